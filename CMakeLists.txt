@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(Freshet VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Analyses a graph while the graph changes, across MPI ranks")
+
+option(FRESHET_NATIVE "Use every instruction of the building machine; OFF gives a portable build" ON)
+option(FRESHET_WERROR "Treat warnings as errors" OFF)
+option(FRESHET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(FRESHET_BENCH "Build the benchmark's peers (needs GraphBLAS and igraph)" OFF)
+set(FRESHET_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/Layers.cmake)
+
+# Lowest first: a layer includes only those above it in this list.
+foreach(layer base partition io comm kernels engine verify lab apps)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${layer}/CMakeLists.txt)
+    add_subdirectory(${layer})
+  endif()
+endforeach()
+
+if(FRESHET_BENCH)
+  add_subdirectory(bench)
+endif()
+if(FRESHET_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

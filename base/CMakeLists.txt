@@ -1,0 +1,3 @@
+find_package(fmt REQUIRED GLOBAL)
+find_package(Threads REQUIRED GLOBAL)
+freshet_layer(base PUBLIC fmt::fmt Threads::Threads)

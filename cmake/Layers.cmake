@@ -1,0 +1,24 @@
+# How every target of the project is compiled.
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+add_library(freshet_flags INTERFACE)
+target_compile_features(freshet_flags INTERFACE cxx_std_20)
+target_include_directories(freshet_flags INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(freshet_flags INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+  $<$<BOOL:${FRESHET_WERROR}>:-Werror>
+  $<$<BOOL:${FRESHET_NATIVE}>:-march=native>)
+if(FRESHET_SANITIZE)
+  target_compile_options(freshet_flags INTERFACE
+    -fsanitize=${FRESHET_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  target_link_options(freshet_flags INTERFACE -fsanitize=${FRESHET_SANITIZE})
+endif()
+
+# freshet_layer(NAME [PUBLIC lib...] [PRIVATE lib...])
+# Makes the library freshet_NAME from every source file in and below the calling folder.
+function(freshet_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(freshet_${name} STATIC ${sources})
+  target_link_libraries(freshet_${name} PUBLIC freshet_flags ${ARGN})
+endfunction()

@@ -1,0 +1,92 @@
+// Where changes come from: files, pipes, sockets and generators, read a piece at a time.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "partition/change.hpp"
+
+namespace freshet {
+
+struct SourceSpec {
+  enum class Role { graph, stream };
+
+  Role role = Role::stream;
+  std::string location;  // a path, `-`, `tcp://HOST:PORT` or `rmat:...`
+  std::string format;    // empty: told from the name and the first lines
+  std::string columns;   // as for --columns; empty: from the format or a header
+  // The run's direction, once it is known. A symmetric file gives a directed run both arcs.
+  std::optional<bool> directed;
+  std::string graph_location;  // the run's --graph, which an `rmat:` stream continues
+  bool wants_times = false;    // otherwise times are neither parsed nor delivered
+  // A time further than this ahead of the clock is a bad line. `clock` is where earlier sources left it.
+  std::optional<double> max_time_jump;
+  std::optional<double> clock;
+};
+
+struct SourceTraits {
+  std::optional<bool> directed;  // what the format declares
+  bool live = false;             // changes come when they come: a pipe, a terminal or a socket
+  bool divisible = false;        // several readers can share it; see Source::divide
+  std::uint64_t bytes = 0;       // of a file, so that readers can tell that they see the same one
+};
+
+// One of `count` readers of a source.
+struct Share {
+  int index = 0;
+  int count = 1;
+};
+
+// A line that gave no change.
+struct Fault {
+  enum class Kind {
+    bad_line,   // ends the run, unless bad lines are skipped
+    discarded,  // always skipped and counted: the cut-off last line of a sender
+    fatal,      // nothing after it can be read: a cut-off archive, a failed read
+  };
+
+  Kind kind = Kind::bad_line;
+  std::uint64_t line = 0;            // from 1 within the piece; 0 if no line is to blame
+  std::uint64_t changes_before = 0;  // within the piece
+  std::string cause;                 // without the file or the line
+};
+
+// Some tens of thousands of changes at most, so that they stay in the cache.
+struct Piece {
+  ChangeBlock block;
+  std::uint64_t lines = 0;           // all that the piece covers, headers and comments too
+  std::uint64_t records = 0;         // those that a header's declared count is about
+  std::vector<Fault> faults;         // in order; reading goes on past all but a fatal one
+  std::vector<std::string> notices;  // for the user; the same text is shown once for a source
+  bool last = false;                 // this reader has no more; further reads give empty last pieces
+};
+
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  [[nodiscard]] virtual SourceTraits traits() const = 0;
+
+  // Makes this reader one of several, before its first read, if the source is divisible. The stream
+  // is then every reader's first piece in the order of their indices, then their second, and so on.
+  virtual void divide(Share share) = 0;
+
+  // Overwrites `piece`. A live source returns as soon as it has a whole line, or with an empty piece
+  // after about 50 ms. Faults in the data or in reading go into the piece.
+  virtual void read(Piece& piece) = 0;
+
+  // Throws Error if the records of all pieces, of all readers, are not what the header declared.
+  virtual void check_complete(std::uint64_t records) const = 0;
+};
+
+// Throws UsageError for a wrong spec, and Error, naming the file, for one that cannot be opened or
+// understood. Reads the head of a file. A live stream opens without waiting for a sender or a line.
+std::unique_ptr<Source> open_source(SourceSpec const& spec);
+
+// How messages name a location: `-` is "standard input".
+std::string display_name(std::string const& location);
+
+}  // namespace freshet

@@ -1,0 +1,43 @@
+// Changes on their way from a source to the store.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "partition/name.hpp"
+
+namespace freshet {
+
+enum class Op : std::uint32_t {
+  insert,
+  remove,
+  vertex,  // makes the source exist, as a file's list of vertices does; the target is the source
+};
+
+// The time of an edge that has none. It never expires.
+inline constexpr double kNoTime = std::numeric_limits<double>::infinity();
+
+struct Change {
+  PackedName source;
+  PackedName target;
+  Op op = Op::insert;
+  std::uint32_t index = 0;  // its place in the block that was read; set by routing
+};
+
+// Changes in stream order.
+struct ChangeBlock {
+  std::vector<Change> changes;
+  TextPool texts;               // of the changes' names
+  std::vector<double> weights;  // one for each change, or none if all weigh 1
+  std::vector<double> times;    // one for each change (seconds, or kNoTime), or none
+
+  void clear() {
+    changes.clear();
+    texts.bytes.clear();
+    weights.clear();
+    times.clear();
+  }
+};
+
+}  // namespace freshet
