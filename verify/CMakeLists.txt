@@ -1,0 +1,1 @@
+freshet_layer(verify PUBLIC freshet_partition)

@@ -1,0 +1,105 @@
+// Components, communities and the set that reaches a target: each group is searched from within.
+#include <algorithm>
+#include <unordered_map>
+
+#include "verify/checkers/checkers.hpp"
+
+namespace freshet::verify {
+namespace {
+
+// A vertex that the edges inside its group do not join to the group's leader, or kNobody.
+Vertex find_stray(Graph graph, std::vector<Vertex> const& leader) {
+  std::erase_if(graph.edges, [&](Edge const& edge) { return leader[edge.source] != leader[edge.target]; });
+  Search const search({graph, Neighbours::Direction::ignored}, leader);
+  for (Vertex v = 0; v < graph.size(); ++v) {
+    if (!search.reached(v)) return v;
+  }
+  return kNobody;
+}
+
+double modularity(Neighbours const& neighbours, std::vector<Vertex> const& leader) {
+  std::vector<double> volume(neighbours.size());
+  double halves = 0;
+  double inside = 0;
+  for (Vertex v = 0; v < neighbours.size(); ++v) {
+    for (Vertex const u : neighbours[v]) {
+      ++halves;
+      ++volume[leader[v]];
+      if (leader[u] == leader[v]) ++inside;
+    }
+  }
+  if (halves == 0) return 0;
+  double expected = 0;
+  for (double const own : volume) expected += own * own / halves;
+  return (inside - expected) / halves;
+}
+
+}  // namespace
+
+Objection check_components(Answer const& answer) {
+  std::vector<Vertex> label(answer.rows());
+  double count = 0;
+  for (Vertex v = 0; v < answer.rows(); ++v) {
+    label[v] = answer.find(answer.text(v, 1));
+    if (label[v] == kNobody || answer.text(label[v], 1) != answer.text(v, 1)) {
+      return fmt::format("the component of {} is called {}, which is not in it", answer.name(v),
+                         answer.text(v, 1));
+    }
+    if (label[v] == v) ++count;
+  }
+  Graph const lasting = answer.allowed().least();
+  for (Edge const& edge : lasting.edges) {
+    if (label[edge.source] == label[edge.target]) continue;
+    return fmt::format("the edge {} was there throughout, but its ends are in two components",
+                       lasting.spell(edge));
+  }
+  if (Vertex const v = find_stray(answer.allowed().most(), label); v != kNobody) {
+    return fmt::format("{} is in the component of {}, but no path within it can join them", answer.name(v),
+                       answer.name(label[v]));
+  }
+  return compare_fact(answer, "components", "the number of components", count);
+}
+
+Objection check_communities(Answer const& answer, Graph const& graph) {
+  std::unordered_map<std::string_view, Vertex> first_member;
+  std::vector<Vertex> leader(graph.size());
+  for (Vertex v = 0; v < graph.size(); ++v)
+    leader[v] = first_member.emplace(answer.text(v, 1), v).first->second;
+  if (Vertex const v = answer.claim().mode == "copy" ? find_stray(graph, leader) : kNobody; v != kNobody) {
+    return fmt::format("{} and {} are in one community, but no path within it joins them",
+                       answer.name(leader[v]), answer.name(v));
+  }
+  double const truth = modularity({graph, Neighbours::Direction::ignored}, leader);
+  return compare_fact(answer, "modularity", "the modularity", truth, 1e-9);
+}
+
+Objection check_reach(Answer const& answer) {
+  auto const listed = [&](Vertex v) { return v < answer.rows(); };
+  std::vector<Vertex> targets;
+  for (std::string const& name : fact<std::vector<std::string>>(answer.claim(), "to")) {
+    Vertex const target = answer.find(name);
+    if (target == kNobody) continue;
+    if (!listed(target)) return fmt::format("the target {} is not listed", name);
+    targets.push_back(target);
+  }
+
+  Objection missing;
+  answer.allowed().least().for_each_arc([&](Vertex from, Vertex to) {
+    if (missing || listed(from) || !listed(to)) return;
+    missing = fmt::format("{} is not listed, but reaches a target by way of {}", answer.name(from),
+                          answer.name(to));
+  });
+  if (missing) return missing;
+
+  Graph backwards = answer.allowed().most();
+  std::erase_if(backwards.edges,
+                [&](Edge const& edge) { return !listed(edge.source) || !listed(edge.target); });
+  for (Edge& edge : backwards.edges) std::swap(edge.source, edge.target);
+  Search const search({backwards, Neighbours::Direction::followed}, targets);
+  for (Vertex v = 0; v < answer.rows(); ++v) {
+    if (!search.reached(v)) return fmt::format("{} is listed, but has no path to a target", answer.name(v));
+  }
+  return {};
+}
+
+}  // namespace freshet::verify
