@@ -62,6 +62,14 @@ struct Piece {
   std::vector<Fault> faults;         // in order; reading goes on past all but a fatal one
   std::vector<std::string> notices;  // for the user; the same text is shown once for a source
   bool last = false;                 // this reader has no more; further reads give empty last pieces
+
+  void clear() {
+    block.clear();
+    faults.clear();
+    notices.clear();
+    lines = records = 0;
+    last = false;
+  }
 };
 
 class Source {

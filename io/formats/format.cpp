@@ -1,0 +1,64 @@
+#include "io/formats/format.hpp"
+
+#include <fmt/core.h>
+
+#include "base/error.hpp"
+#include "io/formats/fields.hpp"
+#include "io/transport/lines.hpp"
+
+namespace freshet {
+
+void check_declared(std::uint64_t count, std::uint64_t limit, std::string_view things) {
+  if (count > limit)
+    throw Error(fmt::format("the header declares {} {}; the limit is {}", count, things, limit));
+}
+
+std::string_view columns_option(SourceSpec const& spec) {
+  return spec.role == SourceSpec::Role::graph ? "--graph-columns" : "--columns";
+}
+
+std::string_view format_option(SourceSpec const& spec) {
+  return spec.role == SourceSpec::Role::graph ? "--graph-format" : "--format";
+}
+
+std::optional<std::string_view> Head::take_content(std::string_view comments) {
+  while (!text.empty()) {
+    ++line;
+    std::string_view const taken = take_line(text);
+    if (is_content(taken, comments)) return taken;
+  }
+  return std::nullopt;
+}
+
+void Format::parse(std::string_view text, std::size_t longest_line, Piece& piece) {
+  for (parse_plain(text, piece); !text.empty(); parse_plain(text, piece)) {
+    std::string_view const line = take_line(text);
+    ++piece.lines;
+    try {
+      if (line.size() > longest_line)
+        throw Error(fmt::format("the line is longer than {} bytes", longest_line));
+      parse_line(line, piece);
+    } catch (Error const& error) {
+      piece.faults.push_back({Fault::Kind::bad_line, piece.lines, piece.block.changes.size(), error.what()});
+    }
+  }
+  level(piece.block);
+}
+
+void add_change(ChangeBlock& block, Change change, double weight, double time) {
+  auto const extend = [&](std::vector<double>& values, double value, double usual) {
+    if (value == usual) return;
+    values.resize(block.changes.size(), usual);
+    values.push_back(value);
+  };
+  extend(block.weights, weight, 1);
+  extend(block.times, time, kNoTime);
+  block.changes.push_back(change);
+}
+
+void level(ChangeBlock& block) {
+  if (!block.weights.empty()) block.weights.resize(block.changes.size(), 1);
+  if (!block.times.empty()) block.times.resize(block.changes.size(), kNoTime);
+}
+
+}  // namespace freshet

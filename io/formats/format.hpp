@@ -1,0 +1,79 @@
+// What every text format shares: reading the head of a file, then turning lines into changes.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/source.hpp"
+
+namespace freshet {
+
+inline constexpr std::size_t kLongestLine = 1 << 20;      // bytes
+inline constexpr std::size_t kLongestRow = 1 << 28;       // the same, where a line lists all neighbours
+inline constexpr std::uint64_t kMostVertices = 1U << 31;  // that a header may declare
+inline constexpr std::uint64_t kMostEdges = std::uint64_t{1} << 48;
+
+// Every change of a stream takes a position, and a listed vertex is no change.
+inline constexpr std::string_view kStreamListsNoVertices =
+    "a stream makes only vertices that have an edge; load the file with --graph to get all that it lists";
+
+// Throws Error if a header declares more `things` than the limit.
+void check_declared(std::uint64_t count, std::uint64_t limit, std::string_view things);
+
+// The options that settle what is unclear about a source, for messages.
+std::string_view columns_option(SourceSpec const& spec);
+std::string_view format_option(SourceSpec const& spec);
+
+// The first lines of a text. A format takes its header off the front.
+struct Head {
+  SourceSpec const& spec;
+  std::string_view text;
+  std::uint64_t line = 0;  // the number of the last one taken
+  bool whole = false;      // no more text follows
+
+  // Takes lines up to one that is not blank and starts with none of `comments`, and returns that one.
+  std::optional<std::string_view> take_content(std::string_view comments = "#%");
+};
+
+// What a format knows from the head.
+struct Declared {
+  std::optional<bool> directed;
+  std::uint64_t vertices = 0;  // 1 to this exist, with or without edges
+  std::optional<std::uint64_t> records;
+  std::string_view records_are = "edges";
+  bool divisible = true;  // a line means the same without those before it
+  std::vector<std::string> notices;
+};
+
+class Format {
+ public:
+  virtual ~Format() = default;
+
+  // Adds whole lines to `piece`, as changes or faults.
+  void parse(std::string_view text, std::size_t longest_line, Piece& piece);
+  // After the last line of an undivided text. Throws Error if the text must not end here.
+  virtual void finish() const {}
+
+  Declared declared;
+
+ protected:
+  // Throws Error, having added no change, for a bad line.
+  virtual void parse_line(std::string_view line, Piece& piece) = 0;
+  // May take lines off the front of `text`, if it can do faster what parse_line would do.
+  virtual void parse_plain(std::string_view& /*text*/, Piece& /*piece*/) {}
+};
+
+// Adds a change. The block gets weights, or times, from the first change that needs them.
+void add_change(ChangeBlock& block, Change change, double weight = 1, double time = kNoTime);
+// Gives the changes that were added without a weight or a time the default ones.
+void level(ChangeBlock& block);
+
+// Each takes its header off `head`. They return null if the head ends before the header does, and throw
+// Error, about the line last taken, if it is wrong or unclear.
+using FormatReader = std::unique_ptr<Format>(Head& head);
+FormatReader read_edge_list;
+
+}  // namespace freshet

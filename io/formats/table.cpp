@@ -1,0 +1,172 @@
+#include "io/formats/table.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/error.hpp"
+
+namespace freshet {
+namespace {
+
+constexpr std::size_t kNone = Columns::kNone;
+constexpr double kYear5138 = 1e11;  // a later time is more likely in milliseconds
+
+// Blanks split `2024-03-01 12:30` in two; this makes the field at `place` whole again.
+void rejoin_date(std::vector<std::string_view>& fields, std::size_t place) {
+  if (place + 1 >= fields.size() || fields[place].size() < 8 || as_number(fields[place])) return;
+  if (fields[place].find(':') != std::string_view::npos || fields[place + 1].find(':') > 2) return;
+  fields[place] = {fields[place].begin(), fields[place + 1].end()};
+  fields.erase(fields.begin() + static_cast<std::ptrdiff_t>(place) + 1);
+}
+
+Sign sign_of(Layout const& layout) {
+  if (layout.columns.op == 0) return Sign::always;
+  return layout.columns.op == kNone && (layout.header.empty() || layout.separator == kBlanks) ? Sign::optional
+                                                                                              : Sign::never;
+}
+
+}  // namespace
+
+Table::Table(SourceSpec spec, Layout layout, Declared known)
+    : spec_(std::move(spec)), layout_(std::move(layout)), sign_(sign_of(layout_)) {
+  declared = std::move(known);
+  bool const timed = layout_.columns.time != kNone;
+  declared.divisible = !layout_.quoted_newlines && !(timed && spec_.max_time_jump);
+  if (spec_.wants_times && !timed && spec_.role == SourceSpec::Role::stream) {
+    declared.notices.push_back(
+        fmt::format("no column holds times, so no edge expires; {} can name one", columns_option(spec_)));
+  }
+}
+
+void Table::finish() const {
+  if (!open_row_.empty()) throw Error(fmt::format("the file ends inside the quotes of {}", shown(open_row_)));
+}
+
+void Table::parse_plain(std::string_view& text, Piece& piece) {
+  Columns const& columns = layout_.columns;
+  std::size_t const first = sign_ == Sign::always ? 1 : 0;
+  if (columns.source != first || columns.target != first + 1 || columns.count != first + 2) return;
+  if (layout_.both_arcs || !open_row_.empty()) return;
+  std::size_t const before = piece.block.changes.size();
+  take_plain_lines(text, layout_.separator, sign_, piece.block.changes);
+  piece.lines += piece.block.changes.size() - before;
+  piece.records += piece.block.changes.size() - before;
+}
+
+// False if the row goes on in the next line.
+bool Table::split(std::string_view line) {
+  if (open_row_.empty()) {
+    if (fields_.split(line, layout_.separator)) return true;
+    if (!layout_.quoted_newlines) throw Error(fmt::format("a quote is not closed in {}", shown(line)));
+    open_row_ = line;
+    return false;
+  }
+  (open_row_ += '\n') += line;
+  if (open_row_.size() > kLongestLine) {
+    throw Error(fmt::format("a quote is not closed within {} bytes of {}", kLongestLine,
+                            shown(std::exchange(open_row_, {}))));
+  }
+  if (std::ranges::count(line, '"') % 2 == 0) return false;
+  closed_row_ = std::exchange(open_row_, {});
+  return split(closed_row_);
+}
+
+void Table::parse_line(std::string_view line, Piece& piece) {
+  if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);  // where files were joined
+  if (open_row_.empty() && (!is_content(line) || line == layout_.header)) return;
+  if (open_row_.empty()) ++piece.records;
+  if (!split(line)) return;
+  auto& fields = fields_.all;
+  if (std::ranges::all_of(fields, &std::string_view::empty)) return;
+  if (!layout_.unset.empty()) std::ranges::replace(fields, layout_.unset, std::string_view());
+  std::size_t const signs = sign_ == Sign::optional && (fields[0] == "+" || fields[0] == "-") ? 1 : 0;
+  if (layout_.separator == kBlanks) rejoin_date(fields, signs + layout_.columns.time);
+  Columns const& columns = layout_.columns;
+  std::size_t const needed = signs + 1 + std::max({columns.source, columns.target, columns.op % kNone});
+  if (fields.size() < needed) {
+    throw Error(
+        fmt::format("{} has {} of the {} fields that a change needs", shown(line), fields.size(), needed));
+  }
+  add_row(std::span(fields).subspan(signs), signs > 0 && fields[0] == "-" ? Op::remove : Op::insert, piece);
+}
+
+void Table::add_row(std::span<std::string_view const> row, Op op, Piece& piece) {
+  Columns const& columns = layout_.columns;
+  auto const field = [&](std::size_t place) { return place < row.size() ? row[place] : std::string_view(); };
+  if (columns.op != kNone) {
+    auto const given = as_op(row[columns.op]);
+    if (!given) {
+      throw Error(
+          fmt::format("the op {} is none of +, a, add, 1, +1 and -, d, del, 0, -1", shown(row[columns.op])));
+    }
+    op = *given;
+  }
+  Name const source = parse_name(row[columns.source]);
+  Name const target = parse_name(row[columns.target]);
+  double weight = field(columns.weight).empty() ? 1 : weight_of(row[columns.weight]);
+  if (layout_.minus_one_deletes && weight == -1) {
+    op = Op::remove;
+    weight = 1;
+  }
+  double time = kNoTime;
+  if (spec_.wants_times && !field(columns.time).empty()) time = time_of(row[columns.time], piece);
+
+  if (op == Op::insert && columns.weight != kNone && field(columns.weight).empty() &&
+      !layout_.minus_one_deletes) {
+    remark(Remark::no_weight, piece);
+  }
+  if (op == Op::insert && columns.time != kNone && spec_.wants_times && time == kNoTime) {
+    remark(Remark::no_time, piece);
+  }
+  if (!field(columns.count).empty()) remark(Remark::further_column, piece);
+
+  Change const change{piece.block.texts.pack(source), piece.block.texts.pack(target), op};
+  add_change(piece.block, change, weight, time);
+  if (layout_.both_arcs && source != target)
+    add_change(piece.block, {change.target, change.source, op}, weight, time);
+}
+
+double Table::weight_of(std::string_view field) const {
+  if (layout_.separator != ';') return parse_weight(field);
+  // Spreadsheets write semicolons where the decimal mark is a comma.
+  std::string with_point(field);
+  std::ranges::replace(with_point, ',', '.');
+  auto const weight = as_number(with_point);
+  return weight ? *weight : parse_weight(field);
+}
+
+// Moves the clock, so nothing after it may refuse the line.
+double Table::time_of(std::string_view field, Piece& piece) {
+  double const time = parse_time(field);
+  if (spec_.max_time_jump && spec_.clock && time - *spec_.clock > *spec_.max_time_jump) {
+    throw Error(fmt::format("the time {} is {} s ahead of the clock, and --max-time-jump allows {} s",
+                            shown(field), time - *spec_.clock, *spec_.max_time_jump));
+  }
+  spec_.clock = std::max(spec_.clock.value_or(time), time);
+  if (time > kYear5138) remark(Remark::huge_time, piece);
+  return time;
+}
+
+void Table::remark(Remark what, Piece& piece) {
+  unsigned const bit = 1U << static_cast<unsigned>(what);
+  if ((std::exchange(remarked_, remarked_ | bit) & bit) != 0) return;
+  switch (what) {
+    case Remark::further_column:
+      piece.notices.push_back(fmt::format(
+          "a further column is ignored; {} gives columns their roles, as in src,dst,weight or op,src,dst",
+          columns_option(spec_)));
+      break;
+    case Remark::no_weight:
+      piece.notices.emplace_back("some lines have no weight; their edges weigh 1");
+      break;
+    case Remark::no_time:
+      piece.notices.emplace_back("some lines have no time; their edges never expire");
+      break;
+    case Remark::huge_time:
+      piece.notices.emplace_back("times count as seconds, but these are large enough to be milliseconds");
+  }
+}
+
+}  // namespace freshet

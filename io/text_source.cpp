@@ -1,0 +1,132 @@
+#include "io/text_source.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/error.hpp"
+
+namespace freshet {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+constexpr std::size_t kLongestHeader = 1 << 24;  // with the comments before it
+constexpr std::size_t kSampleBytes = 1 << 15;    // of a file, read before its format is told
+constexpr std::uint64_t kVerticesInPiece = 16384;
+
+}  // namespace
+
+TextSource::TextSource(SourceSpec spec, SourceTraits known, std::unique_ptr<Lines> lines,
+                       FormatReader* reader, std::size_t longest_line)
+    : spec_(std::move(spec)),
+      traits_(known),
+      lines_(std::move(lines)),
+      reader_(reader),
+      longest_line_(longest_line) {
+  if (traits_.live && spec_.role == SourceSpec::Role::stream) return;
+  while (!format_) extend_head();
+  traits_.directed = format_->declared.directed;
+  traits_.divisible = traits_.divisible && format_->declared.divisible;
+}
+
+// Reads one more chunk, and makes the format if the head now tells it.
+void TextSource::extend_head() {
+  Chunk const chunk = lines_->next();
+  head_ += chunk.text;
+  after_header_.last = chunk.last;
+  after_header_.unended = chunk.unended;
+  after_header_.cut_off |= chunk.cut_off;
+  bool const waits = !traits_.live || spec_.role == SourceSpec::Role::graph;
+  if (!chunk.last && (chunk.text.empty() || (waits && head_.size() < kSampleBytes))) return;
+
+  Head head{spec_, head_};
+  if (head.text.starts_with(kByteOrderMark)) head.text.remove_prefix(kByteOrderMark.size());
+  head.whole = chunk.last;
+  try {
+    format_ = reader_(head);
+  } catch (UsageError const&) {
+    throw;
+  } catch (Error const& error) {
+    throw Error(head.line > 0 ? fmt::format("line {}: {}", head.line, error.what()) : error.what());
+  }
+  if (!format_ && chunk.last) throw Error("the file ends before its header does");
+  if (!format_ && head_.size() > kLongestHeader) {
+    throw Error(fmt::format("there are only comments in the first {} bytes", kLongestHeader));
+  }
+  if (!format_) return;
+  after_header_.text = head.text;
+  header_lines_ = head.line;
+  if (spec_.role == SourceSpec::Role::stream && std::exchange(format_->declared.vertices, 0) > 0) {
+    format_->declared.notices.emplace_back(kStreamListsNoVertices);
+  }
+}
+
+void TextSource::divide(Share share) {
+  if (!traits_.divisible || share.count == 1) return;
+  try {
+    File file(spec_.location);
+    if (file.size() != traits_.bytes || file.size() < head_.size())
+      throw Error("changed while it was being read");
+    stripes_.emplace(std::move(file), head_.size() - after_header_.text.size(), longest_line_);
+  } catch (Error const& error) {
+    throw Error(fmt::format("{}: {}", spec_.location, error.what()));
+  }
+  lines_.reset();
+  next_ = share.index;
+  step_ = share.count;
+}
+
+void TextSource::read(Piece& piece) {
+  piece.clear();
+  try {
+    if (!ended_ && !format_) extend_head();
+    if (!ended_ && format_) read_next(piece);
+  } catch (Error const& error) {
+    piece.faults.push_back({Fault::Kind::fatal, 0, piece.block.changes.size(), error.what()});
+    ended_ = true;
+  }
+  piece.last = ended_;
+}
+
+void TextSource::read_next(Piece& piece) {
+  std::uint64_t const number = std::exchange(next_, next_ + step_);
+  if (number == 0) {
+    piece.lines = header_lines_;
+    piece.notices = format_->declared.notices;
+  }
+  std::uint64_t const vertices = format_->declared.vertices;
+  std::uint64_t const lists = (vertices + kVerticesInPiece - 1) / kVerticesInPiece;
+  if (number < lists) {
+    for (auto v = number * kVerticesInPiece + 1; v <= std::min(vertices, (number + 1) * kVerticesInPiece);
+         ++v) {
+      piece.block.changes.push_back({PackedName::integer(v), PackedName::integer(v), Op::vertex});
+    }
+  } else if (!stripes_) {
+    parse(number == lists ? after_header_ : lines_->next(), piece);
+  } else if (number - lists < stripes_->count()) {
+    format_->parse(stripes_->read(number - lists), longest_line_, piece);
+  }
+  if (stripes_) ended_ = next_ >= lists + stripes_->count();
+}
+
+void TextSource::parse(Chunk chunk, Piece& piece) {
+  format_->parse(chunk.text, longest_line_, piece);
+  if (chunk.cut_off) {
+    piece.faults.push_back({Fault::Kind::discarded, ++piece.lines, piece.block.changes.size(),
+                            "the sender left in the middle of the line"});
+  }
+  if (chunk.unended && traits_.live)
+    piece.notices.emplace_back("the last line has no line end; it counts as whole");
+  ended_ = chunk.last;
+  if (ended_) format_->finish();
+}
+
+void TextSource::check_complete(std::uint64_t records) const {
+  if (!format_) return;
+  Declared const& declared = format_->declared;
+  if (declared.records.value_or(records) == records) return;
+  throw Error(fmt::format("{}: the header declares {} {}, but the file has {}", display_name(spec_.location),
+                          declared.records.value_or(0), declared.records_are, records));
+}
+
+}  // namespace freshet

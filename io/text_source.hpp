@@ -1,0 +1,48 @@
+// A source of text: finds the format from the first lines, then parses chunk after chunk.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "io/formats/format.hpp"
+#include "io/source.hpp"
+#include "io/transport/lines.hpp"
+
+namespace freshet {
+
+class TextSource final : public Source {
+ public:
+  // `known` has what the transport allows: it is divisible if the lines are the bytes of a file at the
+  // spec's location. Reads the head, unless this is a live stream.
+  TextSource(SourceSpec spec, SourceTraits known, std::unique_ptr<Lines> lines, FormatReader* reader,
+             std::size_t longest_line);
+
+  [[nodiscard]] SourceTraits traits() const override { return traits_; }
+  void divide(Share share) override;
+  void read(Piece& piece) override;
+  void check_complete(std::uint64_t records) const override;
+
+ private:
+  void extend_head();
+  void read_next(Piece& piece);
+  void parse(Chunk chunk, Piece& piece);
+
+  SourceSpec spec_;
+  SourceTraits traits_;
+  std::unique_ptr<Lines> lines_;
+  FormatReader* reader_;
+  std::size_t longest_line_;
+
+  std::string head_;
+  Chunk after_header_;  // the part of head_ that the format has yet to parse, and how the head ended
+  std::uint64_t header_lines_ = 0;
+  std::unique_ptr<Format> format_;  // once the head tells
+
+  std::optional<Stripes> stripes_;  // take the place of lines_ in a divided source
+  std::uint64_t next_ = 0;          // among the pieces of all readers: listed vertices first, then text
+  std::uint64_t step_ = 1;
+  bool ended_ = false;
+};
+
+}  // namespace freshet

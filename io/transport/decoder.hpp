@@ -1,0 +1,34 @@
+// Unpacks gzip and zstd, and turns UTF-16 into UTF-8. Each is known by its first bytes.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "io/transport/bytes.hpp"
+
+namespace freshet {
+
+class Codec;
+
+// One layer of encoding, or none. Reading throws Error if the data are damaged or cut off.
+class Decoder final : public Bytes {
+ public:
+  explicit Decoder(std::unique_ptr<Bytes> encoded);
+  ~Decoder() override;
+
+  std::optional<std::size_t> read(std::span<char> room) override;
+  // True once bytes have been read, if they pass through unchanged.
+  [[nodiscard]] bool plain() const { return known_ && !codec_; }
+
+ private:
+  bool refill();
+
+  std::unique_ptr<Bytes> encoded_;
+  std::unique_ptr<Codec> codec_;
+  std::string buffer_;
+  std::span<char> unread_;  // of buffer_
+  bool known_ = false;
+  bool ended_ = false;
+};
+
+}  // namespace freshet
