@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "io/formats/columns.hpp"
+#include "io/formats/stinger.hpp"
 #include "io/rmat.hpp"
 #include "io/text_source.hpp"
 #include "io/transport/decoder.hpp"
@@ -13,28 +14,50 @@
 namespace freshet {
 namespace {
 
+constexpr std::string_view kTcp = "tcp://";
+
+std::unique_ptr<Source> open_tcp(SourceSpec const& spec) {
+  if (spec.role == SourceSpec::Role::graph)
+    throw UsageError("tcp:// never ends, so it can only be a --stream");
+  if (spec.format == kStingerGraph || spec.format == kStingerActions)
+    throw UsageError("tcp:// carries text only");
+  TextFormat const format = text_format(spec);
+  auto lines = listen_for_lines(std::string_view(spec.location).substr(kTcp.size()), format.longest_line);
+  return std::make_unique<TextSource>(spec, SourceTraits{.live = true}, std::move(lines), format);
+}
+
 std::unique_ptr<Source> open_file(SourceSpec const& spec) {
-  auto file = std::make_unique<File>(spec.location);
+  std::string_view binary =
+      spec.format == kStingerGraph || spec.format == kStingerActions ? spec.format : std::string_view();
+  TextFormat const format = binary.empty() ? text_format(spec) : TextFormat{};
+  auto const reopen = [&] { return std::make_unique<File>(spec.location); };
+  auto file = reopen();
   SourceTraits traits{.live = file->live(), .bytes = file->size()};
-  if (!traits.live && spec.location != "-") {
-    Decoder probe(std::make_unique<File>(spec.location));
-    std::array<char, 8> start{};
-    probe.read(start);
+  bool const reopens = !traits.live && spec.location != "-";
+  if (reopens) {
+    Decoder probe(reopen());
+    std::array<char, 24> start{};
+    std::size_t const got = probe.read(start).value_or(0);
     traits.divisible = probe.plain();
+    if (spec.format.empty())
+      binary = stinger_format({start.data(), got}, probe.plain() ? traits.bytes : 0, spec.role);
   }
-  // Two layers, for UTF-16 in an archive.
-  auto bytes = std::make_unique<Decoder>(std::unique_ptr<Bytes>(std::make_unique<Decoder>(std::move(file))));
-  return std::make_unique<TextSource>(spec, traits, lines_of(std::move(bytes), kLongestLine), read_edge_list,
-                                      kLongestLine);
+  if (binary == kStingerActions) return open_stinger_actions(spec, decoded(std::move(file)), traits.live);
+  if (binary == kStingerGraph) {
+    if (!reopens) throw Error("a STINGER graph must be a file, because its arrays are read side by side");
+    return open_stinger_graph(spec, [&] { return decoded(reopen()); });
+  }
+  return std::make_unique<TextSource>(spec, traits, lines_of(decoded(std::move(file)), format.longest_line),
+                                      format);
 }
 
 }  // namespace
 
 std::unique_ptr<Source> open_source(SourceSpec const& spec) {
   if (spec.location.starts_with("rmat:")) return open_rmat(spec);
-  ColumnChoice const checked(spec);
+  ColumnChoice const checked(spec);  // now, since a live source reads its head later
   try {
-    return open_file(spec);
+    return spec.location.starts_with(kTcp) ? open_tcp(spec) : open_file(spec);
   } catch (UsageError const&) {
     throw;
   } catch (Error const& error) {

@@ -16,26 +16,24 @@ constexpr std::uint64_t kVerticesInPiece = 16384;
 
 }  // namespace
 
-TextSource::TextSource(SourceSpec spec, SourceTraits known, std::unique_ptr<Lines> lines,
-                       FormatReader* reader, std::size_t longest_line)
-    : spec_(std::move(spec)),
-      traits_(known),
-      lines_(std::move(lines)),
-      reader_(reader),
-      longest_line_(longest_line) {
+TextSource::TextSource(SourceSpec spec, SourceTraits known, std::unique_ptr<Lines> lines, TextFormat kind)
+    : spec_(std::move(spec)), traits_(known), lines_(std::move(lines)), kind_(kind) {
   if (traits_.live && spec_.role == SourceSpec::Role::stream) return;
-  while (!format_) extend_head();
+  while (!format_) extend_head(lines_->next());
+  if (auto const records = format_->declared.records; traits_.divisible && records > traits_.bytes) {
+    throw Error(fmt::format("the header declares {} {}, but the file has only {} bytes", records.value_or(0),
+                            format_->declared.records_are, traits_.bytes));
+  }
   traits_.directed = format_->declared.directed;
   traits_.divisible = traits_.divisible && format_->declared.divisible;
 }
 
-// Reads one more chunk, and makes the format if the head now tells it.
-void TextSource::extend_head() {
-  Chunk const chunk = lines_->next();
+// Makes the format, if with this chunk the head tells it.
+void TextSource::extend_head(Chunk chunk) {
   head_ += chunk.text;
   after_header_.last = chunk.last;
   after_header_.unended = chunk.unended;
-  after_header_.cut_off |= chunk.cut_off;
+
   bool const waits = !traits_.live || spec_.role == SourceSpec::Role::graph;
   if (!chunk.last && (chunk.text.empty() || (waits && head_.size() < kSampleBytes))) return;
 
@@ -43,7 +41,7 @@ void TextSource::extend_head() {
   if (head.text.starts_with(kByteOrderMark)) head.text.remove_prefix(kByteOrderMark.size());
   head.whole = chunk.last;
   try {
-    format_ = reader_(head);
+    format_ = kind_.reader(head);
   } catch (UsageError const&) {
     throw;
   } catch (Error const& error) {
@@ -67,7 +65,7 @@ void TextSource::divide(Share share) {
     File file(spec_.location);
     if (file.size() != traits_.bytes || file.size() < head_.size())
       throw Error("changed while it was being read");
-    stripes_.emplace(std::move(file), head_.size() - after_header_.text.size(), longest_line_);
+    stripes_.emplace(std::move(file), head_.size() - after_header_.text.size(), kind_.longest_line);
   } catch (Error const& error) {
     throw Error(fmt::format("{}: {}", spec_.location, error.what()));
   }
@@ -79,13 +77,22 @@ void TextSource::divide(Share share) {
 void TextSource::read(Piece& piece) {
   piece.clear();
   try {
-    if (!ended_ && !format_) extend_head();
+    if (!ended_ && !format_) extend_head(next_chunk(piece));
     if (!ended_ && format_) read_next(piece);
   } catch (Error const& error) {
     piece.faults.push_back({Fault::Kind::fatal, 0, piece.block.changes.size(), error.what()});
     ended_ = true;
   }
   piece.last = ended_;
+}
+
+Chunk TextSource::next_chunk(Piece& piece) {
+  Chunk const chunk = lines_->next();
+  if (chunk.cut_off) {
+    piece.faults.push_back(
+        {Fault::Kind::discarded, ++piece.lines, 0, "the sender left in the middle of the line"});
+  }
+  return chunk;
 }
 
 void TextSource::read_next(Piece& piece) {
@@ -102,19 +109,16 @@ void TextSource::read_next(Piece& piece) {
       piece.block.changes.push_back({PackedName::integer(v), PackedName::integer(v), Op::vertex});
     }
   } else if (!stripes_) {
-    parse(number == lists ? after_header_ : lines_->next(), piece);
+    parse(number == lists ? after_header_ : next_chunk(piece), piece);
   } else if (number - lists < stripes_->count()) {
-    format_->parse(stripes_->read(number - lists), longest_line_, piece);
+    format_->parse(stripes_->read(number - lists), kind_.longest_line, piece);
   }
   if (stripes_) ended_ = next_ >= lists + stripes_->count();
 }
 
 void TextSource::parse(Chunk chunk, Piece& piece) {
-  format_->parse(chunk.text, longest_line_, piece);
-  if (chunk.cut_off) {
-    piece.faults.push_back({Fault::Kind::discarded, ++piece.lines, piece.block.changes.size(),
-                            "the sender left in the middle of the line"});
-  }
+  format_->parse(chunk.text, kind_.longest_line, piece);
+
   if (chunk.unended && traits_.live)
     piece.notices.emplace_back("the last line has no line end; it counts as whole");
   ended_ = chunk.last;

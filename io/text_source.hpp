@@ -15,8 +15,7 @@ class TextSource final : public Source {
  public:
   // `known` has what the transport allows: it is divisible if the lines are the bytes of a file at the
   // spec's location. Reads the head, unless this is a live stream.
-  TextSource(SourceSpec spec, SourceTraits known, std::unique_ptr<Lines> lines, FormatReader* reader,
-             std::size_t longest_line);
+  TextSource(SourceSpec spec, SourceTraits known, std::unique_ptr<Lines> lines, TextFormat kind);
 
   [[nodiscard]] SourceTraits traits() const override { return traits_; }
   void divide(Share share) override;
@@ -24,15 +23,15 @@ class TextSource final : public Source {
   void check_complete(std::uint64_t records) const override;
 
  private:
-  void extend_head();
+  void extend_head(Chunk chunk);
+  Chunk next_chunk(Piece& piece);
   void read_next(Piece& piece);
   void parse(Chunk chunk, Piece& piece);
 
   SourceSpec spec_;
   SourceTraits traits_;
   std::unique_ptr<Lines> lines_;
-  FormatReader* reader_;
-  std::size_t longest_line_;
+  TextFormat kind_;
 
   std::string head_;
   Chunk after_header_;  // the part of head_ that the format has yet to parse, and how the head ended

@@ -58,7 +58,7 @@ std::optional<std::string_view> Fields::take_quoted(std::string_view& line) {
   }
 }
 
-bool Fields::split(std::string_view line, char separator) {
+bool Fields::split(std::string_view line, char separator, bool quoting) {
   all.clear();
   if (separator == kBlanks) {
     for (auto word = take_word(line); !word.empty(); word = take_word(line)) all.push_back(word);
@@ -70,7 +70,7 @@ bool Fields::split(std::string_view line, char separator) {
     while (!line.empty() && line.front() != separator && is_space(line.front())) line.remove_prefix(1);
     std::string_view const from_start = line;
     std::optional<std::string_view> quoted;
-    if (line.starts_with('"')) {
+    if (quoting && line.starts_with('"')) {
       quoted = take_quoted(line);
       if (!quoted) return false;
     }
@@ -139,6 +139,7 @@ Name parse_name(std::string_view field) {
 
 double parse_weight(std::string_view field) {
   if (auto const weight = as_number(field)) return *weight;
+  if (field.empty()) throw Error("the weight is missing");
   throw Error(fmt::format("the weight {} is not a finite number, written like 1234.5", shown(field)));
 }
 

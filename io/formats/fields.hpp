@@ -24,7 +24,7 @@ class Fields {
   Fields(Fields const&) = delete;
 
   // False if a quote stays open. The fields last until the next call, and no longer than `line`.
-  bool split(std::string_view line, char separator);
+  bool split(std::string_view line, char separator, bool quoting = true);
 
   std::vector<std::string_view> all;
 

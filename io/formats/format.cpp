@@ -21,6 +21,13 @@ std::string_view format_option(SourceSpec const& spec) {
   return spec.role == SourceSpec::Role::graph ? "--graph-format" : "--format";
 }
 
+void refuse_columns(SourceSpec const& spec, std::string_view format) {
+  if (spec.columns.empty()) return;
+  throw UsageError(fmt::format("{} is read as {}, which takes no {}; `{} edges` reads it as an edge list",
+                               display_name(spec.location), format, columns_option(spec),
+                               format_option(spec)));
+}
+
 std::optional<std::string_view> Head::take_content(std::string_view comments) {
   while (!text.empty()) {
     ++line;
@@ -34,12 +41,15 @@ void Format::parse(std::string_view text, std::size_t longest_line, Piece& piece
   for (parse_plain(text, piece); !text.empty(); parse_plain(text, piece)) {
     std::string_view const line = take_line(text);
     ++piece.lines;
+    std::size_t const before = piece.block.changes.size();
     try {
       if (line.size() > longest_line)
         throw Error(fmt::format("the line is longer than {} bytes", longest_line));
       parse_line(line, piece);
     } catch (Error const& error) {
-      piece.faults.push_back({Fault::Kind::bad_line, piece.lines, piece.block.changes.size(), error.what()});
+      piece.block.changes.resize(before);
+      level(piece.block);
+      piece.faults.push_back({Fault::Kind::bad_line, piece.lines, before, error.what()});
     }
   }
   level(piece.block);

@@ -27,6 +27,9 @@ void check_declared(std::uint64_t count, std::uint64_t limit, std::string_view t
 std::string_view columns_option(SourceSpec const& spec);
 std::string_view format_option(SourceSpec const& spec);
 
+// For a format whose columns are fixed: throws UsageError if the spec has some.
+void refuse_columns(SourceSpec const& spec, std::string_view format);
+
 // The first lines of a text. A format takes its header off the front.
 struct Head {
   SourceSpec const& spec;
@@ -60,7 +63,7 @@ class Format {
   Declared declared;
 
  protected:
-  // Throws Error, having added no change, for a bad line.
+  // Throws Error for a bad line. The changes that it has added by then are taken back.
   virtual void parse_line(std::string_view line, Piece& piece) = 0;
   // May take lines off the front of `text`, if it can do faster what parse_line would do.
   virtual void parse_plain(std::string_view& /*text*/, Piece& /*piece*/) {}
@@ -68,12 +71,30 @@ class Format {
 
 // Adds a change. The block gets weights, or times, from the first change that needs them.
 void add_change(ChangeBlock& block, Change change, double weight = 1, double time = kNoTime);
-// Gives the changes that were added without a weight or a time the default ones.
+// Makes the weights and the times, where there are any, as many as the changes.
 void level(ChangeBlock& block);
 
 // Each takes its header off `head`. They return null if the head ends before the header does, and throw
 // Error, about the line last taken, if it is wrong or unclear.
 using FormatReader = std::unique_ptr<Format>(Head& head);
+FormatReader read_any;    // tells the format from the name and the head
+FormatReader read_table;  // tells an edge list from CSV and from an adjacency list
 FormatReader read_edge_list;
+FormatReader read_csv;
+FormatReader read_tsv;
+FormatReader read_zeek;
+FormatReader read_konect;
+FormatReader read_adjacency;
+FormatReader read_matrix_market;
+FormatReader read_metis;
+FormatReader read_dimacs;
+
+struct TextFormat {
+  FormatReader* reader = read_any;
+  std::size_t longest_line = kLongestLine;
+};
+
+// What the spec's format or its file's name says. Throws UsageError for an unknown format.
+TextFormat text_format(SourceSpec const& spec);
 
 }  // namespace freshet

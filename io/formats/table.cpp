@@ -33,7 +33,7 @@ Table::Table(SourceSpec spec, Layout layout, Declared known)
     : spec_(std::move(spec)), layout_(std::move(layout)), sign_(sign_of(layout_)) {
   declared = std::move(known);
   bool const timed = layout_.columns.time != kNone;
-  declared.divisible = !layout_.quoted_newlines && !(timed && spec_.max_time_jump);
+  declared.divisible = layout_.quotes != Quotes::across_lines && !(timed && spec_.max_time_jump);
   if (spec_.wants_times && !timed && spec_.role == SourceSpec::Role::stream) {
     declared.notices.push_back(
         fmt::format("no column holds times, so no edge expires; {} can name one", columns_option(spec_)));
@@ -58,8 +58,9 @@ void Table::parse_plain(std::string_view& text, Piece& piece) {
 // False if the row goes on in the next line.
 bool Table::split(std::string_view line) {
   if (open_row_.empty()) {
-    if (fields_.split(line, layout_.separator)) return true;
-    if (!layout_.quoted_newlines) throw Error(fmt::format("a quote is not closed in {}", shown(line)));
+    if (fields_.split(line, layout_.separator, layout_.quotes != Quotes::none)) return true;
+    if (layout_.quotes != Quotes::across_lines)
+      throw Error(fmt::format("a quote is not closed in {}", shown(line)));
     open_row_ = line;
     return false;
   }

@@ -11,12 +11,18 @@
 
 namespace freshet {
 
+enum class Quotes {
+  none,
+  within_lines,
+  across_lines,  // a quoted field may hold line ends
+};
+
 struct Layout {
   char separator = kBlanks;
   Columns columns;
-  std::string header;              // its line, which is skipped when it comes again
-  std::string unset;               // a field that stands for an empty one
-  bool quoted_newlines = false;    // a quoted field may go on over several lines
+  std::string header;  // its line, which is skipped when it comes again
+  std::string unset;   // a field that stands for an empty one
+  Quotes quotes = Quotes::within_lines;
   bool both_arcs = false;          // each line gives two changes
   bool minus_one_deletes = false;  // as a weight
 };

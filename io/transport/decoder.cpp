@@ -163,4 +163,9 @@ std::optional<std::size_t> Decoder::read(std::span<char> room) {
   }
 }
 
+std::unique_ptr<Bytes> decoded(std::unique_ptr<Bytes> encoded) {
+  encoded = std::make_unique<Decoder>(std::move(encoded));
+  return std::make_unique<Decoder>(std::move(encoded));
+}
+
 }  // namespace freshet

@@ -31,4 +31,7 @@ class Decoder final : public Bytes {
   bool ended_ = false;
 };
 
+// The content of `encoded`, under up to two layers, such as UTF-16 text in an archive.
+std::unique_ptr<Bytes> decoded(std::unique_ptr<Bytes> encoded);
+
 }  // namespace freshet

@@ -42,7 +42,7 @@ struct Chunk {
   std::string_view text;  // lasts until the next chunk is read
   bool last = false;
   bool unended = false;  // the last line of `text` has no line end
-  bool cut_off = false;  // a sender left in mid-line; that line is not in `text`
+  bool cut_off = false;  // a sender left in mid-line; `text` is empty
 };
 
 class Lines {
@@ -54,6 +54,9 @@ class Lines {
 };
 
 std::unique_ptr<Lines> lines_of(std::unique_ptr<Bytes> bytes, std::size_t longest_line);
+
+// Listens on `HOST:PORT`, and gives the whole lines of all who connect. Never ends.
+std::unique_ptr<Lines> listen_for_lines(std::string_view address, std::size_t longest_line);
 
 // A regular file from `begin` on, cut into stripes. Each line belongs to the stripe in which it starts.
 class Stripes {

@@ -1,0 +1,38 @@
+// Adjacency lists: each line has a vertex, perhaps a colon, and the vertex's neighbours.
+#include "io/formats/fields.hpp"
+#include "io/formats/format.hpp"
+
+namespace freshet {
+namespace {
+
+class Adjacency final : public Format {
+ public:
+  explicit Adjacency(SourceSpec::Role role) : lists_vertices_(role == SourceSpec::Role::graph) {
+    if (!lists_vertices_) declared.notices.emplace_back(kStreamListsNoVertices);
+  }
+
+ private:
+  void parse_line(std::string_view line, Piece& piece) override {
+    if (!is_content(line)) return;
+    TextPool& texts = piece.block.texts;
+    std::string_view first = take_word(line);
+    if (first.find(':') == first.size() - 1) first.remove_suffix(1);
+    PackedName const vertex = texts.pack(parse_name(first));
+    std::string_view word = take_word(line);
+    if (word == ":") word = take_word(line);
+    if (word.empty() && lists_vertices_) add_change(piece.block, {vertex, vertex, Op::vertex});
+    for (; !word.empty(); word = take_word(line))
+      add_change(piece.block, {vertex, texts.pack(parse_name(word))});
+  }
+
+  bool lists_vertices_;
+};
+
+}  // namespace
+
+std::unique_ptr<Format> read_adjacency(Head& head) {
+  refuse_columns(head.spec, "an adjacency list");
+  return std::make_unique<Adjacency>(head.spec.role);
+}
+
+}  // namespace freshet

@@ -1,0 +1,43 @@
+// KONECT's `out.` files: `% sym|asym|bip WEIGHTS`, perhaps `% LINES ROWS COLUMNS`, then `u v [weight
+// [time]]`.
+#include <fmt/core.h>
+
+#include "base/error.hpp"
+#include "io/formats/table.hpp"
+
+namespace freshet {
+
+std::unique_ptr<Format> read_konect(Head& head) {
+  if (!Head(head).take_content() && !head.whole) return nullptr;
+  std::string_view banner = head.take_content("").value_or("");
+  bool const marked = take_word(banner) == "%";
+  std::string_view const structure = take_word(banner);
+  std::string_view const weights = take_word(banner);
+  if (marked && structure == "bip") {
+    throw Error(
+        fmt::format("the two sides of a bipartite file number their vertices apart, so 1 and 1 are two "
+                    "vertices; rename one side, or give `{} edges` to merge them",
+                    format_option(head.spec)));
+  }
+  if (!marked || (structure != "sym" && structure != "asym")) {
+    throw Error("a KONECT file starts with `% sym` or `% asym`");
+  }
+
+  Declared declared{.directed = structure == "asym"};
+  if (std::string_view sizes = Head(head).take_content("").value_or(""); take_word(sizes) == "%") {
+    declared.records = as_count(take_word(sizes));
+    check_declared(declared.records.value_or(0), kMostEdges, "edges");
+  }
+
+  ColumnChoice const choice(head.spec);
+  if (choice.by_name())
+    throw Error(fmt::format("KONECT's columns have no names for {}", columns_option(head.spec)));
+  // Where weights cannot be negative, +1 and -1 insert and delete.
+  bool const dynamic = weights == "dynamic" || weights == "unweighted" || weights == "positive";
+  Layout const layout{.columns = choice.in_order().value_or(Columns::in_order("src,dst,weight,time")),
+                      .both_arcs = structure == "sym" && head.spec.directed.value_or(false),
+                      .minus_one_deletes = dynamic};
+  return std::make_unique<Table>(head.spec, layout, declared);
+}
+
+}  // namespace freshet
