@@ -36,9 +36,14 @@ double finite_number(std::string const& cell) {
   return value;
 }
 
-std::vector<std::string> read_names(std::string const& path) {
+std::ifstream open_file(std::string const& path) {
   std::ifstream file(path);
   if (!file) throw Error(fmt::format("cannot open {}: {}", path, std::strerror(errno)));
+  return file;
+}
+
+std::vector<std::string> read_names(std::string const& path) {
+  std::ifstream file = open_file(path);
   std::vector<std::string> names;
   for (std::string line; std::getline(file, line);) {
     if (names.empty() && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);

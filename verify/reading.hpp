@@ -1,6 +1,7 @@
 // Reads the text of a claim, and ends the check where that text settles it.
 #pragma once
 
+#include <iosfwd>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -48,7 +49,8 @@ double number_fact(Claim const& claim, std::string const& key);
 void require_columns(Rows const& rows, std::string_view header);
 double finite_number(std::string const& cell);
 
-// The names in a file that has one a line. Throws Error.
-std::vector<std::string> read_names(std::string const& path);
+// Both throw Error, naming the file.
+std::ifstream open_file(std::string const& path);
+std::vector<std::string> read_names(std::string const& path);  // one a line
 
 }  // namespace freshet::verify

@@ -1,0 +1,1 @@
+freshet_test(verify LIBRARIES freshet_verify)

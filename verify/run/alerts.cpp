@@ -1,0 +1,113 @@
+#include "verify/run/alerts.hpp"
+
+#include <algorithm>
+#include <span>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "verify/reading.hpp"
+
+namespace freshet::verify {
+namespace {
+
+// A run can have a round for every change. Of those that kept no file, only so many have their set
+// compared with the graph that this many vertices and edges are looked at: some seconds.
+constexpr double kMostWork = 3e8;
+
+class Listener {
+ public:
+  explicit Listener(History const& history) : history_(history) {}
+
+  void hear(std::span<Alert const> alerts, Round const& round) {
+    for (Alert const& alert : alerts) {
+      if (round.claim.first == round.claim.last) {
+        if (alert.position != round.claim.last) refuse("no round has the position {}", alert.position);
+        if (alert.initial != (round.number == 0)) refuse("\"initial\" is wrong for {}", alert.vertex);
+      }
+      bool const changed = alert.reaches ? set_.insert(alert.vertex).second : set_.erase(alert.vertex) > 0;
+      if (!changed) refuse("{} was {} the set already", alert.vertex, alert.reaches ? "in" : "outside");
+    }
+    check_steps(alerts, round.claim);
+  }
+
+  void compare_set(Claim claim) const {
+    claim.facts.erase("top");
+    claim.rows.header = {"vertex"};
+    for (std::string_view const name : set_) claim.rows.cells.push_back({std::string(name)});
+    if (Verdict const verdict = check(claim, history_); verdict.wrong()) {
+      refuse("in the set that they give, {}", verdict.reason);
+    }
+  }
+
+ private:
+  // Each `via` must be an edge into the set, and following them must not lead back.
+  void check_steps(std::span<Alert const> alerts, Claim const& claim) const {
+    if (alerts.empty()) return;
+    auto const& to = fact<std::vector<std::string>>(claim, "to");
+    std::unordered_set<std::string_view> const targets(to.begin(), to.end());
+    std::unordered_map<std::string_view, std::string_view> steps;
+    for (Alert const& alert : alerts) {
+      if (!alert.reaches || targets.contains(alert.vertex)) continue;
+      if (!set_.contains(alert.via) ||
+          !history_.had_edge(history_.find(alert.vertex), history_.find(alert.via), claim.first,
+                             claim.last)) {
+        refuse("'{}' is not a step from {} towards a target", alert.via, alert.vertex);
+      }
+      steps[alert.vertex] = alert.via;
+    }
+    std::unordered_map<std::string_view, Alert const*> passed_from;
+    for (Alert const& alert : alerts) {
+      std::string_view at = alert.vertex;
+      while (steps.contains(at) && passed_from.emplace(at, &alert).second) at = steps[at];
+      if (steps.contains(at) && passed_from[at] == &alert)
+        refuse("the steps from {} go round in a circle", at);
+    }
+  }
+
+  History const& history_;
+  std::unordered_set<std::string_view> set_;
+};
+
+std::size_t sampling_stride(std::size_t rounds, History const& history) {
+  Counters const& counters = history.counters();
+  auto const size = static_cast<double>(history.position() + counters.edges + 20 * counters.vertices);
+  return 1 + static_cast<std::size_t>(static_cast<double>(rounds) * size / kMostWork);
+}
+
+}  // namespace
+
+void check_alerts(Analysis const& analysis, Replay const& replay, Report& report) {
+  std::string const subject = "the alerts of " + analysis.label;
+  std::size_t const stride = sampling_stride(analysis.rounds.size(), replay.history);
+  std::span<Alert const> unheard = analysis.alerts;
+  Listener listener(replay.history);
+  for (Round const& round : analysis.rounds) {
+    if (round.claim.kind != "reach") break;
+    if (!replay.covers(round.claim.last)) return report.add_gap(subject, replay.obstacle);
+    auto const end =
+        std::ranges::find_if(unheard, [&](Alert const& a) { return a.position > round.claim.last; });
+    std::span<Alert const> const own(unheard.begin(), end);
+    unheard = unheard.subspan(own.size());
+    try {
+      listener.hear(own, round);
+      if (round.kept || round.number % stride == 0 || &round == &analysis.rounds.back()) {
+        listener.compare_set(round.claim);
+      } else {
+        report.add_gap(subject, "only a sample of so many rounds has its whole set compared", 1);
+      }
+    } catch (Settled const& settled) {
+      return report.wrong.push_back(
+          fmt::format("{}, {}: {}", subject, round.spell(), settled.verdict.reason));
+    }
+    report.alerts += own.size();
+  }
+  if (unheard.empty()) return;
+  if (analysis.ended()) {
+    report.wrong.push_back(
+        fmt::format("{}: no round has the position {}", subject, unheard.front().position));
+  } else {
+    report.add_gap(subject, "the last of them belong to a round that did not finish");
+  }
+}
+
+}  // namespace freshet::verify

@@ -1,0 +1,13 @@
+// The alerts of a `reach` analysis, played in order, must give each round's set.
+#pragma once
+
+#include "verify/run.hpp"
+#include "verify/run/events.hpp"
+#include "verify/run/replay.hpp"
+
+namespace freshet::verify {
+
+// Reports only the first fault, since the set is unknown after it.
+void check_alerts(Analysis const& analysis, Replay const& replay, Report& report);
+
+}  // namespace freshet::verify

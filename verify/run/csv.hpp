@@ -1,0 +1,13 @@
+// Result files as text.
+#pragma once
+
+#include <string>
+
+#include "verify/claim.hpp"
+
+namespace freshet::verify {
+
+// Reads RFC 4180, and keeps spaces. Throws Error, naming the file.
+Rows read_csv(std::string const& path);
+
+}  // namespace freshet::verify

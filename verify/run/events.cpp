@@ -1,0 +1,167 @@
+#include "verify/run/events.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "verify/reading.hpp"
+
+namespace freshet::verify {
+namespace {
+
+using Json = nlohmann::json;
+
+// Nothing if the field is null or missing.
+template <class T>
+std::optional<T> optional_field(Json const& event, char const* key) {
+  auto const found = event.find(key);
+  if (found == event.end() || found->is_null()) return std::nullopt;
+  try {
+    return found->get<T>();
+  } catch (Json::type_error const&) {
+    throw Error(fmt::format("\"{}\" cannot be {}", key, found->dump()));
+  }
+}
+
+template <class T>
+T field(Json const& event, char const* key) {
+  auto value = optional_field<T>(event, key);
+  if (!value) throw Error(fmt::format("the event has no \"{}\"", key));
+  return std::move(*value);
+}
+
+std::string text(Json const& event, char const* key) {
+  return optional_field<std::string>(event, key).value_or("");
+}
+
+class Reader {
+ public:
+  void take(Json const& event) {
+    auto const kind = field<std::string>(event, "event");
+    if (kind == "start") return start(event);
+    if (!started_) throw Error("the first event should be \"start\"");
+    if (kind == "result") return result(event);
+    if (kind == "alert") return alert(event);
+    if (kind == "summary") return summary(event);
+    if (kind == "error" && event.contains("analysis")) analysis(event).failure = text(event, "message");
+  }
+
+  [[nodiscard]] bool started() const { return started_; }
+  Events finish() { return std::move(events_); }
+
+ private:
+  [[nodiscard]] std::string resolve(std::string const& path) const {
+    return path.starts_with('/') ? path : directory_ + "/" + path;
+  }
+
+  [[nodiscard]] std::string locate(std::string const& source) const {
+    return source == "-" || source.starts_with("tcp://") || source.starts_with("rmat:") ? source
+                                                                                        : resolve(source);
+  }
+
+  Analysis& analysis(Json const& event) {
+    auto const label = field<std::string>(event, "analysis");
+    auto const known = std::ranges::find(events_.analyses, label, &Analysis::label);
+    return known == events_.analyses.end() ? events_.analyses.emplace_back(Analysis{.label = label}) : *known;
+  }
+
+  void start(Json const& event) {
+    started_ = true;
+    directory_ = field<std::string>(event, "directory");
+    std::uint64_t earlier = events_.earlier_results;
+    for (Analysis const& before : events_.analyses) earlier += before.rounds.size();
+    events_ = {.earlier_results = earlier};
+    Inputs& inputs = events_.inputs;
+    inputs = {.directed = field<bool>(event, "directed"),
+              .graph = optional_field<std::string>(event, "graph"),
+              .streams = field<std::vector<std::string>>(event, "stream"),
+              .format = text(event, "format"),
+              .graph_format = text(event, "graph_format"),
+              .columns = text(event, "columns"),
+              .graph_columns = text(event, "graph_columns"),
+              .window = optional_field<double>(event, "window"),
+              .max_time_jump = optional_field<double>(event, "max_time_jump"),
+              .limit = optional_field<std::uint64_t>(event, "limit"),
+              .skip_bad_lines = text(event, "on_bad_line") == "skip"};
+    if (inputs.graph) inputs.graph = locate(*inputs.graph);
+    for (std::string& stream : inputs.streams) stream = locate(stream);
+  }
+
+  void result(Json const& event) {
+    Claim claim{.kind = field<std::string>(event, "kind"),
+                .mode = field<std::string>(event, "mode"),
+                .first = field<std::uint64_t>(event, "first"),
+                .last = field<std::uint64_t>(event, "last"),
+                .final = field<bool>(event, "final")};
+    Json facts = event;
+    for (char const* key :
+         {"event", "analysis", "round", "kind", "mode", "first", "last", "final", "start", "seconds"}) {
+      facts.erase(key);
+    }
+    for (auto const& [key, value] : facts.items()) {
+      if (value.is_boolean()) claim.facts[key] = value.get<bool>();
+      if (value.is_number_integer()) claim.facts[key] = value.get<std::int64_t>();
+      if (value.is_number_float()) claim.facts[key] = value.get<double>();
+      if (value.is_string()) claim.facts[key] = key == "vertices" ? resolve(value) : value.get<std::string>();
+      if (value.is_array() && std::ranges::all_of(value, &Json::is_string)) {
+        claim.facts[key] = value.get<std::vector<std::string>>();
+      }
+    }
+    events_.furthest = std::max(events_.furthest, claim.last);
+    analysis(event).rounds.push_back({field<std::uint64_t>(event, "round"), std::move(claim)});
+  }
+
+  void alert(Json const& event) {
+    analysis(event).alerts.push_back({.vertex = field<std::string>(event, "vertex"),
+                                      .reaches = field<bool>(event, "reaches"),
+                                      .via = text(event, "via"),
+                                      .initial = field<bool>(event, "initial"),
+                                      .position = field<std::uint64_t>(event, "position")});
+  }
+
+  void summary(Json const& event) {
+    Summary summary{.changes = field<std::uint64_t>(event, "changes"),
+                    .stopped = optional_field<bool>(event, "stopped").value_or(false)};
+    for (auto const& [key, value] : event.items()) {
+      if (value.is_number_unsigned()) summary.counts[key] = value.get<std::uint64_t>();
+    }
+    events_.furthest = summary.changes;
+    events_.summary = std::move(summary);
+  }
+
+  bool started_ = false;
+  std::string directory_;
+  Events events_;
+};
+
+}  // namespace
+
+std::string Round::spell() const {
+  if (claim.first == claim.last) return fmt::format("round {} (position {})", number, claim.last);
+  return fmt::format("round {} (positions {}..{})", number, claim.first, claim.last);
+}
+
+Events read_events(std::string const& path) {
+  std::ifstream file = open_file(path);
+  Reader reader;
+  std::uint64_t number = 0;
+  for (std::string line; std::getline(file, line);) {
+    ++number;
+    if (line.empty() || line == "\r") continue;
+    Json const event = Json::parse(line, nullptr, false);
+    if (event.is_discarded() && file.eof()) break;
+    try {
+      if (!event.is_object()) throw Error("the line is not a JSON object");
+      reader.take(event);
+    } catch (Error const& error) {
+      throw Error(fmt::format("{}:{}: {}", path, number, error.what()));
+    }
+  }
+  if (!reader.started()) throw Error(fmt::format("{} holds no events", path));
+  return reader.finish();
+}
+
+}  // namespace freshet::verify

@@ -1,0 +1,72 @@
+// What a run's events.jsonl says.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "verify/claim.hpp"
+
+namespace freshet::verify {
+
+// From the start event. Paths are absolute.
+struct Inputs {
+  bool directed = false;
+  std::optional<std::string> graph;
+  std::vector<std::string> streams;
+  std::string format;
+  std::string graph_format;
+  std::string columns;
+  std::string graph_columns;
+  std::optional<double> window;
+  std::optional<double> max_time_jump;
+  std::optional<std::uint64_t> limit;
+  bool skip_bad_lines = false;
+};
+
+struct Round {
+  std::uint64_t number = 0;
+  Claim claim;        // without rows
+  bool kept = false;  // its rows are in a file
+
+  [[nodiscard]] std::string spell() const;  // as in "round 3 (positions 40..45)"
+};
+
+struct Alert {
+  std::string vertex;
+  bool reaches = false;
+  std::string via;
+  bool initial = false;
+  std::uint64_t position = 0;
+};
+
+struct Analysis {
+  std::string label;
+  std::vector<Round> rounds;
+  std::vector<Alert> alerts;
+  std::optional<std::string> failure;
+
+  [[nodiscard]] bool ended() const { return !rounds.empty() && rounds.back().claim.final; }
+};
+
+struct Summary {
+  std::uint64_t changes = 0;
+  bool stopped = false;
+  std::map<std::string, std::uint64_t> counts;
+};
+
+// Those since the last start event.
+struct Events {
+  Inputs inputs;
+  std::vector<Analysis> analyses;
+  std::optional<Summary> summary;
+  std::uint64_t furthest = 0;         // the last position that the run is known to have reached
+  std::uint64_t earlier_results = 0;  // before that start event
+};
+
+// Throws Error, naming the file and line. A last line that was cut off counts as never written.
+Events read_events(std::string const& path);
+
+}  // namespace freshet::verify

@@ -1,0 +1,100 @@
+#include "verify/run/replay.hpp"
+
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "base/error.hpp"
+#include "io/source.hpp"
+
+namespace freshet::verify {
+namespace {
+
+// A name under /dev/fd, as a shell's <(...) gives, meant something only to the run's own process.
+bool is_fleeting(std::string const& location) {
+  std::error_code ignored;
+  return location == "-" || location.starts_with("tcp://") || location == "/dev/stdin" ||
+         location.starts_with("/dev/fd/") || location.starts_with("/proc/self/") ||
+         std::filesystem::is_other(location, ignored);
+}
+
+Edit edit_at(ChangeBlock const& block, std::size_t i) {
+  Change const& change = block.changes[i];
+  return {change.op, block.texts.unpack(change.source).spelling(),
+          block.texts.unpack(change.target).spelling(), block.weights.empty() ? 1 : block.weights[i],
+          block.times.empty() ? kNoTime : block.times[i]};
+}
+
+class Replayer {
+ public:
+  explicit Replayer(Events const& events)
+      : inputs_(events.inputs),
+        // A run that finished has read all there was, so more changes than it counted must come to light.
+        limit_(events.summary && !events.summary->stopped ? inputs_.limit : events.furthest),
+        replay_{.history = History(inputs_.directed, inputs_.window)} {}
+
+  Replay run() && {
+    if (inputs_.graph && !read(SourceSpec::Role::graph, *inputs_.graph)) return std::move(replay_);
+    replay_.has_graph = true;
+    for (std::string const& stream : inputs_.streams) {
+      if (at_limit() || !read(SourceSpec::Role::stream, stream)) return std::move(replay_);
+    }
+    replay_.bad_lines = bad_lines_;
+    return std::move(replay_);
+  }
+
+ private:
+  [[nodiscard]] bool at_limit() const { return replay_.history.position() == limit_; }
+
+  // Returns whether it got to the source's end.
+  bool read(SourceSpec::Role role, std::string const& location) {
+    if (is_fleeting(location)) {
+      replay_.obstacle = fmt::format("{} cannot be read again", display_name(location));
+      return false;
+    }
+    bool const is_graph = role == SourceSpec::Role::graph;
+    auto const source = open_source({.role = role,
+                                     .location = location,
+                                     .format = is_graph ? inputs_.graph_format : inputs_.format,
+                                     .columns = is_graph ? inputs_.graph_columns : inputs_.columns,
+                                     .directed = inputs_.directed,
+                                     .graph_location = inputs_.graph.value_or(""),
+                                     .wants_times = inputs_.window || inputs_.max_time_jump,
+                                     .max_time_jump = inputs_.max_time_jump,
+                                     .clock = replay_.history.clock()});
+    std::uint64_t lines = 0;
+    for (Piece piece; !piece.last; lines += piece.lines) {
+      source->read(piece);
+      auto fault = piece.faults.begin();
+      for (std::size_t i = 0; i <= piece.block.changes.size(); ++i) {
+        if (!is_graph && at_limit()) return false;
+        for (; fault != piece.faults.end() && fault->changes_before == i; ++fault)
+          pass(*fault, location, lines);
+        if (i == piece.block.changes.size()) break;
+        (replay_.history.*(is_graph ? &History::load : &History::append))(edit_at(piece.block, i));
+      }
+    }
+    return true;
+  }
+
+  void pass(Fault const& fault, std::string const& location, std::uint64_t lines_before) {
+    if (fault.kind == Fault::Kind::discarded ||
+        (fault.kind == Fault::Kind::bad_line && inputs_.skip_bad_lines)) {
+      ++bad_lines_;
+      return;
+    }
+    if (fault.line == 0) throw Error(fmt::format("{}: {}", location, fault.cause));
+    throw Error(fmt::format("{}:{}: {}", location, lines_before + fault.line, fault.cause));
+  }
+
+  Inputs const& inputs_;
+  std::optional<std::uint64_t> limit_;
+  Replay replay_;
+  std::uint64_t bad_lines_ = 0;
+};
+
+}  // namespace
+
+Replay replay_inputs(Events const& events) { return Replayer(events).run(); }
+
+}  // namespace freshet::verify
