@@ -17,6 +17,8 @@ enum class Op : std::uint32_t {
 
 // The time of an edge that has none. It never expires.
 inline constexpr double kNoTime = std::numeric_limits<double>::infinity();
+// The clock before any line has had a time.
+inline constexpr double kNoClock = -kNoTime;
 
 struct Change {
   PackedName source;
@@ -31,12 +33,14 @@ struct ChangeBlock {
   TextPool texts;               // of the changes' names
   std::vector<double> weights;  // one for each change, or none if all weigh 1
   std::vector<double> times;    // one for each change (seconds, or kNoTime), or none
+  std::vector<double> clocks;   // the stream's clock before each change; set by routing under a window
 
   void clear() {
     changes.clear();
     texts.bytes.clear();
     weights.clear();
     times.clear();
+    clocks.clear();
   }
 };
 

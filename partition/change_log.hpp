@@ -1,0 +1,124 @@
+// Δ: the recent changes to a rank's rows that had an effect, shared by all trackers.
+//
+// It tells a tracker what changed since its last round, and, chained by row, lets it take back what
+// changed after its position. The writer never waits: it reuses the memory behind the slowest reader,
+// or past the limit whoever is there. Memory is never unmapped, so a reader that was overtaken reads
+// wrong entries at worst, and it checks for that before it trusts any.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "base/stable_array.hpp"
+#include "partition/slot.hpp"
+
+namespace freshet {
+
+// A half came or went.
+struct LoggedHalf {
+  Owned row;
+  Vertex neighbour;
+  Side side;  // `out` throughout an undirected graph
+  bool primary;
+  bool inserted;
+};
+
+class ChangeLog {
+ public:
+  using Sequence = std::uint64_t;  // numbers the entries from 1
+  class Reader;
+
+  // Keeps at most `limit` entries for its `readers` readers.
+  ChangeLog(std::uint64_t limit, int readers);
+
+  // ---- For the writer.
+
+  void reserve(std::int32_t rows) { newest_.reserve(rows); }
+  void prefetch(Owned row) const { __builtin_prefetch(&newest_[row.index], 1); }
+  // Before the row is touched. `batch` is the end of the batch being applied.
+  void append(LoggedHalf half, Position batch) {
+    Sequence const sequence = end_.load(std::memory_order_relaxed);
+    if (sequence % kChunk == 0 || sequence == 1) [[unlikely]] {
+      open_chunk(sequence);
+    }
+    // Releases, so that a reader that meets this entry in place of an old one also sees `end_`.
+    Entry& fresh = entry(sequence);
+    std::atomic<Sequence>& newest = newest_[half.row.index];
+    fresh.previous.store(newest.load(std::memory_order_relaxed), std::memory_order_release);
+    fresh.ends.store(std::uint64_t{slot_for(half.neighbour, half.primary)} << 32 | half.row.index,
+                     std::memory_order_release);
+    fresh.stamp.store(number(batch) << 2 | static_cast<unsigned>(half.side) << 1 | half.inserted,
+                      std::memory_order_release);
+    end_.store(sequence + 1, std::memory_order_release);
+    newest.store(sequence, std::memory_order_release);  // pairs with Reader::unconsumed()
+  }
+
+  [[nodiscard]] std::size_t bytes_held() const { return (in_use_.size() + free_.size()) * kChunkBytes; }
+
+ private:
+  struct Entry {
+    std::atomic<Sequence> previous;  // in the same row
+    std::atomic<std::uint64_t> ends;
+    std::atomic<std::uint64_t> stamp;
+
+    [[nodiscard]] Position batch() const { return Position{stamp.load(std::memory_order_acquire) >> 2}; }
+    [[nodiscard]] LoggedHalf half() const;
+  };
+  static constexpr Sequence kChunk = 1024;
+  static constexpr std::size_t kChunkBytes = kChunk * sizeof(Entry);
+
+  [[nodiscard]] std::atomic<Entry*>& chunk(Sequence sequence) const {
+    return ring_.as<std::atomic<Entry*>>()[sequence / kChunk & ring_mask_];
+  }
+  [[nodiscard]] Entry& entry(Sequence sequence) const {
+    return chunk(sequence).load(std::memory_order_acquire)[sequence % kChunk];
+  }
+  void open_chunk(Sequence sequence);
+
+  std::uint64_t limit_;
+  std::uint64_t ring_mask_;
+  Pages ring_;
+  StableArray<std::atomic<Sequence>> newest_;            // of each row
+  mutable std::vector<std::atomic<Sequence>> consumed_;  // each reader's next entry
+  alignas(kCacheLine) std::atomic<Sequence> end_ = 1;
+  alignas(kCacheLine) std::deque<Pages> in_use_;
+  Sequence oldest_ = 0;  // the start of in_use_.front()
+  std::vector<Pages> free_;
+};
+
+// One tracker's place in the log. Whatever returns false has fallen off the log's end.
+class ChangeLog::Reader {
+ public:
+  Reader(ChangeLog const& log, int index) : log_(log), next_(log.consumed_[index]) {}
+  Reader(Reader const&) = delete;
+  // Lets go of the log.
+  ~Reader() { next_.store(~Sequence{0}, std::memory_order_release); }
+
+  // Moves on to the end of a finished batch, and appends the entries on the way.
+  [[nodiscard]] bool consume_until(Position position, std::vector<LoggedHalf>& out);
+  // Moves there without reading. This can put a reader that fell off back on the log.
+  [[nodiscard]] bool skip_until(Position position);
+
+  // Whether a row has entries past this reader's place. Ask after scanning the row.
+  [[nodiscard]] bool has_unconsumed(Owned row) const {
+    return log_.newest_[row.index].load(std::memory_order_acquire) >= next();
+  }
+  // Appends those entries, the newest first.
+  [[nodiscard]] bool unconsumed(Owned row, std::vector<LoggedHalf>& out) const;
+
+  [[nodiscard]] bool on_log() const { return kept(next()); }
+
+ private:
+  [[nodiscard]] Sequence next() const { return next_.load(std::memory_order_relaxed); }
+  // Whether this entry, which is not behind the reader, was intact in the reads before this call.
+  [[nodiscard]] bool kept(Sequence sequence) const {
+    return log_.end_.load(std::memory_order_acquire) - sequence <= log_.limit_;
+  }
+
+  ChangeLog const& log_;
+  std::atomic<Sequence>& next_;
+};
+
+}  // namespace freshet

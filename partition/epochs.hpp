@@ -1,0 +1,51 @@
+// Frees memory that the writer has replaced, once no reader can still be in it.
+//
+// Readers count themselves in one of two counters. Memory is safe when each counter has been seen at
+// zero after it was retired; the writer turns new readers to the other counter, so that both drain.
+// It never waits: a stalled reader only delays the freeing.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <vector>
+
+#include "base/pages.hpp"
+
+namespace freshet {
+
+class Epochs {
+ public:
+  // Held by a reader for a chunk of rows, never for a round.
+  class Pin {
+   public:
+    explicit Pin(Epochs const& epochs)
+        : readers_(epochs.readers_[epochs.current_.load(std::memory_order_relaxed)]) {
+      readers_.fetch_add(1, std::memory_order_acquire);  // pairs with collect(): sees the replacement
+    }
+    Pin(Pin const&) = delete;
+    ~Pin() { readers_.fetch_sub(1, std::memory_order_release); }  // pairs with collect(): reads are over
+
+   private:
+    std::atomic<int>& readers_;
+  };
+
+  // The writer's, after it has published what replaces `pages`.
+  void retire(Pages pages) { retired_.push_back(std::move(pages)); }
+  // The writer's: frees what is safe.
+  void collect() {
+    if (!retired_.empty() || !draining_.empty()) advance();
+  }
+  // The writer's: a huge page, recycled if one is at hand, so its bytes are arbitrary.
+  Pages huge_page();
+
+ private:
+  void advance();
+
+  alignas(kCacheLine) mutable std::array<std::atomic<int>, 2> readers_{};
+  std::atomic<int> current_ = 0;
+  alignas(kCacheLine) std::vector<Pages> retired_;
+  std::vector<Pages> draining_;
+  std::vector<Pages> spare_;
+};
+
+}  // namespace freshet

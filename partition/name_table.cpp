@@ -1,0 +1,54 @@
+#include "partition/name_table.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+
+namespace freshet {
+
+NameTable::NameTable(Epochs& epochs) : epochs_(epochs) { resize(5); }
+
+Vertex NameTable::add(Name name, Entry* place, std::uint64_t hash, bool owned) {
+  std::int32_t& count = owned ? size_.owned : size_.ghosts;
+  if (count + 1 == kMostVertices) {
+    throw Error("a rank would hold more than 536,870,911 vertices, or as many ghosts; run on more ranks");
+  }
+  StableArray<std::uint64_t>& words = owned ? owned_ : ghosts_;
+  words.reserve(count + 1);
+  words[count] = name.is_text() ? keep_text(name) : name.code;
+  Vertex const v = owned ? Vertex{count} : ghost(count);
+  ++count;
+  place->store(entry_for(name, hash, v), std::memory_order_release);  // pairs with probe(): the name is there
+
+  std::size_t const capacity = index_.load(std::memory_order_relaxed).size();
+  if (size_.size() > capacity / 2) resize(std::countr_zero(capacity) + 1);
+  return v;
+}
+
+std::uint64_t NameTable::keep_text(Name name) {
+  std::size_t const bytes = TextPool::kHeader + name.text.size();
+  if (texts_.empty() || text_used_ + bytes > texts_.back().bytes()) {
+    std::size_t const doubled = texts_.empty() ? 1024 : std::min(2 * texts_.back().bytes(), kHugePage);
+    texts_.emplace_back(std::max(bytes, doubled));
+    text_used_ = 0;
+  }
+  char* const record = texts_.back().as<char>() + text_used_;
+  text_used_ += bytes;
+  TextPool::write(name, record);
+  return kTextTag | reinterpret_cast<std::uintptr_t>(record);
+}
+
+void NameTable::resize(int logarithm) {
+  Pages pages(sizeof(Entry) << logarithm);
+  Index const fresh{reinterpret_cast<std::uintptr_t>(pages.as<Entry>()) | logarithm};
+  for (Vertex v{-size_.ghosts}; v.index < size_.owned; ++v.index) {
+    Name const known = name(v);
+    std::size_t at = fresh.home(known.hash());
+    while (fresh.entries()[at].load(std::memory_order_relaxed) != 0) at = (at + 1) & (fresh.size() - 1);
+    fresh.entries()[at].store(entry_for(known, known.hash(), v), std::memory_order_relaxed);
+  }
+  index_.store(fresh, std::memory_order_release);
+  epochs_.retire(std::exchange(index_pages_, std::move(pages)));
+}
+
+}  // namespace freshet

@@ -1,0 +1,102 @@
+// The names of a rank's vertices, owned and ghost, in both directions. One writer adds names while
+// readers look them up. A vertex keeps its index for good.
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <vector>
+
+#include "base/stable_array.hpp"
+#include "partition/epochs.hpp"
+#include "partition/types.hpp"
+
+namespace freshet {
+
+class NameTable {
+ public:
+  explicit NameTable(Epochs& epochs);
+
+  // For a vertex that a finished batch covers, or that find() gave.
+  [[nodiscard]] Name name(Vertex v) const {
+    std::uint64_t const word = v.is_ghost() ? ghosts_[~v.index] : owned_[v.index];
+    return word < kTextTag ? Name{word, {}} : TextPool::read(std::bit_cast<char const*>(word - kTextTag));
+  }
+
+  // A reader holds an Epochs::Pin. The vertex may be newer than any finished batch.
+  [[nodiscard]] std::optional<Vertex> find(Name name, std::uint64_t hash) const {
+    std::uint64_t const entry = probe(name, hash).entry;
+    if (entry == 0) return std::nullopt;
+    return vertex_in(entry);
+  }
+
+  // ---- For the writer.
+
+  void prefetch(std::uint64_t hash) const {
+    Index const index = index_.load(std::memory_order_relaxed);
+    __builtin_prefetch(index.entries() + index.home(hash));
+  }
+  Vertex find_or_add(Name name, std::uint64_t hash, bool owned) {
+    auto const [place, entry] = probe(name, hash);
+    return entry != 0 ? vertex_in(entry) : add(name, place, hash, owned);
+  }
+  [[nodiscard]] Cover size() const { return size_; }
+
+ private:
+  // An entry is [tag:34][vertex + 2^29 : 30], or zero. Small integers and addresses are their own tag,
+  // so they cost one cache line. Other names are tagged by their hash, and compared in full.
+  using Entry = std::atomic<std::uint64_t>;
+  static constexpr int kVertexBits = 30;
+  static constexpr std::uint64_t kHashedTag = std::uint64_t{2} << 32;
+
+  // Open addressing. The low bits of the address hold the logarithm of the size.
+  struct Index {
+    std::uintptr_t word;
+    [[nodiscard]] Entry* entries() const { return std::bit_cast<Entry*>(word & ~std::uintptr_t{63}); }
+    [[nodiscard]] std::size_t size() const { return std::size_t{1} << (word & 63); }
+    [[nodiscard]] std::size_t home(std::uint64_t hash) const { return (hash << 32) >> (64 - (word & 63)); }
+  };
+  struct Probe {
+    Entry* place;
+    std::uint64_t entry;
+  };
+
+  static std::uint64_t tag_of(Name name, std::uint64_t hash) {
+    if (name.code >> 32 == 0) return name.code;
+    if (name.code >> 32 == kAddressTag >> 32) return std::uint64_t{1} << 32 | (name.code & 0xffffffff);
+    return kHashedTag | hash >> 31;
+  }
+  static std::uint64_t entry_for(Name name, std::uint64_t hash, Vertex v) {
+    return tag_of(name, hash) << kVertexBits | static_cast<std::uint64_t>(v.index + kMostVertices);
+  }
+  static Vertex vertex_in(std::uint64_t entry) {
+    return {static_cast<std::int32_t>(entry & ((1U << kVertexBits) - 1)) - kMostVertices};
+  }
+
+  [[nodiscard]] Probe probe(Name wanted, std::uint64_t hash) const {
+    Index const index = index_.load(std::memory_order_acquire);  // pairs with resize()
+    std::uint64_t const tag = tag_of(wanted, hash);
+    for (std::size_t at = index.home(hash);; at = (at + 1) & (index.size() - 1)) {
+      Entry* const place = index.entries() + at;
+      std::uint64_t const entry = place->load(std::memory_order_acquire);  // pairs with add()
+      if (entry == 0) return {place, 0};
+      if (entry >> kVertexBits == tag && (tag < kHashedTag || name(vertex_in(entry)) == wanted)) {
+        return {place, entry};
+      }
+    }
+  }
+
+  Vertex add(Name name, Entry* place, std::uint64_t hash, bool owned);
+  std::uint64_t keep_text(Name name);
+  void resize(int logarithm);
+
+  Epochs& epochs_;
+  std::atomic<Index> index_{};
+  StableArray<std::uint64_t> owned_;  // a name's code, or for text the tagged address of its record
+  StableArray<std::uint64_t> ghosts_;
+  alignas(kCacheLine) Pages index_pages_;
+  std::vector<Pages> texts_;
+  std::size_t text_used_ = 0;  // of texts_.back()
+  Cover size_;
+};
+
+}  // namespace freshet

@@ -1,0 +1,38 @@
+// How far a rank's writer has come: the positions that bound what a reader can have seen.
+#pragma once
+
+#include <atomic>
+
+#include "base/stable_array.hpp"
+#include "partition/types.hpp"
+
+namespace freshet {
+
+class Progress {
+ public:
+  // Take before reading: every change up to here is in the rows. Acquire pairs with finish().
+  [[nodiscard]] Position finished() const { return finished_.load(std::memory_order_acquire); }
+  // Take after reading: no change past here was seen. The rows' releases carry begin() to the reader.
+  [[nodiscard]] Position begun() const { return begun_.load(std::memory_order_acquire); }
+  // The vertices at the end of a finished batch.
+  [[nodiscard]] Cover cover_at(Position position) const;
+
+  // ---- For the writer.
+
+  void begin(Position end) { begun_.store(end, std::memory_order_release); }
+  void finish(Position end, Cover cover);
+
+ private:
+  struct Mark {
+    Position position;
+    Cover cover;
+  };
+
+  StableArray<Mark> marks_;  // of the batches that made vertices, so at most one for each
+  alignas(kCacheLine) std::atomic<std::size_t> mark_count_ = 0;
+  std::atomic<Position> begun_{};
+  std::atomic<Position> finished_{};
+  Cover newest_;
+};
+
+}  // namespace freshet

@@ -1,0 +1,105 @@
+// The rows of a rank's vertices, on one side. One writer changes them while any number of readers,
+// each holding an Epochs::Pin, scan them. Every change costs O(1), amortised, at any degree.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "base/stable_array.hpp"
+#include "partition/change.hpp"
+#include "partition/row.hpp"
+#include "partition/row_heap.hpp"
+
+namespace freshet {
+
+class RowTable {
+ public:
+  explicit RowTable(Epochs& epochs) : heap_(epochs) {}
+
+  // ---- For readers.
+
+  // Acquire pairs with the release in publish(): the array's contents are there.
+  [[nodiscard]] Row row(Owned v) const { return headers_[v.index].row.load(std::memory_order_acquire); }
+  // The number of live halves a moment ago. Exact only while no batch is being applied.
+  [[nodiscard]] std::uint32_t degree_hint(Owned v) const {
+    return headers_[v.index].live.load(std::memory_order_acquire);
+  }
+
+  // ---- For the writer.
+
+  // A neighbour's half in a row, or the lack of it.
+  struct Cursor {
+    Owned v;
+    Row row;
+    Row::Place place;
+
+    [[nodiscard]] bool present() const { return place.found && is_live(*place.slot); }
+    [[nodiscard]] std::size_t at() const { return place.slot - row.slots(); }
+    [[nodiscard]] double time() const { return row.timed() ? row.times()[at()] : kNoTime; }
+  };
+
+  void reserve(std::int32_t rows) { headers_.reserve(rows); }
+  void prefetch_header(Owned v) const { __builtin_prefetch(&headers_[v.index], 1); }
+  void prefetch_bucket(Owned v, Vertex neighbour) const {
+    Row const array = row(v);
+    Slot const* const bucket = array.slots() + std::size_t{array.home(neighbour)} * kBucket;
+    __builtin_prefetch(bucket, 1);
+    __builtin_prefetch(bucket + kBucket, 1);
+  }
+
+  template <class Simd>
+  [[nodiscard]] Cursor seek(Owned v, Vertex neighbour) const {
+    Row const array = row(v);
+    return {v, array, array.find<Simd>(neighbour)};
+  }
+
+  // Makes the half live, with this weight and time.
+  void put(Cursor cursor, Slot half, double weight, double time) {
+    Header& header = headers_[cursor.v.index];
+    bool const fits = (cursor.place.found || header.used < most_used(cursor.row.buckets())) &&
+                      (weight == 1 || cursor.row.weighted()) && (time == kNoTime || cursor.row.timed());
+    if (!fits) [[unlikely]] {
+      cursor = make_room(cursor, neighbour_in(half), weight != 1, time != kNoTime);
+    }
+    header.used += static_cast<std::uint32_t>(!cursor.place.found);
+    count(header, cursor.present() ? 0 : 1);
+    // Releases, which pair with a reader's loads: who sees these also sees the log and the begun batch.
+    if (cursor.row.weighted()) __atomic_store(cursor.row.weights() + cursor.at(), &weight, __ATOMIC_RELEASE);
+    if (cursor.row.timed()) cursor.row.times()[cursor.at()] = time;
+    __atomic_store_n(cursor.place.slot, half, __ATOMIC_RELEASE);
+  }
+
+  // For a half that is present.
+  void erase(Cursor const& cursor);
+
+  // Does the share of moving rows that recent changes have paid for. Cursors do not outlive it.
+  void tidy() {
+    if (heap_.sweep_is_due()) sweep();
+  }
+
+  [[nodiscard]] std::size_t bytes_held() const { return heap_.bytes_held(); }
+
+ private:
+  struct Header {
+    std::atomic<Row> row;
+    std::atomic<std::uint32_t> live;
+    std::uint32_t used;  // live and dead slots
+  };
+
+  // Short rows may fill up, since probing all of them is cheap.
+  static std::uint32_t most_used(std::uint32_t buckets) { return buckets * (buckets <= 4 ? 8 : 7); }
+  static void count(Header& header, int change) {
+    header.live.store(header.live.load(std::memory_order_relaxed) + change, std::memory_order_release);
+  }
+
+  Cursor make_room(Cursor const& cursor, Vertex neighbour, bool weighted, bool timed);
+  void rebuild(Owned v, bool weighted, bool timed);
+  void publish(Owned v, Row array) { headers_[v.index].row.store(array, std::memory_order_release); }
+  void sweep();
+
+  StableArray<Header> headers_;
+  alignas(kCacheLine) RowHeap heap_;
+  std::vector<std::uint8_t> filled_;  // of each bucket, during a rebuild
+};
+
+}  // namespace freshet

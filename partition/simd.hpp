@@ -1,0 +1,140 @@
+// The work on a bucket of slots: the only vector instructions in Freshet, beside their portable form.
+//
+// Readers call these while the writer stores to the slots. The portable form loads each slot with
+// acquire, which pairs with the writer's release. On x86 an aligned vector load reads each lane whole
+// and is ordered like any load, so there it is enough to keep the compiler from moving it.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <bit>
+
+#include "partition/slot.hpp"
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+namespace freshet::simd {
+
+inline Slot load(Slot const& slot) { return __atomic_load_n(&slot, __ATOMIC_ACQUIRE); }
+
+struct Matches {
+  unsigned found;  // a bit for the slot of that neighbour, live or dead
+  unsigned empty;  // a bit for each empty slot
+};
+
+struct Sum {
+  double total = 0;
+  std::uint32_t terms = 0;
+};
+
+struct Portable {
+  static Matches match(Slot const* bucket, Slot wanted) {
+    Matches matches{0, 0};
+    for (unsigned i = 0; i < kBucket; ++i) {
+      Slot const slot = load(bucket[i]);
+      matches.found |= static_cast<unsigned>((slot & kNeighbourBits) == wanted) << i;
+      matches.empty |= static_cast<unsigned>(slot == 0) << i;
+    }
+    return matches;
+  }
+
+  // Writes the kept slots' neighbours to `out`, which has room for all the slots. Returns their number.
+  static std::uint32_t select(Slot const* slots, std::uint32_t count, SlotFilter filter, Vertex* out) {
+    std::uint32_t kept = 0;
+    for (std::uint32_t i = 0; i < count; ++i) {
+      Slot const slot = load(slots[i]);
+      out[kept] = neighbour_in(slot);
+      kept += static_cast<std::uint32_t>(filter.keeps(slot));
+    }
+    return kept;
+  }
+
+  // Adds up the neighbours' values. `values` starts at the cover's lowest vertex, and ends with a zero
+  // past its highest, which stands in for the slots that are not kept.
+  static Sum sum(Slot const* slots, std::uint32_t count, SlotFilter filter, double const* values) {
+    std::array<double, 2> totals{};
+    std::uint32_t terms = 0;
+    for (std::uint32_t i = 0; i < count; ++i) {
+      Slot const place = std::min(load(slots[i]) - filter.lowest, filter.span);
+      totals[i % 2] += values[place >> 1];
+      terms += static_cast<std::uint32_t>(place < filter.span);
+    }
+    return {totals[0] + totals[1], terms};
+  }
+};
+
+#ifdef __AVX2__
+struct Avx2 {
+  static Matches match(Slot const* bucket, Slot wanted) {
+    __m256i const slots = load_bucket(bucket);
+    return {equal(_mm256_and_si256(slots, all(kNeighbourBits)), all(wanted)), equal(slots, all(0))};
+  }
+
+  static std::uint32_t select(Slot const* slots, std::uint32_t count, SlotFilter filter, Vertex* out) {
+    std::uint32_t kept = 0;
+    for (std::uint32_t i = 0; i < count; i += kBucket) {
+      __m256i const bucket = load_bucket(slots + i);
+      unsigned const lanes = ~equal(places(bucket, filter), all(filter.span)) &
+                             equal(_mm256_and_si256(bucket, all(filter.required)), all(filter.required));
+      __m256i const neighbours = _mm256_sub_epi32(_mm256_srli_epi32(bucket, 1), all(kMostVertices));
+      __m256i const order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(kPackings[lanes]));
+      _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + kept),
+                          _mm256_permutevar8x32_epi32(neighbours, order));
+      kept += std::popcount(lanes);
+    }
+    return kept;
+  }
+
+  static Sum sum(Slot const* slots, std::uint32_t count, SlotFilter filter, double const* values) {
+    __m256d total = _mm256_setzero_pd();
+    std::uint32_t terms = count;
+    for (std::uint32_t i = 0; i < count; i += kBucket) {
+      __m256i const place = places(load_bucket(slots + i), filter);
+      terms -= std::popcount(equal(place, all(filter.span)));
+      __m256i const index = _mm256_srli_epi32(place, 1);
+      total += gather(values, _mm256_castsi256_si128(index)) +
+               gather(values, _mm256_extracti128_si256(index, 1));
+    }
+    return {(total[0] + total[1]) + (total[2] + total[3]), terms};
+  }
+
+ private:
+  // For each set of lanes, their numbers, a byte each from the lowest.
+  static constexpr auto kPackings = [] {
+    std::array<long long, 256> table{};
+    for (int lanes = 0; lanes < 256; ++lanes) {
+      for (int lane = 7; lane >= 0; --lane) {
+        if ((lanes >> lane & 1) != 0) table[lanes] = table[lanes] << 8 | lane;
+      }
+    }
+    return table;
+  }();
+
+  static __m256i all(Slot value) { return _mm256_set1_epi32(static_cast<int>(value)); }
+  static __m256i load_bucket(Slot const* bucket) {
+    // Volatile, so that it is read once and in order with the atomic accesses around it.
+    return *reinterpret_cast<__m256i const volatile*>(bucket);
+  }
+  static unsigned equal(__m256i a, __m256i b) {
+    return _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(a, b)));
+  }
+  static __m256i places(__m256i bucket, SlotFilter filter) {
+    return _mm256_min_epu32(_mm256_sub_epi32(bucket, all(filter.lowest)), all(filter.span));
+  }
+  // Plain loads: the gather instruction is slower on many processors.
+  static __m256d gather(double const* values, __m128i index) {
+    auto const low = static_cast<std::uint64_t>(_mm_cvtsi128_si64(index));
+    auto const high = static_cast<std::uint64_t>(_mm_extract_epi64(index, 1));
+    return _mm256_set_pd(values[high >> 32], values[high & 0xffffffff], values[low >> 32],
+                         values[low & 0xffffffff]);
+  }
+};
+using Best = Avx2;
+#else
+using Best = Portable;
+#endif
+
+}  // namespace freshet::simd

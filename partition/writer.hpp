@@ -1,0 +1,98 @@
+// The one thread that changes a rank's store.
+//
+// Changes are staged a block at a time, which turns names into indices, and then applied a batch at a
+// time. Both steps prefetch far ahead, also across the ends of batches, so small batches stay cheap.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <queue>
+#include <vector>
+
+#include "partition/change.hpp"
+#include "partition/store.hpp"
+
+namespace freshet {
+
+// What the changes did. Each is counted on one rank, so the ranks' counts add up.
+struct Counts {
+  std::uint64_t inserted = 0;
+  std::uint64_t deleted = 0;
+  std::uint64_t expired = 0;
+  std::uint64_t repeated = 0;
+  std::uint64_t absent = 0;
+  std::uint64_t loops = 0;
+};
+
+class Writer {
+ public:
+  // With a window, edges expire that long after their time.
+  explicit Writer(Store& store, std::optional<double> window = {}) : store_(store), window_(window) {}
+
+  // Adds to the starting graph, before any reader starts.
+  void load(ChangeBlock const& block);
+  // Ends the starting graph, which stands at `position` after changes that did `counts`.
+  void finish_loading(Position position = {}, double clock = kNoClock, Counts const& counts = {});
+
+  // Queues changes that each have an end on this rank. A change's position is `base` + its index + 1.
+  // Stage blocks in stream order, and more only once all that was staged before them is applied.
+  void stage(ChangeBlock const& block, Position base);
+
+  // A batch is begun, then applied in one or more steps, then finished with the clock at its end.
+  void begin(Position end);
+  void apply_until(Position position);
+  void finish(double clock = kNoClock);
+  // Applies the next staged half alone, for those who want to look in between. False if there is none.
+  bool apply_one_half();
+
+  [[nodiscard]] Counts const& counts() const { return counts_; }
+  [[nodiscard]] std::uint64_t edges() const { return edges_; }  // whose primary half is here
+
+ private:
+  enum class Kind : std::uint8_t { insert, remove, remove_unknown, loop, vertex };
+  struct Half {
+    Owned row;
+    Vertex neighbour;
+    std::uint32_t offset;  // of its position from base_
+    Kind kind;
+    Side side;
+    bool primary;
+  };
+  struct Detail {
+    double weight;
+    double time;
+    double clock;
+  };
+  struct Expiry {
+    double time;
+    Owned row;
+    Slot half;
+    Side side;
+    bool operator<(Expiry const& other) const { return time > other.time; }  // the oldest on top
+  };
+
+  RowTable& rows(Side side) { return side == Side::out ? store_.out_rows : store_.in_rows; }
+  void stage_change(Change const& change, TextPool const& texts, std::uint32_t offset);
+  void apply_halves(std::size_t end);
+  template <bool Detailed>
+  void apply(std::size_t at);
+  void insert(Half const& half, Detail const& detail);
+  void remove(RowTable::Cursor const& cursor, Side side);
+  void expire(double clock);
+  void tidy();
+
+  Store& store_;
+  std::optional<double> window_;
+  ChangeLog* log_ = nullptr;  // none while loading
+  std::vector<Half> halves_;
+  std::vector<Detail> details_;  // one for each half, or none
+  std::size_t next_ = 0;
+  Position base_{};
+  Position batch_{};
+  Cover cover_;  // the vertices that applied changes have named; staging makes more
+  Counts counts_;
+  std::uint64_t edges_ = 0;
+  std::priority_queue<Expiry> expiries_;  // an entry is stale if its half has gone or has a later time
+};
+
+}  // namespace freshet
