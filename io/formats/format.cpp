@@ -55,17 +55,6 @@ void Format::parse(std::string_view text, std::size_t longest_line, Piece& piece
   level(piece.block);
 }
 
-void add_change(ChangeBlock& block, Change change, double weight, double time) {
-  auto const extend = [&](std::vector<double>& values, double value, double usual) {
-    if (value == usual) return;
-    values.resize(block.changes.size(), usual);
-    values.push_back(value);
-  };
-  extend(block.weights, weight, 1);
-  extend(block.times, time, kNoTime);
-  block.changes.push_back(change);
-}
-
 void level(ChangeBlock& block) {
   if (!block.weights.empty()) block.weights.resize(block.changes.size(), 1);
   if (!block.times.empty()) block.times.resize(block.changes.size(), kNoTime);

@@ -69,8 +69,19 @@ class Format {
   virtual void parse_plain(std::string_view& /*text*/, Piece& /*piece*/) {}
 };
 
-// Adds a change. The block gets weights, or times, from the first change that needs them.
-void add_change(ChangeBlock& block, Change change, double weight = 1, double time = kNoTime);
+// Sets the weight or the time of the block's next change. A block has none until one is not `usual`.
+inline void add_value(ChangeBlock const& block, std::vector<double>& values, double value, double usual) {
+  if (value == usual) return;
+  if (values.size() != block.changes.size()) values.resize(block.changes.size(), usual);
+  values.push_back(value);
+}
+
+inline void add_change(ChangeBlock& block, Change change, double weight = 1, double time = kNoTime) {
+  add_value(block, block.weights, weight, 1);
+  add_value(block, block.times, time, kNoTime);
+  block.changes.push_back(change);
+}
+
 // Makes the weights and the times, where there are any, as many as the changes.
 void level(ChangeBlock& block);
 

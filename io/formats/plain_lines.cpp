@@ -5,13 +5,14 @@
 #include <cstring>
 
 #include "io/formats/fields.hpp"
+#include "io/formats/format.hpp"
 
 namespace freshet {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "the first byte of a word must be its lowest");
 
-constexpr std::ptrdiff_t kReach = 48;  // no load goes this far past the start of a line
+constexpr std::ptrdiff_t kReach = 64;  // no load goes this far past the start of a line
 constexpr std::uint64_t kEachByte = 0x0101010101010101;
 
 // Eight characters, in which the digits have become the bytes 0 to 9.
@@ -35,76 +36,83 @@ std::uint64_t value_of(std::uint64_t word, int digits) {
   return (word * (std::uint64_t{10000} << 32 | 1)) >> 32;
 }
 
-// Each of these returns the end of the name that starts at `at`, or null.
+// What was read, and where it ends: nowhere if the text was something else.
+struct Taken {
+  char const* end = nullptr;
+  std::uint64_t value = 0;
+};
 
-char const* take_address(char const* at, PackedName& name) {
-  auto const as_bits = [](std::uint64_t word) { return (non_digits(word) * 0x0002040810204081) >> 56; };
-  // The least value of an octet by its number of digits, which rules out leading zeros.
-  static constexpr std::array<std::uint32_t, 4> least{256, 0, 10, 100};
-  std::uint64_t ends = as_bits(load(at)) | as_bits(load(at + 8)) << 8;
-  std::uint32_t address = 0;
-  int begin = 0;
-#pragma GCC unroll 4
-  for (int part = 0; part < 4; ++part, ends &= ends - 1) {
-    int const end = std::countr_zero(ends);
-    int const digits = end - begin;
-    if (digits < 1 || digits > 3 || (part < 3 && at[end] != '.')) return nullptr;
-    std::uint64_t const padded = static_cast<std::uint32_t>(load(at + begin) << (32 - 8 * digits));
-    auto const octet =
-        static_cast<std::uint32_t>((padded >> 8 & 255) * 100 + (padded >> 16 & 255) * 10 + (padded >> 24));
-    if (octet > 255 || octet < least[digits]) return nullptr;
-    address = address << 8 | octet;
-    begin = end + 1;
-  }
-  name = PackedName::address(address);
-  return at + begin - 1;
-}
-
-[[gnu::always_inline]] inline char const* take_name(char const* at, PackedName& name) {
+// Up to 16 digits.
+[[gnu::always_inline]] inline Taken take_integer(char const* at) {
   static constexpr std::array<std::uint64_t, 9> tens{1,      10,      100,      1000,     10000,
                                                      100000, 1000000, 10000000, 100000000};
   std::uint64_t const word = load(at);
-  int digits = leading_digits(word);
-  if (digits == 0 || (*at == '0' && digits > 1)) return nullptr;
-  if (at[digits] == '.') return take_address(at, name);
-  std::uint64_t value = value_of(word, digits);
-  if (digits == 8) {
-    std::uint64_t const next = load(at + 8);
-    int const more = leading_digits(next);
-    if (more > 0) value = value * tens[more] + value_of(next, more);
-    digits += more;
+  int const digits = leading_digits(word);
+  if (digits == 0 || (*at == '0' && digits > 1)) return {};
+  std::uint64_t const value = value_of(word, digits);
+  if (digits < 8) return {at + digits, value};
+  std::uint64_t const next = load(at + 8);
+  int const more = leading_digits(next);
+  return {at + 8 + more, more == 0 ? value : value * tens[more] + value_of(next, more)};
+}
+
+[[gnu::always_inline]] inline Taken take_address(char const* at) {
+  auto const as_bits = [](std::uint64_t word) { return (non_digits(word) * 0x0002040810204081) >> 56; };
+  // The least octet for each number of digits, a digit to a byte. This rules out leading zeros.
+  static constexpr std::array<std::uint32_t, 3> least{0, 0x100, 0x10000};
+  std::uint64_t ends = as_bits(load(at)) | as_bits(load(at + 8)) << 8;
+  std::uint32_t address = 0;
+  std::size_t begin = 0;
+#pragma GCC unroll 4
+  for (int part = 0; part < 4; ++part, ends &= ends - 1) {
+    std::size_t const end = std::countr_zero(ends);
+    std::size_t const extra = end - begin - 1;  // digits after the first
+    if (extra > 2 || (part < 3 && at[end] != '.')) return {};
+    std::uint32_t const digits = static_cast<std::uint32_t>(load(at + begin)) << (24 - 8 * extra);
+    if (__builtin_bswap32(digits) > 0x020505 || __builtin_bswap32(digits) < least[extra]) return {};
+    address = address << 8 | (digits * (100 << 16 | 10 << 8 | 1)) >> 24;
+    begin = end + 1;
   }
-  name = PackedName::integer(value);
-  return at + digits;
+  return {at + begin - 1, PackedName::address(address).word};
+}
+
+[[gnu::always_inline]] inline Taken take_name(char const* at) {
+  return at[leading_digits(load(at))] == '.' ? take_address(at) : take_integer(at);
 }
 
 }  // namespace
 
-void take_plain_lines(std::string_view& text, char separator, Sign sign, std::vector<Change>& changes) {
-  auto const separates = [=](char c) {
-    return c == separator || (separator == kBlanks && (c == '\t' || c == ','));
+void take_plain_lines(std::string_view& text, PlainShape shape, ChangeBlock& block) {
+  auto const separates = [=](char const* at) {
+    return at != nullptr &&
+           (*at == shape.separator || (shape.separator == kBlanks && (*at == '\t' || *at == ',')));
   };
   char const* line = text.begin();
-  for (char const* const end = text.end(); end - line >= kReach;) {
-    char const* at = line;
-    Op const op = *at == '-' ? Op::remove : Op::insert;
-    if (((*at - '+') & ~2) == 0) {  // `+` or `-`, in one branch that can be predicted
-      if (sign == Sign::never || !separates(at[1])) break;
-      at += 2;
-    } else if (sign == Sign::always) {
-      break;
+  for (char const* const stop = text.end(); stop - line >= kReach;) {
+    // `+` and `-` differ in one bit, and only a test that takes them together can be predicted.
+    auto const from_plus = static_cast<unsigned>(*line - '+');
+    bool const has_sign = (from_plus & ~2U) == 0;
+    if (has_sign ? shape.sign == Sign::never || !separates(line + 1) : shape.sign == Sign::always) break;
+    static_assert(static_cast<int>(Op::insert) == 0 && static_cast<int>(Op::remove) == 1);
+    Op const op = has_sign ? static_cast<Op>(from_plus / 2) : Op::insert;
+
+    Taken const source = take_name(has_sign ? line + 2 : line);
+    if (!separates(source.end)) break;
+    Taken const target = take_name(source.end + 1);
+    Taken last = target;
+    if (shape.third != Third::refused) {
+      if (!separates(target.end)) break;
+      last = take_integer(target.end + 1);
     }
-    PackedName source;
-    PackedName target;
-    at = take_name(at, source);
-    if (at == nullptr || !separates(*at)) break;
-    at = take_name(at + 1, target);
-    if (at == nullptr || (*at != '\n' && *at != '\r')) break;
-    if (*at == '\r' && at[1] == '\n') ++at;
-    line = at + 1;
-    Change& change = changes.emplace_back();
-    change.source = source;
-    change.target = target;
+    if (last.end == nullptr || (*last.end != '\n' && *last.end != '\r')) break;
+    line = last.end + 1;
+    if (*last.end == '\r' && *line == '\n') ++line;
+
+    if (shape.third == Third::weight) add_value(block, block.weights, static_cast<double>(last.value), 1);
+    if (shape.third == Third::time) add_value(block, block.times, static_cast<double>(last.value), kNoTime);
+    Change& change = block.changes.emplace_back();
+    change.source = {source.value};
+    change.target = {target.value};
     change.op = op;
   }
   text.remove_prefix(line - text.begin());

@@ -30,7 +30,7 @@ Sign sign_of(Layout const& layout) {
 }  // namespace
 
 Table::Table(SourceSpec spec, Layout layout, Declared known)
-    : spec_(std::move(spec)), layout_(std::move(layout)), sign_(sign_of(layout_)) {
+    : spec_(std::move(spec)), layout_(std::move(layout)), sign_(sign_of(layout_)), plain_(plain_shape()) {
   declared = std::move(known);
   bool const timed = layout_.columns.time != kNone;
   declared.divisible = layout_.quotes != Quotes::across_lines && !(timed && spec_.max_time_jump);
@@ -44,13 +44,27 @@ void Table::finish() const {
   if (!open_row_.empty()) throw Error(fmt::format("the file ends inside the quotes of {}", shown(open_row_)));
 }
 
-void Table::parse_plain(std::string_view& text, Piece& piece) {
+// The lines of this table that the fast path reads as parse_line would.
+std::optional<PlainShape> Table::plain_shape() const {
   Columns const& columns = layout_.columns;
   std::size_t const first = sign_ == Sign::always ? 1 : 0;
-  if (columns.source != first || columns.target != first + 1 || columns.count != first + 2) return;
-  if (layout_.both_arcs || !open_row_.empty()) return;
+  std::size_t const third = first + 2;
+  if (columns.source != first || columns.target != first + 1 || columns.count > third + 1)
+    return std::nullopt;
+  if (columns.op == third || layout_.both_arcs) return std::nullopt;
+  PlainShape shape{layout_.separator, sign_, columns.count > third ? Third::ignored : Third::refused};
+  if (columns.weight == third) shape.third = Third::weight;
+  if (columns.time == third && spec_.wants_times) {
+    if (spec_.max_time_jump) return std::nullopt;
+    shape.third = Third::time;
+  }
+  return shape;
+}
+
+void Table::parse_plain(std::string_view& text, Piece& piece) {
+  if (!plain_ || !open_row_.empty()) return;
   std::size_t const before = piece.block.changes.size();
-  take_plain_lines(text, layout_.separator, sign_, piece.block.changes);
+  take_plain_lines(text, *plain_, piece.block);
   piece.lines += piece.block.changes.size() - before;
   piece.records += piece.block.changes.size() - before;
 }
@@ -122,6 +136,10 @@ void Table::add_row(std::span<std::string_view const> row, Op op, Piece& piece) 
     remark(Remark::no_time, piece);
   }
   if (!field(columns.count).empty()) remark(Remark::further_column, piece);
+  if (plain_ && (plain_->third == Third::refused || plain_->third == Third::ignored)) {
+    // The next lines will most likely have as many fields as this one.
+    plain_->third = field(columns.target + 1).empty() ? Third::refused : Third::ignored;
+  }
 
   Change const change{piece.block.texts.pack(source), piece.block.texts.pack(target), op};
   add_change(piece.block, change, weight, time);

@@ -40,6 +40,7 @@ class Table : public Format {
  private:
   enum class Remark { further_column, no_weight, no_time, huge_time };
 
+  [[nodiscard]] std::optional<PlainShape> plain_shape() const;
   bool split(std::string_view line);
   void add_row(std::span<std::string_view const> row, Op op, Piece& piece);
   double weight_of(std::string_view field) const;
@@ -49,6 +50,7 @@ class Table : public Format {
   SourceSpec spec_;  // its clock moves on
   Layout layout_;
   Sign sign_;
+  std::optional<PlainShape> plain_;
   Fields fields_;
   std::string open_row_;  // the lines so far of a row with an open quote
   std::string closed_row_;

@@ -1,0 +1,92 @@
+// libFuzzer target for every parser. The first byte picks the format, the second the columns, the third
+// the options, and the rest is the file. Whatever the file, reading must keep the promises of Piece, and
+// two readers must find what one does.
+#include <array>
+#include <cmath>
+#include <cstdlib>
+#include <string>
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "io/source.hpp"
+
+namespace freshet {
+namespace {
+
+constexpr std::array kFormats{
+    "",    "edges", "csv",    "tsv",           "zeek",           "konect", "adjacency", "graphalytics",
+    "mtx", "metis", "dimacs", "stinger-graph", "stinger-actions"};
+constexpr std::array kColumns{
+    "", "op,src,dst", "src,dst,weight,time", "src,dst,time", "time,_,dst,src", "src=a,dst=b"};
+constexpr int kMostTurns = 3;  // a short header can list two billion vertices
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+// Checks the piece, and adds its changes and faults to `digest`.
+void absorb(Piece const& piece, std::uint64_t& digest) {
+  ChangeBlock const& block = piece.block;
+  require(block.weights.empty() || block.weights.size() == block.changes.size());
+  require(block.times.empty() || block.times.size() == block.changes.size());
+  for (double const weight : block.weights) require(std::isfinite(weight));
+  for (double const time : block.times) require(!std::isnan(time));
+  for (Change const& change : block.changes) {
+    for (PackedName const packed : {change.source, change.target}) {
+      Name const name = block.texts.unpack(packed);
+      std::string const spelling = name.spelling();
+      require(!spelling.empty() && spelling.size() <= kLongestName && Name::of(spelling) == name);
+      digest = mix(digest + name.code + static_cast<std::uint64_t>(change.op));
+    }
+  }
+  for (Fault const& fault : piece.faults) {
+    require(fault.line <= piece.lines && fault.changes_before <= block.changes.size() &&
+            !fault.cause.empty());
+  }
+}
+
+// Nothing if the source was refused, or not read to its end.
+std::optional<std::uint64_t> digest_of(SourceSpec const& spec, int shares) try {
+  std::vector<std::unique_ptr<Source>> readers;
+  for (int index = 0; index < shares; ++index) {
+    readers.push_back(open_source(spec));
+    if (shares > 1 && !readers.back()->traits().divisible) return std::nullopt;
+    readers.back()->divide({index, shares});
+  }
+  std::uint64_t digest = 0;
+  Piece piece;
+  for (int turn = 0; turn < kMostTurns; ++turn) {
+    bool last = true;
+    for (auto const& reader : readers) {
+      reader->read(piece);
+      absorb(piece, digest);
+      last = last && piece.last;
+    }
+    if (last) return digest;
+  }
+  return std::nullopt;
+} catch (Error const&) {
+  return std::nullopt;
+}
+
+}  // namespace
+}  // namespace freshet
+
+extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {
+  using namespace freshet;
+  if (size < 3) return 0;
+  static int const file = ::memfd_create("input", 0);
+  require(::ftruncate(file, 0) == 0 &&
+          ::pwrite(file, data + 3, size - 3, 0) == static_cast<ssize_t>(size - 3));
+  SourceSpec spec{.role = (data[2] & 1) != 0 ? SourceSpec::Role::graph : SourceSpec::Role::stream,
+                  .location = "/proc/self/fd/" + std::to_string(file),
+                  .format = kFormats[data[0] % kFormats.size()],
+                  .columns = kColumns[data[1] % kColumns.size()],
+                  .directed = (data[2] & 2) != 0,
+                  .wants_times = (data[2] & 4) != 0};
+  if ((data[2] & 8) != 0) spec.max_time_jump = 100;
+  if (auto const whole = digest_of(spec, 1)) require(digest_of(spec, 2).value_or(*whole) == *whole);
+  return 0;
+}

@@ -1,0 +1,1 @@
+freshet_test(io LIBRARIES freshet_io PkgConfig::codecs)
