@@ -16,6 +16,13 @@ constexpr std::size_t kMostTitleLines = 10;
 
 enum class Told { nothing, edges, csv, tsv };
 
+// Rules out rows of data, and sentences with `from` and `to` in them.
+bool may_be_header(std::span<std::string_view const> fields, char separator) {
+  constexpr std::size_t most_words = 6;
+  return (separator != kBlanks || fields.size() <= most_words) &&
+         std::ranges::none_of(fields, [](std::string_view field) { return as_number(field).has_value(); });
+}
+
 class TableHead {
  public:
   TableHead(Head& head, Told told) : head_(head), told_(told), choice_(head.spec) {
@@ -43,9 +50,11 @@ class TableHead {
         if (told_ == Told::nothing && is_adjacency(sample)) return as_adjacency();
       }
     }
-    if (layout_.separator != kBlanks && head_.text.find('"') != std::string_view::npos) {
+    bool const one_sender = !head_.spec.location.starts_with("tcp://");
+    if (layout_.separator != kBlanks && one_sender && head_.text.find('"') != std::string_view::npos) {
       layout_.quotes = Quotes::across_lines;
     }
+    layout_.decimal_comma = layout_.separator == ';' && has_comma_in(layout_.columns.weight);
     return std::make_unique<Table>(head_.spec, layout_, declared_);
   }
 
@@ -62,6 +71,12 @@ class TableHead {
   // The hint that settles every doubt in favour of a plain edge list.
   [[nodiscard]] std::string as_edges() const { return fmt::format("`{} edges`", format_option(head_.spec)); }
 
+  [[nodiscard]] bool has_comma_in(std::size_t column) const {
+    return std::ranges::any_of(Sample(lines_, layout_.separator).rows(), [&](Sample::Row const& row) {
+      return column < row.size() && is_numeric(row[column]) && row[column].find(',') != std::string::npos;
+    });
+  }
+
   bool find_header() {
     std::string_view const separators = told_ == Told::edges ? " " : told_ == Told::tsv ? "\t" : "\t;,| ";
     std::size_t const rows = std::min(lines_.size(), told_ == Told::edges ? 1 : kMostTitleLines + 1);
@@ -69,9 +84,7 @@ class TableHead {
     for (std::size_t row = 0; row < rows; ++row) {
       for (char const separator : separators) {
         if (!fields.split(lines_[row], separator) || fields.all[0] == "+" || fields.all[0] == "-") continue;
-        if (!choice_.by_name() &&
-            std::ranges::any_of(fields.all, [](auto f) { return as_number(f).has_value(); }))
-          continue;
+        if (!choice_.by_name() && !may_be_header(fields.all, separator)) continue;
         auto const columns = choice_.match(fields.all);
         if (!columns) continue;
         layout_ = {.separator = separator, .columns = *columns, .header = std::string(lines_[row])};

@@ -131,7 +131,10 @@ Name parse_name(std::string_view field) {
   if (field.size() > kLongestName) {
     throw Error(fmt::format("the name {} is longer than {} bytes", shown(field), kLongestName));
   }
-  if (!is_utf8(field) || std::ranges::any_of(field, is_control)) {
+  if (std::ranges::any_of(field, is_control)) {
+    throw Error(fmt::format("the name {} is not text: it has a control character", shown(field)));
+  }
+  if (!is_utf8(field)) {
     throw Error(fmt::format("the name {} is not UTF-8 text; save the file as UTF-8", shown(field)));
   }
   return name;

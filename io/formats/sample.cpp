@@ -77,7 +77,7 @@ bool Sample::may_start_with_ops() const {
     if (op == Op::insert) inserted.emplace(row[1], row[2]);
     undone |= (op == Op::remove && inserted.contains({row[1], row[2]})) || row[0] == "add" || row[0] == "+1";
   }
-  return undone || rows_.size() >= kManyRows;
+  return undone || (rows_.size() >= kManyRows && !inserted.empty());
 }
 
 bool Sample::all_counts() const {

@@ -99,10 +99,15 @@ void Table::parse_line(std::string_view line, Piece& piece) {
   std::size_t const signs = sign_ == Sign::optional && (fields[0] == "+" || fields[0] == "-") ? 1 : 0;
   if (layout_.separator == kBlanks) rejoin_date(fields, signs + layout_.columns.time);
   Columns const& columns = layout_.columns;
-  std::size_t const needed = signs + 1 + std::max({columns.source, columns.target, columns.op % kNone});
+  std::size_t const needed =
+      signs + 1 + std::max({columns.source, columns.target, columns.op == kNone ? 0 : columns.op});
   if (fields.size() < needed) {
     throw Error(
         fmt::format("{} has {} of the {} fields that a change needs", shown(line), fields.size(), needed));
+  }
+  for (std::size_t const place : {signs + columns.source, signs + columns.target}) {
+    if (fields[place].empty())
+      throw Error(fmt::format("{} has no name in column {}", shown(line), place + 1));
   }
   add_row(std::span(fields).subspan(signs), signs > 0 && fields[0] == "-" ? Op::remove : Op::insert, piece);
 }
@@ -150,6 +155,12 @@ void Table::add_row(std::span<std::string_view const> row, Op op, Piece& piece) 
 double Table::weight_of(std::string_view field) const {
   if (layout_.separator != ';') return parse_weight(field);
   // Spreadsheets write semicolons where the decimal mark is a comma.
+  if (layout_.decimal_comma && field.find('.') != std::string_view::npos) {
+    throw Error(
+        fmt::format("the weight {} has a point, but others have a decimal comma; save the numbers without "
+                    "thousands separators",
+                    shown(field)));
+  }
   std::string with_point(field);
   std::ranges::replace(with_point, ',', '.');
   auto const weight = as_number(with_point);

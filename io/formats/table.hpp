@@ -23,6 +23,7 @@ struct Layout {
   std::string header;  // its line, which is skipped when it comes again
   std::string unset;   // a field that stands for an empty one
   Quotes quotes = Quotes::within_lines;
+  bool decimal_comma = false;      // some weight has one, so a point could separate thousands
   bool both_arcs = false;          // each line gives two changes
   bool minus_one_deletes = false;  // as a weight
 };

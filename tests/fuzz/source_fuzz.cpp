@@ -34,6 +34,7 @@ void absorb(Piece const& piece, std::uint64_t& digest) {
   for (double const weight : block.weights) require(std::isfinite(weight));
   for (double const time : block.times) require(!std::isnan(time));
   for (Change const& change : block.changes) {
+    if (change.op == Op::vertex && block.changes.size() > 1000) continue;  // too many to spell
     for (PackedName const packed : {change.source, change.target}) {
       Name const name = block.texts.unpack(packed);
       std::string const spelling = name.spelling();

@@ -59,7 +59,7 @@ TEST(EdgeList, BadLinesNameTheirCause) {
   std::pair<std::string, char const*> const cases[] = {
       {"- 1", "2 of the 3 fields"},
       {"Zo\xeb 1", "not UTF-8"},
-      {std::string("a\0b 1", 5), "not UTF-8"},
+      {std::string("a\0b 1", 5), "control character"},
       {"1 2 inf", "not a finite number"},
       {"1 2 1e999", "not a finite number"},
       {std::string(kLongestName + 1, 'n') + " 1", "longer than 4096"},
@@ -132,6 +132,11 @@ TEST(Csv, ReadsTheSameTableHoweverItIsSaved) {
                            "source_id\tnote\ttarget_id\tweight\nNew York\t\tb\t2.5\nb\tx, y\tc\t1\n"}) {
     EXPECT_EQ(read_text(text).changes, "New York>b=2.5;b>c;") << text;
   }
+}
+
+TEST(Csv, APointAmongDecimalCommasIsUnclear) {
+  EXPECT_EQ(read_text("src;dst;weight\na;b;1.200\nb;c;0,5\n").changes, "!2;b>c=0.5;");
+  EXPECT_EQ(read_text("src;dst;weight\na;b;1.200\n").changes, "a>b=1.2;");
 }
 
 TEST(Csv, NeedsNoHeader) {
