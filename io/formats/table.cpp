@@ -170,11 +170,12 @@ double Table::weight_of(std::string_view field) const {
 // Moves the clock, so nothing after it may refuse the line.
 double Table::time_of(std::string_view field, Piece& piece) {
   double const time = parse_time(field);
-  if (spec_.max_time_jump && spec_.clock && time - *spec_.clock > *spec_.max_time_jump) {
+  double const clock = spec_.clock.value_or(kNoClock);
+  if (spec_.max_time_jump && clock != kNoClock && time - clock > *spec_.max_time_jump) {
     throw Error(fmt::format("the time {} is {} s ahead of the clock, and --max-time-jump allows {} s",
-                            shown(field), time - *spec_.clock, *spec_.max_time_jump));
+                            shown(field), time - clock, *spec_.max_time_jump));
   }
-  spec_.clock = std::max(spec_.clock.value_or(time), time);
+  spec_.clock = std::max(clock, time);
   if (time > kYear5138) remark(Remark::huge_time, piece);
   return time;
 }

@@ -125,8 +125,7 @@ TEST(EdgeList, FastPathTakesPlainLines) {
 
 TEST(Csv, ReadsTheSameTableHoweverItIsSaved) {
   for (char const* text : {"source,target,weight\nNew York,b,2.5\nb,c,1\n",
-                           "\xef\xbb\xbf"
-                           "Source;Target;Weight\r\nNew York;b;2,5\r\n;;\r\nb;c;1\r\n",
+                           "\ufeffSource;Target;Weight\r\nNew York;b;2,5\r\n;;\r\nb;c;1\r\n",
                            "Flights,,\n\nWEIGHT, To , From\n2.5, b, New York\nWEIGHT, To , From\n1,c,b\n",
                            "\"\",\"src\",\"dst\",\"weight\"\n\"0\",\"New York\",\"b\",\"2.5\"\n1,b,c,1",
                            "source_id\tnote\ttarget_id\tweight\nNew York\t\tb\t2.5\nb\tx, y\tc\t1\n"}) {
