@@ -41,6 +41,8 @@ std::optional<std::string> take_value(std::string_view& list) {
 
 }  // namespace
 
+std::optional<std::uint64_t> parse_count(std::string_view text) { return whole_text_as<std::uint64_t>(text); }
+
 double parse_duration(std::string_view text) {
   constexpr std::array<std::pair<std::string_view, double>, 6> units{
       {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"", 1}}};
@@ -100,7 +102,7 @@ std::optional<double> Keys::number(std::string_view key) {
 std::optional<std::uint64_t> Keys::count(std::string_view key) {
   auto const given = text(key);
   if (!given) return std::nullopt;
-  auto const value = whole_text_as<std::uint64_t>(*given);
+  auto const value = parse_count(*given);
   if (!value) refuse(fmt::format("{}={} is not a whole number from 0 up", key, *given));
   return value;
 }

@@ -10,6 +10,9 @@
 
 namespace freshet {
 
+// A whole number from 0 up, in decimal digits.
+std::optional<std::uint64_t> parse_count(std::string_view text);
+
 // Seconds from `90`, `50ms`, `90s`, `15m`, `1h` or `7d`. Throws UsageError.
 double parse_duration(std::string_view text);
 

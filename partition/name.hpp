@@ -52,8 +52,9 @@ struct TextPool {
 
   PackedName pack(Name name) { return name.is_text() ? pack_text(name) : PackedName{name.code}; }
   PackedName pack(std::string_view spelling) { return pack(Name::of(spelling)); }
-  [[nodiscard]] Name unpack(PackedName packed) const {
-    return packed.is_text() ? read(bytes.data() + (packed.word - kTextTag)) : Name{packed.word, {}};
+  [[nodiscard]] Name unpack(PackedName packed) const { return unpack(packed, bytes.data()); }
+  static Name unpack(PackedName packed, char const* pool) {
+    return packed.is_text() ? read(pool + (packed.word - kTextTag)) : Name{packed.word, {}};
   }
 
   // One record: `write` needs room for kHeader and the text.

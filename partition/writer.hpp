@@ -10,19 +10,10 @@
 #include <vector>
 
 #include "partition/change.hpp"
+#include "partition/counts.hpp"
 #include "partition/store.hpp"
 
 namespace freshet {
-
-// What the changes did. Each is counted on one rank, so the ranks' counts add up.
-struct Counts {
-  std::uint64_t inserted = 0;
-  std::uint64_t deleted = 0;
-  std::uint64_t expired = 0;
-  std::uint64_t repeated = 0;
-  std::uint64_t absent = 0;
-  std::uint64_t loops = 0;
-};
 
 class Writer {
  public:

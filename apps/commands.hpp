@@ -1,0 +1,49 @@
+// The subcommands. Each returns an exit status, or throws Error.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "comm/group.hpp"
+#include "engine/options.hpp"
+#include "io/rmat.hpp"
+
+namespace freshet {
+
+enum ExitStatus : int { kDone = 0, kFailed = 1, kWrongUsage = 2 };
+
+struct RunCommand {
+  RunOptions options;
+  std::optional<int> threads;
+  bool json = false;
+  double output_timeout = 60;
+};
+
+struct GenerateCommand {
+  RmatOptions options;
+  std::string graph;
+  std::string stream;
+};
+
+struct VerifyCommand {
+  std::string directory;
+};
+
+// --help and --version.
+struct PrintCommand {
+  std::string text;
+};
+
+using Command = std::variant<RunCommand, GenerateCommand, VerifyCommand, PrintCommand>;
+
+// Throws UsageError.
+Command parse_command_line(int argc, char const* const* argv);
+
+// All ranks run this one, and rank 0 alone the others.
+ExitStatus execute(RunCommand command, Group& group);
+ExitStatus execute(GenerateCommand const& command);
+ExitStatus execute(VerifyCommand const& command);
+ExitStatus execute(PrintCommand const& command);
+
+}  // namespace freshet

@@ -1,0 +1,54 @@
+// freshet run
+#include <fmt/core.h>
+
+#include "apps/commands.hpp"
+#include "apps/console.hpp"
+#include "apps/placement.hpp"
+#include "apps/text.hpp"
+#include "engine/engine.hpp"
+#include "io/output/files.hpp"
+#include "kernels/primitives/team.hpp"
+
+namespace freshet {
+namespace {
+
+void tell(std::string const& message) { fmt::print(stderr, "freshet: {}\n", printable(message)); }
+
+// What an event has to say on standard error.
+std::optional<std::string> complaint(Event const& event) {
+  if (auto const* const notice = std::get_if<NoticeEvent>(&event)) return notice->message;
+  auto const* const trouble = std::get_if<TroubleEvent>(&event);
+  if (trouble == nullptr) return std::nullopt;
+  return fmt::format("{} {}{}", trouble->analysis, trouble->kind == TroubleEvent::Kind::error ? "failed: " : "",
+                     trouble->message);
+}
+
+}  // namespace
+
+ExitStatus execute(RunCommand command, Group& group) {
+  RunOptions& options = command.options;
+  if (options.graph.empty() && options.streams.empty()) {
+    throw UsageError("there is nothing to read; give --graph SRC, --stream SRC or both");
+  }
+  Cores const cores = Cores::find();
+  int const analyses = static_cast<int>(options.analyses.size());
+  bool const streaming = !options.streams.empty();
+  options.threads = command.threads.value_or(group.min(cores.workers(analyses, streaming)));
+
+  Console console(terminal_width());
+  auto const print = [&](std::string const& text) { write_standard_output(text, command.output_timeout); };
+  Host host;
+  host.listener = [&](Event const& event) {
+    auto message = complaint(event);
+    if (std::holds_alternative<StartEvent>(event)) message = cores.advice(analyses * options.threads + (streaming ? 1 : 0));
+    if (message) {
+      print(console.clear());
+      tell(*message);
+    }
+    print(command.json ? to_json(event) : console.show(event));
+  };
+  KokkosRuntime const kokkos;
+  return run(group, options, host).failed_analyses > 0 ? kFailed : kDone;
+}
+
+}  // namespace freshet

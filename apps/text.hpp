@@ -1,0 +1,21 @@
+// Numbers and names, for people at a terminal.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace freshet {
+
+// 1,234,567
+std::string grouped(std::uint64_t count);
+// 1 round, 2 rounds
+std::string counted(std::uint64_t count, std::string_view noun);
+// 1.23 M
+std::string scaled(double amount);
+// 12 ms, 1.23 s
+std::string duration(double seconds);
+// With control characters as \xNN, so that a name cannot steer the terminal.
+std::string printable(std::string_view text);
+
+}  // namespace freshet

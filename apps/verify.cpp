@@ -1,0 +1,23 @@
+// freshet verify
+#include <fmt/core.h>
+
+#include "apps/commands.hpp"
+#include "apps/text.hpp"
+#include "verify/run.hpp"
+
+namespace freshet {
+
+ExitStatus execute(VerifyCommand const& command) {
+  verify::Report const report = verify::verify_run(command.directory);
+  fmt::print("Replayed {} changes. {} of {} results are right, {} of them made amid changes.\n",
+             grouped(report.changes), grouped(report.right), grouped(report.results), grouped(report.amid_changes));
+  if (report.alerts > 0) fmt::print("{} alerts are right.\n", grouped(report.alerts));
+  for (verify::Report::Gap const& gap : report.unchecked) {
+    std::string const rounds = gap.rounds == 0 ? "" : fmt::format(" ({})", counted(gap.rounds, "round"));
+    fmt::print("Not checked: {}{}: {}.\n", gap.subject, rounds, printable(gap.reason));
+  }
+  for (std::string const& wrong : report.wrong) fmt::print("WRONG: {}.\n", printable(wrong));
+  return report.wrong.empty() ? kDone : kFailed;
+}
+
+}  // namespace freshet

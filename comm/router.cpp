@@ -1,0 +1,81 @@
+#include "comm/router.hpp"
+
+#include <type_traits>
+
+namespace freshet {
+namespace {
+
+bool is_plain(ChangeBlock const& block) {
+  return block.texts.bytes.empty() && block.weights.empty() && block.times.empty() && block.clocks.empty();
+}
+
+void copy_change(ChangeBlock const& from, std::uint32_t index, ChangeBlock& to) {
+  Change const& change = from.changes[index];
+  to.changes.push_back({to.texts.pack(from.texts.unpack(change.source)),
+                        to.texts.pack(from.texts.unpack(change.target)), change.op, index});
+  if (!from.weights.empty()) to.weights.push_back(from.weights[index]);
+  if (!from.times.empty()) to.times.push_back(from.times[index]);
+  if (!from.clocks.empty()) to.clocks.push_back(from.clocks[index]);
+}
+
+}  // namespace
+
+Router::Router(Group& group) : group_(group), out_(group.size()), in_(group.size()) {}
+
+PerRank<ChangeBlock> const& Router::route(ChangeBlock& block) {
+  if (group_.size() == 1) {
+    std::uint32_t index = 0;
+    for (Change& change : block.changes) change.index = index++;
+    std::swap(in_[kRoot], block);
+    return in_;
+  }
+  sort_by_owner(block);
+  deliver([](ChangeBlock& of) -> auto& { return of.changes; });
+  if (group_.all(is_plain(block))) {
+    for (ChangeBlock& got : in_) got = ChangeBlock{.changes = std::move(got.changes)};
+    return in_;
+  }
+  deliver([](ChangeBlock& of) -> auto& { return of.texts.bytes; });
+  deliver([](ChangeBlock& of) -> auto& { return of.weights; });
+  deliver([](ChangeBlock& of) -> auto& { return of.times; });
+  deliver([](ChangeBlock& of) -> auto& { return of.clocks; });
+  return in_;
+}
+
+void Router::sort_by_owner(ChangeBlock const& block) {
+  bool const plain = is_plain(block);
+  int const ranks = group_.size();
+  for (std::uint32_t index = 0; index < block.changes.size(); ++index) {
+    Change change = block.changes[index];
+    Rank const first = owner_of(block.texts.unpack(change.source), ranks);
+    Rank const second = owner_of(block.texts.unpack(change.target), ranks);
+    if (plain) {
+      // Sends both and takes one back, since a branch on whether the owners differ is a coin toss.
+      change.index = index;
+      out_[first].changes.push_back(change);
+      std::vector<Change>& also = out_[second].changes;
+      also.push_back(change);
+      also.erase(also.end() - static_cast<int>(first == second), also.end());
+    } else {
+      copy_change(block, index, out_[first]);
+      if (second != first) copy_change(block, index, out_[second]);
+    }
+  }
+}
+
+// Lends one field of every block to the mail, so that nothing is copied and the buffers are kept.
+template <class Field>
+void Router::deliver(Field const& field) {
+  Mail<typename std::remove_reference_t<decltype(field(out_[kRoot]))>::value_type> mail(group_.size());
+  auto const trade = [&] {
+    for (Rank const rank : group_.ranks()) {
+      mail.out[rank].swap(field(out_[rank]));
+      mail.in[rank].swap(field(in_[rank]));
+    }
+  };
+  trade();
+  group_.exchange(mail);
+  trade();
+}
+
+}  // namespace freshet

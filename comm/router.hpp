@@ -1,0 +1,27 @@
+// Sends changes to the owners of their ends.
+#pragma once
+
+#include "comm/group.hpp"
+#include "partition/change.hpp"
+
+namespace freshet {
+
+class Router {
+ public:
+  explicit Router(Group& group);
+
+  // Every rank gives the block that it read, which is used up. Returns what each rank read for this one,
+  // in order, and each change with its index in its block. A change comes once, even with both ends here.
+  PerRank<ChangeBlock> const& route(ChangeBlock& block);
+
+ private:
+  void sort_by_owner(ChangeBlock const& block);
+  template <class Field>
+  void deliver(Field const& field);
+
+  Group& group_;
+  PerRank<ChangeBlock> out_;
+  PerRank<ChangeBlock> in_;
+};
+
+}  // namespace freshet

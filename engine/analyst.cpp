@@ -1,0 +1,145 @@
+#include "engine/analyst.hpp"
+
+#include <list>
+
+#include <fmt/core.h>
+
+#include "comm/ask.hpp"
+#include "engine/tables.hpp"
+
+namespace freshet {
+namespace {
+
+constexpr std::uint64_t kLeaders = 10;
+
+}  // namespace
+
+Analyst::Analyst(Surroundings const& around, AnalysisPlan plan, Group group, Driver::Options options)
+    : around_(around),
+      plan_(std::move(plan)),
+      group_(std::move(group)),
+      seat_(around.control.add_seat()),
+      covered_(around.store.progress.finished()) {
+  options.cancelled = &around.control.cancelled();
+  driver_ = std::make_unique<Driver>(plan_, around.store, group_, options);
+}
+
+void Analyst::start() {
+  thread_ = std::thread([this] {
+    try {
+      group_.together([&] { run(); });
+    } catch (SharedFailure const& failure) {
+      around_.control.cancel(failure.what());  // not the analysis's fault: its files cannot be written
+    }
+    halo_seconds_ = driver_->halo_seconds();
+    driver_.reset();  // a tracker lets go of the log
+    plan_.analysis.reset();
+    around_.control.leave(seat_);
+  });
+}
+
+void Analyst::join() {
+  if (thread_.joinable()) thread_.join();
+}
+
+// Every rank finishes the same batches, so each wakes by itself and none polls MPI while idle.
+void Analyst::run() {
+  while (!group_.any(around_.control.cancelled())) {
+    if (!run_round()) return;
+    if (round_ > 0) wait_for_changes();
+  }
+  around_.control.cancel();
+}
+
+void Analyst::wait_for_changes() {
+  Control& control = around_.control;
+  Progress const& progress = around_.store.progress;
+  auto const is_over = [&] { return control.cancelled() || control.end() == progress.finished(); };
+  if (double const early = last_start_ + plan_.every - control.now(); early > 0) {
+    seat_.end_bell.wait(is_over, early);
+  }
+  seat_.bell.wait([&] { return progress.finished() > covered_ || is_over(); });
+}
+
+// Returns whether there is to be another.
+bool Analyst::run_round() {
+  Control& control = around_.control;
+  auto const trouble = [&](TroubleEvent::Kind kind, std::string message) {
+    around_.publisher.publish(TroubleEvent{kind, plan_.label, around_.store.progress.finished(), std::move(message)});
+  };
+  double const start = control.now();
+  std::optional<Outcome> outcome;
+  try {
+    outcome = driver_->run_round();
+  } catch (SharedFailure const& failure) {
+    failed_ = !group_.any(control.cancelled());
+    failed_ ? trouble(TroubleEvent::Kind::error, failure.what()) : control.cancel();
+    return false;
+  }
+  double const seconds = control.now() - start;
+  compute_seconds_ += seconds;
+  if (!outcome) {
+    trouble(TroubleEvent::Kind::restart,
+            fmt::format("fell more than {} changes behind (--log-limit), and works on copies until it catches up",
+                        around_.options.log_limit));
+    return true;
+  }
+
+  bool const final = group_.any(control.end() == outcome->first);
+  publish({plan_.label, plan_.kind, outcome->mode, round_, outcome->first, outcome->last, final, start, seconds,
+           std::move(outcome->facts)});
+  driver_->rest();
+  ++round_;
+  last_start_ = start;
+  covered_ = outcome->first;
+  control.cover(seat_, covered_);
+  return !final;
+}
+
+// The event follows the files, so that whoever reads it finds them.
+void Analyst::publish(ResultEvent result) {
+  publish_alerts(result);
+  RunOptions const& options = around_.options;
+  std::string const numbered = fmt::format("{}.{}", plan_.label, result.round);
+  std::vector<std::string> files;
+  if (!options.out.empty() && plan_.top != 0U) {
+    if (options.keep_rounds) files.push_back(numbered + ".csv");
+    if (result.final) files.push_back(plan_.label + ".csv");
+  }
+  if (!files.empty() || result.final) {
+    Table const table = driver_->table();
+    if (result.final) result.leaders = leaders_of(group_, around_.store.names, table, kLeaders);
+    if (!files.empty()) plan_.top ? write(highest_rows(group_, table, *plan_.top), files) : write(table, files);
+  }
+  if (!files.empty() && plan_.witness) write(driver_->witness(), {numbered + ".edges.csv"});
+  around_.publisher.publish(std::move(result));
+}
+
+void Analyst::publish_alerts(ResultEvent const& result) {
+  if (!plan_.analysis->has_alerts()) return;
+  std::vector<Alert> const alerts = group_.gather_at_root(driver_->alerts());
+  if (!group_.any(!alerts.empty())) return;
+  std::vector<VertexId> vertices;
+  for (Alert const& alert : alerts) vertices.insert(vertices.end(), {alert.vertex, alert.reaches ? alert.via : alert.vertex});
+  std::vector<std::string> const names = ask_names(group_, around_.store.names, vertices);
+  double const latency = around_.control.now() - (result.round == 0 ? 0 : around_.arrivals.due(covered_ + 1));
+  for (std::size_t i = 0; i < alerts.size(); ++i) {
+    bool const reaches = alerts[i].reaches;
+    around_.publisher.publish(AlertEvent{plan_.label, names[2 * i], reaches,
+                                         reaches ? std::optional(names[2 * i + 1]) : std::nullopt,
+                                         result.round == 0, result.first, latency});
+  }
+}
+
+void Analyst::write(Table const& table, std::vector<std::string> const& files) {
+  std::list<WholeFile> open;
+  if (group_.is_root()) {
+    for (std::string const& file : files) open.emplace_back(around_.folder->claim(file));
+  }
+  stream_csv(group_, around_.store.names, table, [&](std::string_view text) {
+    for (WholeFile const& file : open) file.write(text);
+  });
+  for (WholeFile& file : open) file.commit();
+}
+
+}  // namespace freshet

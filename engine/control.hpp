@@ -1,0 +1,83 @@
+// How the threads of one rank signal each other. Nothing here makes ingest wait, outside --sync.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "base/doorbell.hpp"
+#include "base/stopwatch.hpp"
+#include "partition/types.hpp"
+
+namespace freshet {
+
+class Control {
+ public:
+  // What ingest and one analysis know of each other.
+  struct Seat {
+    Doorbell bell;      // rings after every batch
+    Doorbell end_bell;  // only when the stream may be over
+    std::atomic<std::uint64_t> covered = 0;  // 1 + the `first` of its last round, or 0
+  };
+
+  // Before the threads start.
+  Seat& add_seat() { return seats_.emplace_back(); }
+  void start_clock() { clock_.lap(); }
+
+  // Seconds since the stream started.
+  [[nodiscard]] double now() const { return clock_.seconds(); }
+
+  // ---- From ingest.
+
+  void wake_analyses() {
+    for (Seat& seat : seats_) seat.bell.ring();
+    if (!end() && !cancelled_) return;
+    for (Seat& seat : seats_) seat.end_bell.ring();
+  }
+  // Says, as early as it is known, where the stream ends.
+  void set_end(Position end) {
+    end_.store(number(end), std::memory_order_release);
+    wake_analyses();
+  }
+  // For --sync: until every analysis has a round at `position`, or the run is cancelled.
+  void wait_for_analyses(Position position);
+  // Sleeps, unless the run is cancelled.
+  void pause(double seconds);
+
+  // ---- From the analyses.
+
+  [[nodiscard]] std::optional<Position> end() const {
+    std::uint64_t const end = end_.load(std::memory_order_acquire);
+    return end == kOpen ? std::nullopt : std::optional(Position{end});
+  }
+  void cover(Seat& seat, Position first) { set_covered(seat, number(first) + 1); }
+  // The analysis makes no more rounds.
+  void leave(Seat& seat) { set_covered(seat, kOpen); }
+
+  // ---- From any thread.
+
+  // Ends the run. Every thread's next collective carries that to the other ranks. The first reason stays.
+  void cancel(std::string const& reason = {});
+  [[nodiscard]] std::atomic<bool> const& cancelled() const { return cancelled_; }
+  // Empty if there is none on this rank. Ask once the other threads have ended.
+  [[nodiscard]] std::string const& reason() const { return reason_; }
+
+ private:
+  static constexpr std::uint64_t kOpen = ~std::uint64_t{0};
+
+  void set_covered(Seat& seat, std::uint64_t covered) {
+    seat.covered.store(covered, std::memory_order_release);
+    ingest_bell_.ring();
+  }
+
+  Stopwatch clock_;
+  std::deque<Seat> seats_;
+  Doorbell ingest_bell_;
+  std::atomic<std::uint64_t> end_ = kOpen;
+  std::atomic<bool> cancelled_ = false;
+  std::atomic_flag has_reason_;
+  std::string reason_;
+};
+
+}  // namespace freshet

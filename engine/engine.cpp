@@ -1,0 +1,162 @@
+#include "engine/engine.hpp"
+
+#include <cmath>
+#include <deque>
+#include <filesystem>
+#include <fstream>
+
+#include "engine/analyst.hpp"
+#include "engine/ingest.hpp"
+#include "engine/plans.hpp"
+
+namespace freshet {
+namespace {
+
+// getrusage() would count the peak of the process that started this one, too.
+std::uint64_t peak_resident_bytes() {
+  std::ifstream status("/proc/self/status");
+  std::uint64_t kibibytes = 0;
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  status >> kibibytes;
+  return kibibytes << 10;
+}
+
+void check(RunOptions const& options) {
+  constexpr std::uint64_t kHighestLogLimit = std::uint64_t{1} << 32;
+  if (options.batch == 0) throw UsageError("--batch must be at least 1");
+  if (options.threads < 1) throw UsageError("--threads must be at least 1");
+  if (options.rate && !(*options.rate > 0 && std::isfinite(*options.rate))) throw UsageError("--rate must be above 0");
+  if (options.window && !(*options.window > 0)) throw UsageError("--window must be above 0");
+  if (options.log_limit == 0 || options.log_limit > kHighestLogLimit) {
+    throw UsageError("--log-limit must be from 1 to 4294967296");
+  }
+  if (options.keep_rounds && options.out.empty()) throw UsageError("--keep-rounds needs --out DIR");
+}
+
+// One rank's part of a run. Its members are made in the order in which faults should come to light.
+class Run {
+ public:
+  Run(Group& group, RunOptions const& options, Host const& host)
+      : group_(group),
+        options_(options),
+        host_(host),
+        plans_(plan_analyses(group, options, host.kinds)),
+        inputs_(group, options),
+        store_({inputs_.directed(), group.rank(), group.size(),
+                static_cast<int>(std::ranges::count(plans_, Mode::track, &AnalysisPlan::mode)), options.log_limit}),
+        publisher_(group.is_root() ? Listener([this](Event const& event) { deliver(event); }) : nullptr, control_),
+        ingest_(group, options, store_, control_, publisher_) {}
+
+  Summary go() {
+    group_.together([&] { open_output(); });
+    publisher_.publish(StartEvent{options_, group_.size(), inputs_.directed(), Position{}, labels(),
+                                  std::filesystem::current_path()});
+    group_.together([&] { ingest_.load(inputs_); });
+    Arrivals arrivals(store_.progress.finished(), options_.rate);
+    group_.together([&] { seat_analysts(arrivals); });
+    stream(arrivals);
+    fail_if_cancelled();
+
+    Summary const summary = summarise();
+    publisher_.publish(summary);
+    fail_if_cancelled();
+    return summary;
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::string> labels() const {
+    std::vector<std::string> labels;
+    for (AnalysisPlan const& plan : plans_) labels.push_back(plan.label);
+    return labels;
+  }
+
+  void open_output() {
+    if (options_.out.empty() || !group_.is_root()) return;
+    std::vector<std::string> inputs = options_.streams;
+    inputs.push_back(options_.graph);
+    folder_.emplace(options_.out, labels(), inputs);
+    events_.emplace(folder_->claim(kEventsFile));
+  }
+
+  void deliver(Event const& event) const {
+    if (events_) events_->write(to_json(event));
+    if (host_.listener) host_.listener(event);
+  }
+
+  void seat_analysts(Arrivals const& arrivals) {
+    Analyst::Surroundings const around{options_, store_, control_, publisher_, arrivals, folder_ ? &*folder_ : nullptr};
+    std::vector<Group> groups;
+    for (std::size_t i = 0; i < plans_.size(); ++i) groups.push_back(group_.duplicate());
+    int trackers = 0;
+    for (AnalysisPlan& plan : plans_) {
+      int const tracker = plan.mode == Mode::track ? trackers++ : 0;
+      analysts_.emplace_back(around, std::move(plan), std::move(groups[analysts_.size()]),
+                             Driver::Options{options_.threads, tracker, host_.probe});
+    }
+  }
+
+  void stream(Arrivals& arrivals) {
+    if (options_.streams.empty()) control_.set_end(store_.progress.finished());
+    control_.start_clock();
+    for (Analyst& analyst : analysts_) analyst.start();
+    try {
+      group_.together([&] { ingest_.stream(inputs_, arrivals); });
+    } catch (SharedFailure const& failure) {
+      control_.cancel(failure.what());
+    }
+    for (Analyst& analyst : analysts_) analyst.join();
+  }
+
+  void fail_if_cancelled() {
+    publisher_.flush();
+    group_.together([&] {
+      if (!control_.reason().empty()) throw Error(control_.reason());
+    });
+  }
+
+  Summary summarise() {
+    Summary summary{};
+    ingest_.summarise(summary);
+    std::uint64_t sent = group_.bytes_sent();
+    double computing = 0;
+    double halo = 0;
+    for (Analyst const& analyst : analysts_) {
+      sent += analyst.bytes_sent();
+      computing += analyst.compute_seconds();
+      halo += analyst.halo_seconds();
+      summary.failed_analyses += static_cast<int>(analyst.failed());
+    }
+    summary.sent_bytes = group_.sum(Spread<std::uint64_t>::of(sent));
+    summary.peak_bytes = group_.sum(Spread<std::uint64_t>::of(peak_resident_bytes()));
+    summary.sweep_seconds = group_.sum(Spread<double>::of(computing - halo));
+    summary.halo_seconds = group_.sum(Spread<double>::of(halo));
+    return summary;
+  }
+
+  Group& group_;
+  RunOptions const& options_;
+  Host const& host_;
+  std::vector<AnalysisPlan> plans_;
+  Inputs inputs_;
+  Store store_;
+  std::optional<OutputFolder> folder_;
+  std::optional<OutputFile> events_;
+  Control control_;
+  Publisher publisher_;
+  Ingest ingest_;
+  std::deque<Analyst> analysts_;
+};
+
+}  // namespace
+
+Summary run(Group& group, RunOptions const& options, Host const& host) {
+  Summary summary{};
+  group.together([&] {
+    check(options);
+    summary = std::make_unique<Run>(group, options, host)->go();
+  });
+  return summary;
+}
+
+}  // namespace freshet

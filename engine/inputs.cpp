@@ -1,0 +1,55 @@
+#include "engine/inputs.hpp"
+
+#include "io/name_list.hpp"
+
+namespace freshet {
+
+Inputs::Inputs(Group& group, RunOptions const& options)
+    : group_(group), options_(options), directed_(options.directed) {
+  if (std::ranges::count(options.streams, "-") + (options.graph == "-" ? 1 : 0) > 1) {
+    throw UsageError("standard input can be only one of the sources");
+  }
+  if (!options.graph.empty()) graph_ = open(SourceSpec::Role::graph, options.graph, kNoClock);
+  for (std::string const& location : options.streams) {
+    auto source = open(SourceSpec::Role::stream, location, kNoClock);
+    live_.push_back(source->traits().live ? std::move(source) : nullptr);
+  }
+  directed_ = directed();
+}
+
+std::unique_ptr<SharedSource> Inputs::take_stream(std::size_t index, double clock) {
+  if (live_[index]) return std::move(live_[index]);
+  return open(SourceSpec::Role::stream, options_.streams[index], clock);
+}
+
+std::unique_ptr<SharedSource> Inputs::open(SourceSpec::Role role, std::string const& location, double clock) {
+  bool const is_graph = role == SourceSpec::Role::graph;
+  auto source = std::make_unique<SharedSource>(
+      group_, SourceSpec{.role = role,
+                         .location = location,
+                         .format = is_graph ? options_.graph_format : options_.format,
+                         .columns = is_graph ? options_.graph_columns : options_.columns,
+                         .directed = directed_,
+                         .graph_location = options_.graph,
+                         .wants_times = options_.window || options_.max_time_jump,
+                         .max_time_jump = options_.max_time_jump,
+                         .clock = clock == kNoClock ? std::nullopt : std::optional(clock)});
+  if (!directed_) directed_ = source->traits().directed;
+  return source;
+}
+
+std::vector<std::string> read_names(Group& group, std::string const& path) {
+  std::string lines;
+  group.together([&] {
+    if (!group.is_root()) return;
+    for (std::string const& name : read_name_list(path)) lines += name + '\n';
+  });
+  lines = group.broadcast(lines);
+  std::vector<std::string> names;
+  for (std::size_t at = 0; at < lines.size(); at += names.back().size() + 1) {
+    names.push_back(lines.substr(at, lines.find('\n', at) - at));
+  }
+  return names;
+}
+
+}  // namespace freshet

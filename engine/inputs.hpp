@@ -1,0 +1,37 @@
+// A run's sources, opened and checked before any work starts.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "engine/options.hpp"
+#include "engine/shared_source.hpp"
+
+namespace freshet {
+
+class Inputs {
+ public:
+  Inputs(Group& group, RunOptions const& options);
+
+  // As the options say, or else as the first source that declares it.
+  [[nodiscard]] bool directed() const { return directed_.value_or(false); }
+
+  // Null if there is none.
+  std::unique_ptr<SharedSource> take_graph() { return std::move(graph_); }
+  // `clock` is where the sources before it left the clock.
+  std::unique_ptr<SharedSource> take_stream(std::size_t index, double clock);
+
+ private:
+  std::unique_ptr<SharedSource> open(SourceSpec::Role role, std::string const& location, double clock);
+
+  Group& group_;
+  RunOptions const& options_;
+  std::optional<bool> directed_;
+  std::unique_ptr<SharedSource> graph_;
+  std::vector<std::unique_ptr<SharedSource>> live_;  // pipes and sockets stay open; files are opened again
+};
+
+// Collective. The names in a file that rank 0 reads, one a line.
+std::vector<std::string> read_names(Group& group, std::string const& path);
+
+}  // namespace freshet

@@ -1,0 +1,41 @@
+// What a run does. The fields are the options of `freshet run`; docs/command.md describes them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace freshet {
+
+struct RunOptions {
+  // Input. An empty string is an option that was not given.
+  std::string graph;
+  std::vector<std::string> streams;
+  std::optional<bool> directed;
+  std::string format;
+  std::string graph_format;
+  std::string columns;
+  std::string graph_columns;
+  std::optional<double> window;
+  std::optional<double> max_time_jump;
+  bool skip_bad_lines = false;
+
+  // Ingest.
+  std::uint64_t batch = 10'000;
+  std::optional<double> rate;
+  std::optional<std::uint64_t> limit;
+  bool sync = false;
+
+  // Analyses, each as NAME[:key=value,...].
+  std::vector<std::string> analyses;
+  int threads = 1;
+  std::uint64_t log_limit = 4'000'000;
+
+  // Output.
+  std::string out;
+  bool keep_rounds = false;
+  bool trace = false;
+};
+
+}  // namespace freshet

@@ -1,0 +1,28 @@
+// A source, opened by all ranks together.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "comm/group.hpp"
+#include "io/source.hpp"
+
+namespace freshet {
+
+// Collective. The ranks share the reading if all see the same plain file; otherwise rank 0 reads.
+class SharedSource {
+ public:
+  SharedSource(Group& group, SourceSpec const& spec);
+
+  [[nodiscard]] SourceTraits const& traits() const { return traits_; }
+  [[nodiscard]] std::string const& name() const { return name_; }
+  // Local. Null on a rank that does not read.
+  [[nodiscard]] Source* reader() const { return source_.get(); }
+
+ private:
+  std::string name_;
+  std::unique_ptr<Source> source_;
+  SourceTraits traits_;
+};
+
+}  // namespace freshet

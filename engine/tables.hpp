@@ -1,0 +1,19 @@
+// A result's rows, which lie spread over the ranks, on their way to rank 0. All of it is collective.
+#pragma once
+
+#include "comm/group.hpp"
+#include "engine/events.hpp"
+#include "partition/name_table.hpp"
+
+namespace freshet {
+
+// The `count` highest rows, in falling order, on rank 0. The other ranks get none.
+Table highest_rows(Group& group, Table const& table, std::uint64_t count);
+
+// The same as text. Empty for a table without numbers, in which no row is higher than another.
+Leaders leaders_of(Group& group, NameTable const& names, Table const& table, std::uint64_t count);
+
+// Gives rank 0's `write` the table as CSV, a bounded part at a time.
+void stream_csv(Group& group, NameTable const& names, Table const& table, FunctionRef<void(std::string_view)> write);
+
+}  // namespace freshet

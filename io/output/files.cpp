@@ -1,0 +1,69 @@
+#include "io/output/files.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+
+namespace freshet {
+namespace {
+
+std::size_t write_some(int descriptor, std::string_view bytes, std::string const& name) {
+  ssize_t const written = ::write(descriptor, bytes.data(), bytes.size());
+  if (written < 0 && errno != EINTR && errno != EAGAIN) throw_errno("cannot write to " + name);
+  return std::max<ssize_t>(written, 0);
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path, Existing existing)
+    : path_(std::move(path)),
+      descriptor_(open(path_.c_str(),
+                       O_WRONLY | O_CREAT | O_CLOEXEC | (existing == Existing::append ? O_APPEND : O_TRUNC), 0666)) {
+  if (descriptor_.number() < 0) throw_errno("cannot write to " + path_);
+}
+
+void OutputFile::write(std::string_view bytes) const {
+  while (!bytes.empty()) bytes.remove_prefix(write_some(descriptor_.number(), bytes, path_));
+}
+
+void OutputFile::sync() const {
+  if (fsync(descriptor_.number()) != 0) throw_errno("cannot write to " + path_);
+}
+
+WholeFile::WholeFile(std::string path) : path_(std::move(path)), file_(hidden_path(path_)) {}
+
+WholeFile::~WholeFile() {
+  if (!path_.empty()) unlink(hidden_path(path_).c_str());
+}
+
+void WholeFile::commit() {
+  if (std::rename(hidden_path(path_).c_str(), path_.c_str()) != 0) throw_errno("cannot write to " + path_);
+  path_.clear();
+}
+
+std::string WholeFile::hidden_path(std::string const& path) {
+  std::size_t const name = path.rfind('/') + 1;  // 0 if there is no folder
+  return fmt::format("{}.{}.freshet-part", path.substr(0, name), path.substr(name));
+}
+
+void write_standard_output(std::string_view bytes, double patience) {
+  while (!bytes.empty()) {
+    pollfd output{STDOUT_FILENO, POLLOUT, 0};
+    int const ready = poll(&output, 1, static_cast<int>(std::min(patience * 1000, double{INT_MAX})));
+    if (ready == 0) {
+      throw Error(fmt::format("standard output has taken nothing for {} s; see --output-timeout", patience));
+    }
+    // A pipe that is ready takes this much without blocking.
+    if (ready > 0) bytes.remove_prefix(write_some(STDOUT_FILENO, bytes.substr(0, PIPE_BUF), "standard output"));
+  }
+}
+
+}  // namespace freshet

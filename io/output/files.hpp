@@ -1,0 +1,47 @@
+// Writing to files. Every failure throws Error, with the file's name and the cause.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "io/transport/bytes.hpp"
+
+namespace freshet {
+
+// Unbuffered: what write() has returned from is with the system.
+class OutputFile {
+ public:
+  enum class Existing { truncate, append };
+  explicit OutputFile(std::string path, Existing existing = Existing::truncate);
+
+  void write(std::string_view bytes) const;
+  // Waits until it is on the disk.
+  void sync() const;
+
+ private:
+  std::string path_;
+  Descriptor descriptor_;
+};
+
+// A file that appears whole or not at all. Until commit() it has a hidden name beside its own.
+class WholeFile {
+ public:
+  explicit WholeFile(std::string path);
+  WholeFile(WholeFile const&) = delete;
+  ~WholeFile();
+
+  void write(std::string_view bytes) const { file_.write(bytes); }
+  void sync() const { file_.sync(); }
+  void commit();
+
+  static std::string hidden_path(std::string const& path);
+
+ private:
+  std::string path_;
+  OutputFile file_;
+};
+
+// Also throws if nobody takes the bytes for `patience` seconds.
+void write_standard_output(std::string_view bytes, double patience);
+
+}  // namespace freshet

@@ -1,0 +1,72 @@
+#include "io/output/folder.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "base/error.hpp"
+
+namespace freshet {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr char const* kListFile = ".freshet-files";
+
+// LABEL.csv, LABEL.ROUND.csv or LABEL.ROUND.edges.csv.
+bool is_result_of(std::string_view name, std::string const& label) {
+  if (!name.starts_with(label + '.')) return false;
+  name.remove_prefix(label.size() + 1);
+  std::size_t const digits = std::min(name.find_first_not_of("0123456789"), name.size());
+  return digits == 0 ? name == "csv" : name.substr(digits) == ".csv" || name.substr(digits) == ".edges.csv";
+}
+
+std::set<std::string> read_list(fs::path const& folder) {
+  std::set<std::string> names;
+  std::ifstream list(folder / kListFile);
+  for (std::string name; std::getline(list, name);) names.insert(name);
+  return names;
+}
+
+}  // namespace
+
+OutputFolder::OutputFolder(std::string path, std::vector<std::string> const& labels,
+                           std::vector<std::string> const& inputs) try
+    : path_(std::move(path)) {
+  fs::create_directories(path_);
+  std::set<std::string> const ours = read_list(path_);
+  std::vector<fs::path> outdated;
+  for (fs::directory_entry const& entry : fs::directory_iterator(path_)) {
+    std::string const name = entry.path().filename();
+    auto const is_result = [&](std::string const& label) { return is_result_of(name, label); };
+    auto const is_this = [&](std::string const& input) {
+      std::error_code no_such_file;
+      return fs::equivalent(input, entry, no_such_file);
+    };
+    if (ours.contains(name) && std::ranges::any_of(inputs, is_this)) {
+      throw Error(fmt::format("{} is an input, and a new run in that folder would remove it; choose another --out",
+                              entry.path().string()));
+    }
+    if (ours.contains(name) || (name.starts_with('.') && name.ends_with(".freshet-part"))) {
+      outdated.push_back(entry);
+    } else if (name == kEventsFile || std::ranges::any_of(labels, is_result)) {
+      throw Error(fmt::format("{} is in the way, and Freshet did not write it; move it, or choose another --out",
+                              entry.path().string()));
+    }
+  }
+  for (fs::path const& file : outdated) fs::remove(file);
+  fs::remove(fs::path(path_) / kListFile);
+  list_.emplace(path_ + '/' + kListFile, OutputFile::Existing::append);
+} catch (fs::filesystem_error const& error) {
+  throw Error(fmt::format("cannot use {} for --out: {}", error.path1().string(), error.code().message()));
+}
+
+std::string OutputFolder::claim(std::string const& name) const {
+  list_->write(name + '\n');
+  return path_ + '/' + name;
+}
+
+}  // namespace freshet

@@ -1,0 +1,83 @@
+#include "kernels/driver.hpp"
+
+#include "kernels/primitives/round.hpp"
+#include "kernels/primitives/selection.hpp"
+
+namespace freshet {
+
+Driver::Driver(AnalysisPlan& plan, Store const& store, Group& group, Options const& options)
+    : plan_(plan), group_(group), start_(store.progress.finished()) {
+  if (plan.mode == Mode::track) log_.emplace(*store.log, options.tracker);
+  round_ = std::make_unique<Round>(
+      store, group,
+      Round::Options{options.workers, plan.witness, log_ ? &*log_ : nullptr, options.probe, options.board, options.cancelled});
+}
+
+Driver::~Driver() = default;
+
+std::optional<Outcome> Driver::run_round() {
+  Round& round = *round_;
+  round.rest();
+  std::optional<Facts> facts;
+  if (log_ && tracking_ != Tracking::copy) {
+    facts = track();
+  } else {
+    group_.together([&] {
+      round.advance();
+      facts = plan_.mode == Mode::live ? plan_.analysis->compute(round) : copy();
+      round.close();
+    });
+  }
+  if (!facts) return std::nullopt;
+  facts->insert(facts->end(), plan_.facts.begin(), plan_.facts.end());
+  return Outcome{round.mode(), round.first(), round.last(), std::move(*facts)};
+}
+
+std::optional<Facts> Driver::track() {
+  Round& round = *round_;
+  Facts facts;
+  try {
+    group_.together([&] {
+      tracking_ == Tracking::start ? round.advance(start_) : round.advance();
+      round.mode_ = Mode::track;
+      round.changes_.clear();
+      bool const updating = tracking_ == Tracking::update;
+      if (!(updating ? log_->consume_until(round.first(), round.changes_) : log_->skip_until(round.first()))) {
+        throw Error("a tracker fell off the log");
+      }
+      facts = updating ? plan_.analysis->update(round) : plan_.analysis->compute(round);
+    });
+  } catch (SharedFailure const&) {
+    if (group_.all(log_->on_log())) throw;
+    tracking_ = Tracking::copy;
+    return std::nullopt;
+  }
+  tracking_ = Tracking::update;
+  return facts;
+}
+
+Facts Driver::copy() {
+  Round& round = *round_;
+  bool const placed = log_ && log_->skip_until(round.first());
+  round.use_copy(take_copy(round, pick_vertices(round, plan_.selection)));
+  Facts facts = plan_.analysis->compute(round);
+  facts.emplace_back("copy_vertices", round.copy().vertices);
+  facts.emplace_back("copy_edges", round.copy().edges);
+  if (log_ && group_.all(placed && log_->on_log())) {
+    // This round fitted within the log. Its state serves the next only if it is that of one position.
+    tracking_ = round.first() == round.last() ? Tracking::update : Tracking::recompute;
+  }
+  return facts;
+}
+
+Table Driver::table() { return plan_.analysis->table(*round_); }
+
+Table Driver::witness() { return round_->edge_table(round_->mode() == Mode::copy && round_->has_weights()); }
+
+std::vector<Alert> Driver::alerts() { return plan_.analysis->alerts(*round_); }
+
+void Driver::rest() { round_->rest(); }
+
+double Driver::halo_seconds() const { return round_->halo().seconds(); }
+
+}  // namespace freshet

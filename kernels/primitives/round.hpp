@@ -1,0 +1,151 @@
+// What a kernel works with during a round: rows, the halo, its workers, and the positions that bound
+// what it has read. One Round serves all rounds of an analysis.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "comm/halo.hpp"
+#include "kernels/analysis.hpp"
+#include "kernels/primitives/copy.hpp"
+#include "kernels/primitives/exact_rows.hpp"
+#include "kernels/primitives/team.hpp"
+
+namespace freshet {
+
+class Board;
+
+// Collective where it says so, and otherwise local.
+class Round {
+ public:
+  struct Options {
+    int workers = 1;
+    bool witness = false;
+    ChangeLog::Reader const* log = nullptr;  // a tracker's
+    Probe* probe = nullptr;
+    Board* board = nullptr;
+    std::atomic<bool> const* cancelled = nullptr;
+  };
+
+  Round(Store const& store, Group& group, Options const& options);
+
+  [[nodiscard]] Group& group() const { return group_; }
+  [[nodiscard]] Halo& halo() { return halo_; }
+  [[nodiscard]] Team const& team() const { return team_; }
+  [[nodiscard]] Board* board() const { return options_.board; }
+  [[nodiscard]] bool directed() const { return store_.options.directed; }
+  [[nodiscard]] Mode mode() const { return mode_; }
+  // Throws if the run is being ended. for_rows() calls it; so should any other loop that can take long.
+  void check_cancelled() const;
+
+  // ---- Positions.
+
+  [[nodiscard]] Position first() const { return first_; }
+  [[nodiscard]] Position last() const { return last_; }
+  // Collective. Moves `first` to the latest position that every rank has finished, and the cover with
+  // it. A live kernel may do so between passes, if nothing read before counts for more than a guess.
+  void advance(Position at_most = Position{~std::uint64_t{0}});
+  // Collective. Takes `last`, after reading. Returns whether nothing changed since `first`.
+  bool close();
+
+  // ---- Vertices: those that existed at `first`.
+
+  [[nodiscard]] Cover cover() const { return cover_; }
+  [[nodiscard]] OwnedRange owned() const { return cover_.all_owned(); }
+  // False for those that a copy of a subgraph leaves out.
+  [[nodiscard]] bool includes(Vertex v) const { return !copy_ || copy_->picked[v]; }
+  [[nodiscard]] VertexId id(Vertex v) const { return halo_.id(v); }
+  [[nodiscard]] Name name(Vertex v) const { return store_.names.name(v); }
+  // The vertex of that name, on its owner.
+  [[nodiscard]] std::optional<Owned> find_owned(std::string_view name) const;
+  // Collective. Whether a change has carried a weight.
+  bool has_weights() { return group_.any(store_.weighted.load(std::memory_order_relaxed)); }
+
+  // ---- Reading.
+
+  Rows& rows(Worker worker = kLead);
+  LiveRows& live_rows(Worker worker);
+  [[nodiscard]] Copy const& copy() const { return *copy_; }
+  // In a tracker's update: the halves on this rank that came and went since its last round, in order.
+  [[nodiscard]] std::span<LoggedHalf const> changes() const { return changes_; }
+
+  // Calls `visit(worker, rows, v)` for every owned vertex, on the team.
+  template <class Visit>
+  void for_rows(char const* label, Visit const& visit) {
+    for_chunks(label, cover_.owned, kRowsInChunk, [&](Worker worker, std::int64_t from, std::int64_t to) {
+      Rows& reader = rows(worker);
+      for (Owned const v : OwnedRange{static_cast<std::int32_t>(from), static_cast<std::int32_t>(to)}) {
+        visit(worker, reader, v);
+      }
+    });
+  }
+
+  // The same, for some of them.
+  template <class Visit>
+  void for_rows(char const* label, std::span<Owned const> some, Visit const& visit) {
+    for_chunks(label, std::ssize(some), kRowsInChunk, [&](Worker worker, std::int64_t from, std::int64_t to) {
+      Rows& reader = rows(worker);
+      for (Owned const v : some.subspan(from, to - from)) visit(worker, reader, v);
+    });
+  }
+
+  // Decides each edge of the live graph once: `visit(worker, u, targets)` for the edges from u, where an
+  // undirected edge is from one of its ends. What it decided is the round's witness.
+  void for_each_edge(char const* label, FunctionRef<void(Worker, Owned, Neighbours)> visit);
+  [[nodiscard]] bool wants_witness() const { return options_.witness; }
+
+  // ---- Results.
+
+  // A column with `cell(v)` for each vertex that is owned here and included, and that `keep` accepts.
+  template <class Cell, class Keep>
+  [[nodiscard]] Column column(std::string title, Cell const& cell, Keep const& keep) const {
+    using Given = decltype(cell(Owned{}));
+    std::vector<std::conditional_t<std::is_integral_v<Given>, std::int64_t, Given>> cells;
+    for (Owned const v : owned()) {
+      if (includes(v) && keep(v)) cells.push_back(cell(v));
+    }
+    return {std::move(title), std::move(cells)};
+  }
+  template <class Cell>
+  [[nodiscard]] Column column(std::string title, Cell const& cell) const {
+    return column(std::move(title), cell, [](Owned /*v*/) { return true; });
+  }
+  [[nodiscard]] Column vertex_column() const {
+    return column("vertex", [&](Owned v) { return id(v); });
+  }
+  // The graph that the round is right for: the copy, or what for_each_edge last decided.
+  [[nodiscard]] Table edge_table(bool with_weights) const;
+
+ private:
+  friend class Driver;
+  static constexpr std::int64_t kRowsInChunk = 256;
+
+  struct Readers {
+    std::unique_ptr<LiveRows> live;
+    std::unique_ptr<ExactRows> exact;
+    std::unique_ptr<CopiedRows> copied;
+    bool has_read = false;  // the live graph, since close()
+    std::vector<std::pair<Owned, Vertex>> decided;
+  };
+
+  void for_chunks(char const* label, std::int64_t count, std::int64_t grain, Team::Kernel kernel);
+  void use_copy(Copy copy);
+  // Frees the copy and the witness, and lets go of the store.
+  void rest();
+
+  Store const& store_;
+  Group& group_;
+  Options options_;
+  Halo halo_;
+  Team team_;
+  PerWorker<Readers> readers_;
+  Mode mode_ = Mode::live;
+  Position first_{};
+  Position last_{};
+  Cover cover_;
+  std::optional<Copy> copy_;
+  std::vector<LoggedHalf> changes_;
+};
+
+}  // namespace freshet

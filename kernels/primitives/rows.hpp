@@ -1,0 +1,69 @@
+// How a worker reads rows. A kernel written on this runs alike on the live graph, on the graph of one
+// position, and on a copy; which of them it is decides what the result may claim.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "kernels/primitives/array.hpp"
+
+namespace freshet {
+
+// Valid until the next call on the same Rows.
+using Neighbours = std::span<Vertex const>;
+
+struct WeightedNeighbours {
+  Neighbours vertices;
+  std::span<double const> weights;  // empty if all weigh 1
+
+  [[nodiscard]] double weight(std::size_t at) const { return weights.empty() ? 1 : weights[at]; }
+};
+
+struct RowSum {
+  double total = 0;
+  std::uint32_t terms = 0;
+};
+
+// Rows hold only the vertices of the round's cover, each at most once, in no order.
+class Rows {
+ public:
+  explicit Rows(bool directed) : directed_(directed) {}
+  virtual ~Rows() = default;
+
+  virtual Neighbours row(Owned v, Side side) = 0;
+  // On the live graph only a hint, for guesses and choices of method. Elsewhere exact.
+  virtual std::uint32_t degree(Owned v, Side side) = 0;
+  // A hint that this row is next but a few.
+  virtual void prefetch(Owned /*v*/, Side /*side*/) {}
+
+  // Shortcuts for what could be done with row(). The arrays span the round's cover.
+  virtual RowSum sum(Owned v, Side side, PerVertex<double> const& values);
+  virtual std::optional<Vertex> first_marked(Owned v, Side side, PerVertex<bool> const& marked);
+  virtual bool contains(Owned v, Side side, Vertex neighbour);
+
+  // With direction ignored: u→v and v→u are one edge.
+  Neighbours adjacent(Owned v);
+  bool is_adjacent(Owned v, Vertex neighbour) {
+    return contains(v, Side::out, neighbour) || (directed_ && contains(v, Side::in, neighbour));
+  }
+
+  void set_cover(Cover cover) { cover_ = cover; }
+
+ protected:
+  [[nodiscard]] Cover cover() const { return cover_; }
+  [[nodiscard]] bool directed() const { return directed_; }
+  // All false between calls.
+  PerVertex<bool>& marks() {
+    marks_.grow(cover_);
+    return marks_;
+  }
+
+ private:
+  bool directed_;
+  Cover cover_;
+  PerVertex<bool> marks_;
+  std::vector<Vertex> adjacent_;
+};
+
+}  // namespace freshet

@@ -1,0 +1,60 @@
+// PageRank and Katz centrality by Jacobi iteration on the changing graph.
+//
+// Valid because the published vector and its residual come from one pass that decides each edge once
+// (Yin and Riedy, 2019). The passes before it only improve a guess. They may pull over both halves,
+// which is faster, and each starts from the latest position. If nothing changed during the last of them,
+// the halves agreed, and it is itself that one pass.
+#include "kernels/solver/convergence.hpp"
+
+namespace freshet {
+namespace {
+
+class LiveJacobi final : public Analysis {
+ public:
+  explicit LiveJacobi(Problem const& problem) : system_(problem) {}
+
+  Facts compute(Round& round) override {
+    Convergence progress(system_);
+    tune(round);
+    for (std::int64_t iterations = 1;; ++iterations) {
+      system_.seed(round);
+      system_.pull(round);
+      bool const steady = round.close();
+      Totals totals = system_.measure(round);
+      if (steady && tune(round)) {
+        progress.restart();
+      } else if (progress.settled(round, totals, steady)) {
+        if (round.first() != round.last() || round.wants_witness()) totals = certify(round);
+        return system_.facts(iterations, system_.residual(totals));
+      } else {
+        system_.step(round);
+      }
+      round.advance();
+    }
+  }
+
+  Table table(Round& round) override { return system_.table(round); }
+
+ private:
+  Totals certify(Round& round) {
+    system_.certify(round);
+    return system_.measure(round);
+  }
+
+  // Picks Katz's α, unless that was done for exactly this graph. Returns whether it changed.
+  bool tune(Round& round) {
+    if (system_.problem.alpha || tuned_at_ == round.first()) return false;
+    double const before = std::exchange(system_.alpha, System::safe_alpha(round));
+    if (round.close()) tuned_at_ = round.first();
+    return system_.alpha != before;
+  }
+
+  System system_;  // a round starts from the last one's vector
+  std::optional<Position> tuned_at_;
+};
+
+}  // namespace
+
+std::unique_ptr<Analysis> make_live_jacobi(Problem const& problem) { return std::make_unique<LiveJacobi>(problem); }
+
+}  // namespace freshet
