@@ -7,6 +7,7 @@ target_compile_features(freshet_flags INTERFACE cxx_std_20)
 target_include_directories(freshet_flags INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(freshet_flags INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>  # fires on any unit that joins several files
   $<$<BOOL:${FRESHET_WERROR}>:-Werror>
   $<$<BOOL:${FRESHET_NATIVE}>:-march=native>)
 if(FRESHET_SANITIZE)
@@ -21,4 +22,10 @@ function(freshet_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(freshet_${name} STATIC ${sources})
   target_link_libraries(freshet_${name} PUBLIC freshet_flags ${ARGN})
+  set_target_properties(freshet_${name} PROPERTIES UNITY_BUILD ${FRESHET_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
