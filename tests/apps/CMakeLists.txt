@@ -1,0 +1,11 @@
+# One test for each test_*.py. They drive the command as users do, and need Debian's python3-pytest.
+find_program(FRESHET_PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM stem)
+  string(REPLACE "test_" "apps." name ${stem})
+  add_test(NAME ${name} COMMAND ${FRESHET_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
+  set(environment ${freshet_mpi_environment}
+      FRESHET=$<TARGET_FILE:freshet> MPIEXEC=${MPIEXEC_EXECUTABLE} FRESHET_SANITIZE=${FRESHET_SANITIZE})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
+endforeach()
