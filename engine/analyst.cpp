@@ -127,7 +127,7 @@ void Analyst::publish_alerts(ResultEvent const& result) {
     bool const reaches = alerts[i].reaches;
     around_.publisher.publish(AlertEvent{plan_.label, names[2 * i], reaches,
                                          reaches ? std::optional(names[2 * i + 1]) : std::nullopt,
-                                         result.round == 0, result.first, latency});
+                                         result.round == 0, result.last, latency});
   }
 }
 

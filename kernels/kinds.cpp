@@ -4,6 +4,7 @@
 namespace freshet {
 
 MakeAnalysis make_degree, make_pagerank, make_katz;
+MakeAnalysis make_components, make_bfs, make_reach;
 
 std::vector<Kind> const& built_in_kinds() {
   using enum Mode;
@@ -11,6 +12,9 @@ std::vector<Kind> const& built_in_kinds() {
       {"degree", {live}, make_degree, "edges at each vertex"},
       {"pagerank", {track, live}, make_pagerank, "PageRank; alpha=0.85, tol=1e-6"},
       {"katz", {track, live}, make_katz, "Katz centrality; alpha=auto, tol=1e-6"},
+      {"components", {track, live}, make_components, "weak components"},
+      {"bfs", {track, live}, make_bfs, "hops from a vertex; source=NAME"},
+      {"reach", {track}, make_reach, "who has a path to a target, with alerts; to=NAME or to=@FILE"},
   };
   return kinds;
 }

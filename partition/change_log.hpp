@@ -11,6 +11,7 @@
 #include <deque>
 #include <vector>
 
+#include "base/prefetch.hpp"
 #include "base/stable_array.hpp"
 #include "partition/slot.hpp"
 
@@ -36,7 +37,7 @@ class ChangeLog {
   // ---- For the writer.
 
   void reserve(std::int32_t rows) { newest_.reserve(rows); }
-  void prefetch(Owned row) const { __builtin_prefetch(&newest_[row.index], 1); }
+  void prefetch(Owned row) const { prefetch_line(&newest_[row.index]); }
   // Before the row is touched. `batch` is the end of the batch being applied.
   void append(LoggedHalf half, Position batch) {
     Sequence const sequence = end_.load(std::memory_order_relaxed);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/prefetch.hpp"
 #include "base/stable_array.hpp"
 #include "partition/epochs.hpp"
 #include "partition/types.hpp"
@@ -33,9 +34,9 @@ class NameTable {
 
   void prefetch(std::uint64_t hash) const {
     Index const index = index_.load(std::memory_order_relaxed);
-    __builtin_prefetch(index.entries() + index.home(hash));
+    prefetch_line(index.entries() + index.home(hash));
   }
-  Vertex find_or_add(Name name, std::uint64_t hash, bool owned) {
+  [[gnu::always_inline]] Vertex find_or_add(Name name, std::uint64_t hash, bool owned) {
     auto const [place, entry] = probe(name, hash);
     return entry != 0 ? vertex_in(entry) : add(name, place, hash, owned);
   }
@@ -72,7 +73,7 @@ class NameTable {
     return {static_cast<std::int32_t>(entry & ((1U << kVertexBits) - 1)) - kMostVertices};
   }
 
-  [[nodiscard]] Probe probe(Name wanted, std::uint64_t hash) const {
+  [[nodiscard, gnu::always_inline]] Probe probe(Name wanted, std::uint64_t hash) const {
     Index const index = index_.load(std::memory_order_acquire);  // pairs with resize()
     std::uint64_t const tag = tag_of(wanted, hash);
     for (std::size_t at = index.home(hash);; at = (at + 1) & (index.size() - 1)) {

@@ -61,7 +61,7 @@ class Row {
 
   // Probes from the home bucket to the first with an empty slot.
   template <class Simd>
-  [[nodiscard]] Place find(Vertex neighbour) const {
+  [[nodiscard, gnu::always_inline]] Place find(Vertex neighbour) const {
     std::uint32_t const count = buckets();
     std::uint32_t at = home(neighbour);
     for (std::uint32_t tried = 0; tried < count; ++tried) {

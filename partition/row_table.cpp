@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "partition/simd.hpp"
-
 namespace freshet {
 namespace {
 
@@ -25,11 +23,6 @@ void RowTable::erase(Cursor const& cursor) {
   if (cursor.row.buckets() > 1 && degree_hint(cursor.v) < cursor.row.size() / 4) {
     rebuild(cursor.v, false, false);
   }
-}
-
-RowTable::Cursor RowTable::make_room(Cursor const& cursor, Vertex neighbour, bool weighted, bool timed) {
-  rebuild(cursor.v, weighted, timed);
-  return seek<simd::Best>(cursor.v, neighbour);
 }
 
 // Fills a new array with the live halves. A reader that is still in the old one sees the row as it was.

@@ -5,10 +5,12 @@
 #include <atomic>
 #include <vector>
 
+#include "base/prefetch.hpp"
 #include "base/stable_array.hpp"
 #include "partition/change.hpp"
 #include "partition/row.hpp"
 #include "partition/row_heap.hpp"
+#include "partition/simd.hpp"
 
 namespace freshet {
 
@@ -39,27 +41,27 @@ class RowTable {
   };
 
   void reserve(std::int32_t rows) { headers_.reserve(rows); }
-  void prefetch_header(Owned v) const { __builtin_prefetch(&headers_[v.index], 1); }
+  void prefetch_header(Owned v) const { prefetch_line(&headers_[v.index]); }
   void prefetch_bucket(Owned v, Vertex neighbour) const {
     Row const array = row(v);
     Slot const* const bucket = array.slots() + std::size_t{array.home(neighbour)} * kBucket;
-    __builtin_prefetch(bucket, 1);
-    __builtin_prefetch(bucket + kBucket, 1);
+    prefetch_line(bucket);
+    prefetch_line(bucket + kBucket);
   }
 
-  template <class Simd>
-  [[nodiscard]] Cursor seek(Owned v, Vertex neighbour) const {
+  [[nodiscard, gnu::always_inline]] Cursor seek(Owned v, Vertex neighbour) const {
     Row const array = row(v);
-    return {v, array, array.find<Simd>(neighbour)};
+    return {v, array, array.find<simd::Best>(neighbour)};
   }
 
   // Makes the half live, with this weight and time.
-  void put(Cursor cursor, Slot half, double weight, double time) {
+  [[gnu::always_inline]] void put(Cursor cursor, Slot half, double weight, double time) {
     Header& header = headers_[cursor.v.index];
     bool const fits = (cursor.place.found || header.used < most_used(cursor.row.buckets())) &&
                       (weight == 1 || cursor.row.weighted()) && (time == kNoTime || cursor.row.timed());
     if (!fits) [[unlikely]] {
-      cursor = make_room(cursor, neighbour_in(half), weight != 1, time != kNoTime);
+      rebuild(cursor.v, weight != 1, time != kNoTime);
+      cursor = seek(cursor.v, neighbour_in(half));
     }
     header.used += static_cast<std::uint32_t>(!cursor.place.found);
     count(header, cursor.present() ? 0 : 1);
@@ -92,7 +94,6 @@ class RowTable {
     header.live.store(header.live.load(std::memory_order_relaxed) + change, std::memory_order_release);
   }
 
-  Cursor make_room(Cursor const& cursor, Vertex neighbour, bool weighted, bool timed);
   void rebuild(Owned v, bool weighted, bool timed);
   void publish(Owned v, Row array) { headers_[v.index].row.store(array, std::memory_order_release); }
   void sweep();

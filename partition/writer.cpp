@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "partition/simd.hpp"
-
 namespace freshet {
 namespace {
 
@@ -25,7 +23,7 @@ double later(double a, double b) { return a == kNoTime ? b : b == kNoTime ? a : 
 
 void Writer::load(ChangeBlock const& block) {
   stage(block, Position{});
-  apply_halves(halves_.size());
+  apply_halves(staged_);
 }
 
 void Writer::finish_loading(Position position, double clock, Counts const& counts) {
@@ -36,18 +34,18 @@ void Writer::finish_loading(Position position, double clock, Counts const& count
 }
 
 void Writer::stage(ChangeBlock const& block, Position base) {
-  if (next_ == halves_.size()) {
-    halves_.clear();
+  if (next_ == staged_) {
     details_.clear();
-    next_ = 0;
+    next_ = staged_ = 0;
     base_ = base;
   }
   constexpr Detail kPlain{1, kNoTime, kNoClock};
   bool const detailed = !details_.empty() || !block.weights.empty() || window_;
-  if (detailed) details_.resize(halves_.size(), kPlain);
+  if (detailed) details_.resize(staged_, kPlain);
   if (!block.weights.empty()) store_.weighted.store(true, std::memory_order_relaxed);
 
   std::vector<Change> const& changes = block.changes;
+  halves_.resize(std::max(halves_.size(), staged_ + 2 * changes.size()));
   auto const offset = static_cast<std::uint32_t>(base - base_) + 1;
   for (std::size_t i = 0; i < changes.size(); ++i) {
     if (i + kNamesAhead < changes.size()) {
@@ -56,7 +54,7 @@ void Writer::stage(ChangeBlock const& block, Position base) {
     }
     stage_change(changes[i], block.texts, offset + changes[i].index);
     if (!detailed) continue;
-    details_.resize(halves_.size(), {block.weights.empty() ? kPlain.weight : block.weights[i],
+    details_.resize(staged_, {block.weights.empty() ? kPlain.weight : block.weights[i],
                                      block.times.empty() || !window_ ? kPlain.time : block.times[i],
                                      block.clocks.empty() ? kPlain.clock : block.clocks[i]});
   }
@@ -94,16 +92,15 @@ void Writer::stage(ChangeBlock const& block, Position base) {
   }
   if (source == target) [[unlikely]] {
     kind = change.op == Op::remove ? Kind::remove_unknown : change.op == Op::insert ? Kind::loop : Kind::vertex;
-    halves_.push_back({u.owned(), u, offset, kind, Side::out, true});
+    halves_[staged_++] = {u.owned(), u, offset, kind, Side::out, true};
     return;
   }
 
   // Writes both halves and keeps those that belong here, since a branch on ownership is a coin toss.
-  std::size_t const size = halves_.size();
-  halves_.resize(size + 2);
-  halves_[size] = {u.owned(), v, offset, kind, Side::out, forward};
-  halves_[size + has_source] = {v.owned(), u, offset, kind, options.directed ? Side::in : Side::out, !forward};
-  halves_.resize(size + has_source + has_target);
+  halves_[staged_] = {u.owned(), v, offset, kind, Side::out, forward};
+  staged_ += has_source;
+  halves_[staged_] = {v.owned(), u, offset, kind, options.directed ? Side::in : Side::out, !forward};
+  staged_ += has_target;
 }
 
 void Writer::begin(Position end) {
@@ -113,12 +110,12 @@ void Writer::begin(Position end) {
 
 void Writer::apply_until(Position position) {
   std::size_t end = next_;
-  while (end < halves_.size() && base_ + halves_[end].offset <= position) ++end;
+  while (end < staged_ && base_ + halves_[end].offset <= position) ++end;
   apply_halves(end);
 }
 
 bool Writer::apply_one_half() {
-  if (next_ == halves_.size()) return false;
+  if (next_ == staged_) return false;
   apply_halves(next_ + 1);
   return true;
 }
@@ -146,7 +143,7 @@ void Writer::apply_halves(std::size_t end) {
 
 template <bool Detailed>
 [[gnu::always_inline]] inline void Writer::apply(std::size_t at) {
-  if (at + kHeadersAhead < halves_.size()) {
+  if (at + kHeadersAhead < staged_) {
     Half const& far = halves_[at + kHeadersAhead];
     rows(far.side).prefetch_header(far.row);
     if (log_ != nullptr) log_->prefetch(far.row);
@@ -158,7 +155,7 @@ template <bool Detailed>
   if (Detailed && window_) expire(detail.clock);
 
   if (half.kind == Kind::remove || half.kind == Kind::remove_unknown) {
-    auto const cursor = rows(half.side).seek<simd::Best>(half.row, half.neighbour);
+    auto const cursor = rows(half.side).seek(half.row, half.neighbour);
     bool const present = half.kind == Kind::remove && cursor.present();
     if (present) remove(cursor, half.side);
     (present ? counts_.deleted : counts_.absent) += half.primary;
@@ -175,7 +172,7 @@ template <bool Detailed>
 
 [[gnu::always_inline]] inline void Writer::insert(Half const& half, Detail const& detail) {
   RowTable& table = rows(half.side);
-  auto const cursor = table.seek<simd::Best>(half.row, half.neighbour);
+  auto const cursor = table.seek(half.row, half.neighbour);
   Slot const slot = slot_for(half.neighbour, half.primary);
   double time = detail.time;
   bool newer = time != kNoTime;
@@ -208,7 +205,7 @@ void Writer::remove(RowTable::Cursor const& cursor, Side side) {
 void Writer::expire(double clock) {
   for (; !expiries_.empty() && expiries_.top().time <= clock - *window_; expiries_.pop()) {
     Expiry const& due = expiries_.top();
-    auto const cursor = rows(due.side).seek<simd::Best>(due.row, neighbour_in(due.half));
+    auto const cursor = rows(due.side).seek(due.row, neighbour_in(due.half));
     if (!cursor.present() || cursor.time() != due.time) continue;
     counts_.expired += due.half & kPrimary;
     remove(cursor, due.side);

@@ -64,8 +64,8 @@ std::uint32_t LiveRows::degree(Owned v, Side side) {
 
 void LiveRows::prefetch(Owned v, Side side) {
   Slot const* const slots = store_.rows(side).row(v).slots();  // never read, so it needs no pin
-  __builtin_prefetch(slots);
-  __builtin_prefetch(slots + kCacheLine / sizeof(Slot));
+  prefetch_line(slots);
+  prefetch_line(slots + kCacheLine / sizeof(Slot));
 }
 
 RowSum LiveRows::sum(Owned v, Side side, PerVertex<double> const& values) {

@@ -1,0 +1,52 @@
+// Weak components, each labelled by one of its vertices. labels.cpp says why the live labelling is valid.
+//
+// The tracker keeps a spanning tree of each component, rooted at its label, so most deletions cost O(1).
+// A split searches the side without the root, and a merge the side whose root comes later. Since the
+// root is a random vertex, that is the larger side so seldom that the expected cost is that of the
+// smaller one, and no sizes need be kept. Each search from scratch draws a new order, so a stream that
+// keeps cutting off one root does not stay slow.
+#include "kernels/paths/repair.hpp"
+
+namespace freshet {
+namespace {
+
+class Components final : public Analysis {
+ public:
+  Facts compute(Round& round) override {
+    bool const tracking = round.mode() != Mode::live;
+    if (tracking) labels_.seed = mix(labels_.seed);
+    label_components(round, labels_);
+    std::vector<Owned> roots;
+    for (Owned const v : round.owned()) {
+      if (labels_.of[v] == round.id(v)) roots.push_back(v);
+    }
+    count_ = round.group().sum(std::ssize(roots));
+    if (tracking) {
+      search(round, trees_, std::move(roots));
+      round.halo().fill_ghosts(labels_.of);
+    }
+    return {{"components", count_}};
+  }
+
+  Facts update(Round& round) override {
+    if (!repair_.run(round, [](Owned /*v*/) { return true; })) return compute(round);
+    count_ += round.group().sum(repair_.new_roots());
+    return {{"components", count_}};
+  }
+
+  Table table(Round& round) override {
+    return {round.vertex_column(), round.column("component", [&](Owned v) { return labels_.of[v]; })};
+  }
+
+ private:
+  Labels labels_;
+  Trees trees_{Heading::either};
+  Repair repair_{trees_, &labels_};
+  std::int64_t count_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Analysis> make_components(Setup& /*setup*/) { return std::make_unique<Components>(); }
+
+}  // namespace freshet
