@@ -49,6 +49,8 @@ class Analysis {
   virtual Facts update(Round& round) { return compute(round); }
   // The rows of the round just computed. Asked for only when someone wants to see them.
   virtual Table table(Round& round) = 0;
+  // Local. False if it decides edges in a way of its own, and its result can be checked without them.
+  [[nodiscard]] virtual bool has_witness() const { return true; }
   // Local: whether it gives alerts at all. Then this rank's share of that round's.
   [[nodiscard]] virtual bool has_alerts() const { return false; }
   virtual std::vector<Alert> alerts(Round& /*round*/) { return {}; }

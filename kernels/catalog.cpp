@@ -94,6 +94,7 @@ AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds
   Setup setup{keys, plan.mode, read_names};
   if (std::ranges::count(kind.modes, Mode::copy) > 0) read_selection(setup, plan);
   plan.analysis = kind.make(setup);
+  plan.witness = plan.witness && plan.analysis->has_witness();
   keys.finish();
   return plan;
 }

@@ -35,6 +35,8 @@ class Paths : public Analysis {
     return repaired_ ? facts_ : compute(round);
   }
 
+  [[nodiscard]] bool has_witness() const override { return false; }
+
  protected:
   [[nodiscard]] bool reached(Owned v) const { return trees_.depth[v] != kUnreached; }
 
