@@ -5,6 +5,7 @@ namespace freshet {
 
 MakeAnalysis make_degree, make_pagerank, make_katz;
 MakeAnalysis make_components, make_bfs, make_reach;
+MakeAnalysis make_subgraph, make_sssp, make_betweenness, make_kcore, make_diameter;
 
 std::vector<Kind> const& built_in_kinds() {
   using enum Mode;
@@ -15,6 +16,27 @@ std::vector<Kind> const& built_in_kinds() {
       {"components", {track, live}, make_components, "weak components"},
       {"bfs", {track, live}, make_bfs, "hops from a vertex; source=NAME"},
       {"reach", {track}, make_reach, "who has a path to a target, with alerts; to=NAME or to=@FILE"},
+      {"subgraph", {copy}, make_subgraph, "the edges of the copy"},
+      {"sssp",
+       {copy},
+       make_sssp,
+       "shortest paths by weight; source=NAME",
+       "Δ-stepping reads an edge more than once, and its weight can change in between"},
+      {"betweenness",
+       {copy},
+       make_betweenness,
+       "betweenness centrality; exact, or samples=K, seed=0",
+       "it adds up many searches, and each would see another graph"},
+      {"kcore",
+       {copy},
+       make_kcore,
+       "core numbers",
+       "an edge counted in a degree can be gone when its other end is peeled"},
+      {"diameter",
+       {copy},
+       make_diameter,
+       "one farthest connected pair, in hops",
+       "it bounds one search by another, and each would see another graph"},
   };
   return kinds;
 }

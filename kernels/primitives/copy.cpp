@@ -1,135 +1,195 @@
 // Valid because each edge is decided once, at its primary half, and the other half is made from that.
+//
+// The other halves reach their rows by a counting sort. Each part of the edges has counts of its own, and
+// so a stretch of its own in every row, which lets the workers fill the rows without atomics.
 #include "kernels/primitives/copy.hpp"
-
-#include <numeric>
 
 #include "kernels/primitives/round.hpp"
 
 namespace freshet {
 namespace {
 
-// Edges as they were decided, or the other halves that they give.
-struct Halves {
+// Room for rows whose total length is not known beforehand. Nothing in it moves.
+template <class T>
+class Arena {
+ public:
+  T* room_for(std::size_t most) {
+    if (blocks_.empty() || used_ + most > blocks_.back().size()) {
+      blocks_.emplace_back(std::max(most, std::size_t{256} << std::min<std::size_t>(blocks_.size(), 16)));
+      used_ = 0;
+    }
+    return blocks_.back().data() + used_;
+  }
+  // Keeps the start of the last room.
+  std::span<T const> keep(std::size_t count) {
+    used_ += count;
+    return blocks_.back().slice(used_ - count, used_);
+  }
+
+ private:
+  std::vector<Array<T>> blocks_;
+  std::size_t used_ = 0;
+};
+
+// The edges that one worker decided.
+struct Part {
+  std::vector<std::pair<Owned, WeightedNeighbours>> rows;
+  Arena<Vertex> targets;
+  Arena<double> weights;
+  std::vector<std::int32_t> last_mirrored;  // by rank: the latest row whose vertex is a ghost there
+  PerVertex<std::uint32_t> others;  // by row: how many other halves it gives, then where the next goes
+};
+using Parts = PerWorker<Part>;
+
+// The other halves of edges that were decided on another rank than theirs.
+struct ForeignHalves {
   struct Ends {
     Owned row;
     Vertex neighbour;
   };
-  std::vector<Ends> ends;
-  std::vector<double> weights;  // empty, or one for each
-
-  [[nodiscard]] double weight(std::size_t at) const { return weights.empty() ? 1 : weights[at]; }
+  Mail<Ends> ends;
+  Mail<double> weights;
 };
 
 // An edge to a ghost is kept only if the ghost's owner knows this end too. If it does not, the edge
 // came after `first`, and may be left out.
-std::vector<Halves> decide_edges(Round& round, PerVertex<bool> const& picked, bool weighted) {
+Parts decide_edges(Round& round, PerVertex<bool> const& picked, bool weighted) {
+  constexpr std::int32_t kAhead = 4;
   Halo const& halo = round.halo();
-  PerWorker<Halves> kept(round.team().size());
-  PerWorker<std::vector<std::int32_t>> mirrored(round.team().size());  // by rank: the last row mirrored there
-  mirrored.for_each([&](auto& rows) { rows.assign(round.group().size(), -1); });
-  round.for_rows("copy::decide", [&](Worker worker, Rows& /*rows*/, Owned u) {
+  Parts parts(round.team().size());
+  parts.for_each([&](Part& part) { part.last_mirrored.assign(round.group().size(), -1); });
+  round.for_rows("copy::decide", [&](Worker worker, Rows& rows, Owned u) {
     if (!picked[u]) return;
-    std::vector<std::int32_t>& known = mirrored[worker];
-    halo.for_each_mirror(u, [&](Halo::Mirror mirror) { known[number(mirror.rank)] = u.index; });
+    if (u.index + kAhead < round.cover().owned) rows.prefetch({u.index + kAhead}, Side::out);
+    Part& part = parts[worker];
+    halo.for_each_mirror(u, [&](Halo::Mirror mirror) { part.last_mirrored[number(mirror.rank)] = u.index; });
     WeightedNeighbours const row = round.live_rows(worker).primary(u, weighted);
+    Vertex* const targets = part.targets.room_for(row.vertices.size());
+    double* const weights = part.weights.room_for(row.weights.size());
+    std::size_t kept = 0;
     for (std::size_t i = 0; i < row.vertices.size(); ++i) {
-      Vertex const v = row.vertices[i];
-      if (!picked[v] || (v.is_ghost() && known[number(halo.id(v).owner)] != u.index)) continue;
-      kept[worker].ends.push_back({u, v});
-      if (weighted) kept[worker].weights.push_back(row.weight(i));
+      Vertex const v = targets[kept] = row.vertices[i];
+      if (weighted) weights[kept] = row.weights[i];
+      bool const known = !v.is_ghost() || part.last_mirrored[number(halo.id(v).owner)] == u.index;
+      kept += static_cast<std::size_t>(picked[v] && known);
     }
+    if (kept > 0) part.rows.push_back({u, {part.targets.keep(kept), part.weights.keep(weighted ? kept : 0)}});
   });
-  std::vector<Halves> all;
-  kept.for_each([&](Halves& halves) { all.push_back(std::move(halves)); });
-  return all;
+  return parts;
 }
 
-// Returns the other halves that belong to this rank, of the edges that other ranks decided.
-std::vector<Halves> send_other_halves(Round& round, std::vector<Halves> const& edges, bool weighted) {
+ForeignHalves exchange_other_halves(Round& round, Parts& parts, bool weighted) {
   Group& group = round.group();
-  Mail<Halves::Ends> ends(group.size());
-  Mail<double> weights(group.size());
+  ForeignHalves foreign{Mail<ForeignHalves::Ends>(group.size()), Mail<double>(group.size())};
+  if (group.size() == 1) return foreign;
   PerRank<Vertex> known_as(group.size());
-  for (Halves const& some : edges) {
-    for (std::size_t i = 0; i < some.ends.size() && group.size() > 1; ++i) {
-      auto const [u, v] = some.ends[i];
-      if (i == 0 || some.ends[i - 1].row != u) {
-        round.halo().for_each_mirror(u, [&](Halo::Mirror mirror) { known_as[mirror.rank] = mirror.ghost; });
+  parts.for_each([&](Part const& part) {
+    for (auto const& [u, row] : part.rows) {
+      round.halo().for_each_mirror(u, [&](Halo::Mirror mirror) { known_as[mirror.rank] = mirror.ghost; });
+      for (std::size_t i = 0; i < row.vertices.size(); ++i) {
+        if (!row.vertices[i].is_ghost()) continue;
+        VertexId const other = round.id(row.vertices[i]);
+        foreign.ends.post(other.owner, {other.index, known_as[other.owner]});
+        if (weighted) foreign.weights.post(other.owner, row.weights[i]);
       }
-      if (!v.is_ghost()) continue;
-      VertexId const other = round.id(v);
-      ends.post(other.owner, {other.index, known_as[other.owner]});
-      if (weighted) weights.post(other.owner, some.weights[i]);
+    }
+  });
+  group.exchange(foreign.ends);
+  group.exchange(foreign.weights);
+  return foreign;
+}
+
+class CsrBuilder {
+ public:
+  CsrBuilder(Round& round, Parts& parts, ForeignHalves const& foreign, bool weighted)
+      : round_(round), parts_(parts), foreign_(foreign), weighted_(weighted) {}
+
+  // A row holds its primary halves if `primaries`, and then its other halves if `others`.
+  [[nodiscard]] Csr build(bool primaries, bool others) const {
+    Csr csr{Array<std::size_t>(round_.cover().owned + 1)};
+    for_parts("copy::count", [&](Part& part, int ordinal) {
+      part.others.reset({round_.cover().owned, 0});
+      for (auto const& [u, row] : part.rows) csr.offsets[u.index + 1] = primaries ? row.vertices.size() : 0;
+      if (others) for_other_halves(ordinal, [&](Owned row, Vertex, double) { ++part.others[row]; });
+    });
+    for (Owned const v : round_.owned()) {
+      auto length = static_cast<std::uint32_t>(csr.offsets[v.index + 1]);
+      parts_.for_each([&](Part& part) { length += std::exchange(part.others[v], length); });
+      csr.offsets[v.index + 1] = csr.offsets[v.index] + length;
+    }
+    csr.neighbours = Array<Vertex>(csr.offsets[round_.cover().owned]);
+    if (weighted_) csr.weights = Array<double>(csr.neighbours.size());
+    for_parts("copy::fill", [&](Part& part, int ordinal) {
+      if (primaries) fill_primaries(part, csr);
+      if (!others) return;
+      for_other_halves(ordinal, [&](Owned row, Vertex neighbour, double weight) {
+        std::size_t const at = csr.offsets[row.index] + part.others[row]++;
+        csr.neighbours[at] = neighbour;
+        if (weighted_) csr.weights[at] = weight;
+      });
+    });
+    return csr;
+  }
+
+ private:
+  void for_parts(char const* label, FunctionRef<void(Part&, int ordinal)> visit) const {
+    round_.team().for_chunks(label, round_.team().size(), 1, [&](Worker, std::int64_t at, std::int64_t) {
+      visit(parts_[static_cast<Worker>(at)], static_cast<int>(at));
+    });
+  }
+
+  // A part gives the other halves of its own edges, and an even share of the foreign ones.
+  template <class Visit>
+  void for_other_halves(int ordinal, Visit const& visit) const {
+    for (auto const& [u, row] : parts_[Worker{ordinal}].rows) {
+      for (std::size_t i = 0; i < row.vertices.size(); ++i) {
+        if (!row.vertices[i].is_ghost()) visit(row.vertices[i].owned(), u, row.weight(i));
+      }
+    }
+    for (Rank const from : round_.group().ranks()) {
+      auto const& ends = foreign_.ends.in[from];
+      std::size_t const stop = ends.size() * (ordinal + 1) / round_.team().size();
+      for (std::size_t i = ends.size() * ordinal / round_.team().size(); i < stop; ++i) {
+        visit(ends[i].row, ends[i].neighbour, weighted_ ? foreign_.weights.in[from][i] : 1);
+      }
     }
   }
-  group.exchange(ends);
-  group.exchange(weights);
-  std::vector<Halves> received;
-  for (Rank const from : group.ranks()) received.push_back({std::move(ends.in[from]), std::move(weights.in[from])});
-  return received;
-}
 
-// `for_each_half` is called twice, and gives each half to its argument as (row, neighbour, weight).
-template <class ForEachHalf>
-Csr build_csr(std::int32_t rows, bool weighted, ForEachHalf const& for_each_half) {
-  Csr csr{Array<std::size_t>(rows + 2)};
-  std::size_t* const offsets = csr.offsets.data();
-  for_each_half([&](Owned row, Vertex /*neighbour*/, double /*weight*/) { ++offsets[row.index + 2]; });
-  std::partial_sum(offsets, offsets + rows + 2, offsets);
-  csr.neighbours = Array<Vertex>(offsets[rows + 1]);
-  if (weighted) csr.weights = Array<double>(offsets[rows + 1]);
-  for_each_half([&](Owned row, Vertex neighbour, double weight) {
-    std::size_t const at = offsets[row.index + 1]++;
-    csr.neighbours[at] = neighbour;
-    if (weighted) csr.weights[at] = weight;
-  });
-  return csr;
-}
-
-template <class Visit>
-void visit_all(std::vector<Halves> const& lists, Visit const& visit) {
-  for (Halves const& some : lists) {
-    for (std::size_t i = 0; i < some.ends.size(); ++i) visit(some.ends[i].row, some.ends[i].neighbour, some.weight(i));
+  void fill_primaries(Part const& part, Csr const& csr) const {
+    for (auto const& [u, row] : part.rows) {
+      std::ranges::copy(row.vertices, csr.neighbours.data() + csr.offsets[u.index]);
+      if (weighted_) std::ranges::copy(row.weights, csr.weights.data() + csr.offsets[u.index]);
+    }
   }
-}
+
+  Round& round_;
+  Parts& parts_;
+  ForeignHalves const& foreign_;
+  bool weighted_;
+};
 
 }  // namespace
 
 Copy take_copy(Round& round, PerVertex<bool> picked) {
-  Group& group = round.group();
   round.halo().fill_ghosts(picked);
-  bool weighted = false;
-  std::vector<Halves> edges;
+  bool weighted = round.has_weights();
+  Parts parts = decide_edges(round, picked, weighted);
   // The run's first weight may come in mid-pass, and then what was read as 1 may never have been.
-  for (bool read = false; weighted != round.has_weights() || !read; read = true) {
-    weighted = round.has_weights();
-    edges = decide_edges(round, picked, weighted);
+  if (!weighted && round.has_weights()) {
+    weighted = true;
+    parts = decide_edges(round, picked, weighted);
   }
   round.close();
-  std::vector<Halves> const received = send_other_halves(round, edges, weighted);
 
-  auto const decided_halves = [&](auto const& visit) { visit_all(edges, visit); };
-  auto const other_halves = [&](auto const& visit) {
-    visit_all(edges, [&](Owned u, Vertex v, double weight) {
-      if (!v.is_ghost()) visit(v.owned(), u, weight);
-    });
-    visit_all(received, visit);
-  };
+  ForeignHalves const foreign = exchange_other_halves(round, parts, weighted);
+  CsrBuilder const builder(round, parts, foreign, weighted);
   Copy copy{round.directed(), std::move(picked)};
-  std::int32_t const rows = round.cover().owned;
-  if (copy.directed) {
-    copy.sides = {build_csr(rows, weighted, decided_halves), build_csr(rows, weighted, other_halves)};
-  } else {
-    copy.sides[0] = build_csr(rows, weighted, [&](auto const& visit) {
-      decided_halves(visit);
-      other_halves(visit);
-    });
-  }
+  copy.sides[0] = builder.build(true, !copy.directed);
+  if (copy.directed) copy.sides[1] = builder.build(false, true);
 
   for (Owned const v : round.owned()) copy.vertices += static_cast<int>(copy.picked[v]);
-  for (Halves const& some : edges) copy.edges += std::ssize(some.ends);
-  copy.vertices = group.sum(copy.vertices);
-  copy.edges = group.sum(copy.edges);
+  copy.vertices = round.group().sum(copy.vertices);
+  copy.edges = round.group().sum(std::ssize(copy.sides[0].neighbours)) / (copy.directed ? 1 : 2);
   return copy;
 }
 

@@ -6,23 +6,23 @@ namespace {
 // A search of at most `hops` levels, with direction ignored.
 void pick_around(Round& round, std::string const& centre, std::uint64_t hops, PerVertex<bool>& picked) {
   std::vector<Owned> frontier;
-  auto const reach = [&](Owned v) {
-    if (!std::exchange(picked[v], true)) frontier.push_back(v);
+  Mail<Owned> reached(round.group().size());
+  auto const reach = [&](Vertex v) {
+    if (!std::exchange(picked[v], true)) reached.post(round.id(v).owner, round.id(v).index);
   };
   if (auto const v = round.find_owned(centre)) reach(*v);
 
-  Mail<Owned> reached(round.group().size());
-  for (std::uint64_t hop = 0; hop < hops; ++hop) {
-    for (Owned const u : frontier) {
-      for (Vertex const v : round.rows().adjacent(u)) {
-        if (picked[v]) continue;
-        picked[v] = v.is_ghost();  // so that it is sent once
-        reached.post(round.id(v).owner, round.id(v).index);
-      }
-    }
-    if (round.group().exchange(reached) == 0) return;
+  PerVertex<bool> entered({round.cover().owned, 0});  // several ranks may reach a vertex
+  for (std::uint64_t hop = 0; round.group().exchange(reached) > 0; ++hop) {
+    round.check_cancelled();
     frontier.clear();
-    reached.read(reach);
+    reached.read([&](Owned v) {
+      picked[v] = true;
+      if (!std::exchange(entered[v], true)) frontier.push_back(v);
+    });
+    if (hop == hops) return;
+    for (Owned const u : frontier) std::ranges::for_each(round.rows().adjacent(u), reach);
+    round.live_rows(kLead).rest();
   }
 }
 

@@ -1,1 +1,2 @@
 freshet_test(kernels LIBRARIES freshet_engine RANKS 1 2 3 4)
+add_subdirectory(slow)
