@@ -1,0 +1,23 @@
+# The programs that Freshet is measured against. Each prints one JSON object.
+
+add_custom_target(peers)
+
+function(freshet_peer name)
+  add_executable(${name}_peer ${name}_peer.cpp)
+  target_link_libraries(${name}_peer PRIVATE freshet_io nlohmann_json::nlohmann_json ${ARGN})
+  add_dependencies(peers ${name}_peer)
+endfunction()
+
+find_library(GRAPHBLAS_LIBRARY graphblas REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(igraph REQUIRED IMPORTED_TARGET igraph)
+freshet_peer(graphblas ${GRAPHBLAS_LIBRARY})
+freshet_peer(igraph PkgConfig::igraph)
+freshet_peer(machine)
+
+set(FRESHET_NETWORKIT "" CACHE PATH "The folder of NetworKit's Python package, which holds its headers")
+if(FRESHET_NETWORKIT)
+  find_library(NETWORKIT_LIBRARY networkit PATHS ${FRESHET_NETWORKIT} ${FRESHET_NETWORKIT}/.. REQUIRED)
+  freshet_peer(networkit ${NETWORKIT_LIBRARY} OpenMP::OpenMP_CXX)
+  target_include_directories(networkit_peer SYSTEM PRIVATE ${FRESHET_NETWORKIT}/include)
+endif()

@@ -1,0 +1,92 @@
+"""Runs Freshet and its peers, and keeps the generated inputs."""
+import csv
+import json
+import subprocess
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Event = dict[str, Any]
+TIMEOUT = 900
+
+
+@dataclass
+class Run:
+    """The events of one `freshet run`."""
+
+    events: list[Event]
+
+    @property
+    def summary(self) -> Event:
+        return self.events[-1]
+
+    @property
+    def rate(self) -> float:
+        return float(self.summary["changes"] / self.summary["ingest_seconds"])
+
+    def named(self, kind: str) -> list[Event]:
+        return [event for event in self.events if event["event"] == kind]
+
+    @property
+    def results(self) -> list[Event]:
+        return self.named("result")
+
+
+@dataclass
+class Harness:
+    build: Path
+    scratch: Path
+    scale: int
+    trials: int
+
+    @property
+    def changes(self) -> int:
+        """8 million at scale 20."""
+        return 8_000_000 * 2**self.scale // 2**20
+
+    def run(self, *options: object, ranks: int = 1, threads: int = 1) -> Run:
+        command = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks, self.build / "freshet", "run"]
+        lines = output_of([*command, "--json", "--threads", threads, *options]).splitlines()
+        return Run([json.loads(line) for line in lines])
+
+    def runs(self, *options: object, ranks: int = 1, threads: int = 1) -> list[Run]:
+        return [self.run(*options, ranks=ranks, threads=threads) for _ in range(self.trials)]
+
+    def has_peer(self, name: str) -> bool:
+        return (self.build / "bench" / f"{name}_peer").exists()
+
+    def peer(self, name: str, *arguments: object) -> Event:
+        return dict(json.loads(output_of([self.build / "bench" / f"{name}_peer", *arguments])))
+
+    def rmat(self, scale: int) -> tuple[Path, Path]:
+        """The text files of a graph and of its stream."""
+        graph, stream = self.scratch / f"graph{scale}.txt", self.scratch / f"stream{scale}.txt"
+        if not graph.exists():
+            output_of([self.build / "freshet", "generate", "--scale", scale, "--changes", self.changes,
+                       "--graph", graph, "--stream", stream])
+        return graph, stream
+
+    def file(self, name: str, lines: Iterable[str]) -> Path:
+        path = self.scratch / name
+        with path.open("w") as file:
+            file.writelines(lines)
+        return path
+
+    def signature(self, *options: object) -> int:
+        """What the peers print for the same graph: the sum of name × degree², modulo 2^64."""
+        out = self.scratch / "degrees"
+        self.run(*options, "-a", "degree:every=1d", "--out", out, ranks=2)
+        with (out / "degree.csv").open() as file:
+            return sum(int(row["vertex"]) * int(row["degree"]) ** 2 for row in csv.DictReader(file)) % 2**64
+
+
+def output_of(command: list[object]) -> str:
+    words = [str(word) for word in command]
+    return subprocess.run(words, check=True, text=True, stdout=subprocess.PIPE, timeout=TIMEOUT).stdout
+
+
+def first_vertex(graph: Path) -> str:
+    """An end of the first edge, which in R-MAT is all but surely in the giant component."""
+    with graph.open() as lines:
+        return next(line for line in lines if line[0].isdigit()).split()[0]

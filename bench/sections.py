@@ -1,0 +1,188 @@
+"""What is measured. docs/performance.md explains each figure."""
+import math
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import mean, quantiles
+
+from harness import Event, Harness, Run, first_vertex
+from table import Figure, Table
+
+
+def rates(table: Table, name: str, runs: list[Run]) -> Figure:
+    return table.add(name, "M/s", [run.rate / 1e6 for run in runs])
+
+
+def times(table: Table, name: str, seconds: list[float]) -> Figure:
+    return table.add(name, "ms", [1e3 * each for each in seconds])
+
+
+def bytes_an_edge(run: Run) -> float:
+    return float(run.summary["peak_bytes"] / run.summary["edges"])
+
+
+def iteration(result: Event) -> float:
+    return float(result["seconds"] / result["iterations"])
+
+
+def quiet_rounds(bench: Harness, graph: object, analysis: str, ranks: int = 1, threads: int = 1) -> list[float]:
+    """Each round follows a change that changes nothing."""
+    nothing = bench.file("nothing.txt", ["- no edge\n"] * (bench.trials - 1))
+    run = bench.run("--graph", graph, "--stream", nothing, "--sync", "--batch", 1, "-a", analysis,
+                    ranks=ranks, threads=threads)
+    return [result["seconds"] for result in run.results[:bench.trials]]
+
+
+def against_peers(bench: Harness, table: Table) -> None:
+    graph, stream = bench.rmat(bench.scale)
+    files = ("--graph", graph, "--stream", stream)
+    signature = bench.signature(*files)
+
+    def peer(name: str) -> Event:
+        figures = bench.peer(name, graph, stream)
+        if figures["signature"] != signature:
+            raise SystemExit(f"{name} and Freshet ended with different graphs")
+        return figures
+
+    blas = peer("graphblas")
+    blas_rate = table.add("GraphBLAS ingest, 2 threads, batches of 100,000", "M/s", [blas["rate"] / 1e6])
+    kit_rate = None
+    if bench.has_peer("networkit"):
+        kit_rate = table.add("NetworKit ingest, 1 thread", "M/s", [peer("networkit")["rate"] / 1e6])
+
+    runs = bench.runs(*files, ranks=2)
+    two = rates(table, "Ingest from text, 2 ranks", runs)
+    table.ratio("against GraphBLAS", two, blas_rate, at_least=25)
+    if kit_rate:
+        table.ratio("against NetworKit", two, kit_rate, at_least=10)
+    for count in ("inserted", "repeated", "deleted", "absent"):
+        table.add(f"  {count}", "%", [100 * runs[0].summary[count] / bench.changes])
+    for phase in ("parse", "route", "apply"):
+        table.add(f"  {phase}, on the slower rank", "s", [run.summary[f"most_{phase}_seconds"] for run in runs])
+    table.add("  peak memory for an edge", "bytes", [bytes_an_edge(run) for run in runs], at_most=20)
+
+    runs = bench.runs(*files, "-a", "components:top=0", ranks=2)
+    ends = [run.results[-1]["start"] + run.results[-1]["seconds"] for run in runs]
+    tracked = table.add("The same, components tracked to the last change", "M/s", [bench.changes / t / 1e6 for t in ends])
+    table.ratio("against GraphBLAS", tracked, blas_rate, at_least=12)
+
+    for batch in (1, 100, 10_000):
+        one = rates(table, f"Ingest, 1 rank, batches of {batch:,}", bench.runs(*files, "--batch", batch))
+        if kit_rate:
+            table.ratio("against NetworKit", one, kit_rate, at_least=1)
+    beside = rates(table, "Ingest, 1 rank, beside a live PageRank", bench.runs(*files, "-a", "pagerank:mode=live"))
+    table.ratio("of its rate alone", beside, one, at_least=0.75)
+
+    mxv = times(table, "GraphBLAS mxv, 1 thread", blas["mxv"])
+    for ranks, threads in ((1, 1), (1, 2), (2, 1)):
+        runs = bench.runs("--graph", graph, "-a", "pagerank:mode=live", ranks=ranks, threads=threads)
+        name = f"Live PageRank iteration, {ranks} rank × {threads} thread"
+        table.ratio("against mxv", times(table, name, [iteration(run.results[0]) for run in runs]), mxv, at_most=1.3)
+    # Nearly half of these changes delete, so the graph keeps about its size.
+    run = bench.run("--graph", f"rmat:scale={bench.scale}", "-a", "pagerank:mode=live,every=1d",
+                    "--stream", f"rmat:changes={4 * bench.changes},delete-share=0.45")
+    churned = times(table, f"The same, 1 × 1, after churn ({run.summary['edges'] / 1e6:.1f} M edges)",
+                    [iteration(run.results[-1])])
+    table.ratio("against mxv", churned, mxv, at_most=1.3)
+    for analysis, most in ((f"bfs:source={first_vertex(graph)},", 1), ("components:", 2)):
+        live = times(table, f"Live {analysis.split(':')[0]}", quiet_rounds(bench, graph, analysis + "mode=live"))
+        table.ratio("against mxv", live, mxv, at_most=most)
+
+
+def as_addresses(path: Path) -> Iterator[str]:
+    def address(word: str) -> str:
+        return f"10.{int(word) >> 16}.{int(word) >> 8 & 255}.{int(word) & 255}" if word.isdigit() else word
+
+    with path.open() as lines:
+        yield from (" ".join(map(address, line.split())) + "\n" for line in lines)
+
+
+def shapes(bench: Harness, table: Table) -> None:
+    """Each stream starts from an empty graph."""
+    _, stream = bench.rmat(bench.scale)
+    plain = rates(table, "R-MAT, 2 ranks", bench.runs("--stream", stream, ranks=2))
+    addresses = bench.file("addresses.txt", as_addresses(stream))
+    named = rates(table, "The same with IP addresses as names", bench.runs("--stream", addresses, ranks=2))
+    table.ratio("against integers", named, plain, at_least=0.5)
+
+    spokes = bench.changes * 5 // 4
+    runs = bench.runs("--stream", bench.file("hub.txt", (f"0 {v + 1}\n" for v in range(spokes))), ranks=2)
+    table.ratio("against R-MAT", rates(table, f"One hub of {spokes:,} edges", runs), plain, at_least=0.333)
+    times(table, "  the longest pause", [run.summary["longest_batch_seconds"] for run in runs])
+
+    side = math.isqrt(2**bench.scale)
+    grid = bench.file("grid.txt", (f"{v} {v + 1}\n{v} {v + side + 1}\n" for v in range(side * side)))
+    rates(table, f"A grid of {side} × {side}", bench.runs("--stream", grid, ranks=2))
+    path = bench.file("path.txt", (f"{v} {v + 1}\n" for v in range(side * side)))
+    for name, file in (("grid", grid), ("path", path)):
+        for analysis in ("bfs:source=0,mode=live", "components:mode=live"):
+            seconds = quiet_rounds(bench, file, analysis, ranks=2)
+            times(table, f"Live {analysis.split(':')[0]} on a {name} of {side * side:,}, 2 ranks", seconds)
+
+
+def growth(bench: Harness, table: Table) -> None:
+    figures = []
+    for scale in (bench.scale, bench.scale + 3):
+        graph = ("--graph", f"rmat:scale={scale}")
+        run = bench.run(*graph, "--stream", f"rmat:changes={bench.changes * 2 ** (scale - bench.scale)}", ranks=2)
+        solved = bench.run(*graph, "-a", "pagerank:mode=live", ranks=2)
+        an_edge = 1e9 * iteration(solved.results[0]) / solved.summary["edges"]
+        figures.append([table.add(f"Scale {scale}, 2 ranks: a change", "ns", [1e9 / run.rate]),
+                        table.add(f"Scale {scale}: an edge in a PageRank iteration", "ns", [an_edge]),
+                        table.add(f"Scale {scale}: memory for an edge", "bytes", [bytes_an_edge(run)])])
+    for name, small, large, most in zip(("time a change", "time an edge", "memory"), *figures, (2, 2, 1)):
+        table.ratio(f"growth of {name}", large, small, at_most=most)
+
+
+def against_igraph(bench: Harness, table: Table) -> None:
+    """One core each. Freshet's time includes taking its copy; igraph's leaves out building its graph."""
+    for smaller, kernels in ((2, ["bfs", "components", "pagerank", "sssp", "kcore"]),
+                             (4, ["triangles", "communities"]), (8, ["betweenness", "diameter"])):
+        scale = bench.scale - smaller
+        graph, _ = bench.rmat(scale)
+        source = first_vertex(graph)
+        theirs = bench.peer("igraph", graph, source, bench.trials, *kernels)
+        for kernel in kernels:
+            keys = "mode=live" if kernel in ("bfs", "components", "pagerank") else "mode=copy"
+            keys += f",source={source}" if kernel in ("bfs", "sssp") else ""
+            seconds = [run.results[0]["seconds"] for run in bench.runs("--graph", graph, "-a", f"{kernel}:{keys}")]
+            ours = times(table, f"{kernel}, scale {scale}", seconds)
+            table.ratio("faster", times(table, "  igraph", theirs[kernel]), ours, at_least=1)
+
+
+def trackers(bench: Harness, table: Table) -> None:
+    """One rank and one worker. From scratch is the faster of the tracker's round 0 and the live kernel."""
+    graph, stream = bench.rmat(bench.scale)
+    source = first_vertex(graph)
+    for name, keys, batch, rounds, target in (
+            ("pagerank", "", 10, 300, 40), ("katz", "", 10, 1000, 200), ("components", "", 1000, 300, 100),
+            ("bfs", f"source={source},", 1000, 300, 100), ("triangles", "", 10_000, 20, 50),
+            ("communities", "", 10_000, 20, 50)):
+        run = bench.run("--graph", graph, "--stream", stream, "--sync", "--batch", batch, "--limit", batch * rounds,
+                        "-a", f"{name}:{keys}top=0")
+        seconds = run.results[0]["seconds"]
+        if name not in ("triangles", "communities"):
+            seconds = min(seconds, bench.run("--graph", graph, "-a", f"{name}:{keys}mode=live").results[0]["seconds"])
+        scratch = times(table, f"{name} from scratch", [seconds])
+        later = [result["seconds"] for result in run.results[1:rounds + 1]]
+        table.ratio("faster", scratch, times(table, f"  mean round of {batch:,} changes", [mean(later)]), at_least=target)
+
+    latencies = []
+    for run in bench.runs("--graph", graph, "--stream", stream, "--directed", "--rate", 130_000,
+                          "--limit", 650_000, "-a", f"reach:to={source},top=0"):
+        # The stream starts with round 0, so its first second measures the catching up.
+        alerts = [alert["latency"] for alert in run.named("alert") if alert["position"] > 130_000]
+        latencies.append(1e3 * quantiles(alerts, n=100)[-1])
+    table.add("99% of alerts at 130,000 changes/s come within", "ms", latencies, at_most=5)
+
+
+def machine(bench: Harness, table: Table) -> None:
+    memory = bench.peer("machine")
+    for order in ("random", "in_order"):
+        table.add(f"Cache lines on one core, {order.replace('_', ' ')}", "M/s",
+                  [memory["lines"] / seconds / 1e6 for seconds in memory[order]])
+
+
+SECTIONS: dict[str, Callable[[Harness, Table], None]] = {
+    "machine": machine, "peers": against_peers, "shapes": shapes, "growth": growth, "igraph": against_igraph,
+    "trackers": trackers,
+}

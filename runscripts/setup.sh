@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Sourced by the scripts beside it: installs what is missing, builds, and lets mpirun start anywhere.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(g++ make cmake pkg-config ccache libopenmpi-dev openmpi-bin libboost-dev libboost-mpi-dev
+  libboost-serialization-dev libtrilinos-kokkos-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev
+  libzstd-dev libxxhash-dev libcsv-dev libcpp-httplib-dev libgtest-dev libgmock-dev python3 python3-pytest)
+
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+
+# install_packages [PACKAGE...]: those that every build needs, and these.
+install_packages() {
+  local wanted=("${build_packages[@]}" "$@") missing=() package as_root=()
+  if ! grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
+    echo "This is not Debian 12, so nothing is installed. Freshet needs the equivalents of:" >&2
+    echo "  ${wanted[*]}" >&2
+    return
+  fi
+  for package in "${wanted[@]}"; do
+    [ "$(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "Installing ${missing[*]}"
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# configure PRESET [CMAKE_OPTION...]
+configure() {
+  local launcher
+  launcher=$(command -v ccache || true)
+  (cd "$root" && cmake --preset "$@" -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" --log-level=WARNING >/dev/null)
+}
+
+# build PRESET [TARGET...]. A compiler takes up to 2 GB, so there are at most eight.
+build() {
+  local preset=$1 jobs
+  shift
+  jobs=$(nproc)
+  (cd "$root" && cmake --build --preset "$preset" --parallel "$((jobs < 8 ? jobs : 8))" ${1:+--target "$@"})
+}
