@@ -75,6 +75,17 @@ void add_input_options(CLI::App& app, RunOptions& options) {
       ->type_name("");
 }
 
+void add_long_run_options(CLI::App& app, RunOptions& options) {
+  app.option_defaults()->group("Long runs");
+  auto* const checkpoint =
+      app.add_option("--checkpoint", options.checkpoint, "Save the graph here, at intervals and at the end")
+          ->type_name("DIR");
+  add_duration(app, "--checkpoint-every", options.checkpoint_every, "The interval [10m]")->needs(checkpoint);
+  app.add_flag("--resume", options.resume, "Go on from the checkpoint, if there is one");
+  add_duration(app, "--max-time", options.max_time,
+               "Then, as on SIGUSR1, save and exit 3; without --checkpoint, end with final results");
+}
+
 void add_run_options(CLI::App& app, RunCommand& command) {
   RunOptions& options = command.options;
   add_input_options(app, options);
@@ -99,6 +110,7 @@ void add_run_options(CLI::App& app, RunCommand& command) {
   app.add_flag("--json", command.json, "Print the events, in place of progress and a summary");
   app.add_flag("--trace", options.trace, "Report every batch");
   add_duration(app, "--output-timeout", command.output_timeout, "Fail if standard output stalls this long [60s]");
+  add_long_run_options(app, options);
   app.footer(describe_analyses());
 }
 

@@ -11,7 +11,7 @@
 
 namespace freshet {
 
-enum ExitStatus : int { kDone = 0, kFailed = 1, kWrongUsage = 2 };
+enum ExitStatus : int { kDone = 0, kFailed = 1, kWrongUsage = 2, kStoppedEarly = 3 };
 
 struct RunCommand {
   RunOptions options;

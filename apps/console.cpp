@@ -25,12 +25,14 @@ std::string describe(Fact const& fact) {
 std::string describe(Leaders const& leaders) {
   if (leaders.rows.empty()) return {};
   std::vector<std::vector<std::string>> rows{leaders.header};
-  rows.insert(rows.end(), leaders.rows.begin(), leaders.rows.begin() + std::min(kLeadersShown, leaders.rows.size()));
+  rows.insert(rows.end(), leaders.rows.begin(),
+              leaders.rows.begin() + std::min(kLeadersShown, leaders.rows.size()));
   std::vector<std::size_t> widths(leaders.header.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {
     for (std::size_t column = 0; column < widths.size(); ++column) {
       std::string& cell = rows[row][column];
-      bool const is_fraction = row > 0 && (leaders.header[column] == "score" || leaders.header[column] == "clustering");
+      bool const is_fraction =
+          row > 0 && (leaders.header[column] == "score" || leaders.header[column] == "clustering");
       cell = is_fraction ? fmt::format("{:.6g}", std::strtod(cell.c_str(), nullptr)) : printable(cell);
       widths[column] = std::max(widths[column], cell.size());
     }
@@ -49,29 +51,34 @@ std::string describe(Leaders const& leaders) {
 std::string describe(ResultEvent const& result) {
   std::vector<std::string> facts;
   for (auto const& [key, fact] : result.facts) {
-    if (key != "every" && key != "top" && key != "tol") facts.push_back(fmt::format("{} {}", key, describe(fact)));
+    if (key != "every" && key != "top" && key != "tol")
+      facts.push_back(fmt::format("{} {}", key, describe(fact)));
   }
-  return fmt::format("\n{} ({}): {}, the last at position {} in {}\n{}{}", result.analysis, name_of(result.mode),
-                     counted(result.round + 1, "round"), grouped(number(result.first)), duration(result.seconds),
-                     facts.empty() ? "" : fmt::format("  {}\n", fmt::join(facts, ", ")), describe(result.leaders));
+  return fmt::format(
+      "\n{} ({}): {}, the last at position {} in {}\n{}{}", result.analysis, name_of(result.mode),
+      counted(result.round + 1, "round"), grouped(number(result.first)), duration(result.seconds),
+      facts.empty() ? "" : fmt::format("  {}\n", fmt::join(facts, ", ")), describe(result.leaders));
 }
 
 std::string describe(AlertEvent const& alert) {
-  std::string const what = alert.reaches ? fmt::format("has a path, by {}", printable(alert.via.value_or(""))) : "has no path any more";
-  return fmt::format("{} at position {}: {} {}\n", alert.analysis, grouped(number(alert.position)), printable(alert.vertex), what);
+  std::string const what = alert.reaches ? fmt::format("has a path, by {}", printable(alert.via.value_or("")))
+                                         : "has no path any more";
+  return fmt::format("{} at position {}: {} {}\n", alert.analysis, grouped(number(alert.position)),
+                     printable(alert.vertex), what);
 }
 
 std::string describe(Summary const& summary, bool directed, int ranks) {
   std::string text = fmt::format("Graph    {} {}, {}, {}, on {} in {}B\n", grouped(summary.vertices.sum),
-                                 summary.vertices.sum == 1 ? "vertex" : "vertices", counted(summary.edges.sum, "edge"),
-                                 directed ? "directed" : "undirected", counted(ranks, "rank"),
-                                 scaled(static_cast<double>(summary.peak_bytes.sum)));
+                                 summary.vertices.sum == 1 ? "vertex" : "vertices",
+                                 counted(summary.edges.sum, "edge"), directed ? "directed" : "undirected",
+                                 counted(ranks, "rank"), scaled(static_cast<double>(summary.peak_bytes.sum)));
   Counts const& counts = summary.counts;
   if (summary.ingest_seconds > 0) {
-    text += fmt::format("Stream   {} in {}\n         {} inserted, {} deleted, {} expired, {} repeated, {} absent, {}\n",
-                        counted(number(summary.position), "change"), duration(summary.ingest_seconds),
-                        grouped(counts.inserted), grouped(counts.deleted), grouped(counts.expired),
-                        grouped(counts.repeated), grouped(counts.absent), counted(counts.loops, "loop"));
+    text += fmt::format(
+        "Stream   {} in {}\n         {} inserted, {} deleted, {} expired, {} repeated, {} absent, {}\n",
+        counted(number(summary.position), "change"), duration(summary.ingest_seconds),
+        grouped(counts.inserted), grouped(counts.deleted), grouped(counts.expired), grouped(counts.repeated),
+        grouped(counts.absent), counted(counts.loops, "loop"));
   }
   if (summary.bad_lines > 0) text += fmt::format("Skipped  {}\n", counted(summary.bad_lines, "bad line"));
   return text;
@@ -88,7 +95,8 @@ std::string Console::show(Event const& event) {
     for (std::string const& label : start->labels) analyses_.push_back({label});
     ranks_ = start->ranks;
     directed_ = start->directed;
-    ingest_.position = start->position;
+    ingest_.position = resumed_ = start->position;
+    checkpoint_ = start->options.checkpoint;
   } else if (auto const* const ingest = std::get_if<IngestEvent>(&event)) {
     if (ingest->time - ingest_.time < kRedrawEvery / 2) return {};
     rate_ = static_cast<double>(ingest->position - ingest_.position) / (ingest->time - ingest_.time);
@@ -102,7 +110,7 @@ std::string Console::show(Event const& event) {
   } else if (auto const* const trouble = std::get_if<TroubleEvent>(&event)) {
     followed(trouble->analysis).failed = trouble->kind == TroubleEvent::Kind::error;
   } else if (auto const* const summary = std::get_if<Summary>(&event)) {
-    std::string text = clear() + describe(*summary, directed_, ranks_);
+    std::string text = clear() + describe(*summary, directed_, ranks_) + history(*summary);
     for (Followed const& analysis : analyses_) {
       if (analysis.failed) text += fmt::format("\n{}: failed\n", analysis.label);
       if (analysis.latest && !analysis.failed) text += describe(*analysis.latest);
@@ -110,6 +118,20 @@ std::string Console::show(Event const& event) {
     return text;
   }
   return redraw();
+}
+
+// Where the run began and ended, if that is not where its inputs do.
+std::string Console::history(Summary const& summary) const {
+  std::string text;
+  std::string const end = grouped(number(summary.position));
+  if (resumed_ != Position{}) text += fmt::format("Resumed  at position {}\n", grouped(number(resumed_)));
+  if (!checkpoint_.empty()) {
+    text += fmt::format("Saved    position {} in {}{}\n", end, printable(checkpoint_),
+                        summary.stopped ? "; add --resume to go on" : "");
+  } else if (summary.stopped) {
+    text += fmt::format("Stopped  at position {}\n", end);
+  }
+  return text;
 }
 
 std::string Console::clear() {
@@ -120,9 +142,11 @@ std::string Console::clear() {
 std::string Console::redraw() {
   if (!width_ || now_ - drawn_at_ < kRedrawEvery / 2) return {};
   drawn_at_ = now_;
-  std::vector<std::string> lines{fmt::format("position {}   {}changes/s   lag {}", grouped(number(ingest_.position)),
-                                             scaled(rate_) + (rate_ < 999.5 ? "" : " "), duration(ingest_.lag))};
-  for (Followed const& analysis : analyses_) lines.push_back(fmt::format("  {:<14} {}", analysis.label, freshness(analysis)));
+  std::vector<std::string> lines{
+      fmt::format("position {}   {}changes/s   lag {}", grouped(number(ingest_.position)),
+                  scaled(rate_) + (rate_ < 999.5 ? "" : " "), duration(ingest_.lag))};
+  for (Followed const& analysis : analyses_)
+    lines.push_back(fmt::format("  {:<14} {}", analysis.label, freshness(analysis)));
   std::string text = clear();
   for (std::string const& line : lines) text += line.substr(0, *width_ - 1) + '\n';
   lines_drawn_ = lines.size();
@@ -134,7 +158,8 @@ std::string Console::freshness(Followed const& analysis) const {
   if (!analysis.latest) return "first round under way";
   ResultEvent const& result = *analysis.latest;
   return fmt::format("round {:<7} {} behind, took {}", grouped(result.round),
-                     counted(std::max(ingest_.position, result.first) - result.first, "change"), duration(result.seconds));
+                     counted(std::max(ingest_.position, result.first) - result.first, "change"),
+                     duration(result.seconds));
 }
 
 }  // namespace freshet

@@ -27,6 +27,7 @@ class Console {
   };
 
   Followed& followed(std::string const& label);
+  [[nodiscard]] std::string history(Summary const& summary) const;
   std::string redraw();
   [[nodiscard]] std::string freshness(Followed const& analysis) const;
 
@@ -35,6 +36,8 @@ class Console {
   int ranks_ = 1;
   bool directed_ = false;
   IngestEvent ingest_{};
+  Position resumed_{};
+  std::string checkpoint_;  // its folder
   double rate_ = 0;
   double now_ = 0;
   double drawn_at_ = -1;

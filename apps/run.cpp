@@ -4,6 +4,7 @@
 #include "apps/commands.hpp"
 #include "apps/console.hpp"
 #include "apps/placement.hpp"
+#include "apps/signals.hpp"
 #include "apps/text.hpp"
 #include "engine/engine.hpp"
 #include "io/output/files.hpp"
@@ -19,8 +20,8 @@ std::optional<std::string> complaint(Event const& event) {
   if (auto const* const notice = std::get_if<NoticeEvent>(&event)) return notice->message;
   auto const* const trouble = std::get_if<TroubleEvent>(&event);
   if (trouble == nullptr) return std::nullopt;
-  return fmt::format("{} {}{}", trouble->analysis, trouble->kind == TroubleEvent::Kind::error ? "failed: " : "",
-                     trouble->message);
+  return fmt::format("{} {}{}", trouble->analysis,
+                     trouble->kind == TroubleEvent::Kind::error ? "failed: " : "", trouble->message);
 }
 
 }  // namespace
@@ -30,6 +31,8 @@ ExitStatus execute(RunCommand command, Group& group) {
   if (options.graph.empty() && options.streams.empty()) {
     throw UsageError("there is nothing to read; give --graph SRC, --stream SRC or both");
   }
+  bool const saves = !options.checkpoint.empty();
+  Host host{.stop = &stop_on_signals(saves, group.size() == 1)};
   Cores const cores = Cores::find();
   int const analyses = static_cast<int>(options.analyses.size());
   bool const streaming = !options.streams.empty();
@@ -37,10 +40,10 @@ ExitStatus execute(RunCommand command, Group& group) {
 
   Console console(terminal_width());
   auto const print = [&](std::string const& text) { write_standard_output(text, command.output_timeout); };
-  Host host;
   host.listener = [&](Event const& event) {
     auto message = complaint(event);
-    if (std::holds_alternative<StartEvent>(event)) message = cores.advice(analyses * options.threads + (streaming ? 1 : 0));
+    if (std::holds_alternative<StartEvent>(event))
+      message = cores.advice(analyses * options.threads + (streaming ? 1 : 0));
     if (message) {
       print(console.clear());
       tell(*message);
@@ -48,7 +51,9 @@ ExitStatus execute(RunCommand command, Group& group) {
     print(command.json ? to_json(event) : console.show(event));
   };
   KokkosRuntime const kokkos;
-  return run(group, options, host).failed_analyses > 0 ? kFailed : kDone;
+  Summary const summary = run(group, options, host);
+  if (summary.stopped && saves) return kStoppedEarly;
+  return summary.failed_analyses > 0 ? kFailed : kDone;
 }
 
 }  // namespace freshet

@@ -27,9 +27,10 @@ Analyst::Analyst(Surroundings const& around, AnalysisPlan plan, Group group, Dri
 void Analyst::start() {
   thread_ = std::thread([this] {
     try {
-      group_.together([&] { run(); });
+      if (around_.control.wait_for_start(seat_)) group_.together([&] { run(); });
     } catch (SharedFailure const& failure) {
-      around_.control.cancel(failure.what());  // not the analysis's fault: its files cannot be written
+      // Not the analysis's fault: its files cannot be written, or the run was ending already.
+      around_.control.cancel(group_.any(around_.control.cancelled()) ? "" : failure.what());
     }
     halo_seconds_ = driver_->halo_seconds();
     driver_.reset();  // a tracker lets go of the log

@@ -4,11 +4,27 @@
 
 namespace freshet {
 
-void Control::wait_for_analyses(Position position) {
+void Control::start() {
+  clock_.lap();
+  started_ = true;
+  wake_analyses();
+}
+
+void Control::abandon(std::string const& reason) {
+  abandoned_ = true;
+  cancel(reason);
+}
+
+bool Control::wait_for_start(Seat& seat) {
+  seat.bell.wait([&] { return started_ || abandoned_; });
+  return started_;
+}
+
+bool Control::wait_for_analyses(Position position, double seconds) {
   auto const has_round = [&](Seat const& seat) {
     return seat.covered.load(std::memory_order_acquire) > number(position);
   };
-  ingest_bell_.wait([&] { return cancelled_ || std::ranges::all_of(seats_, has_round); });
+  return ingest_bell_.wait([&] { return cancelled_ || std::ranges::all_of(seats_, has_round); }, seconds);
 }
 
 void Control::pause(double seconds) {

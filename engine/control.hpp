@@ -8,22 +8,31 @@
 
 #include "base/doorbell.hpp"
 #include "base/stopwatch.hpp"
-#include "partition/types.hpp"
+#include "engine/tally.hpp"
 
 namespace freshet {
 
+// Past the end of any stream.
+inline constexpr Position kEndless{~std::uint64_t{0} - 1};
+
 class Control {
  public:
+  // The run is to stop once `stop` is true, or `max_time` seconds from now.
+  Control(std::atomic<bool> const* stop, std::optional<double> max_time) : stop_(stop), max_time_(max_time) {}
+
   // What ingest and one analysis know of each other.
   struct Seat {
-    Doorbell bell;      // rings after every batch
-    Doorbell end_bell;  // only when the stream may be over
+    Doorbell bell;                           // rings after every batch
+    Doorbell end_bell;                       // only when the stream may be over
     std::atomic<std::uint64_t> covered = 0;  // 1 + the `first` of its last round, or 0
   };
 
   // Before the threads start.
   Seat& add_seat() { return seats_.emplace_back(); }
-  void start_clock() { clock_.lap(); }
+  // Lets them work, once every rank has them all.
+  void start();
+  // When ingest has failed on every rank: cancels, and sends home the threads that have not started.
+  void abandon(std::string const& reason);
 
   // Seconds since the stream started.
   [[nodiscard]] double now() const { return clock_.seconds(); }
@@ -40,13 +49,18 @@ class Control {
     end_.store(number(end), std::memory_order_release);
     wake_analyses();
   }
-  // For --sync: until every analysis has a round at `position`, or the run is cancelled.
-  void wait_for_analyses(Position position);
+  // Whether, within `seconds`, every analysis has a round at `position` or has ended.
+  bool wait_for_analyses(Position position, double seconds);
   // Sleeps, unless the run is cancelled.
   void pause(double seconds);
+  [[nodiscard]] bool is_told_to_stop() const {
+    return (stop_ != nullptr && *stop_) || (max_time_ && age_.seconds() >= *max_time_);
+  }
 
   // ---- From the analyses.
 
+  // False if the run was abandoned before it started.
+  bool wait_for_start(Seat& seat);
   [[nodiscard]] std::optional<Position> end() const {
     std::uint64_t const end = end_.load(std::memory_order_acquire);
     return end == kOpen ? std::nullopt : std::optional(Position{end});
@@ -63,6 +77,8 @@ class Control {
   // Empty if there is none on this rank. Ask once the other threads have ended.
   [[nodiscard]] std::string const& reason() const { return reason_; }
 
+  TallyBoard tally;
+
  private:
   static constexpr std::uint64_t kOpen = ~std::uint64_t{0};
 
@@ -71,10 +87,15 @@ class Control {
     ingest_bell_.ring();
   }
 
+  std::atomic<bool> const* stop_;
+  std::optional<double> max_time_;
+  Stopwatch age_;
   Stopwatch clock_;
   std::deque<Seat> seats_;
   Doorbell ingest_bell_;
   std::atomic<std::uint64_t> end_ = kOpen;
+  std::atomic<bool> started_ = false;
+  std::atomic<bool> abandoned_ = false;
   std::atomic<bool> cancelled_ = false;
   std::atomic_flag has_reason_;
   std::string reason_;

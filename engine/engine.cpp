@@ -32,6 +32,7 @@ void check(RunOptions const& options) {
     throw UsageError("--log-limit must be from 1 to 4294967296");
   }
   if (options.keep_rounds && options.out.empty()) throw UsageError("--keep-rounds needs --out DIR");
+  if (options.resume && options.checkpoint.empty()) throw UsageError("--resume needs --checkpoint DIR");
 }
 
 // One rank's part of a run. Its members are made in the order in which faults should come to light.
@@ -45,14 +46,16 @@ class Run {
         inputs_(group, options),
         store_({inputs_.directed(), group.rank(), group.size(),
                 static_cast<int>(std::ranges::count(plans_, Mode::track, &AnalysisPlan::mode)), options.log_limit}),
-        publisher_(group.is_root() ? Listener([this](Event const& event) { deliver(event); }) : nullptr, control_),
-        ingest_(group, options, store_, control_, publisher_) {}
+        control_(host.stop, options.max_time),
+        publisher_(listeners(), control_),
+        ingest_(group, options, inputs_, store_, control_, publisher_) {}
 
   Summary go() {
+    bool const resumed = ingest_.resume();  // first, so that a refusal leaves --out as it was
     group_.together([&] { open_output(); });
-    publisher_.publish(StartEvent{options_, group_.size(), inputs_.directed(), Position{}, labels(),
+    publisher_.publish(StartEvent{options_, group_.size(), inputs_.directed(), store_.progress.finished(), labels(),
                                   std::filesystem::current_path()});
-    group_.together([&] { ingest_.load(inputs_); });
+    if (!resumed) group_.together([&] { ingest_.load(); });
     Arrivals arrivals(store_.progress.finished(), options_.rate);
     group_.together([&] { seat_analysts(arrivals); });
     stream(arrivals);
@@ -75,13 +78,15 @@ class Run {
     if (options_.out.empty() || !group_.is_root()) return;
     std::vector<std::string> inputs = options_.streams;
     inputs.push_back(options_.graph);
-    folder_.emplace(options_.out, labels(), inputs);
-    events_.emplace(folder_->claim(kEventsFile));
+    folder_.emplace(options_.out, labels(), inputs, options_.resume);
   }
 
-  void deliver(Event const& event) const {
-    if (events_) events_->write(to_json(event));
-    if (host_.listener) host_.listener(event);
+  std::vector<Listener> listeners() {
+    if (!group_.is_root()) return {};
+    auto const record = [this](Event const& event) {
+      if (folder_) folder_->add_event(to_json(event));
+    };
+    return {record, host_.listener};
   }
 
   void seat_analysts(Arrivals const& arrivals) {
@@ -97,13 +102,14 @@ class Run {
   }
 
   void stream(Arrivals& arrivals) {
-    if (options_.streams.empty()) control_.set_end(store_.progress.finished());
-    control_.start_clock();
-    for (Analyst& analyst : analysts_) analyst.start();
     try {
-      group_.together([&] { ingest_.stream(inputs_, arrivals); });
+      group_.together([&] {
+        for (Analyst& analyst : analysts_) analyst.start();
+      });
+      control_.start();
+      group_.together([&] { ingest_.stream(arrivals); });
     } catch (SharedFailure const& failure) {
-      control_.cancel(failure.what());
+      control_.abandon(failure.what());
     }
     for (Analyst& analyst : analysts_) analyst.join();
   }
@@ -141,7 +147,6 @@ class Run {
   Inputs inputs_;
   Store store_;
   std::optional<OutputFolder> folder_;
-  std::optional<OutputFile> events_;
   Control control_;
   Publisher publisher_;
   Ingest ingest_;

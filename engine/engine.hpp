@@ -1,6 +1,7 @@
 // The front door: one run, from its sources to its final results.
 #pragma once
 
+#include <atomic>
 #include <vector>
 
 #include "comm/group.hpp"
@@ -15,6 +16,9 @@ class Probe;
 struct Host {
   Listener listener;
   std::vector<Kind> kinds = built_in_kinds();
+  // Once it is true on any rank, the run saves its checkpoint and ends. Without one it ends with final
+  // results for the position that it has reached.
+  std::atomic<bool> const* stop = nullptr;
   Probe* probe = nullptr;  // for tests
 };
 

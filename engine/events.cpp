@@ -42,6 +42,11 @@ void describe(StartEvent const& event, Json& json) {
   json["out"] = or_null(options.out);
   json["keep_rounds"] = options.keep_rounds;
   json["trace"] = options.trace;
+  json["checkpoint"] = or_null(options.checkpoint);
+  json["checkpoint_every"] = options.checkpoint_every;
+  json["resume"] = options.resume;
+  json["max_time"] = or_null(options.max_time);
+  json["http"] = or_null(event.http);
 }
 
 void describe(IngestEvent const& event, Json& json) {
@@ -62,7 +67,8 @@ void describe(ResultEvent const& event, Json& json) {
   json["final"] = event.final;
   json["start"] = event.start;
   json["seconds"] = event.seconds;
-  for (auto const& fact : event.facts) std::visit([&](auto const& value) { json[fact.first] = value; }, fact.second);
+  for (auto const& fact : event.facts)
+    std::visit([&](auto const& value) { json[fact.first] = value; }, fact.second);
   if (event.leaders.header.empty()) return;
   json["leaders"]["header"] = event.leaders.header;
   json["leaders"]["rows"] = event.leaders.rows;
@@ -86,6 +92,14 @@ void describe(TroubleEvent const& event, Json& json) {
   json["message"] = event.message;
 }
 
+void describe(CheckpointEvent const& event, Json& json) {
+  json["event"] = "checkpoint";
+  json["time"] = event.time;
+  json["position"] = number(event.position);
+  json["bytes"] = event.bytes;
+  json["seconds"] = event.seconds;
+}
+
 void describe(NoticeEvent const& event, Json& json) {
   json["event"] = "notice";
   json["message"] = event.message;
@@ -98,6 +112,7 @@ void describe(Summary const& summary, Json& json) {
   };
   json["event"] = "summary";
   json["changes"] = number(summary.position);
+  json["stopped"] = summary.stopped;
   json["inserted"] = summary.counts.inserted;
   json["deleted"] = summary.counts.deleted;
   json["expired"] = summary.counts.expired;

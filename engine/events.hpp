@@ -22,6 +22,7 @@ struct StartEvent {
   Position position;
   std::vector<std::string> labels;
   std::string directory;  // that relative paths are from
+  std::string http;       // HOST:PORT, with the port that the server got
 };
 
 struct IngestEvent {
@@ -68,6 +69,13 @@ struct TroubleEvent {
   std::string message;
 };
 
+struct CheckpointEvent {
+  double time;
+  Position position;
+  std::uint64_t bytes;
+  double seconds;  // for which ingest stood still
+};
+
 struct NoticeEvent {
   std::string message;
 };
@@ -87,6 +95,7 @@ struct Spread {
 
 struct Summary {
   Position position;
+  bool stopped;  // before its end, by a signal or --max-time
   Counts counts;
   std::uint64_t bad_lines;
   Spread<std::uint64_t> vertices;
@@ -106,7 +115,8 @@ struct Summary {
   std::uint64_t failed_analyses;
 };
 
-using Event = std::variant<StartEvent, IngestEvent, ResultEvent, AlertEvent, TroubleEvent, NoticeEvent, Summary>;
+using Event = std::variant<StartEvent, IngestEvent, ResultEvent, AlertEvent, TroubleEvent, CheckpointEvent,
+                           NoticeEvent, Summary>;
 
 // Gets every event, in order, on rank 0 and on a thread of its own. If it throws, the run ends.
 using Listener = std::function<void(Event const&)>;

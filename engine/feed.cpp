@@ -22,20 +22,55 @@ struct Feed::Report {
   bool has_news;  // notices, or lines to skip
 };
 
-Feed::Feed(Group& group, SharedSource const& source, Rules const& rules, FeedState& state, Publisher& publisher)
-    : group_(group), source_(source), rules_(rules), state_(state), publisher_(publisher), router_(group) {
-  over_ = state.position >= rules.limit;
-}
+Feed::Feed(Group& group, std::unique_ptr<SharedSource> source, Rules const& rules, FeedState& state,
+           Publisher& publisher)
+    : group_(group),
+      source_(std::move(source)),
+      rules_(rules),
+      state_(state),
+      publisher_(publisher),
+      router_(group),
+      bases_(group.size()),
+      clock_before_(state.clock) {}
 
 void Feed::next(Take take) {
+  if (!std::exchange(undelivered_, false)) read(false);
+  if (state_.position == bases_[kRoot]) return;
+  Stopwatch const watch;
+  PerRank<ChangeBlock> const& blocks = router_.route(piece_.block);
+  state_.route_seconds += watch.seconds();
+  for (Rank const from : group_.ranks()) take(blocks[from], bases_[from]);
+}
+
+void Feed::skip_until(Position position) {
+  while (!over_ && state_.position < position) read(true);
+  undelivered_ = state_.position > position;
+  if (!undelivered_) return;
+  auto const drop = [&](auto&... values) {
+    (values.erase(values.begin(), values.begin() + std::min(mine_until(position), values.size())), ...);
+  };
+  drop(piece_.block.changes, piece_.block.weights, piece_.block.times, piece_.block.clocks);
+  for (Position& base : bases_) base = std::max(base, position);
+}
+
+void Feed::jump_to(Bookmark const& bookmark, bool has_ended) {
+  state_.position = bookmark.position;
+  state_.clock = clock_before_ = bookmark.clock;
+  state_.bad_lines = bookmark.bad_lines;
+  state_.fingerprint = group_.is_root() ? bookmark.fingerprint : 0;
+  source_->set_clock(bookmark.clock);
+  over_ = has_ended || state_.position >= rules_.limit;
+}
+
+void Feed::read(bool quietly) {
   if (failing_) {
     group_.together([&] {
       if (!failure_.empty()) throw Error(failure_);
     });
   }
   Stopwatch watch;
-  if (source_.reader() != nullptr) {
-    source_.reader()->read(piece_);
+  if (source_->reader() != nullptr) {
+    source_->reader()->read(piece_);
   } else {
     piece_ = {.last = true};
   }
@@ -44,7 +79,6 @@ void Feed::next(Take take) {
 
   // Numbers the changes and the lines by a prefix sum, which ends at a fault or at the limit.
   std::vector<Report> const reports = group_.gather_everywhere(std::vector{report_on_piece()});
-  PerRank<Position> bases(group_.size());
   std::uint64_t my_lines_before = 0;
   clock_before_ = state_.clock;
   bool exhausted = true;
@@ -59,9 +93,11 @@ void Feed::next(Take take) {
       if (stops) failure_ = describe(*stop_, lines_);
       my_lines_before = lines_;
       base_ = state_.position;
+      size_ = kept;
       stamp_clocks(state_.clock);
+      take_fingerprints();
     }
-    bases[rank] = state_.position;
+    bases_[rank] = state_.position;
     state_.position = state_.position + kept;
     state_.clock = std::max(state_.clock, report.clock);
     lines_ += report.lines;
@@ -70,25 +106,22 @@ void Feed::next(Take take) {
     exhausted &= report.last;
     has_news |= report.has_news;
   }
-  if (has_news) share_notices(my_lines_before);
+  if (has_news) share_notices(my_lines_before, quietly);
   bool const at_limit = state_.position == rules_.limit;
   if (rules_.timed && (at_limit || failing_)) state_.clock = clock_at(state_.position);
   over_ = !failing_ && (exhausted || at_limit);
   if (over_ && !at_limit) {
     group_.together([&] {
-      if (group_.is_root()) source_.reader()->check_complete(records_);
+      if (group_.is_root()) source_->reader()->check_complete(records_);
     });
   }
-  if (state_.position == bases[kRoot]) return;
-
-  PerRank<ChangeBlock> const& blocks = router_.route(piece_.block);
   state_.route_seconds += watch.lap();
-  for (Rank const from : group_.ranks()) take(blocks[from], bases[from]);
 }
 
 void Feed::cut_at_fault() {
   auto const stops = [&](Fault const& fault) {
-    return fault.kind == Fault::Kind::fatal || (fault.kind == Fault::Kind::bad_line && !rules_.skip_bad_lines);
+    return fault.kind == Fault::Kind::fatal ||
+           (fault.kind == Fault::Kind::bad_line && !rules_.skip_bad_lines);
   };
   auto const first = std::ranges::find_if(piece_.faults, stops);
   stop_.reset();
@@ -112,33 +145,39 @@ Feed::Report Feed::report_on_piece() const {
   for (double const time : piece_.block.times) {
     if (time != kNoTime) clock = std::max(clock, time);
   }
-  return {piece_.block.changes.size(), piece_.lines, piece_.records, clock, piece_.last, stop_.has_value(),
+  return {piece_.block.changes.size(),
+          piece_.lines,
+          piece_.records,
+          clock,
+          piece_.last,
+          stop_.has_value(),
           !piece_.faults.empty() || !piece_.notices.empty()};
 }
 
 std::string Feed::describe(Fault const& fault, std::uint64_t lines_before) const {
-  if (fault.line == 0) return fmt::format("{}: {}", source_.name(), fault.cause);
-  return fmt::format("{}, line {}: {}", source_.name(), lines_before + fault.line, fault.cause);
+  if (fault.line == 0) return fmt::format("{}: {}", source_->name(), fault.cause);
+  return fmt::format("{}, line {}: {}", source_->name(), lines_before + fault.line, fault.cause);
 }
 
 // Counts the skipped lines, and has rank 0 tell of the first few and of each notice once.
-void Feed::share_notices(std::uint64_t lines_before) {
+void Feed::share_notices(std::uint64_t lines_before, bool quietly) {
   std::vector<char> texts;  // each is a letter for its kind, the text, and a zero
   auto const add = [&](char kind, std::string const& text) {
     texts.push_back(kind);
     texts.insert(texts.end(), text.c_str(), text.c_str() + std::strlen(text.c_str()) + 1);
   };
-  for (std::string const& notice : piece_.notices) add('n', fmt::format("{}: {}", source_.name(), notice));
+  for (std::string const& notice : piece_.notices) add('n', fmt::format("{}: {}", source_->name(), notice));
   for (std::size_t i = 0; i < std::min<std::size_t>(piece_.faults.size(), kSkipsShown + 1); ++i) {
     add('s', "skipped " + describe(piece_.faults[i], lines_before));
   }
   state_.bad_lines += group_.sum(piece_.faults.size());
+  if (quietly) return;
 
   texts = group_.gather_at_root(std::move(texts));
   for (std::size_t at = 0; at < texts.size(); at += std::strlen(&texts[at]) + 1) {
     std::string text = &texts[at + 1];
     if (texts[at] == 's' && ++skipped_ > kSkipsShown) {
-      text = fmt::format("{}: further bad lines are only counted", source_.name());
+      text = fmt::format("{}: further bad lines are only counted", source_->name());
     }
     if (noticed_.insert(text).second) publisher_.publish(NoticeEvent{text});
   }
@@ -157,9 +196,30 @@ void Feed::stamp_clocks(double clock) {
   }
 }
 
+void Feed::take_fingerprints() {
+  if (!rules_.fingerprinted) return;
+  fingerprints_.clear();
+  for (std::size_t i = 0; i < size_; ++i) {
+    fingerprints_.push_back(state_.fingerprint);
+    state_.fingerprint += fingerprint_term(piece_.block, i, base_ + (i + 1), rules_.windowed);
+  }
+}
+
+// How many changes of this rank's piece there are up to `position`.
+std::size_t Feed::mine_until(Position position) const {
+  return position > base_ ? std::min<std::uint64_t>(position - base_, size_) : 0;
+}
+
 double Feed::clock_at(Position position) {
-  std::uint64_t const mine = position > base_ ? std::min<std::uint64_t>(position - base_, clocks_.size()) : 0;
+  std::size_t const mine = std::min(mine_until(position), clocks_.size());
   return group_.max(mine > 0 ? clocks_[mine - 1] : clock_before_);
+}
+
+Bookmark Feed::bookmark_at(Position position) {
+  std::size_t const mine = mine_until(position);
+  std::uint64_t const fingerprint =
+      group_.sum(mine < fingerprints_.size() ? fingerprints_[mine] : state_.fingerprint);
+  return {position, fingerprint, clock_at(position), state_.bad_lines};
 }
 
 }  // namespace freshet

@@ -7,6 +7,7 @@
 #include "comm/router.hpp"
 #include "engine/publisher.hpp"
 #include "engine/shared_source.hpp"
+#include "io/checkpoint/manifest.hpp"
 
 namespace freshet {
 
@@ -15,6 +16,7 @@ struct FeedState {
   Position position{};  // of the last change delivered
   double clock = kNoClock;
   std::uint64_t bad_lines = 0;
+  std::uint64_t fingerprint = 0;  // this rank's share
   double parse_seconds = 0;
   double route_seconds = 0;
 };
@@ -24,34 +26,49 @@ class Feed {
   struct Rules {
     bool skip_bad_lines = false;
     bool timed = false;  // keeps the clock
-    Position limit{~std::uint64_t{0}};
+    bool windowed = false;
+    bool fingerprinted = false;
+    Position limit = kEndless;
   };
   // Some changes for this rank. Their positions are `base` + index + 1.
   using Take = FunctionRef<void(ChangeBlock const& block, Position base)>;
 
-  Feed(Group& group, SharedSource const& source, Rules const& rules, FeedState& state, Publisher& publisher);
+  Feed(Group& group, std::unique_ptr<SharedSource> source, Rules const& rules, FeedState& state,
+       Publisher& publisher);
 
-  [[nodiscard]] bool is_over() const { return over_; }
+  [[nodiscard]] bool is_over() const { return over_ && !undelivered_; }
+  [[nodiscard]] bool is_live() const { return source_->traits().live; }
+  // Whether next() will throw.
+  [[nodiscard]] bool is_failing() const { return failing_ && !undelivered_; }
 
   // Reads a piece on every rank, and hands on what is for this one, in stream order. A fault that ends
   // the run throws Error, with the file, line and cause, in the call after the changes before it.
   void next(Take take);
 
-  // The clock at a position that the last next() delivered.
+  // To resume a file: reads up to `position` or the end. next() then delivers what follows.
+  void skip_until(Position position);
+  // To resume a live source: numbers on from the bookmark, unless the source `has_ended` there.
+  void jump_to(Bookmark const& bookmark, bool has_ended);
+
+  // At a position within the latest piece, or just before it.
   double clock_at(Position position);
+  Bookmark bookmark_at(Position position);
 
  private:
   struct Report;
 
+  void read(bool quietly);
   void cut_at_fault();
   void cut(std::uint64_t changes);
   [[nodiscard]] Report report_on_piece() const;
   [[nodiscard]] std::string describe(Fault const& fault, std::uint64_t lines_before) const;
-  void share_notices(std::uint64_t lines_before);
+  void share_notices(std::uint64_t lines_before, bool quietly);
   void stamp_clocks(double clock);
+  void take_fingerprints();
+  [[nodiscard]] std::size_t mine_until(Position position) const;
 
   Group& group_;
-  SharedSource const& source_;
+  std::unique_ptr<SharedSource> source_;
   Rules rules_;
   FeedState& state_;
   Publisher& publisher_;
@@ -61,13 +78,17 @@ class Feed {
   std::string failure_;        // its message, if no other fault and no limit comes before it
   bool failing_ = false;
   bool over_ = false;
+  bool undelivered_ = false;  // piece_ has been read, and waits for next()
   std::uint64_t lines_ = 0;
   std::uint64_t records_ = 0;
   std::uint64_t skipped_ = 0;
   std::set<std::string> noticed_;
-  Position base_{};                 // of this rank's piece
-  std::vector<double> clocks_;      // after each of its changes
-  double clock_before_ = kNoClock;  // before all ranks' pieces
+  PerRank<Position> bases_;                  // of what each rank has left to deliver
+  Position base_{};                          // of this rank's piece
+  std::size_t size_ = 0;                     // its changes
+  std::vector<double> clocks_;               // after each of them
+  double clock_before_;                      // before all ranks' pieces
+  std::vector<std::uint64_t> fingerprints_;  // this rank's share before each of them
 };
 
 }  // namespace freshet

@@ -8,99 +8,98 @@ constexpr double kLongestPause = 0.05;  // between looks at whether the run goes
 
 }  // namespace
 
-Ingest::Ingest(Group& group, RunOptions const& options, Store& store, Control& control, Publisher& publisher)
+Ingest::Ingest(Group& group, RunOptions const& options, Inputs& inputs, Store& store, Control& control,
+               Publisher& publisher)
     : group_(group),
       options_(options),
       store_(store),
       control_(control),
       publisher_(publisher),
-      writer_(store, options.window) {}
-
-Feed::Rules Ingest::rules() const {
-  return {.skip_bad_lines = options_.skip_bad_lines, .timed = options_.window || options_.max_time_jump};
+      writer_(store, options.window),
+      streams_(group, options, inputs, publisher) {
+  if (!options.checkpoint.empty()) checkpoints_.emplace(group, options, store);
 }
 
-void Ingest::load(Inputs& inputs) {
+bool Ingest::resume() {
+  if (!checkpoints_ || !checkpoints_->latest()) return false;
   Stopwatch const watch;
-  FeedState loaded;
-  if (auto const source = inputs.take_graph()) {
-    Feed feed(group_, *source, rules(), loaded, publisher_);
-    while (!feed.is_over()) feed.next([&](ChangeBlock const& block, Position /*base*/) { writer_.load(block); });
-  }
-  fed_ = {.clock = loaded.clock, .bad_lines = loaded.bad_lines};
-  writer_.finish_loading(Position{}, fed_.clock);
-  load_seconds_ = group_.max(watch.seconds());
-}
-
-void Ingest::stream(Inputs& inputs, Arrivals& arrivals) {
-  if (options_.sync) control_.wait_for_analyses(finished_);
-  Feed::Rules limited = rules();
-  if (options_.limit) limited.limit = Position{*options_.limit};
-  for (std::size_t index = 0; index < options_.streams.size() && applied_ < limited.limit; ++index) {
-    auto const source = inputs.take_stream(index, fed_.clock);
-    if (source->traits().live) finish_batch(fed_.clock, arrivals);
-    Feed feed(group_, *source, limited, fed_, publisher_);
-    if (!follow(feed, source->traits().live, index + 1 == options_.streams.size(), arrivals)) {
-      control_.cancel();
-      return;
-    }
-  }
-  control_.set_end(applied_);
-  finish_batch(fed_.clock, arrivals);
-  if (latest_.position != reported_.position) publisher_.publish(latest_);
-}
-
-// False if the run was cancelled.
-bool Ingest::follow(Feed& feed, bool live, bool is_last, Arrivals& arrivals) {
-  while (!feed.is_over()) {
-    if (is_cancelled()) return false;
-    double const asked = control_.now();
-    feed.next([&](ChangeBlock const& block, Position base) {
-      Stopwatch const watch;
-      writer_.stage(block, base);
-      batch_seconds_ += watch.seconds();
-    });
-    if (feed.is_over() && is_last) control_.set_end(fed_.position);
-    if (applied_ == fed_.position) continue;
-    double const read_at = live ? control_.now() : asked;
-    arrivals.record(applied_ + 1, read_at);
-    if (!first_read_) first_read_ = read_at;
-
-    while (applied_ < fed_.position) {
-      Position const full = finished_ + std::min(options_.batch, ~number(finished_));
-      Position end = std::min(full, fed_.position);
-      if (options_.rate) {
-        auto const due = wait_until_due(arrivals);
-        if (!due) return false;
-        end = std::min(end, *due);
-      } else if (options_.sync && is_cancelled()) {
-        return false;
-      }
-      Stopwatch const watch;
-      writer_.begin(end);
-      writer_.apply_until(end);
-      applied_ = end;
-      batch_seconds_ += watch.seconds();
-      if (end == full || live || options_.rate) finish_batch(options_.window ? feed.clock_at(end) : kNoClock, arrivals);
-    }
-  }
+  streams_.catch_up(checkpoints_->latest().value());
+  checkpoints_->restore(writer_);
+  loaded(watch);
   return true;
 }
 
-// The last position that is due on every rank, once there is a new one. Nothing if the run was cancelled.
-std::optional<Position> Ingest::wait_until_due(Arrivals const& arrivals) {
-  for (;;) {
-    double const early = arrivals.due(applied_ + 1) - control_.now();
-    if (early > 0) control_.pause(std::min(early, kLongestPause));
-    bool const cancelled = control_.cancelled();
-    Position const due = group_.min(cancelled ? Position{} : arrivals.due_by(control_.now()));
-    if (due == Position{}) return std::nullopt;
-    if (due > applied_) return due;
+void Ingest::load() {
+  Stopwatch const watch;
+  streams_.read_graph([&](ChangeBlock const& block, Position /*base*/) { writer_.load(block); });
+  writer_.finish_loading(Position{}, streams_.state().clock);
+  loaded(watch);
+}
+
+void Ingest::loaded(Stopwatch const& watch) {
+  applied_ = finished_ = store_.progress.finished();
+  tally_ = Tally::of(writer_, store_);
+  if (streams_.is_over()) control_.set_end(finished_);
+  load_seconds_ = group_.max(watch.seconds());
+}
+
+void Ingest::stream(Arrivals& arrivals) {
+  arrivals_ = &arrivals;
+  keep_in_step();
+  for (confer(); order_ < Order::stop && !streams_.is_over(); confer()) {
+    Feed& feed = streams_.current();
+    if (feed.is_live() || feed.is_failing()) finish_batch();
+    if (feed.is_failing()) save();  // so that the user can mend the line, and resume
+    read_piece(feed);
+    apply_piece(feed.is_live());
+  }
+  if (order_ != Order::cancel) wind_up();
+  if (order_ == Order::cancel) control_.cancel();
+}
+
+void Ingest::read_piece(Feed& feed) {
+  double const asked = control_.now();
+  feed.next([&](ChangeBlock const& block, Position base) {
+    Stopwatch const watch;
+    writer_.stage(block, base);
+    batch_seconds_ += watch.seconds();
+  });
+  if (streams_.is_over()) control_.set_end(streams_.state().position);
+  if (applied_ == streams_.state().position) return;
+  double const read_at = feed.is_live() ? control_.now() : asked;
+  arrivals_->record(applied_ + 1, read_at);
+  if (!first_read_) first_read_ = read_at;
+}
+
+// A run that stops leaves the rest of a file's piece. What came live cannot be read again, so it goes in.
+void Ingest::apply_piece(bool live) {
+  Position const read = streams_.state().position;
+  while (applied_ < read) {
+    Position const due = options_.rate ? wait_until_due() : kEndless;
+    if (order_ == Order::cancel || (order_ == Order::stop && !live)) return;
+    Position const full = finished_ + std::min(options_.batch, kEndless - finished_);
+    applied_ = std::min({full, due, read});
+    Stopwatch const watch;
+    writer_.begin(applied_);
+    writer_.apply_until(applied_);
+    batch_seconds_ += watch.seconds();
+    if (applied_ == full || live || options_.rate) finish_batch();
   }
 }
 
-void Ingest::finish_batch(double clock, Arrivals const& arrivals) {
+// The last position that is due on every rank, once there is a new one.
+Position Ingest::wait_until_due() {
+  while (order_ < Order::stop) {
+    double const early = arrivals_->due(applied_ + 1) - control_.now();
+    if (early > 0) control_.pause(std::min(early, kLongestPause));
+    if (Position const due = confer(arrivals_->due_by(control_.now())); due > applied_) return due;
+  }
+  return kEndless;
+}
+
+void Ingest::finish_batch() {
   if (applied_ == finished_) return;
+  double const clock = options_.window ? streams_.clock_at(applied_) : kNoClock;
   double const before = control_.now();
   writer_.finish(clock);
   control_.wake_analyses();
@@ -109,26 +108,87 @@ void Ingest::finish_batch(double clock, Arrivals const& arrivals) {
   apply_seconds_ += batch_seconds_;
   longest_batch_seconds_ = std::max(longest_batch_seconds_, std::exchange(batch_seconds_, 0));
 
-  latest_ = {now, applied_, std::max(0.0, now - arrivals.due(finished_ + 1))};
+  latest_ = {now, applied_, std::max(0.0, now - arrivals_->due(finished_ + 1))};
   if (options_.trace || now - reported_.time >= kReportEvery) publisher_.publish(reported_ = latest_);
   finished_ = applied_;
-  if (options_.sync) control_.wait_for_analyses(finished_);
+  if (!options_.http.empty()) tally_ = Tally::of(writer_, store_);
+  if (order_ == Order::save) save();
+  keep_in_step();
+}
+
+void Ingest::keep_in_step() {
+  while (options_.sync && order_ < Order::stop && !analyses_reach(finished_)) {
+  }
+}
+
+// With a checkpoint to go on from, a run that is told to stop gives up its final results.
+void Ingest::wind_up() {
+  stopped_ = applied_ < streams_.state().position || !streams_.is_over();
+  bool const suspends = stopped_ && checkpoints_;
+  suspends ? control_.cancel() : control_.set_end(applied_);
+  finish_batch();
+  if (latest_.position != reported_.position) publisher_.publish(latest_);
+  save();
+  while (!suspends && order_ < Order::cancel && !analyses_reach(kEndless)) {
+    if (order_ != Order::stop || !checkpoints_) continue;
+    stopped_ = true;
+    order_ = Order::cancel;
+  }
+}
+
+// The ranks share their orders and their tallies. Returns the least of their proposals.
+Position Ingest::confer(Position proposal) {
+  struct Word {
+    Order order;
+    Position proposal;
+    Tally tally;
+  };
+  Order const mine = control_.cancelled()                     ? Order::cancel
+                     : control_.is_told_to_stop()             ? Order::stop
+                     : checkpoints_ && checkpoints_->is_due() ? Order::save
+                                                              : Order::go_on;
+  Word const all =
+      group_.reduce(Word{std::max(order_, mine), proposal, tally_}, [](Word const& a, Word const& b) {
+        return Word{std::max(a.order, b.order), std::min(a.proposal, b.proposal), a.tally + b.tally};
+      });
+  order_ = all.order;
+  if (!options_.http.empty())
+    control_.tally.offer({all.tally, finished_, streams_.state().bad_lines, latest_.lag});
+  if (order_ == Order::save && applied_ == finished_) save();
+  return all.proposal;
+}
+
+// Waits a moment at most. Returns whether every analysis has a round at `position`, or has ended.
+bool Ingest::analyses_reach(Position position) {
+  return confer(control_.wait_for_analyses(position, kLongestPause) ? kEndless : Position{}) == kEndless;
+}
+
+void Ingest::save() {
+  if (order_ == Order::save) order_ = Order::go_on;
+  if (!checkpoints_) return;
+  Stopwatch const watch;
+  if (auto const bytes =
+          checkpoints_->save(writer_, streams_.graph_bookmark(), streams_.bookmarks_at(finished_))) {
+    publisher_.publish(CheckpointEvent{control_.now(), finished_, *bytes, watch.seconds()});
+  }
 }
 
 void Ingest::summarise(Summary& summary) {
   using Count = Spread<std::uint64_t>;
+  FeedState const& fed = streams_.state();
   Cover const cover = store_.progress.cover_at(finished_);
   summary.position = finished_;
+  summary.stopped = stopped_;
   summary.counts = group_.sum(writer_.counts());
-  summary.bad_lines = fed_.bad_lines;
+  summary.bad_lines = fed.bad_lines;
   summary.vertices = group_.sum(Count::of(cover.owned));
   summary.ghosts = group_.sum(Count::of(cover.ghosts));
   summary.edges = group_.sum(Count::of(writer_.edges()));
   summary.load_seconds = load_seconds_;
-  summary.ingest_seconds = group_.max(first_read_ ? latest_.time - *first_read_ : 0);
+  summary.ingest_seconds = group_.max(first_read_ ? std::max(0.0, latest_.time - *first_read_) : 0);
   summary.longest_batch_seconds = group_.max(longest_batch_seconds_);
-  summary.parse_seconds = group_.sum(Spread<double>::of(fed_.parse_seconds));
-  summary.route_seconds = group_.sum(Spread<double>::of(fed_.route_seconds));
+  summary.parse_seconds = group_.sum(Spread<double>::of(fed.parse_seconds));
+  summary.route_seconds = group_.sum(Spread<double>::of(fed.route_seconds));
   summary.apply_seconds = group_.sum(Spread<double>::of(apply_seconds_));
 }
 

@@ -5,30 +5,41 @@
 #pragma once
 
 #include "engine/arrivals.hpp"
-#include "engine/feed.hpp"
-#include "engine/inputs.hpp"
+#include "engine/checkpoints.hpp"
+#include "engine/streams.hpp"
 #include "partition/writer.hpp"
 
 namespace freshet {
 
 class Ingest {
  public:
-  Ingest(Group& group, RunOptions const& options, Store& store, Control& control, Publisher& publisher);
+  Ingest(Group& group, RunOptions const& options, Inputs& inputs, Store& store, Control& control,
+         Publisher& publisher);
 
-  // Reads the starting graph, if there is one.
-  void load(Inputs& inputs);
-  // Applies the streams, until they end or the run is cancelled.
-  void stream(Inputs& inputs, Arrivals& arrivals);
+  // Loads the checkpoint, if the run has one to go on from, and returns whether it did.
+  bool resume();
+  // Otherwise: reads the starting graph, if there is one.
+  void load();
+  // Applies the streams. Returns when the analyses have their final results, or the run is cancelled.
+  void stream(Arrivals& arrivals);
 
   // Fills in what ingest knows.
   void summarise(Summary& summary);
 
  private:
-  [[nodiscard]] Feed::Rules rules() const;
-  bool follow(Feed& feed, bool live, bool is_last, Arrivals& arrivals);
-  std::optional<Position> wait_until_due(Arrivals const& arrivals);
-  void finish_batch(double clock, Arrivals const& arrivals);
-  bool is_cancelled() { return group_.any(control_.cancelled()); }
+  // What some rank wants of all. Each overrides those before it.
+  enum class Order { go_on, save, stop, cancel };
+
+  void loaded(Stopwatch const& watch);
+  void read_piece(Feed& feed);
+  void apply_piece(bool live);
+  Position wait_until_due();
+  void finish_batch();
+  void keep_in_step();
+  void wind_up();
+  Position confer(Position proposal = kEndless);
+  bool analyses_reach(Position position);
+  void save();
 
   Group& group_;
   RunOptions const& options_;
@@ -36,9 +47,14 @@ class Ingest {
   Control& control_;
   Publisher& publisher_;
   Writer writer_;
-  FeedState fed_;
+  Streams streams_;
+  std::optional<Checkpoints> checkpoints_;
+  Arrivals* arrivals_ = nullptr;
+  Order order_ = Order::go_on;
+  bool stopped_ = false;
   Position applied_{};
   Position finished_{};  // behind applied_ while a batch waits for the next piece to fill it
+  Tally tally_;          // this rank's, at finished_
   double load_seconds_ = 0;
   double apply_seconds_ = 0;
   double batch_seconds_ = 0;

@@ -12,14 +12,15 @@ Inputs::Inputs(Group& group, RunOptions const& options)
   if (!options.graph.empty()) graph_ = open(SourceSpec::Role::graph, options.graph, kNoClock);
   for (std::string const& location : options.streams) {
     auto source = open(SourceSpec::Role::stream, location, kNoClock);
-    live_.push_back(source->traits().live ? std::move(source) : nullptr);
+    kept_.push_back(source->traits().live || location == "-" ? std::move(source) : nullptr);
   }
   directed_ = directed();
 }
 
 std::unique_ptr<SharedSource> Inputs::take_stream(std::size_t index, double clock) {
-  if (live_[index]) return std::move(live_[index]);
-  return open(SourceSpec::Role::stream, options_.streams[index], clock);
+  if (!kept_[index]) return open(SourceSpec::Role::stream, options_.streams[index], clock);
+  kept_[index]->set_clock(clock);
+  return std::move(kept_[index]);
 }
 
 std::unique_ptr<SharedSource> Inputs::open(SourceSpec::Role role, std::string const& location, double clock) {

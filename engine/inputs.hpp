@@ -28,7 +28,7 @@ class Inputs {
   RunOptions const& options_;
   std::optional<bool> directed_;
   std::unique_ptr<SharedSource> graph_;
-  std::vector<std::unique_ptr<SharedSource>> live_;  // pipes and sockets stay open; files are opened again
+  std::vector<std::unique_ptr<SharedSource>> kept_;  // pipes, sockets and `-`; files are opened again
 };
 
 // Collective. The names in a file that rank 0 reads, one a line.

@@ -36,6 +36,13 @@ struct RunOptions {
   std::string out;
   bool keep_rounds = false;
   bool trace = false;
+
+  // Long runs.
+  std::string checkpoint;
+  double checkpoint_every = 600;
+  bool resume = false;
+  std::optional<double> max_time;
+  std::string http;
 };
 
 }  // namespace freshet

@@ -5,12 +5,13 @@
 
 namespace freshet {
 
-Publisher::Publisher(Listener listener, Control& control) : listener_(std::move(listener)), control_(control) {
-  if (listener_) thread_ = std::thread([this] { deliver(); });
+Publisher::Publisher(std::vector<Listener> listeners, Control& control)
+    : listeners_(std::move(listeners)), control_(control) {
+  if (!listeners_.empty()) thread_ = std::thread([this] { deliver(); });
 }
 
 void Publisher::publish(Event event) {
-  if (!listener_) return;
+  if (listeners_.empty()) return;
   auto* const node = new Node{std::move(event), newest_.load(std::memory_order_relaxed)};
   ++undelivered_;
   while (!newest_.compare_exchange_weak(node->next, node)) {
@@ -30,7 +31,6 @@ void Publisher::finish() {
 }
 
 void Publisher::deliver() {
-  bool failed = false;
   while (!finishing_) {
     bell_.wait([&] { return finishing_ || newest_ != nullptr; });
     Node* oldest = nullptr;
@@ -39,14 +39,18 @@ void Publisher::deliver() {
     }
     for (; oldest != nullptr; --undelivered_) {
       std::unique_ptr<Node> const node(std::exchange(oldest, oldest->next));
-      try {
-        if (!failed) listener_(node->event);
-      } catch (std::exception const& error) {
-        failed = true;
-        control_.cancel(error.what());
-      }
+      for (Listener& listener : listeners_) tell(listener, node->event);
     }
     flushed_.ring();
+  }
+}
+
+void Publisher::tell(Listener& listener, Event const& event) {
+  try {
+    if (listener) listener(event);
+  } catch (std::exception const& error) {
+    listener = nullptr;
+    control_.cancel(dynamic_cast<std::bad_alloc const*>(&error) != nullptr ? "out of memory" : error.what());
   }
 }
 

@@ -1,4 +1,4 @@
-// Carries events from any thread of rank 0 to the listener, so that slow output holds up nobody.
+// Carries events from any thread of rank 0 to the listeners, so that slow output holds up nobody.
 #pragma once
 
 #include <atomic>
@@ -11,8 +11,9 @@ namespace freshet {
 
 class Publisher {
  public:
-  // Without a listener, as on the other ranks, events go nowhere. One that throws cancels the run.
-  Publisher(Listener listener, Control& control);
+  // Without listeners, as on the other ranks, events go nowhere. One that throws cancels the run and hears
+  // no more, but the others do.
+  Publisher(std::vector<Listener> listeners, Control& control);
   ~Publisher() { finish(); }
 
   // Takes no lock.
@@ -27,9 +28,10 @@ class Publisher {
   };
 
   void deliver();
+  void tell(Listener& listener, Event const& event);
   void finish();
 
-  Listener listener_;
+  std::vector<Listener> listeners_;
   Control& control_;
   std::atomic<Node*> newest_ = nullptr;
   std::atomic<std::uint64_t> undelivered_ = 0;

@@ -18,6 +18,9 @@ class SharedSource {
   [[nodiscard]] std::string const& name() const { return name_; }
   // Local. Null on a rank that does not read.
   [[nodiscard]] Source* reader() const { return source_.get(); }
+  void set_clock(double clock) const {
+    if (source_) source_->set_clock(clock);
+  }
 
  private:
   std::string name_;

@@ -82,6 +82,9 @@ class Source {
   // is then every reader's first piece in the order of their indices, then their second, and so on.
   virtual void divide(Share share) = 0;
 
+  // Tells a source that was opened early where the clock stands, before its first read.
+  virtual void set_clock(double /*clock*/) {}
+
   // Overwrites `piece`. A live source returns as soon as it has a whole line, or with an empty piece
   // after about 50 ms. Faults in the data or in reading go into the piece.
   virtual void read(Piece& piece) = 0;

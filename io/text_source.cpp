@@ -74,6 +74,11 @@ void TextSource::divide(Share share) {
   step_ = share.count;
 }
 
+void TextSource::set_clock(double clock) {
+  spec_.clock = clock;
+  if (format_) format_->set_clock(clock);
+}
+
 void TextSource::read(Piece& piece) {
   piece.clear();
   try {

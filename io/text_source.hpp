@@ -19,6 +19,7 @@ class TextSource final : public Source {
 
   [[nodiscard]] SourceTraits traits() const override { return traits_; }
   void divide(Share share) override;
+  void set_clock(double clock) override;
   void read(Piece& piece) override;
   void check_complete(std::uint64_t records) const override;
 

@@ -33,6 +33,7 @@ class Table : public Format {
   Table(SourceSpec spec, Layout layout, Declared known);
 
   void finish() const override;
+  void set_clock(double clock) override { spec_.clock = clock; }
 
  protected:
   void parse_line(std::string_view line, Piece& piece) override;

@@ -15,6 +15,13 @@
 namespace freshet {
 namespace {
 
+constexpr std::string_view kHiddenSuffix = ".freshet-part";
+
+std::string hidden_path(std::string const& path) {
+  std::size_t const name = path.rfind('/') + 1;  // 0 if there is no folder
+  return fmt::format("{}.{}{}", path.substr(0, name), path.substr(name), kHiddenSuffix);
+}
+
 std::size_t write_some(int descriptor, std::string_view bytes, std::string const& name) {
   ssize_t const written = ::write(descriptor, bytes.data(), bytes.size());
   if (written < 0 && errno != EINTR && errno != EAGAIN) throw_errno("cannot write to " + name);
@@ -26,7 +33,8 @@ std::size_t write_some(int descriptor, std::string_view bytes, std::string const
 OutputFile::OutputFile(std::string path, Existing existing)
     : path_(std::move(path)),
       descriptor_(open(path_.c_str(),
-                       O_WRONLY | O_CREAT | O_CLOEXEC | (existing == Existing::append ? O_APPEND : O_TRUNC), 0666)) {
+                       O_WRONLY | O_CREAT | O_CLOEXEC | (existing == Existing::append ? O_APPEND : O_TRUNC),
+                       0666)) {
   if (descriptor_.number() < 0) throw_errno("cannot write to " + path_);
 }
 
@@ -49,9 +57,19 @@ void WholeFile::commit() {
   path_.clear();
 }
 
-std::string WholeFile::hidden_path(std::string const& path) {
-  std::size_t const name = path.rfind('/') + 1;  // 0 if there is no folder
-  return fmt::format("{}.{}.freshet-part", path.substr(0, name), path.substr(name));
+std::string_view WholeFile::final_name(std::string_view name) {
+  bool const hidden = name.starts_with('.') && name.substr(1).ends_with(kHiddenSuffix);
+  return hidden ? name.substr(1, name.size() - 1 - kHiddenSuffix.size()) : name;
+}
+
+void drop_torn_line(std::string const& path) {
+  File const file(path);
+  std::uint64_t size = file.size();
+  for (char last = 0; size > 0; --size) {
+    file.read_at(size - 1, {&last, 1});
+    if (last == '\n') break;
+  }
+  if (truncate(path.c_str(), static_cast<off_t>(size)) != 0) throw_errno("cannot write to " + path);
 }
 
 void write_standard_output(std::string_view bytes, double patience) {
@@ -62,7 +80,8 @@ void write_standard_output(std::string_view bytes, double patience) {
       throw Error(fmt::format("standard output has taken nothing for {} s; see --output-timeout", patience));
     }
     // A pipe that is ready takes this much without blocking.
-    if (ready > 0) bytes.remove_prefix(write_some(STDOUT_FILENO, bytes.substr(0, PIPE_BUF), "standard output"));
+    if (ready > 0)
+      bytes.remove_prefix(write_some(STDOUT_FILENO, bytes.substr(0, PIPE_BUF), "standard output"));
   }
 }
 

@@ -34,12 +34,16 @@ class WholeFile {
   void sync() const { file_.sync(); }
   void commit();
 
-  static std::string hidden_path(std::string const& path);
+  // The name that a hidden file was to get. Any other name stays as it is.
+  static std::string_view final_name(std::string_view name);
 
  private:
   std::string path_;
   OutputFile file_;
 };
+
+// Takes off a last line that has no line end, as a killed run can leave it.
+void drop_torn_line(std::string const& path);
 
 // Also throws if nobody takes the bytes for `patience` seconds.
 void write_standard_output(std::string_view bytes, double patience);

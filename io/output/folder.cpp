@@ -14,6 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr char const* kEventsFile = "events.jsonl";
 constexpr char const* kListFile = ".freshet-files";
 
 // LABEL.csv, LABEL.ROUND.csv or LABEL.ROUND.edges.csv.
@@ -34,11 +35,12 @@ std::set<std::string> read_list(fs::path const& folder) {
 }  // namespace
 
 OutputFolder::OutputFolder(std::string path, std::vector<std::string> const& labels,
-                           std::vector<std::string> const& inputs) try
+                           std::vector<std::string> const& inputs, bool resumes) try
     : path_(std::move(path)) {
   fs::create_directories(path_);
   std::set<std::string> const ours = read_list(path_);
   std::vector<fs::path> outdated;
+  std::string kept;  // the new list
   for (fs::directory_entry const& entry : fs::directory_iterator(path_)) {
     std::string const name = entry.path().filename();
     auto const is_result = [&](std::string const& label) { return is_result_of(name, label); };
@@ -47,19 +49,28 @@ OutputFolder::OutputFolder(std::string path, std::vector<std::string> const& lab
       return fs::equivalent(input, entry, no_such_file);
     };
     if (ours.contains(name) && std::ranges::any_of(inputs, is_this)) {
-      throw Error(fmt::format("{} is an input, and a new run in that folder would remove it; choose another --out",
-                              entry.path().string()));
+      throw Error(
+          fmt::format("{} is an input, and a new run in that folder would remove it; choose another --out",
+                      entry.path().string()));
     }
-    if (ours.contains(name) || (name.starts_with('.') && name.ends_with(".freshet-part"))) {
+    bool const is_wanted = std::ranges::any_of(labels, is_result);
+    if (resumes && ours.contains(name) && !is_wanted) {
+      kept += name + '\n';
+    } else if (ours.contains(name) || WholeFile::final_name(name) != name) {
       outdated.push_back(entry);
-    } else if (name == kEventsFile || std::ranges::any_of(labels, is_result)) {
-      throw Error(fmt::format("{} is in the way, and Freshet did not write it; move it, or choose another --out",
-                              entry.path().string()));
+    } else if (name == kEventsFile || is_wanted) {
+      throw Error(
+          fmt::format("{} is in the way, and Freshet did not write it; move it, or choose another --out",
+                      entry.path().string()));
     }
   }
   for (fs::path const& file : outdated) fs::remove(file);
-  fs::remove(fs::path(path_) / kListFile);
+  WholeFile list(path_ + '/' + kListFile);
+  list.write(kept);
+  list.commit();
   list_.emplace(path_ + '/' + kListFile, OutputFile::Existing::append);
+  events_.emplace(claim(kEventsFile), OutputFile::Existing::append);
+  drop_torn_line(path_ + '/' + kEventsFile);
 } catch (fs::filesystem_error const& error) {
   throw Error(fmt::format("cannot use {} for --out: {}", error.path1().string(), error.code().message()));
 }

@@ -2,7 +2,6 @@
 // those and no others.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,13 +10,15 @@
 
 namespace freshet {
 
-inline constexpr char const* kEventsFile = "events.jsonl";
-
 class OutputFolder {
  public:
   // Makes the folder, and removes an earlier run's files. Throws Error, with nothing removed, if one of
-  // those is among `inputs`, or if somebody else's file has a name that this run would write.
-  OutputFolder(std::string path, std::vector<std::string> const& labels, std::vector<std::string> const& inputs);
+  // those is among `inputs`, or if somebody else's file has a name that this run would write. A run that
+  // `resumes` adds to the earlier events, and removes only the results under its own labels.
+  OutputFolder(std::string path, std::vector<std::string> const& labels,
+               std::vector<std::string> const& inputs, bool resumes);
+
+  void add_event(std::string_view line) const { events_.value().write(line); }
 
   // Lists a file as Freshet's, and returns its path. Any thread may call it.
   [[nodiscard]] std::string claim(std::string const& name) const;
@@ -25,6 +26,7 @@ class OutputFolder {
  private:
   std::string path_;
   std::optional<OutputFile> list_;
+  std::optional<OutputFile> events_;
 };
 
 }  // namespace freshet

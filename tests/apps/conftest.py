@@ -50,6 +50,12 @@ class Job:
                 return event
         pytest.fail(f"no {kind} event with {fields}: {self.process.stderr.read()}")
 
+    def pids(self):
+        """Of the ranks: those that this mpirun started, or the process itself."""
+        tasks = Path(f"/proc/{self.process.pid}/task").glob("*/children")
+        children = [int(pid) for task in tasks for pid in task.read_text().split()]
+        return children if self.process.args[0] == MPIEXEC else [self.process.pid]
+
     def send(self, text):
         self.process.stdin.write(text)
         self.process.stdin.flush()

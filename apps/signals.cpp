@@ -1,0 +1,26 @@
+#include "apps/signals.hpp"
+
+#include <csignal>
+
+namespace freshet {
+namespace {
+
+std::atomic<bool> told_to_stop = false;
+
+void stop_on(int signal, unsigned flags) {
+  struct sigaction action {};
+  action.sa_handler = [](int /*signal*/) { told_to_stop = true; };
+  action.sa_flags = static_cast<int>(SA_RESTART | flags);
+  sigaction(signal, &action, nullptr);
+}
+
+}  // namespace
+
+std::atomic<bool> const& stop_on_signals(bool saves_checkpoint, bool is_single_process) {
+  stop_on(SIGUSR1, 0);
+  if (saves_checkpoint) stop_on(SIGTERM, SA_RESETHAND);
+  if (is_single_process) stop_on(SIGINT, SA_RESETHAND);
+  return told_to_stop;
+}
+
+}  // namespace freshet

@@ -1,0 +1,93 @@
+#include "engine/streams.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/checkpoints.hpp"
+
+namespace freshet {
+namespace {
+
+[[noreturn]] void refuse_changes(RunOptions const& options, Position read) {
+  refuse_checkpoint(options,
+                    fmt::format("it was made from another stream; the first {} changes differ, or are "
+                                "read with other options",
+                                number(read)));
+}
+
+}  // namespace
+
+Streams::Streams(Group& group, RunOptions const& options, Inputs& inputs, Publisher& publisher)
+    : group_(group),
+      options_(options),
+      inputs_(inputs),
+      publisher_(publisher),
+      rules_{.skip_bad_lines = options.skip_bad_lines,
+             .timed = options.window || options.max_time_jump,
+             .windowed = options.window.has_value(),
+             .fingerprinted = !options.checkpoint.empty()} {}
+
+void Streams::read_graph(Feed::Take take) {
+  pass_graph([&](Feed& feed) { feed.next(take); });
+}
+
+void Streams::pass_graph(FunctionRef<void(Feed&)> step) {
+  if (auto source = inputs_.take_graph()) {
+    FeedState loaded;
+    Feed feed(group_, std::move(source), rules_, loaded, publisher_);
+    while (!feed.is_over()) step(feed);
+    graph_ = feed.bookmark_at(loaded.position);
+  }
+  state_ = {.clock = graph_.clock, .bad_lines = graph_.bad_lines};
+  if (options_.limit) rules_.limit = Position{*options_.limit};
+}
+
+void Streams::catch_up(Manifest const& checkpoint) {
+  pass_graph([](Feed& feed) { feed.skip_until(kEndless); });
+  if (!graph_.follows_same_changes(checkpoint.graph)) {
+    refuse_checkpoint(options_, checkpoint.graph.position == Position{} ? "it was made without --graph"
+                                : options_.graph.empty() ? "it was made with --graph; give the same one"
+                                                         : "it was made from another starting graph");
+  }
+  Bookmark const& goal = checkpoint.streams.back();
+  while (state_.position < goal.position) {
+    if (is_over()) {
+      refuse_checkpoint(options_, fmt::format("it is at position {}, but the stream has only {} changes",
+                                              number(goal.position), number(state_.position)));
+    }
+    Feed& feed = current();
+    feed.is_live() ? pass_live_source(checkpoint.streams) : feed.skip_until(goal.position);
+  }
+  if (!bookmarks_at(goal.position).back().follows_same_changes(goal)) refuse_changes(options_, goal.position);
+}
+
+// A live source cannot be read again, so the checkpoint says where it stands. Files before it must have
+// ended where they did then.
+void Streams::pass_live_source(std::vector<Bookmark> const& saved) {
+  Bookmark const here = current().bookmark_at(state_.position);
+  auto const is_here = [&](Bookmark const& end) { return end.follows_same_changes(here); };
+  if (here.position != Position{} && std::ranges::none_of(saved, is_here))
+    refuse_changes(options_, here.position);
+  bool const had_ended = opened_ < std::min(saved.size(), options_.streams.size());
+  feed_.value().jump_to(had_ended ? saved[opened_ - 1] : saved.back(), had_ended);
+}
+
+bool Streams::is_over() const {
+  return (!feed_ || feed_->is_over()) &&
+         (opened_ == options_.streams.size() || state_.position >= rules_.limit);
+}
+
+Feed& Streams::current() {
+  if (feed_ && !feed_->is_over()) return *feed_;
+  if (feed_) ends_.push_back(feed_->bookmark_at(state_.position));
+  feed_.reset();
+  return feed_.emplace(group_, inputs_.take_stream(opened_++, state_.clock), rules_, state_, publisher_);
+}
+
+std::vector<Bookmark> Streams::bookmarks_at(Position position) {
+  std::vector<Bookmark> bookmarks = ends_;
+  bookmarks.push_back(feed_ ? feed_->bookmark_at(position)
+                            : Bookmark{position, 0, state_.clock, state_.bad_lines});
+  return bookmarks;
+}
+
+}  // namespace freshet

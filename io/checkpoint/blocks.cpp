@@ -1,0 +1,89 @@
+#include "io/checkpoint/blocks.hpp"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include "base/error.hpp"
+
+namespace freshet {
+namespace {
+
+constexpr std::string_view kMagic = "FRESHET\n";
+constexpr std::uint64_t kFormatVersion = 1;
+constexpr std::uint64_t kLongestBlock = 1 << 26;
+
+std::uint64_t checksum(std::string_view block, Seal const& before) {
+  return XXH3_64bits_withSeed(block.data(), block.size(), before.checksum);
+}
+
+}  // namespace
+
+BlockWriter::BlockWriter(std::string path) : file_(std::move(path)) {
+  std::string head(kMagic);
+  put(head, kFormatVersion);
+  file_.write(head);
+  seal_.bytes = head.size();
+}
+
+void BlockWriter::write(std::string_view block) {
+  std::string head;
+  put<std::uint64_t>(head, block.size());
+  put(head, checksum(block, seal_));
+  file_.write(head);
+  file_.write(block);
+  seal_ = {seal_.bytes + head.size() + block.size(), checksum(block, seal_)};
+}
+
+Seal BlockWriter::commit() {
+  file_.sync();
+  file_.commit();
+  return seal_;
+}
+
+BlockReader::BlockReader(std::string path) : path_(std::move(path)) {
+  try {
+    file_.emplace(path_);
+  } catch (Error const& error) {
+    throw Error(fmt::format("{}: {}", path_, error.what()));
+  }
+  read(kMagic.size() + sizeof kFormatVersion);
+  if (take_bytes(kMagic.size()) != kMagic) refuse("it does not start as a checkpoint does");
+  if (auto const found = take<std::uint64_t>(); found != kFormatVersion) {
+    throw Error(fmt::format("{} has format version {}, and this Freshet reads version {}", path_, found,
+                            kFormatVersion));
+  }
+}
+
+bool BlockReader::next_block() {
+  if (seal_.bytes == file_->size()) return false;
+  std::uint64_t const start = seal_.bytes;
+  read(2 * sizeof(std::uint64_t));
+  auto const length = take<std::uint64_t>();
+  auto const expected = take<std::uint64_t>();
+  if (length > kLongestBlock) refuse(fmt::format("the block at byte {} is too long", start));
+  read(length);
+  seal_.checksum = checksum(block_, seal_);
+  if (seal_.checksum != expected) refuse(fmt::format("the block at byte {} fails its checksum", start));
+  return true;
+}
+
+std::string_view BlockReader::take_bytes(std::size_t count) {
+  if (count > rest_.size()) refuse("a block ends too soon");
+  std::string_view const bytes = rest_.substr(0, count);
+  rest_.remove_prefix(count);
+  return bytes;
+}
+
+void BlockReader::refuse(std::string_view damage) const {
+  throw Error(fmt::format("{} is damaged: {}", path_, damage));
+}
+
+void BlockReader::read(std::uint64_t bytes) {
+  if (bytes > file_->size() - seal_.bytes) refuse("it is cut off");
+  block_.resize(bytes);
+  file_->read_at(seal_.bytes, block_);
+  seal_.bytes += bytes;
+  rest_ = block_;
+}
+
+}  // namespace freshet

@@ -1,0 +1,70 @@
+#include "io/checkpoint/manifest.hpp"
+
+namespace freshet {
+namespace {
+
+// These are stored as they lie in memory, so changing one makes a new version of the format.
+static_assert(sizeof(Counts) == 48 && sizeof(Bookmark) == 32 && sizeof(Seal) == 16);
+
+template <class T>
+void put_list(std::string& block, std::vector<T> const& items) {
+  put<std::uint64_t>(block, items.size());
+  for (T const& item : items) put(block, item);
+}
+
+template <class T>
+std::vector<T> take_list(BlockReader& file) {
+  std::vector<T> items;
+  for (auto left = file.take<std::uint64_t>(); left > 0; --left) items.push_back(file.take<T>());
+  if (items.empty()) file.refuse("one of its lists is empty");
+  return items;
+}
+
+}  // namespace
+
+std::uint64_t fingerprint_term(ChangeBlock const& block, std::size_t index, Position position,
+                               bool with_time) {
+  Change const& change = block.changes[index];
+  double const weight = block.weights.empty() ? 1 : block.weights[index];
+  double const time = block.times.empty() || !with_time ? kNoTime : block.times[index];
+  std::uint64_t term = mix(number(position));
+  for (std::uint64_t const word :
+       {static_cast<std::uint64_t>(change.op), block.texts.unpack(change.source).code,
+        block.texts.unpack(change.target).code, std::bit_cast<std::uint64_t>(weight),
+        std::bit_cast<std::uint64_t>(time)}) {
+    term = mix(term ^ word);
+  }
+  return term;
+}
+
+Seal write_manifest(std::string path, Manifest const& manifest) {
+  std::string block;
+  put(block, manifest.generation);
+  put<std::uint64_t>(block, manifest.directed ? 1 : 0);
+  put<std::uint64_t>(block, manifest.weighted ? 1 : 0);
+  put(block, manifest.window.value_or(0));
+  put(block, manifest.counts);
+  put(block, manifest.graph);
+  put_list(block, manifest.streams);
+  put_list(block, manifest.parts);
+  BlockWriter file(std::move(path));
+  file.write(block);
+  return file.commit();
+}
+
+Manifest read_manifest(std::string path) {
+  BlockReader file(std::move(path));
+  if (!file.next_block()) file.refuse("it is cut off");
+  Manifest manifest;
+  manifest.generation = file.take<std::uint64_t>();
+  manifest.directed = file.take<std::uint64_t>() != 0;
+  manifest.weighted = file.take<std::uint64_t>() != 0;
+  if (auto const window = file.take<double>(); window > 0) manifest.window = window;
+  manifest.counts = file.take<Counts>();
+  manifest.graph = file.take<Bookmark>();
+  manifest.streams = take_list<Bookmark>(file);
+  manifest.parts = take_list<Seal>(file);
+  return manifest;
+}
+
+}  // namespace freshet

@@ -1,0 +1,48 @@
+// What a checkpoint holds besides the graph, and which files hold that.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/checkpoint/blocks.hpp"
+#include "partition/change.hpp"
+#include "partition/counts.hpp"
+#include "partition/types.hpp"
+
+namespace freshet {
+
+// A place in the inputs.
+struct Bookmark {
+  Position position{};
+  std::uint64_t fingerprint = 0;  // of the changes up to it
+  double clock = kNoClock;
+  std::uint64_t bad_lines = 0;
+
+  [[nodiscard]] bool follows_same_changes(Bookmark const& other) const {
+    return position == other.position && fingerprint == other.fingerprint;
+  }
+};
+
+struct Manifest {
+  std::uint64_t generation = 0;  // counts a folder's checkpoints, from 1
+  bool directed = false;
+  bool weighted = false;
+  std::optional<double> window;
+  Counts counts;
+  Bookmark graph;                 // its end
+  std::vector<Bookmark> streams;  // the end of each that has ended, and last the checkpoint's own place
+  std::vector<Seal> parts;        // one for each rank that wrote it
+
+  [[nodiscard]] Position position() const { return streams.back().position; }
+};
+
+// A change's term in a fingerprint, which is the sum of those. So it depends on the changes' order, but
+// not on which rank read them.
+std::uint64_t fingerprint_term(ChangeBlock const& block, std::size_t index, Position position,
+                               bool with_time);
+
+Seal write_manifest(std::string path, Manifest const& manifest);
+Manifest read_manifest(std::string path);
+
+}  // namespace freshet

@@ -1,0 +1,67 @@
+#include "io/checkpoint/part.hpp"
+
+#include "partition/store.hpp"
+
+namespace freshet {
+namespace {
+
+constexpr std::size_t kFullBlock = 1 << 18;
+
+// An entry starts with a byte of these. One that is no edge is a vertex, which the next edges are from.
+enum Flag : std::uint8_t { kIsEdge = 1, kHasWeight = 2, kHasTime = 4 };
+
+void put_entry(std::string& block, int flags, Name name) {
+  put(block, static_cast<std::uint8_t>(flags));
+  put(block, name.is_text() ? kTextTag | name.text.size() : name.code);
+  block += name.text;
+}
+
+void put_edge(std::string& block, Name target, double weight, double time) {
+  put_entry(block, kIsEdge | (weight != 1 ? kHasWeight : 0) | (time != kNoTime ? kHasTime : 0), target);
+  if (weight != 1) put(block, weight);
+  if (time != kNoTime) put(block, time);
+}
+
+}  // namespace
+
+Seal write_part(std::string path, Store const& store) {
+  BlockWriter file(std::move(path));
+  std::string block;
+  auto const start_row = [&](Owned v) {
+    if (block.size() >= kFullBlock) file.write(std::exchange(block, {}));
+    put_entry(block, 0, store.names.name(v));
+  };
+  for (Owned const v : store.progress.cover_at(store.progress.finished()).all_owned()) {
+    start_row(v);
+    Row const row = store.out_rows.row(v);
+    for (std::uint32_t at = 0; at < row.size(); ++at) {
+      Slot const slot = row.slots()[at];
+      if (!is_live(slot) || (slot & kPrimary) == 0) continue;
+      if (block.size() >= kFullBlock) start_row(v);
+      put_edge(block, store.names.name(neighbour_in(slot)), row.weight(at),
+               row.timed() ? row.times()[at] : kNoTime);
+    }
+  }
+  file.write(block);
+  return file.commit();
+}
+
+bool PartReader::read(ChangeBlock& block) {
+  if (!file_.next_block()) {
+    if (file_.seal() != expected_) file_.refuse("it is cut off, or belongs to another checkpoint");
+    return false;
+  }
+  for (PackedName source; file_.has_more_in_block();) {
+    auto const flags = file_.take<std::uint8_t>();
+    PackedName name{file_.take<std::uint64_t>()};
+    if (name.is_text()) name = block.texts.pack(file_.take_bytes(name.word - kTextTag));
+    bool const is_edge = (flags & kIsEdge) != 0;
+    if (!is_edge) source = name;
+    block.changes.push_back({source, name, is_edge ? Op::insert : Op::vertex});
+    block.weights.push_back((flags & kHasWeight) != 0 ? file_.take<double>() : 1);
+    block.times.push_back((flags & kHasTime) != 0 ? file_.take<double>() : kNoTime);
+  }
+  return true;
+}
+
+}  // namespace freshet

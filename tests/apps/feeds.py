@@ -1,0 +1,41 @@
+"""Made-up inputs, and ways to send them."""
+
+import random
+import socket
+
+COUNTERS = ("changes", "inserted", "deleted", "expired", "repeated", "absent", "loops", "vertices", "edges")
+
+
+def timed_stream(changes, vertices=300, seed=1):
+    """CSV with deletions, weights, names of every kind, and times that are out of order or missing."""
+    draw = random.Random(seed)
+    names = [(str(v), f"10.0.{v // 256}.{v % 256}", f"Zoë {v}")[v % 3] for v in range(vertices)]
+    lines = ["op,source,target,weight,time"]
+    recent = [(names[0], names[1])]
+    for position in range(changes):
+        known = names[: 5 + position // 4]
+        deletes = draw.random() < 0.2
+        ends = draw.choice(recent[-500:]) if deletes or draw.random() < 0.2 else draw.choices(known, k=2)
+        recent.append(ends)
+        time = "" if draw.random() < 0.02 else position - draw.choice((0, 0, 30, 700))
+        lines.append(f"{'-' if deletes else '+'},{ends[0]},{ends[1]},{draw.choice((1, 2, 0.25))},{time}")
+    return "\n".join(lines) + "\n"
+
+
+def path(first, last):
+    """The edges first → first + 1 → ... → last."""
+    return "".join(f"{v} {v + 1}\n" for v in range(first, last))
+
+
+def counters(summary):
+    return {name: summary[name] for name in COUNTERS}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def send(port, text):
+    with socket.create_connection(("127.0.0.1", port), timeout=60) as connection:
+        connection.sendall(text.encode())

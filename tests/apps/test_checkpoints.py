@@ -1,0 +1,177 @@
+"""A run that is stopped or killed, and resumed on any number of ranks, ends as an unbroken one does."""
+
+import json
+import os
+import random
+import shutil
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from feeds import counters, path, timed_stream
+
+SAVE = ("--checkpoint", "saved")
+RESUME = (*SAVE, "--resume")
+SAMPLE = Path(__file__).parent / "checkpoint-1"
+# Vertices 3 and 5 are isolated.
+METIS = "5 2\n2\n1 4\n\n2\n\n"
+
+
+def snapshot(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+@pytest.mark.parametrize("direction", ["--directed", "--undirected"])
+def test_resumed_run_equals_unbroken_one(freshet, direction):
+    freshet.write("graph.graph", METIS)
+    lines = timed_stream(24_000).splitlines(keepends=True)
+    freshet.write("a.csv", "".join(lines[:3001]))
+    freshet.write("b.csv", "".join(lines[:1] + lines[3001:]))
+    run = (direction, "--graph", "graph.graph", "--stream", "a.csv", "--stream", "b.csv", "--window", 600)
+    run += ("-a", "degree", "-a", "pagerank", "-a", "reach:to=3")
+    whole = freshet.events(*run, "--out", "unbroken")[-1]
+
+    position = 0
+    for ranks, limit in ((1, 3000), (3, 17_777), (2, 24_000)):
+        events = freshet.events(*run, *RESUME, "--limit", limit, "--out", "out", "--keep-rounds", ranks=ranks)
+        assert events[0]["position"] == position
+        freshet("verify", "out")
+        position = limit
+    assert counters(events[-1]) == counters(whole)
+    assert freshet.rows("out/degree.csv") == freshet.rows("unbroken/degree.csv")
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FRESHET_KILLS", 3))))
+def test_survives_a_kill(freshet, seed):
+    draw = random.Random(seed)
+    freshet.write("stream.csv", timed_stream(20_000, vertices=2000, seed=seed))
+    run = ("--graph", "rmat:scale=11", "--stream", "stream.csv", "--window", 5000, "-a", "degree")
+    whole = freshet.events(*run, "--out", "unbroken")[-1]
+
+    # It saves all the time, so most kills fall in mid-checkpoint.
+    before, after = draw.sample((1, 2, 3, 4), 2)
+    job = freshet.start(*run, *SAVE, "--checkpoint-every", 0, "--rate", 5000, "--out", "out", ranks=before)
+    saved = job.wait_for("checkpoint")["position"]
+    time.sleep(draw.uniform(0, 0.5))
+    os.kill(draw.choice(job.pids()), signal.SIGKILL)
+    assert job.process.wait(timeout=60) != 0
+
+    events = freshet.events(*run, *RESUME, "--out", "out", ranks=after)
+    assert saved <= events[0]["position"]
+    assert counters(events[-1]) == counters(whole)
+    assert freshet.rows("out/degree.csv") == freshet.rows("unbroken/degree.csv")
+    assert len(os.listdir(freshet.folder / "saved")) == 1 + after
+    freshet("verify", "out")
+
+
+@pytest.mark.parametrize("how, ranks", [(signal.SIGUSR1, 3), (signal.SIGINT, 1), (signal.SIGTERM, 1)])
+def test_signal_saves_and_a_pipe_numbers_on(freshet, how, ranks):
+    freshet.write("past.txt", path(0, 5))
+    run = ("--stream", "past.txt", "--stream", "-", "--on-bad-line", "skip", "-a", "reach:to=0", "--out", "out")
+    job = freshet.start(*run, *SAVE, ranks=ranks)
+    job.send("lonely\n" + path(5, 8))
+    job.wait_for("result", first=8)
+    job.process.send_signal(how)
+    assert job.wait_for("summary", stopped=True)["changes"] == 8
+    job.finish(status=3)
+    assert not any(event.get("final") for event in job.seen)
+
+    log = freshet.folder / "out/events.jsonl"
+    earlier = log.read_text()
+    assert '"alert"' in earlier
+    log.write_text(earlier + '{"event":"inge')
+    summary = freshet.events(*run, *RESUME, input=path(8, 10), ranks=2)[-1]
+    assert (summary["changes"], summary["edges"], summary["bad_lines"], summary["stopped"]) == (10, 10, 1, False)
+    assert log.read_text().startswith(earlier)
+    assert [json.loads(line)["event"] for line in log.read_text().splitlines()].count("start") == 2
+
+
+def test_max_time_stops_within_a_piece(freshet, ranks):
+    freshet.write("stream.txt", path(0, 5000))
+    run = ("--stream", "stream.txt", "-a", "components", "--out", "out")
+    stopped = freshet.events(*run, *SAVE, "--rate", 20, "--max-time", "300ms", ranks=ranks, status=3)[-1]
+    assert stopped["stopped"] and stopped["changes"] == stopped["edges"] < 5000
+    freshet("verify", "out")
+    events = freshet.events(*run, *RESUME, "--sync")
+    assert (events[0]["position"], events[-1]["edges"]) == (stopped["changes"], 5000)
+    freshet("verify", "out")
+
+
+def test_without_a_checkpoint_a_stop_gives_final_results(freshet, ranks):
+    freshet.write("stream.txt", path(0, 5000))
+    job = freshet.start("--stream", "stream.txt", "--rate", 20, "-a", "pagerank", "--out", "out", ranks=ranks)
+    job.wait_for("ingest")
+    job.process.send_signal(signal.SIGINT if ranks == 1 else signal.SIGUSR1)
+    final = job.wait_for("result", final=True)
+    assert job.wait_for("summary", stopped=True)["changes"] == final["last"] < 5000
+    job.finish()
+    assert len(freshet.rows("out/pagerank.csv")) == final["last"] + 1
+    freshet("verify", "out")
+
+
+def test_bad_line_can_be_mended(freshet, ranks):
+    freshet.write("stream.txt", path(0, 7) + "oops\n" + path(7, 9))
+    assert "line 8" in freshet.error("run", "--stream", "stream.txt", *SAVE, ranks=ranks)
+    freshet.write("stream.txt", path(0, 20))
+    events = freshet.events("--stream", "stream.txt", *RESUME)
+    assert (events[0]["position"], events[-1]["edges"]) == (7, 20)
+
+
+def test_refuses_other_inputs_and_changes_nothing(freshet):
+    freshet.write("graph.txt", "a b\n")
+    freshet.write("other.txt", "a c\n")
+    freshet.write("stream.txt", path(0, 3))
+    freshet.write("swapped.txt", "1 2\n0 1\n2 3\n")
+    freshet.write("short.txt", path(0, 2))
+    graph, stream = ("--graph", "graph.txt"), ("--stream", "stream.txt")
+    freshet("run", *graph, *stream, *SAVE, "--out", "out", "-a", "degree", ranks=2)
+    before = [snapshot(freshet.folder / name) for name in ("saved", "out")]
+    for arguments, reason in (
+        (("--graph", "other.txt", *stream), "another starting graph"),
+        (stream, "made with --graph"),
+        ((*graph, "--stream", "swapped.txt"), "another stream"),
+        ((*graph, "--stream", "short.txt"), "only 2 changes"),
+        ((*graph, "--stream", "short.txt", "--stream", "-"), "another stream"),
+        ((*graph, *stream, "--directed"), "made with --undirected"),
+        ((*graph, *stream, "--window", 5), "made without --window"),
+        ((*graph, *stream, "--limit", 2), "past --limit"),
+    ):
+        assert reason in freshet.error("run", *arguments, *RESUME, "--out", "out", "-a", "degree")
+    assert "add --resume" in freshet.error("run", *graph, *stream, *SAVE, "--out", "out", ranks=3)
+    assert [snapshot(freshet.folder / name) for name in ("saved", "out")] == before
+
+
+@pytest.mark.parametrize(
+    "name, damage, reason, ranks",
+    [
+        ("freshet-checkpoint", lambda data: data[:60] + b"?" + data[61:], "fails its checksum", 1),
+        ("freshet-checkpoint", lambda data: data[:8] + b"\2" + data[9:], "format version 2", 1),
+        ("freshet-checkpoint", lambda data: b"", "cut off", 1),
+        ("freshet-checkpoint.1.1", lambda data: data[:-1] + b"?", "fails its checksum", 3),
+        ("freshet-checkpoint.1.1", lambda data: data[:16], "cut off", 1),
+        ("freshet-checkpoint.1.1", lambda data: (SAMPLE / "freshet-checkpoint.1.0").read_bytes(), "another", 1),
+    ],
+)
+def test_refuses_damage(freshet, name, damage, reason, ranks):
+    shutil.copytree(SAMPLE, freshet.folder / "saved")
+    freshet.write(f"saved/{name}", damage((SAMPLE / name).read_bytes()))
+    message = freshet.error("run", "--directed", "--window", 10, "--stream", "-", *RESUME, ranks=ranks)
+    assert f"saved/{name} " in message and reason in message
+
+
+def test_reads_format_version_1(freshet, ranks):
+    """The sample was saved by two ranks, with --limit 6."""
+    shutil.copytree(SAMPLE, freshet.folder / "saved")
+    events = freshet.events("--directed", "--window", 10, "--stream", "saved/stream.csv", *RESUME, "--out", "out",
+                            "-a", "degree", ranks=ranks)
+    assert events[0]["position"] == 6
+    assert list(counters(events[-1]).values()) == [7, 5, 1, 1, 0, 0, 1, 5, 3]
+    assert freshet.rows("out/degree.csv") == [
+        ["10.0.0.7", "1", "1"], ["7", "1", "1"], ["Zoë", "0", "1"], ["alone", "0", "0"], ["ann", "1", "0"]]
+    assert (freshet.folder / "saved/stream.csv").exists()
+
+
+def test_one_run_at_a_time(freshet):
+    freshet.start("--stream", "-", *SAVE).wait_for("start")
+    assert "another run is using it" in freshet.error("run", "--stream", "-", *RESUME)
