@@ -60,4 +60,10 @@ bool ExactRows::contains(Owned v, Side side, Vertex neighbour) {
   return oldest == later_.end() ? seen : !oldest->inserted;
 }
 
+std::size_t ExactRows::backlog(Owned v) {
+  later_.clear();
+  if (!log_.unconsumed(v, later_)) throw Error("a tracker fell off the log");
+  return later_.size();
+}
+
 }  // namespace freshet

@@ -21,6 +21,7 @@ class ExactRows final : public Rows {
   RowSum sum(Owned v, Side side, PerVertex<double> const& values) override;
   std::optional<Vertex> first_marked(Owned v, Side side, PerVertex<bool> const& marked) override;
   bool contains(Owned v, Side side, Vertex neighbour) override;
+  std::size_t backlog(Owned v) override;
 
  private:
   // Fills later_ with the row's changes after the position, the oldest first.

@@ -41,6 +41,8 @@ class Rows {
   virtual RowSum sum(Owned v, Side side, PerVertex<double> const& values);
   virtual std::optional<Vertex> first_marked(Owned v, Side side, PerVertex<bool> const& marked);
   virtual bool contains(Owned v, Side side, Vertex neighbour);
+  // A hint: how many later changes each contains() on this vertex has to go through.
+  virtual std::size_t backlog(Owned /*v*/) { return 0; }
 
   // With direction ignored: u→v and v→u are one edge.
   Neighbours adjacent(Owned v);
