@@ -6,6 +6,7 @@ namespace freshet {
 MakeAnalysis make_degree, make_pagerank, make_katz;
 MakeAnalysis make_components, make_bfs, make_reach;
 MakeAnalysis make_subgraph, make_sssp, make_betweenness, make_kcore, make_diameter;
+MakeAnalysis make_triangles, make_communities;
 
 std::vector<Kind> const& built_in_kinds() {
   using enum Mode;
@@ -37,6 +38,17 @@ std::vector<Kind> const& built_in_kinds() {
        make_diameter,
        "one farthest connected pair, in hops",
        "it bounds one search by another, and each would see another graph"},
+      {"triangles",
+       {track, copy},
+       make_triangles,
+       "triangles and clustering coefficients",
+       "an edge is read once for each triangle that it may close, and could be there for some and not "
+       "others"},
+      {"communities",
+       {track, copy},
+       make_communities,
+       "communities by modularity; gather=131072",
+       "every sweep would see another graph, and the modularity would belong to none"},
   };
   return kinds;
 }

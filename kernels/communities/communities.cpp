@@ -1,0 +1,87 @@
+// Communities of high modularity, with direction ignored. Each is labelled by one of its vertices.
+//
+// From scratch it is Louvain's method across the ranks: vertices move, and then communities merge, until
+// their graph is small enough to finish on one rank. Vertices move once more, and each community is split
+// into its connected pieces. A tracker then moves only the vertices near the changes. Such moves seldom merge
+// or split communities, so it starts afresh when a share of the edges has changed.
+//
+// It reads a row many times, which would be invalid live. The modularity is exact because the rows are those
+// of one graph that does not change, a copy or the tracker's position, and its totals are whole numbers.
+#include "kernels/communities/steps.hpp"
+
+namespace freshet::communities {
+namespace {
+
+class Communities final : public Analysis {
+ public:
+  explicit Communities(std::uint64_t most_gathered) : most_gathered_(most_gathered) {}
+
+  Facts compute(Round& round) override {
+    graph_.emplace(round);
+    start(
+        round, [&](Vertex v) { return round.id(v); }, 0);
+    bool const is_small = static_cast<std::uint64_t>(graph_->halves() / 2) <= most_gathered_;
+    if (!is_small) move_all(round);
+    for (std::uint64_t sweep = 1; !cluster_gathered(*partition_, most_gathered_); ++sweep) {
+      if (!merge_communities(*partition_, sweep)) break;
+    }
+    if (!is_small) move_all(round);
+    Pieces const pieces = find_pieces(*partition_);
+    start(
+        round, [&](Vertex v) { return pieces.leaders[v]; }, pieces.inside);
+
+    // Isolated vertices do not change the result, but a fresh start has to pay for them too.
+    constexpr std::int64_t kEdgesPerChange = 16;
+    constexpr std::int64_t kVerticesPerEdge = 16;
+    std::int64_t const vertices = round.group().sum(std::int64_t{round.cover().owned});
+    allowance_ = std::max(graph_->halves(), 2 * vertices / kVerticesPerEdge) / kEdgesPerChange;
+    return facts(true);
+  }
+
+  Facts update(Round& round) override {
+    allowance_ -= round.group().sum(std::ssize(round.changes()));
+    if (allowance_ < 0) return compute(round);
+    partition_->follow(graph_->update());
+    mover_->settle(partition_->take_restless());
+    return facts(false);
+  }
+
+  Table table(Round& round) override {
+    std::vector<VertexId> const labels = partition_->least_members();
+    auto const label = [&](Owned v) { return labels[static_cast<std::size_t>(partition_->of(v))]; };
+    return {round.vertex_column(), round.column("community", label)};
+  }
+
+ private:
+  void start(Round& round, FunctionRef<VertexId(Vertex)> leader, std::int64_t inside) {
+    mover_.emplace(partition_.emplace(round, *graph_, leader, inside));
+  }
+
+  void move_all(Round& round) {
+    std::vector<Owned> vertices;
+    for (Owned const v : round.owned()) {
+      if (partition_->degree(v) > 0) vertices.push_back(v);
+    }
+    mover_->settle(std::move(vertices));
+  }
+
+  Facts facts(bool fresh) { return {{"modularity", partition_->modularity()}, {"fresh", fresh}}; }
+
+  std::uint64_t most_gathered_;  // edges
+  std::optional<SimpleGraph> graph_;
+  std::optional<Partition> partition_;
+  std::optional<Mover> mover_;
+  std::int64_t allowance_ = 0;  // the halves that may yet change before a fresh start
+};
+
+}  // namespace
+}  // namespace freshet::communities
+
+namespace freshet {
+
+std::unique_ptr<Analysis> make_communities(Setup& setup) {
+  constexpr std::uint64_t kMostGathered = 1 << 17;
+  return std::make_unique<communities::Communities>(setup.keys.count("gather").value_or(kMostGathered));
+}
+
+}  // namespace freshet

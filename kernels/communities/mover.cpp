@@ -1,0 +1,69 @@
+// Louvain's local moving, on all ranks and workers at once. The vertices of a sweep take turns in random
+// groups, so that two neighbours seldom decide together. Where they do, and undo each other's gain, both are
+// restless in the next sweep. The number of sweeps is bounded, so it always ends.
+#include "kernels/communities/steps.hpp"
+
+namespace freshet::communities {
+namespace {
+
+constexpr Community kAlone{-1};  // stands for a community that is yet to be founded
+
+}  // namespace
+
+void Mover::settle(std::vector<Owned> restless) {
+  constexpr int kMostSweeps = 16;
+  constexpr std::size_t kFewestTurns = 4;
+  constexpr std::size_t kMostTurns = 64;
+  constexpr std::size_t kVerticesInTurn = 256;
+  Round& round = partition_.round();
+  for (int sweep = 1;; ++sweep) {
+    std::size_t const most = round.group().max(restless.size());
+    if (most == 0) return;
+    std::vector<std::vector<Owned>> turns(std::clamp(most / kVerticesInTurn, kFewestTurns, kMostTurns));
+    ++sweeps_;
+    for (Owned const v : restless) turns[mix(hash_of(round.id(v)) + sweeps_) % turns.size()].push_back(v);
+    for (std::vector<Owned> const& turn : turns) take_turn(turn);
+    restless = partition_.take_restless();
+    if (sweep == kMostSweeps) return;
+  }
+}
+
+void Mover::take_turn(std::span<Owned const> vertices) {
+  scratch_.for_each([&](Scratch& scratch) { scratch.edges.make_room(partition_.known()); });
+  partition_.round().for_rows("communities::consider", vertices, [&](Worker worker, Rows& rows, Owned v) {
+    consider(scratch_[worker], rows, v);
+  });
+  std::vector<Move> moves;
+  scratch_.for_each([&](Scratch& scratch) {
+    moves.insert(moves.end(), scratch.moves.begin(), scratch.moves.end());
+    scratch.moves.clear();
+  });
+  std::ranges::sort(moves, {}, &Move::vertex);  // so that the workers' timing decides nothing
+  for (Move& move : moves) {
+    if (move.to == kAlone) move.to = partition_.found();
+  }
+  partition_.apply(moves);
+}
+
+// A vertex moves only for a strict gain, or because it has lost its last edge.
+void Mover::consider(Scratch& scratch, Rows& rows, Owned v) const {
+  Partition const& partition = partition_;
+  for (Vertex const u : rows.adjacent(v)) scratch.edges.add(partition.of(u), 1);
+  Community const own = partition.of(v);
+  std::int64_t const degree = partition.degree(v);
+  Wide const staying = gain(scratch.edges[own], degree, partition.volume(own) - degree, partition.halves());
+
+  Community best = kAlone;
+  Wide most = 0;
+  scratch.edges.drain([&](Community other, std::int64_t edges) {
+    Wide const joining = gain(edges, degree, partition.volume(other), partition.halves());
+    if (other == own || joining < most) return;
+    if (joining == most && (best == kAlone || hash_of(partition.id(other)) < hash_of(partition.id(best))))
+      return;
+    best = other;
+    most = joining;
+  });
+  if (most > staying || degree == 0) scratch.moves.push_back({v, best});
+}
+
+}  // namespace freshet::communities

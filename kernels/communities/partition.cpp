@@ -1,0 +1,199 @@
+#include "kernels/communities/partition.hpp"
+
+#include "comm/ask.hpp"
+
+namespace freshet::communities {
+
+Partition::Partition(Round& round, SimpleGraph const& graph, FunctionRef<VertexId(Vertex)> leader,
+                     std::int64_t inside)
+    : round_(round),
+      graph_(graph),
+      now_(round.cover()),
+      before_(round.cover()),
+      stirs_(round),
+      unrest_(round.cover()),
+      inside_(inside) {
+  for (Owned const v : round.owned()) add(round.id(v));
+  for (Vertex v{-round.cover().ghosts}; v.index < round.cover().owned; ++v.index)
+    now_[v] = before_[v] = find(leader(v));
+  for (Owned const v : round.owned()) growth_.add(of(v), degree(v));
+  settle_volumes();
+}
+
+Community Partition::add(VertexId id) {
+  ids_.push_back(id);
+  volumes_.push_back(0);
+  newest_watcher_.push_back(0);
+  growth_.make_room(known());
+  return static_cast<Community>(known() - 1);
+}
+
+Community Partition::found() { return add({{static_cast<std::int32_t>(known())}, round_.group().rank()}); }
+
+Community Partition::find(VertexId id) {
+  if (id.owner == round_.group().rank()) return Community{id.index.index};
+  if (auto const community = foreign_.find(id)) return *community;
+  foreign_.add(id, unwatched_.emplace_back(add(id)));
+  return unwatched_.back();
+}
+
+void Partition::follow(std::span<ChangedRow const> changed) {
+  adopt_new_vertices();
+  for (ChangedRow const& row : changed) {
+    Community const own = of(row.vertex);
+    auto const is_inside = [&](Vertex v) { return of(v) == own; };
+    inside_ += std::ranges::count_if(row.gained, is_inside) - std::ranges::count_if(row.lost, is_inside);
+    growth_.add(own, std::ssize(row.gained) - std::ssize(row.lost));
+    stirs_.of(kLead).add(row.vertex, static_cast<std::uint32_t>(row.gained.size() + row.lost.size()));
+  }
+  settle_volumes();
+}
+
+void Partition::adopt_new_vertices() {
+  Cover const cover = round_.cover();
+  std::int32_t const old_ghosts = now_.cover().ghosts;
+  stirs_.grow();
+  unrest_.grow(cover);
+  before_.grow(cover);
+  for (Owned const v : now_.grow(cover)) now_[v] = before_[v] = found();
+
+  std::vector<VertexId> ghosts;
+  for (std::int32_t next = old_ghosts; next < cover.ghosts; ++next) ghosts.push_back(round_.id(ghost(next)));
+  std::int32_t next = old_ghosts;
+  for (VertexId const community : ask_owners(round_.group(), ghosts, [&](Owned v) { return id(of(v)); })) {
+    Vertex const v = ghost(next++);
+    now_[v] = before_[v] = find(community);
+  }
+}
+
+void Partition::apply(std::span<Move const> moves) {
+  struct News {
+    Vertex ghost;
+    VertexId community;
+  };
+  Mail<News> news(round_.group().size());
+  for (Move const& move : moves) {
+    growth_.add(of(move.vertex), -degree(move.vertex));
+    growth_.add(move.to, degree(move.vertex));
+    now_[move.vertex] = move.to;
+    round_.halo().for_each_mirror(move.vertex, [&](Halo::Mirror mirror) {
+      news.post(mirror.rank, {mirror.ghost, id(move.to)});
+    });
+  }
+  if (round_.group().exchange(news, moves.size()) == 0) return;
+  news.read([&](News const& item) { now_[item.ghost] = find(item.community); });
+  settle_volumes();
+  recount_around(moves);
+  for (Move const& move : moves) before_[move.vertex] = move.to;
+  news.read([&](News const& item) { before_[item.ghost] = now_[item.ghost]; });
+}
+
+// A vertex that moved accounts for its own halves, and for those of neighbours that stayed.
+void Partition::recount_around(std::span<Move const> moves) {
+  std::vector<Owned> moved;
+  moved.reserve(moves.size());
+  for (Move const& move : moves) moved.push_back(move.vertex);
+  PerWorker<std::int64_t> gained(round_.team().size());
+  round_.for_rows("communities::recount", moved, [&](Worker worker, Rows& rows, Owned u) {
+    Community const from = before_[u];
+    Community const to = now_[u];
+    std::int64_t change = 0;
+    for (Vertex const v : rows.adjacent(u)) {
+      int const own_half = int{now_[v] == to} - int{before_[v] == from};
+      change += now_[v] == before_[v] ? 2 * own_half : own_half;
+      if (now_[v] != to) stirs_.of(worker).add(v, 1);
+    }
+    gained[worker] += change;
+  });
+  gained.for_each([&](std::int64_t change) { inside_ += change; });
+}
+
+// Growth goes to the owners, and the new volumes go from there to the watchers.
+void Partition::settle_volumes() {
+  struct Note {
+    Community community;  // as the receiver knows it
+    std::optional<Community> watch_as;
+    std::int64_t volume;
+  };
+  Group& group = round_.group();
+  Mail<Note> notes(group.size());
+  auto const tell_owner = [&](Community c, std::optional<Community> watch_as, std::int64_t growth) {
+    notes.post(id(c).owner, {Community{id(c).index.index}, watch_as, growth});
+  };
+  for (Community const c : std::exchange(unwatched_, {})) tell_owner(c, c, 0);
+  growth_.drain([&](Community c, std::int64_t growth) { tell_owner(c, std::nullopt, growth); });
+  group.exchange(notes);
+
+  for (Rank const from : group.ranks()) {
+    for (Note const& note : notes.in[from]) {
+      growth_.add(note.community, note.volume);
+      if (!note.watch_as) continue;
+      std::uint32_t& newest = newest_watcher_[static_cast<std::size_t>(note.community)];
+      watchers_.push_back(
+          {from, *note.watch_as, std::exchange(newest, static_cast<std::uint32_t>(watchers_.size()))});
+      notes.post(from, {*note.watch_as, {}, volume(note.community)});  // a later note overrides it
+    }
+  }
+  growth_.drain([&](Community c, std::int64_t growth) {
+    if (growth == 0) return;
+    std::int64_t& volume = volumes_[static_cast<std::size_t>(c)];
+    squares_ += Wide{growth} * (2 * volume + growth);
+    volume += growth;
+    for (std::uint32_t at = newest_watcher_[static_cast<std::size_t>(c)]; at != 0; at = watchers_[at].next) {
+      notes.post(watchers_[at].rank, {watchers_[at].community, {}, volume});
+    }
+  });
+  group.exchange(notes);
+  notes.read([&](Note const& note) { volumes_[static_cast<std::size_t>(note.community)] = note.volume; });
+}
+
+// A vertex waits until a share of its row has changed. So a change pays for reading a few halves, and not
+// for the whole row of a hub.
+std::vector<Owned> Partition::take_restless() {
+  constexpr std::int64_t kHalvesPerStir = 32;
+  auto const is_restless = [&](Owned v) { return unrest_[v] * kHalvesPerStir > degree(v); };
+  std::vector<Owned> restless;
+  stirs_.collect([&](Owned v, std::uint32_t stirs) {
+    unrest_[v] += stirs;
+    if (is_restless(v)) restless.push_back(v);
+  });
+  std::ranges::sort(restless);
+  restless.erase(std::unique(restless.begin(), restless.end()), restless.end());
+  for (Owned const v : restless) unrest_[v] = 0;
+  return restless;
+}
+
+double Partition::modularity() {
+  std::int64_t const inside = round_.group().sum(inside_);
+  return communities::modularity(inside, round_.group().sum(squares_), halves());
+}
+
+std::vector<VertexId> Partition::least_members() {
+  constexpr VertexId kNobody{{kMostVertices}, kRoot};
+  struct Member {
+    Owned community;
+    VertexId vertex;
+  };
+  std::vector<VertexId> least(known(), kNobody);
+  std::vector<VertexId> foreign;
+  Mail<Member> members(round_.group().size());
+  for (Owned const v : round_.owned()) {
+    VertexId& first = least[static_cast<std::size_t>(of(v))];
+    if (first != kNobody) continue;
+    first = round_.id(v);
+    VertexId const community = id(of(v));
+    if (community.owner == first.owner) continue;
+    foreign.push_back(community);
+    members.post(community.owner, {community.index, first});
+  }
+  round_.group().exchange(members);
+  members.read([&](Member const& member) {
+    least[member.community.index] = std::min(least[member.community.index], member.vertex);
+  });
+  auto const answers = ask_owners(round_.group(), foreign, [&](Owned c) { return least[c.index]; });
+  for (std::size_t i = 0; i < foreign.size(); ++i)
+    least[static_cast<std::size_t>(find(foreign[i]))] = answers[i];
+  return least;
+}
+
+}  // namespace freshet::communities

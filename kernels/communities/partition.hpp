@@ -1,0 +1,87 @@
+// A partition into communities that is spread over the ranks, with the running totals of its modularity.
+//
+// Like a vertex, a community has an owner, which keeps its volume and tells the other ranks that know of it.
+#pragma once
+
+#include "kernels/communities/modularity.hpp"
+#include "kernels/primitives/id_map.hpp"
+#include "kernels/primitives/simple_graph.hpp"
+#include "kernels/primitives/sparse_shares.hpp"
+
+namespace freshet::communities {
+
+// As one rank knows it. Every rank knows it by a VertexId: its owner, and its number there.
+enum class Community : std::int32_t {};
+
+struct Move {
+  Owned vertex;
+  Community to;
+};
+
+class Partition {
+ public:
+  // Collective. Each vertex and ghost is in the community of its leader, and `inside` of this rank's halves
+  // are within one.
+  Partition(Round& round, SimpleGraph const& graph, FunctionRef<VertexId(Vertex)> leader,
+            std::int64_t inside);
+
+  // ---- Local.
+
+  [[nodiscard]] Round& round() const { return round_; }
+  [[nodiscard]] std::int64_t degree(Owned v) const { return graph_.degrees()[v]; }
+  [[nodiscard]] std::int64_t halves() const { return graph_.halves(); }
+  [[nodiscard]] Community of(Vertex v) const { return now_[v]; }
+  [[nodiscard]] std::size_t known() const { return ids_.size(); }  // every Community is below it
+  [[nodiscard]] VertexId id(Community c) const { return ids_[static_cast<std::size_t>(c)]; }
+  [[nodiscard]] std::int64_t volume(Community c) const { return volumes_[static_cast<std::size_t>(c)]; }
+  // One that is new to this rank has its volume after the next apply().
+  Community find(VertexId id);
+  // A new one, without members.
+  Community found();
+
+  // ---- Collective.
+
+  // Takes in a round's new vertices, each alone, and its changed edges.
+  void follow(std::span<ChangedRow const> changed);
+  // Makes all ranks' moves at once.
+  void apply(std::span<Move const> moves);
+  // The vertices around which enough has changed, since they were last returned, that they may want to move.
+  std::vector<Owned> take_restless();
+  double modularity();
+  // For each Community that has an owned member, the least of all its members.
+  std::vector<VertexId> least_members();
+
+ private:
+  struct Watcher {
+    Rank rank;
+    Community community;  // as that rank knows it
+    std::uint32_t next;   // 0 ends a list
+  };
+
+  Community add(VertexId id);
+  void adopt_new_vertices();
+  void settle_volumes();
+  void recount_around(std::span<Move const> moves);
+
+  Round& round_;
+  SimpleGraph const& graph_;
+  PerVertex<Community> now_;
+  PerVertex<Community> before_;  // differs only within apply()
+
+  std::vector<VertexId> ids_;
+  std::vector<std::int64_t> volumes_;
+  IdMap<Community> foreign_;
+  std::vector<Community> unwatched_;  // foreign ones whose owners have not heard from this rank
+  std::vector<std::uint32_t> newest_watcher_;
+  std::vector<Watcher> watchers_{Watcher{}};
+  Tally<Community> growth_;  // of volumes, until they are settled
+
+  SparseShares<std::uint32_t> stirs_;
+  PerVertex<std::uint32_t> unrest_;  // the changed edges and moved neighbours since a vertex was returned
+
+  // Their sums over the ranks are the halves within communities, and the squared volumes.
+  std::int64_t inside_;
+  Wide squares_ = 0;
+};
+
+}  // namespace freshet::communities

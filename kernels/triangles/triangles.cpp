@@ -1,0 +1,65 @@
+// The triangles at each vertex, and its clustering coefficient, with direction ignored.
+//
+// count.cpp counts from scratch, and recount.cpp around the changes. Both read a row many times, which
+// would be invalid live. They are exact because their rows are those of one graph that does not change: a
+// copy, or the store with all changes after the tracker's position taken back.
+#include "kernels/triangles/ledger.hpp"
+
+namespace freshet::triangles {
+namespace {
+
+class Triangles final : public Analysis {
+ public:
+  Facts compute(Round& round) override {
+    recount_.emplace(ledger_.emplace(round));
+    sixths_.reset(round.cover());
+    total_ = 0;
+    count_all(*ledger_);
+    return collect(round);
+  }
+
+  Facts update(Round& round) override {
+    // A changed edge costs about as much as this many do from scratch.
+    constexpr std::int64_t kCostOfChange = 8;
+    constexpr std::int64_t kAlwaysUpdated = 1024;  // halves
+    std::int64_t const changes = round.group().sum(std::ssize(round.changes()));
+    if (changes > kAlwaysUpdated + ledger_->graph.halves() / kCostOfChange) return compute(round);
+    sixths_.grow(round.cover());
+    recount_->run(ledger_->graph.update());
+    return collect(round);
+  }
+
+  Table table(Round& round) override {
+    auto const count = [&](Owned v) { return sixths_[v] / kWhole; };
+    auto const clustering = [&](Owned v) {
+      double const degree = ledger_->graph.degrees()[v];
+      return degree < 2 ? 0 : 2 * static_cast<double>(count(v)) / (degree * (degree - 1));
+    };
+    return {round.vertex_column(), round.column("triangles", count), round.column("clustering", clustering)};
+  }
+
+ private:
+  Facts collect(Round& round) {
+    ledger_->credits.collect([&](Owned v, std::int64_t sixths) {
+      sixths_[v] += sixths;
+      total_ += sixths;
+    });
+    return {{"triangles", round.group().sum(total_) / kWhole / 3}};
+  }
+
+  std::optional<Ledger> ledger_;
+  std::optional<Recount> recount_;
+  PerVertex<std::int64_t> sixths_;
+  std::int64_t total_ = 0;  // over the owned vertices
+};
+
+}  // namespace
+}  // namespace freshet::triangles
+
+namespace freshet {
+
+std::unique_ptr<Analysis> make_triangles(Setup& /*setup*/) {
+  return std::make_unique<triangles::Triangles>();
+}
+
+}  // namespace freshet
