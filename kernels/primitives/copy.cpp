@@ -4,6 +4,7 @@
 // so a stretch of its own in every row, which lets the workers fill the rows without atomics.
 #include "kernels/primitives/copy.hpp"
 
+#include "base/prefetch.hpp"
 #include "kernels/primitives/round.hpp"
 
 namespace freshet {
@@ -31,13 +32,21 @@ class Arena {
   std::size_t used_ = 0;
 };
 
+struct DecidedRow {
+  Owned vertex;
+  WeightedNeighbours edges;
+};
+
 // The edges that one worker decided.
 struct Part {
-  std::vector<std::pair<Owned, WeightedNeighbours>> rows;
+  Array<DecidedRow> room;
+  std::size_t row_count = 0;
   Arena<Vertex> targets;
   Arena<double> weights;
   std::vector<std::int32_t> last_mirrored;  // by rank: the latest row whose vertex is a ghost there
-  PerVertex<std::uint32_t> others;  // by row: how many other halves it gives, then where the next goes
+  PerVertex<std::size_t> others;  // by row: how many other halves it gives, then where the next goes
+
+  [[nodiscard]] std::span<DecidedRow const> rows() const { return room.slice(0, row_count); }
 };
 using Parts = PerWorker<Part>;
 
@@ -57,7 +66,10 @@ Parts decide_edges(Round& round, PerVertex<bool> const& picked, bool weighted) {
   constexpr std::int32_t kAhead = 4;
   Halo const& halo = round.halo();
   Parts parts(round.team().size());
-  parts.for_each([&](Part& part) { part.last_mirrored.assign(round.group().size(), -1); });
+  parts.for_each([&](Part& part) {
+    part.room = Array<DecidedRow>(round.cover().owned);
+    part.last_mirrored.assign(round.group().size(), -1);
+  });
   round.for_rows("copy::decide", [&](Worker worker, Rows& rows, Owned u) {
     if (!picked[u]) return;
     if (u.index + kAhead < round.cover().owned) rows.prefetch({u.index + kAhead}, Side::out);
@@ -68,12 +80,13 @@ Parts decide_edges(Round& round, PerVertex<bool> const& picked, bool weighted) {
     double* const weights = part.weights.room_for(row.weights.size());
     std::size_t kept = 0;
     for (std::size_t i = 0; i < row.vertices.size(); ++i) {
-      Vertex const v = targets[kept] = row.vertices[i];
+      Vertex const v = row.vertices[i];
+      if (!picked[v] || (v.is_ghost() && part.last_mirrored[number(halo.id(v).owner)] != u.index)) continue;
       if (weighted) weights[kept] = row.weights[i];
-      bool const known = !v.is_ghost() || part.last_mirrored[number(halo.id(v).owner)] == u.index;
-      kept += static_cast<std::size_t>(picked[v] && known);
+      targets[kept++] = v;
     }
-    if (kept > 0) part.rows.push_back({u, {part.targets.keep(kept), part.weights.keep(weighted ? kept : 0)}});
+    if (kept == 0) return;
+    part.room[part.row_count++] = {u, {part.targets.keep(kept), part.weights.keep(weighted ? kept : 0)}};
   });
   return parts;
 }
@@ -84,7 +97,7 @@ ForeignHalves exchange_other_halves(Round& round, Parts& parts, bool weighted) {
   if (group.size() == 1) return foreign;
   PerRank<Vertex> known_as(group.size());
   parts.for_each([&](Part const& part) {
-    for (auto const& [u, row] : part.rows) {
+    for (auto const& [u, row] : part.rows()) {
       round.halo().for_each_mirror(u, [&](Halo::Mirror mirror) { known_as[mirror.rank] = mirror.ghost; });
       for (std::size_t i = 0; i < row.vertices.size(); ++i) {
         if (!row.vertices[i].is_ghost()) continue;
@@ -109,24 +122,19 @@ class CsrBuilder {
     Csr csr{Array<std::size_t>(round_.cover().owned + 1)};
     for_parts("copy::count", [&](Part& part, int ordinal) {
       part.others.reset({round_.cover().owned, 0});
-      for (auto const& [u, row] : part.rows) csr.offsets[u.index + 1] = primaries ? row.vertices.size() : 0;
+      for (auto const& [u, row] : part.rows()) csr.offsets[u.index + 1] = primaries ? row.vertices.size() : 0;
       if (others) for_other_halves(ordinal, [&](Owned row, Vertex, double) { ++part.others[row]; });
     });
     for (Owned const v : round_.owned()) {
-      auto length = static_cast<std::uint32_t>(csr.offsets[v.index + 1]);
-      parts_.for_each([&](Part& part) { length += std::exchange(part.others[v], length); });
-      csr.offsets[v.index + 1] = csr.offsets[v.index] + length;
+      std::size_t end = csr.offsets[v.index] + csr.offsets[v.index + 1];
+      parts_.for_each([&](Part& part) { end += std::exchange(part.others[v], end); });
+      csr.offsets[v.index + 1] = end;
     }
     csr.neighbours = Array<Vertex>(csr.offsets[round_.cover().owned]);
     if (weighted_) csr.weights = Array<double>(csr.neighbours.size());
     for_parts("copy::fill", [&](Part& part, int ordinal) {
       if (primaries) fill_primaries(part, csr);
-      if (!others) return;
-      for_other_halves(ordinal, [&](Owned row, Vertex neighbour, double weight) {
-        std::size_t const at = csr.offsets[row.index] + part.others[row]++;
-        csr.neighbours[at] = neighbour;
-        if (weighted_) csr.weights[at] = weight;
-      });
+      if (others) fill_others(part, ordinal, csr);
     });
     return csr;
   }
@@ -141,7 +149,7 @@ class CsrBuilder {
   // A part gives the other halves of its own edges, and an even share of the foreign ones.
   template <class Visit>
   void for_other_halves(int ordinal, Visit const& visit) const {
-    for (auto const& [u, row] : parts_[Worker{ordinal}].rows) {
+    for (auto const& [u, row] : parts_[Worker{ordinal}].rows()) {
       for (std::size_t i = 0; i < row.vertices.size(); ++i) {
         if (!row.vertices[i].is_ghost()) visit(row.vertices[i].owned(), u, row.weight(i));
       }
@@ -156,10 +164,35 @@ class CsrBuilder {
   }
 
   void fill_primaries(Part const& part, Csr const& csr) const {
-    for (auto const& [u, row] : part.rows) {
+    for (auto const& [u, row] : part.rows()) {
       std::ranges::copy(row.vertices, csr.neighbours.data() + csr.offsets[u.index]);
       if (weighted_) std::ranges::copy(row.weights, csr.weights.data() + csr.offsets[u.index]);
     }
+  }
+
+  // These writes land all over the rows, so a batch of places is found and fetched before any is written.
+  void fill_others(Part const& part, int ordinal, Csr const& csr) const {
+    struct Write {
+      std::size_t at;
+      Vertex neighbour;
+      double weight;
+    };
+    std::array<Write, 128> batch{};
+    std::size_t size = 0;
+    auto const flush = [&] {
+      for (Write const& write : std::span(batch).first(std::exchange(size, 0))) {
+        csr.neighbours[write.at] = write.neighbour;
+        if (weighted_) csr.weights[write.at] = write.weight;
+      }
+    };
+    for_other_halves(ordinal, [&](Owned row, Vertex neighbour, double weight) {
+      std::size_t const at = part.others[row]++;
+      prefetch_line(&csr.neighbours[at]);
+      if (weighted_) prefetch_line(&csr.weights[at]);
+      batch[size++] = {at, neighbour, weight};
+      if (size == batch.size()) flush();
+    });
+    flush();
   }
 
   Round& round_;

@@ -41,7 +41,8 @@ Gathered::Gathered(Round& round, Direction direction, std::int64_t limit) {
     if (!round.includes(u)) continue;
     Neighbours const row = direction == Direction::ignored ? rows.adjacent(u) : rows.row(u, Side::out);
     offsets_.push_back(static_cast<std::uint32_t>(row.size()));
-    for (Vertex const v : row) targets_.push_back(node[v]);
+    targets_.resize(targets_.size() + row.size());
+    std::ranges::transform(row, targets_.end() - std::ssize(row), [&](Vertex v) { return node[v]; });
   }
   if (group.size() > 1) {
     offsets_ = group.gather_everywhere(offsets_);
