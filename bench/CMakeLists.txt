@@ -15,9 +15,10 @@ freshet_peer(graphblas ${GRAPHBLAS_LIBRARY})
 freshet_peer(igraph PkgConfig::igraph)
 freshet_peer(machine)
 
-set(FRESHET_NETWORKIT "" CACHE PATH "The folder of NetworKit's Python package, which holds its headers")
+set(FRESHET_NETWORKIT "" CACHE PATH "The site-packages folder that holds NetworKit's headers and library")
 if(FRESHET_NETWORKIT)
-  find_library(NETWORKIT_LIBRARY networkit PATHS ${FRESHET_NETWORKIT} ${FRESHET_NETWORKIT}/.. REQUIRED)
-  freshet_peer(networkit ${NETWORKIT_LIBRARY} OpenMP::OpenMP_CXX)
+  find_library(NETWORKIT_LIBRARY networkit PATHS ${FRESHET_NETWORKIT} REQUIRED)
+  # It was built against the newer C++ library of its environment.
+  freshet_peer(networkit ${NETWORKIT_LIBRARY} ${FRESHET_NETWORKIT}/../../libstdc++.so.6 OpenMP::OpenMP_CXX)
   target_include_directories(networkit_peer SYSTEM PRIVATE ${FRESHET_NETWORKIT}/include)
 endif()

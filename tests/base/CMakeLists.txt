@@ -1,0 +1,1 @@
+freshet_test(base LIBRARIES freshet_base)

@@ -1,0 +1,62 @@
+// Routing and halos, on a path whose vertices appear in two steps.
+#include <gtest/gtest.h>
+
+#include "comm/ask.hpp"
+#include "comm/halo.hpp"
+#include "comm/router.hpp"
+#include "partition/writer.hpp"
+#include "tests/support/scenario.hpp"
+
+namespace freshet::test {
+namespace {
+
+struct Values {
+  int& operator[](Vertex v) { return by_index[v.index]; }
+  std::map<std::int32_t, int> by_index;
+};
+
+TEST(Halo, GrowsWithTheGhosts) {
+  constexpr int kEach = 40;
+  Group& group = world();
+  Store store({.rank = group.rank(), .ranks = group.size()});
+  Writer writer(store);
+  Router router(group);
+  Halo halo(group, store);
+  auto const spelling = [](int v) { return (v % 2 == 0 ? "" : "v") + std::to_string(v); };
+  auto const value = [&](Vertex v) { return static_cast<int>(store.names.name(v).hash() % 1000); };
+
+  for (int step = 0; step < 2; ++step) {
+    ChangeBlock block;
+    for (int i = 0; i < kEach; ++i) {
+      int const v = (step * group.size() + number(group.rank())) * kEach + i;
+      block.changes.push_back({block.texts.pack(spelling(v)), block.texts.pack(spelling(v + 1))});
+    }
+    for (ChangeBlock const& mine : router.route(block)) writer.load(mine);
+    writer.finish_loading(Position(step));
+    Cover const cover = store.progress.cover_at(Position(step));
+    ASSERT_EQ(group.sum(cover.owned), (step + 1) * group.size() * kEach + 1);
+    halo.grow(cover);
+
+    Values values;
+    Values ones;
+    std::vector<VertexId> ghosts;
+    for (Owned const v : cover.all_owned()) values[v] = value(v);
+    halo.fill_ghosts(values);
+    for (std::int32_t i = 0; i < cover.ghosts; ++i) {
+      EXPECT_EQ(values[ghost(i)], value(ghost(i)));
+      ones[ghost(i)] = 1;
+      ghosts.push_back(halo.id(ghost(i)));
+    }
+    halo.add_to_owners(ones);
+    for (Owned const v : cover.all_owned()) {
+      int mirrors = 0;
+      halo.for_each_mirror(v, [&](Halo::Mirror /*mirror*/) { ++mirrors; });
+      EXPECT_EQ(ones[v], mirrors);
+    }
+    std::vector<std::string> const names = ask_names(group, store.names, ghosts);
+    for (std::int32_t i = 0; i < cover.ghosts; ++i) EXPECT_EQ(names[i], store.names.name(ghost(i)).spelling());
+  }
+}
+
+}  // namespace
+}  // namespace freshet::test

@@ -1,0 +1,1 @@
+freshet_test(partition LIBRARIES freshet_partition)

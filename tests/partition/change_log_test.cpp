@@ -1,0 +1,79 @@
+#include <thread>
+
+#include <gtest/gtest.h>
+
+#include "tests/partition/fixture.hpp"
+
+namespace freshet::test {
+namespace {
+
+// Position p inserts the arc 0→1 if p is odd, and deletes it if p is even.
+void flap(OneRank& rank, int changes) {
+  while (changes-- > 0) rank.apply({{number(rank.position) % 2 == 0 ? insertion(0, 1) : deletion(0, 1)}});
+}
+
+TEST(ChangeLog, HoldsOnlyChangesThatHadAnEffect) {
+  OneRank rank({.trackers = 1, .log_limit = 100});
+  ChangeLog::Reader reader(*rank.store.log, 0);
+  rank.apply({{insertion(0, 1), insertion(1, 0), deletion(0, 2), insertion(3, 3)}});
+  rank.apply({{deletion(1, 0)}});
+  std::vector<LoggedHalf> halves;
+  ASSERT_TRUE(reader.consume_until(Position{4}, halves));
+  ASSERT_EQ(halves.size(), 2U);
+  EXPECT_TRUE(halves[0].inserted && halves[1].inserted);
+  EXPECT_NE(halves[0].primary, halves[1].primary);
+  halves.clear();
+  ASSERT_TRUE(reader.unconsumed(rank.vertex(0).owned(), halves));
+  ASSERT_EQ(halves.size(), 1U);
+  EXPECT_FALSE(halves[0].inserted);
+  EXPECT_FALSE(reader.has_unconsumed(rank.vertex(3).owned()));
+}
+
+TEST(ChangeLog, IsTrimmedBehindTheSlowestAndAtItsLimit) {
+  OneRank rank({.directed = true, .trackers = 2, .log_limit = 5000});
+  ChangeLog::Reader fast(*rank.store.log, 0);
+  ChangeLog::Reader slow(*rank.store.log, 1);
+  auto const run = [&](int batches, bool slow_too) {
+    while (batches-- > 0) {
+      flap(rank, 100);
+      ASSERT_TRUE(fast.skip_until(rank.position) && (!slow_too || slow.skip_until(rank.position)));
+    }
+  };
+  run(100, true);
+  EXPECT_LT(rank.store.log->bytes_held(), 80'000U);
+  run(50, false);
+  EXPECT_TRUE(slow.on_log());
+  run(200, false);
+  EXPECT_FALSE(slow.on_log());
+  EXPECT_LT(rank.store.log->bytes_held(), 320'000U);
+  EXPECT_FALSE(slow.skip_until(Position{11'000}));
+  EXPECT_TRUE(slow.skip_until(Position{34'000}));
+}
+
+TEST(ChangeLog, AReaderThatIsOvertakenNeverTrustsAWrongEntry) {
+  OneRank rank({.directed = true, .trackers = 1, .log_limit = 300});
+  flap(rank, 2);
+  std::atomic<int> trusted = 0;
+  std::atomic<int> overtaken = 0;
+  std::jthread const tracker([&](std::stop_token const& stop) {
+    ChangeLog::Reader reader(*rank.store.log, 0);
+    while (!stop.stop_requested()) {
+      Position const position = rank.store.progress.finished();
+      bool const placed = reader.skip_until(position);
+      std::this_thread::sleep_for(std::chrono::microseconds(trusted > overtaken ? 1000 : 0));
+      bool present = !rank.scan(0).empty();
+      std::vector<LoggedHalf> later;
+      if (!placed || !reader.unconsumed(Owned{0}, later)) {
+        ++overtaken;
+        continue;
+      }
+      if (!later.empty()) present = !later.back().inserted;
+      ASSERT_EQ(present, number(position) % 2 == 1);
+      ++trusted;
+    }
+  });
+  while ((trusted < 50 || overtaken < 50) && !HasFailure()) flap(rank, 100);
+}
+
+}  // namespace
+}  // namespace freshet::test

@@ -1,0 +1,41 @@
+#include <gtest/gtest.h>
+
+#include "partition/name_table.hpp"
+
+namespace freshet {
+namespace {
+
+TEST(Name, ComesOutAsItWentIn) {
+  std::vector<std::string> const spellings{
+      "0",        "7",         "007",       "-7",        "+7",      "7.0",     "4294967303", "9223372036854775807",
+      "9223372036854775808",   "18446744073709551615",   "18446744073709551623", "0.0.0.7",  "10.0.0.7",
+      "10.0.0.07", "10.0.0.256", "10.0.0", "10.0.0.7.",  "10.0.0.7.1", "Zoë",   "a b"};
+  Epochs epochs;
+  NameTable table(epochs);
+  for (std::string const& spelling : spellings) {
+    Name const name = Name::of(spelling);
+    EXPECT_EQ(table.name(table.find_or_add(name, name.hash(), true)).spelling(), spelling);
+  }
+  EXPECT_EQ(table.size().owned, std::ssize(spellings)) << "no two are the same vertex";
+}
+
+TEST(Name, IntegersAndAddressesTakeNoText) {
+  EXPECT_FALSE(Name::of("9223372036854775807").is_text());
+  EXPECT_FALSE(Name::of("255.255.255.255").is_text());
+  EXPECT_TRUE(Name::of("007").is_text());
+}
+
+TEST(NameTable, KeepsNamesApartWhoseHashesCollide) {
+  Epochs epochs;
+  NameTable table(epochs);
+  for (int pass = 0; pass < 2; ++pass) {
+    for (int i = 0; i < 200; ++i) {
+      std::string const text = "name " + std::to_string(i);
+      Name const name{kTextTag | 42, text};
+      EXPECT_EQ(table.find_or_add(name, name.hash(), i % 2 == 0), i % 2 == 0 ? Vertex{i / 2} : ghost(i / 2));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace freshet

@@ -1,0 +1,53 @@
+// The vector instructions and their portable form, each against the plain meaning of a slot.
+#include <random>
+
+#include <gtest/gtest.h>
+
+#include "base/pages.hpp"
+#include "partition/simd.hpp"
+
+namespace freshet {
+namespace {
+
+template <class Simd>
+void check_buckets() {
+  constexpr std::uint32_t kSlots = 3 * kBucket;
+  Cover const cover{20, 10};
+  std::vector<double> values(cover.size() + 1);
+  for (std::size_t i = 0; i < cover.size(); ++i) values[i] = static_cast<double>(1 << i);
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 500; ++trial) {
+    alignas(kCacheLine) std::array<Slot, kSlots> slots{};
+    std::vector<Vertex> all;
+    std::vector<Vertex> primary;
+    double total = 0;
+    for (Slot& slot : slots) {
+      if (random() % 4 == 0) continue;
+      Vertex const v{static_cast<std::int32_t>(random() % 36) - 13};
+      slot = slot_for(v, random() % 2 == 0) | (random() % 4 == 0 ? kDead : 0);
+      if ((slot & kDead) != 0 || v.index < -cover.ghosts || v.index >= cover.owned) continue;
+      all.push_back(v);
+      total += values[v.index + cover.ghosts];
+      if ((slot & kPrimary) != 0) primary.push_back(v);
+    }
+    for (bool const primary_only : {false, true}) {
+      std::vector<Vertex> kept(kSlots);
+      kept.resize(Simd::select(slots.data(), kSlots, {cover, primary_only}, kept.data()));
+      ASSERT_EQ(kept, primary_only ? primary : all);
+    }
+    simd::Sum const sum = Simd::sum(slots.data(), kSlots, {cover, false}, values.data());
+    ASSERT_EQ(sum.total, total);
+    ASSERT_EQ(sum.terms, all.size());
+    simd::Matches const matches = Simd::match(slots.data(), slot_for({3}));
+    for (unsigned i = 0; i < kBucket; ++i) {
+      ASSERT_EQ((matches.found >> i & 1) != 0, slots[i] != 0 && neighbour_in(slots[i]) == Vertex{3});
+      ASSERT_EQ((matches.empty >> i & 1) != 0, slots[i] == 0);
+    }
+  }
+}
+
+TEST(Simd, Portable) { check_buckets<simd::Portable>(); }
+TEST(Simd, BestForThisBuild) { check_buckets<simd::Best>(); }
+
+}  // namespace
+}  // namespace freshet
