@@ -68,13 +68,14 @@ TEST(Diameter, OfKnownShapes) {
   }
 }
 
-// Random graphs leave many suspects, and the first searches often miss their farthest pair.
-TEST(Diameter, OfEveryStateOfARandomGraph) {
+// A ring with scattered chords has no centre, so the first searches often miss its farthest pair.
+TEST(Diameter, OfARingAsItGainsChords) {
+  constexpr int kSize = 120;
   for (int const threads : {1, 2}) {
-    auto const played =
-        play_checked({churn(threads, 120, 150, 0),
-                      churn(threads + 10, 130, 600, 0.3),
-                      {.batch = 10, .sync = true, .analyses = {"diameter"}, .threads = threads}});
+    std::string chords;
+    for (int v = 0; v < kSize; ++v) chords += edge(v, static_cast<int>(mix(v + threads * kSize) % kSize));
+    auto const played = play_checked(
+        {cycle(kSize), chords, {.batch = 2, .sync = true, .analyses = {"diameter"}, .threads = threads}});
     if (played) EXPECT_EQ(played->report.right, 61U);
   }
 }
