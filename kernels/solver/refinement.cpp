@@ -80,8 +80,9 @@ class Refinement final : public Analysis {
   void take_in_changes(Round& round) {
     threshold_ = kPushAdvantage * budget() / std::max(size(), 1.0);
     for (Owned const v : system_.grow(round.cover())) {
+      system_.z[v] = system_.b;  // which is right for a vertex without edges
       step_.change.vertices += 1;
-      add(v, system_.b);
+      step_.change.x += system_.b;
     }
     for (LoggedHalf const& half : round.changes()) {
       if (half.side != Side::out) continue;
