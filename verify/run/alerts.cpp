@@ -84,9 +84,7 @@ void check_alerts(Analysis const& analysis, Replay const& replay, Report& report
   for (Round const& round : analysis.rounds) {
     if (round.claim.kind != "reach") break;
     if (!replay.covers(round.claim.last)) return report.add_gap(subject, replay.obstacle);
-    auto const end =
-        std::ranges::find_if(unheard, [&](Alert const& a) { return a.position > round.claim.last; });
-    std::span<Alert const> const own(unheard.begin(), end);
+    auto const own = unheard.first(round.alerts_so_far - (analysis.alerts.size() - unheard.size()));
     unheard = unheard.subspan(own.size());
     try {
       listener.hear(own, round);

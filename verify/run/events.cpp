@@ -111,7 +111,8 @@ class Reader {
       }
     }
     events_.furthest = std::max(events_.furthest, claim.last);
-    analysis(event).rounds.push_back({field<std::uint64_t>(event, "round"), std::move(claim)});
+    Analysis& its = analysis(event);
+    its.rounds.push_back({field<std::uint64_t>(event, "round"), std::move(claim), its.alerts.size()});
   }
 
   void alert(Json const& event) {
