@@ -17,6 +17,8 @@ class Probe {
   virtual ~Probe() = default;
   // Called on the reading thread.
   virtual void at(Moment moment, Owned v, Side side) = 0;
+  // Before the round reads how far the writer has come, or whether it has met a weight.
+  virtual void before_progress() {}
 };
 
 }  // namespace freshet

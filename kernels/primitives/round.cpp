@@ -21,7 +21,12 @@ void Round::check_cancelled() const {
   }
 }
 
+void Round::probe_progress() const {
+  if (options_.probe != nullptr) options_.probe->before_progress();
+}
+
 void Round::advance(Position at_most) {
+  probe_progress();
   first_ = last_ = group_.min(std::min(at_most, store_.progress.finished()));
   cover_ = store_.progress.cover_at(first_);
   halo_.grow(cover_);
@@ -34,8 +39,14 @@ void Round::advance(Position at_most) {
 bool Round::close() {
   bool has_read = false;
   readers_.for_each([&](Readers& readers) { has_read |= std::exchange(readers.has_read, false); });
+  if (has_read) probe_progress();
   last_ = group_.max(has_read ? store_.progress.begun() : last_);
   return last_ == first_;
+}
+
+bool Round::has_weights() {
+  probe_progress();
+  return group_.any(store_.weighted.load(std::memory_order_relaxed));
 }
 
 std::optional<Owned> Round::find_owned(std::string_view name) const {

@@ -60,7 +60,7 @@ class Round {
   // The vertex of that name, on its owner.
   [[nodiscard]] std::optional<Owned> find_owned(std::string_view name) const;
   // Collective. Whether a change has carried a weight.
-  bool has_weights() { return group_.any(store_.weighted.load(std::memory_order_relaxed)); }
+  bool has_weights();
 
   // ---- Reading.
 
@@ -130,6 +130,7 @@ class Round {
   };
 
   void for_chunks(char const* label, std::int64_t count, std::int64_t grain, Team::Kernel kernel);
+  void probe_progress() const;
   void use_copy(Copy copy);
   // Frees the copy and the witness, and lets go of the store.
   void rest();
