@@ -146,6 +146,8 @@ Command parse_command_line(int argc, char const* const* argv) {
   add("verify", "Replay a run's inputs, and check every result that it kept", verify)
       .add_option("DIR", verify.directory, "The run's --out folder")
       ->required();
+  LabCommand lab;
+  add("lab", "Show how one change breaks an invalid algorithm, and what a valid one cannot promise", lab);
 
   try {
     app.parse(argc, argv);

@@ -30,12 +30,14 @@ struct VerifyCommand {
   std::string directory;
 };
 
+struct LabCommand {};
+
 // --help and --version.
 struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<RunCommand, GenerateCommand, VerifyCommand, PrintCommand>;
+using Command = std::variant<RunCommand, GenerateCommand, VerifyCommand, LabCommand, PrintCommand>;
 
 // Throws UsageError.
 Command parse_command_line(int argc, char const* const* argv);
@@ -44,6 +46,7 @@ Command parse_command_line(int argc, char const* const* argv);
 ExitStatus execute(RunCommand command, Group& group);
 ExitStatus execute(GenerateCommand const& command);
 ExitStatus execute(VerifyCommand const& command);
+ExitStatus execute(LabCommand const& command);
 ExitStatus execute(PrintCommand const& command);
 
 }  // namespace freshet

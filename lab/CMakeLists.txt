@@ -1,0 +1,1 @@
+freshet_layer(lab PUBLIC freshet_kernels freshet_verify)

@@ -1,0 +1,54 @@
+// Several ranks in one process, without MPI, in an order that is the same every time.
+//
+// Each rank has a thread, and only the one that holds the baton runs. It passes the baton on when it
+// waits for a message, so what the ranks share needs no lock.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <exception>
+#include <thread>
+#include <vector>
+
+#include "base/doorbell.hpp"
+#include "comm/group.hpp"
+
+namespace freshet::lab {
+
+class Lockstep {
+ public:
+  explicit Lockstep(int ranks);
+  Lockstep(Lockstep const&) = delete;
+  ~Lockstep();
+
+  // Runs `work` as every rank, and rethrows the first exception. Throws Error if the ranks deadlock.
+  void run(FunctionRef<void(Group&)> work);
+
+ private:
+  class Wire;
+  using Queue = std::deque<std::vector<std::byte>>;
+  struct Seat {
+    Doorbell bell;
+    std::vector<Queue> notes;  // by sender
+    std::vector<Queue> bulk;
+    Queue const* awaited = nullptr;
+    bool working = false;
+  };
+
+  void work_as(int me);
+  std::vector<std::byte> take(int me, Queue& queue);
+  // Returns when the baton is back.
+  void pass_baton(int me);
+  int next_after(int me);
+  void hand_to(int rank);
+  void await_baton(int me);
+
+  std::vector<Seat> seats_;
+  std::atomic<int> baton_ = 0;
+  FunctionRef<void(Group&)> const* work_ = nullptr;  // none tells a thread to end
+  std::exception_ptr failure_;
+  bool deadlocked_ = false;
+  std::vector<std::thread> threads_;  // of the ranks from 1; rank 0 is the caller
+};
+
+}  // namespace freshet::lab

@@ -1,0 +1,2 @@
+freshet_test(lab LIBRARIES freshet_lab)
+set_tests_properties(lab PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)  # it starts Kokkos

@@ -1,0 +1,140 @@
+// Every built-in analysis, in each of its modes, survives the explorer.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "tests/lab/survival.hpp"
+
+namespace freshet::lab {
+namespace {
+
+using KeysByKind = std::map<std::string, std::string>;
+KeysByKind const kRequired{{"bfs", ",source=a"}, {"sssp", ",source=a"}, {"reach", ",to=c"}};
+// All pairs of points are affordable only over a few iterations.
+KeysByKind const kBrief{{"pagerank", ",alpha=0.3,tol=0.05"}, {"katz", ",alpha=0.1,tol=0.1"}};
+KeysByKind const kLoose{{"pagerank", ",alpha=0.5,tol=0.01"}, {"katz", ",tol=0.05"}};
+
+struct Subject {
+  std::string kind;
+  Mode mode;
+
+  [[nodiscard]] std::string analysis(KeysByKind const& more = kBrief) const {
+    auto const own = [&](KeysByKind const& keys) { return keys.contains(kind) ? keys.at(kind) : ""; };
+    return kind + ":mode=" + name_of(mode) + own(kRequired) + own(more);
+  }
+  // Only shortest paths and the copy itself look at weights.
+  [[nodiscard]] Edits graph(std::string const& text) const {
+    Edits graph = edits(text);
+    if (kind == "sssp" || kind == "subgraph") graph.front().weight = 3;
+    return graph;
+  }
+  friend void PrintTo(Subject const& subject, std::ostream* out) { *out << subject.analysis(); }
+};
+
+std::vector<Subject> subjects(std::set<Mode> const& modes) {
+  std::vector<Subject> all;
+  for (Kind const& kind : built_in_kinds()) {
+    for (Mode const mode : kind.modes) {
+      if (modes.contains(mode)) all.push_back({kind.name, mode});
+    }
+  }
+  return all;
+}
+
+std::string subject_name(testing::TestParamInfo<Subject> const& info) { return info.param.kind + '_' + name_of(info.param.mode); }
+
+// A triangle with a tail: there are bridges and cycles to break and to make.
+constexpr char const* kKite = "a b; b c; c a; c d";
+constexpr char const* kPath = "a b; b c";
+// The row of `a` is full.
+constexpr char const* kStar = "a b; a c; a d; a e; a f; a g; a h; a i; j b; j c";
+
+// In a larger graph, searches go top-down and the solvers push around the changes.
+std::string with_bystanders(std::string graph, int count) {
+  while (count > 0) graph += ';' + std::to_string(count--);
+  return graph;
+}
+
+class EveryKernel : public testing::TestWithParam<Subject> {};
+class EveryTracker : public EveryKernel {};
+INSTANTIATE_TEST_SUITE_P(, EveryKernel, testing::ValuesIn(subjects({Mode::live, Mode::track, Mode::copy})), subject_name);
+INSTANTIATE_TEST_SUITE_P(, EveryTracker, testing::ValuesIn(subjects({Mode::track})), subject_name);
+
+TEST(Path, HasAVertexOnEveryRank) {
+  for (int const ranks : {2, 3}) {
+    std::set<Rank> owners;
+    for (char const* const name : {"a", "b", "c"}) owners.insert(owner_of(Name::of(name), ranks));
+    EXPECT_EQ(owners.size(), ranks);
+  }
+}
+
+TEST_P(EveryKernel, SurvivesAllOneChangeSchedules) {
+  for (int const ranks : {1, 2, 3}) {
+    for (bool const directed : {false, true}) {
+      char const* const graph = ranks == 1 || (ranks == 2 && !directed) ? kKite : kPath;
+      Explorer explorer({GetParam().analysis(), GetParam().graph(graph), directed, ranks});
+      ASSERT_TRUE(survived(explorer, explorer.explore()));
+    }
+  }
+}
+
+TEST(LiveBfs, SurvivesAllOneChangeSchedulesTopDownAndWhenItTurns) {
+  for (int const ranks : {1, 2}) {
+    for (int const bystanders : {8, 20}) {
+      Explorer explorer({"bfs:mode=live,source=a", edits(with_bystanders(kKite, bystanders)), false, ranks});
+      ASSERT_TRUE(survived(explorer, explorer.explore()));
+    }
+  }
+}
+
+TEST_P(EveryKernel, SurvivesARowBeingRebuiltUnderItsRead) {
+  for (int const ranks : {1, 2}) {
+    for (bool const directed : {false, true}) {
+      Explorer explorer({GetParam().analysis(), edits(kStar), directed, ranks});
+      // A ninth neighbour, and the run's first weight.
+      ASSERT_TRUE(survived(explorer, explorer.explore({.changes = edits("a j; a b 3"), .halves_apart = false})));
+    }
+  }
+}
+
+TEST_P(EveryKernel, SurvivesASampleOfLongerStreams) {
+  for (int const ranks : {1, 2, 3, 4}) {
+    for (bool const directed : {false, true}) {
+      for (char const* const graph : {kKite, kStar}) {
+        Explorer explorer({GetParam().analysis(kLoose), GetParam().graph(graph), directed, ranks});
+        ASSERT_TRUE(survived(explorer, explorer.sample(100 / ranks / ranks, 8, ranks)));
+      }
+    }
+  }
+}
+
+TEST_P(EveryTracker, TakesBackAChangeThatUndoesWhatItIsTakingIn) {
+  for (int const ranks : {1, 2, 3}) {
+    for (bool const directed : {false, true}) {
+      Explorer explorer({GetParam().analysis(), edits(kKite), directed, ranks});
+      Search const search{.changes = edits("b c; - a d; - c a; b d"), .earlier = edits("- b c; a d")};
+      ASSERT_TRUE(survived(explorer, explorer.explore(search)));
+    }
+  }
+}
+
+TEST_P(EveryTracker, SurvivesASampleOfChangesThatAreFewForTheGraph) {
+  for (int const ranks : {1, 2, 3}) {
+    for (bool const directed : {false, true}) {
+      Explorer explorer({GetParam().analysis(kLoose), edits(with_bystanders(kKite, 250)), directed, ranks});
+      ASSERT_TRUE(survived(explorer, explorer.sample(15, 4, ranks)));
+    }
+  }
+}
+
+TEST_P(EveryTracker, StaysValidWhenItFallsOffTheLog) {
+  for (int const ranks : {1, 2, 3}) {
+    for (bool const directed : {false, true}) {
+      Explorer explorer({GetParam().analysis(kLoose), edits(kKite), directed, ranks, 1});
+      ASSERT_TRUE(survived(explorer, explorer.sample(150 / ranks / ranks, 10, ranks)));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace freshet::lab

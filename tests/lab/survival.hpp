@@ -1,0 +1,29 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "kernels/primitives/team.hpp"
+#include "lab/explorer.hpp"
+#include "lab/story.hpp"
+
+namespace freshet::lab {
+
+class WithKokkos final : public testing::Environment {
+  void SetUp() override { kokkos_.emplace(); }
+  void TearDown() override { kokkos_.reset(); }
+
+  std::optional<KokkosRuntime> kokkos_;
+};
+inline auto* const kWithKokkos = testing::AddGlobalTestEnvironment(new WithKokkos);
+
+// Fails with the story of a counterexample, and also if no change ever landed amid the reads.
+inline testing::AssertionResult survived(Explorer const& explorer, Findings const& findings) {
+  if (findings.counterexample) {
+    return testing::AssertionFailure() << explorer.experiment().analysis << '\n' << tell(explorer.experiment(), *findings.counterexample);
+  }
+  if (getenv("LABV")) printf("  %d ranks: %zu trials, %zu disturbed\n", explorer.experiment().ranks, findings.trials, findings.disturbed);
+  if (findings.disturbed == 0) return testing::AssertionFailure() << "none of " << findings.trials << " trials was disturbed";
+  return testing::AssertionSuccess();
+}
+
+}  // namespace freshet::lab
