@@ -14,7 +14,8 @@ class Components final : public Analysis {
  public:
   Facts compute(Round& round) override {
     bool const tracking = round.mode() != Mode::live;
-    if (tracking) labels_.seed = mix(labels_.seed);
+    // From the position, since a dropped round may have got this far on some ranks only.
+    if (tracking) labels_.seed = mix(~number(round.first()));
     label_components(round, labels_);
     std::vector<Owned> roots;
     for (Owned const v : round.owned()) {
