@@ -79,11 +79,9 @@ class Refinement final : public Analysis {
 
   void take_in_changes(Round& round) {
     threshold_ = kPushAdvantage * budget() / std::max(size(), 1.0);
-    for (Owned const v : system_.grow(round.cover())) {
-      system_.z[v] = system_.b;  // which is right for a vertex without edges
-      step_.change.vertices += 1;
-      step_.change.x += system_.b;
-    }
+    OwnedRange const fresh = system_.grow(round.cover());
+    step_.change.vertices += fresh.to - fresh.from;
+    step_.change.x += system_.b * (fresh.to - fresh.from);
     for (LoggedHalf const& half : round.changes()) {
       if (half.side != Side::out) continue;
       Owned const u = half.row;

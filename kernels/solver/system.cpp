@@ -28,7 +28,7 @@ Totals total(Round& round, char const* label, Term const& term) {
 OwnedRange System::grow(Cover cover) {
   r.grow(cover);
   degree.grow(cover);
-  return z.grow(cover);
+  return z.grow(cover, b);
 }
 
 void System::seed(Round& round) {

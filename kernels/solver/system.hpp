@@ -41,9 +41,9 @@ class System {
     return totals.vertices == 0 ? 0 : totals.abs_r / scale(totals);
   }
 
-  // Extends the vectors to the round's vertices, with zeros. Returns the new owned ones.
+  // Extends the vectors to the round's vertices, as if the new ones had no edges. Returns those that are owned.
   OwnedRange grow(Cover cover);
-  // The same, and gives the new ones a first guess.
+  // The same, and fits the new ones' first guess to their degrees.
   void seed(Round& round);
 
   // One pass for r and the degrees, over both halves of each edge. On the live graph the halves may
