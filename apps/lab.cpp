@@ -10,7 +10,8 @@
 namespace freshet {
 namespace {
 
-void print_exhibit(std::string_view title, std::string_view lesson, std::optional<lab::Exhibit> const& exhibit) {
+void print_exhibit(std::string_view title, std::string_view lesson,
+                   std::optional<lab::Exhibit> const& exhibit) {
   if (!exhibit) throw Error(fmt::format("the lab found no example for '{}'", title));
   fmt::print("\n{} (found in {})\n  {}\n{}", title, counted(exhibit->trials, "trial"), lesson,
              lab::tell(exhibit->experiment, exhibit->trial));

@@ -38,7 +38,8 @@ std::optional<Exhibit> expose(Invalid const& algorithm) {
 }
 
 std::optional<Exhibit> find_valid_but_never_true(std::string const& analysis) {
-  Experiment const experiment{.analysis = analysis, .graph = edits("a b; b c; c d"), .check = object_if_never_true};
+  Experiment const experiment{
+      .analysis = analysis, .graph = edits("a b; b c; c d"), .check = object_if_never_true};
   Explorer explorer(experiment);
   Edits const changes = explorer.single_changes();
   std::vector<Read> const reads = explorer.play({}).reads;

@@ -31,7 +31,9 @@ bool has_weights(Edits const& graph) {
 
 bool is_disturbed(Trial const& trial) {
   return std::ranges::any_of(trial.landings, [&](Landing const& landing) {
-    auto const of_a_row = [&](Read const& read) { return read.moment && read.point.round == landing.point.round; };
+    auto const of_a_row = [&](Read const& read) {
+      return read.moment && read.point.round == landing.point.round;
+    };
     auto const next = std::ranges::lower_bound(trial.reads, landing.point, {}, &Read::point);
     return std::any_of(trial.reads.begin(), next, of_a_row) && std::any_of(next, trial.reads.end(), of_a_row);
   });
@@ -56,7 +58,8 @@ Edits Explorer::single_changes() const {
       if (i == j) continue;
       bool const present = history.had_edge(history.find(names[i]), history.find(names[j]), 0, 0);
       if (has_weights(experiment_.graph)) {
-        for (double const weight : {kLight, kHeavy}) changes.push_back({Op::insert, names[i], names[j], weight});
+        for (double const weight : {kLight, kHeavy})
+          changes.push_back({Op::insert, names[i], names[j], weight});
       } else if (!present) {
         changes.push_back({Op::insert, names[i], names[j]});
       }
@@ -101,7 +104,8 @@ void Explorer::explore_order(Search const& search, Edit const& change, Rank lead
     for (Read const& read : trial.reads) {
       bool const looks = read.moment != Probe::Moment::after_row || tracked;  // only at the log, by then
       bool const tells = read.rank == rank && looks && (!read.moment || rows.contains(read.row));
-      if (from <= read.point && read.point < afterwards && (tells || !search.prune)) found.push_back(read.point);
+      if (from <= read.point && read.point < afterwards && (tells || !search.prune))
+        found.push_back(read.point);
     }
     return found;
   };

@@ -144,7 +144,8 @@ Table live_betweenness(Round& round, Facts& /*facts*/) {
     for (auto const& [u, v] : onward) share[u] += paths[u] / paths[v] * (1 + share[v]);
     for (Owned const v : round.owned()) score[v] += v == source ? 0 : share[v];
   }
-  return {round.vertex_column(), round.column("score", [&](Owned v) { return score[v] / (round.directed() ? 1 : 2); })};
+  return {round.vertex_column(),
+          round.column("score", [&](Owned v) { return score[v] / (round.directed() ? 1 : 2); })};
 }
 
 // Searches from all `starts` at once. Each gives its mark to the unmarked vertices that it reaches, and
@@ -193,7 +194,8 @@ Table kahan_labelling(Round& round, Facts& facts) {
   std::int64_t components = 0;
   for (Owned const v : round.owned()) components += static_cast<int>(label[v].value_or(v) == v);
   facts = {{"components", components}};
-  return {round.vertex_column(), round.column("component", [&](Owned v) { return round.id(label[v].value_or(v)); })};
+  return {round.vertex_column(),
+          round.column("component", [&](Owned v) { return round.id(label[v].value_or(v)); })};
 }
 
 using Algorithm = Table(Round&, Facts&);
@@ -216,22 +218,29 @@ class OnOneRank final : public Analysis {
 };
 
 Kind imitating(char const* name, Algorithm* algorithm) {
-  return {name, {Mode::live}, [algorithm](Setup& /*setup*/) { return std::make_unique<OnOneRank>(algorithm); }};
+  return {
+      name, {Mode::live}, [algorithm](Setup& /*setup*/) { return std::make_unique<OnOneRank>(algorithm); }};
 }
 
 }  // namespace
 
 std::vector<Invalid> const& invalid_algorithms() {
   static std::vector<Invalid> const all{
-      {"Degree by vertex", "The two ends of an edge are counted in different graphs.", imitating("degree", degree_by_vertex)},
-      {"Jacobi with a separate residual", "The residual's pass takes the degrees from one graph and the edges from another.",
+      {"Degree by vertex", "The two ends of an edge are counted in different graphs.",
+       imitating("degree", degree_by_vertex)},
+      {"Jacobi with a separate residual",
+       "The residual's pass takes the degrees from one graph and the edges from another.",
        imitating("pagerank", jacobi_with_separate_residual)},
-      {"Delta-stepping", "An edge is heavy in the light phase and light in the heavy phase, so neither follows it.",
+      {"Delta-stepping",
+       "An edge is heavy in the light phase and light in the heavy phase, so neither follows it.",
        imitating("sssp", delta_stepping), true},
-      {"A threshold on the degree", "A vertex crosses it between the passes, so both take its edges or neither does.",
+      {"A threshold on the degree",
+       "A vertex crosses it between the passes, so both take its edges or neither does.",
        imitating("subgraph", copy_by_degree)},
-      {"Betweenness", "It adds up several searches, each over another graph.", imitating("betweenness", live_betweenness)},
-      {"Labelling in Kahan's style", "The second search labels from leaders that the first search picked in another graph.",
+      {"Betweenness", "It adds up several searches, each over another graph.",
+       imitating("betweenness", live_betweenness)},
+      {"Labelling in Kahan's style",
+       "The second search labels from leaders that the first search picked in another graph.",
        imitating("components", kahan_labelling)},
   };
   return all;

@@ -16,7 +16,9 @@ class Lockstep::Wire final : public Transport {
   void send_note(Rank to, ByteSpan note) override {
     seat(to).notes[me_].emplace_back(note.begin(), note.end());
   }
-  void send_bulk(Rank to, ByteSpan data) override { seat(to).bulk[me_].emplace_back(data.begin(), data.end()); }
+  void send_bulk(Rank to, ByteSpan data) override {
+    seat(to).bulk[me_].emplace_back(data.begin(), data.end());
+  }
   void expect_bulk(Rank from, std::span<std::byte> room) override { expected_.emplace_back(from, room); }
 
   void receive_note(Rank from, std::vector<std::byte>& note) override {
@@ -60,7 +62,8 @@ Lockstep::~Lockstep() {
 
 void Lockstep::run(FunctionRef<void(Group&)> work) {
   work_ = &work;
-  deadlocked_ = false;
+  messages_ = 0;
+  stuck_ = nullptr;
   for (Seat& seat : seats_) {
     seat.working = true;
     for (Queue& queue : seat.notes) queue.clear();
@@ -83,12 +86,14 @@ void Lockstep::work_as(int me) {
 }
 
 std::vector<std::byte> Lockstep::take(int me, Queue& queue) {
-  if (queue.empty() && !deadlocked_) {
+  constexpr std::size_t kMostMessages = 100'000;
+  if (++messages_ > kMostMessages) stuck_ = "the ranks go on talking, and never finish";
+  if (queue.empty() && stuck_ == nullptr) {
     seats_[me].awaited = &queue;
     pass_baton(me);
     seats_[me].awaited = nullptr;
   }
-  if (deadlocked_) throw Error("the ranks deadlocked: one waits in a collective that another never entered");
+  if (stuck_ != nullptr) throw Error(stuck_);
   std::vector<std::byte> message = std::move(queue.front());
   queue.pop_front();
   return message;
@@ -106,9 +111,11 @@ int Lockstep::next_after(int me) {
     Seat const& seat = seats_[(me + step) % ranks];
     if (seat.working && (seat.awaited == nullptr || !seat.awaited->empty())) return (me + step) % ranks;
   }
-  auto const stuck = std::ranges::find(seats_, true, &Seat::working);
-  deadlocked_ = stuck != seats_.end();
-  return deadlocked_ ? static_cast<int>(stuck - seats_.begin()) : 0;
+  auto const waiting = std::ranges::find(seats_, true, &Seat::working);
+  if (waiting == seats_.end()) return 0;
+  if (stuck_ == nullptr)
+    stuck_ = "the ranks deadlocked: one waits in a collective that another never entered";
+  return static_cast<int>(waiting - seats_.begin());
 }
 
 void Lockstep::hand_to(int rank) {

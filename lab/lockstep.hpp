@@ -21,7 +21,7 @@ class Lockstep {
   Lockstep(Lockstep const&) = delete;
   ~Lockstep();
 
-  // Runs `work` as every rank, and rethrows the first exception. Throws Error if the ranks deadlock.
+  // Runs `work` as every rank, and rethrows the first exception. Throws Error if the ranks get stuck.
   void run(FunctionRef<void(Group&)> work);
 
  private:
@@ -47,7 +47,8 @@ class Lockstep {
   std::atomic<int> baton_ = 0;
   FunctionRef<void(Group&)> const* work_ = nullptr;  // none tells a thread to end
   std::exception_ptr failure_;
-  bool deadlocked_ = false;
+  std::size_t messages_ = 0;          // in this run
+  char const* stuck_ = nullptr;       // how, if so
   std::vector<std::thread> threads_;  // of the ranks from 1; rank 0 is the caller
 };
 

@@ -14,13 +14,15 @@ namespace {
 // What all ranks of a trial share.
 class Stage {
  public:
-  Stage(Experiment const& experiment, Trial& trial) : experiment_(experiment), trial_(trial), history_(experiment.history(trial.schedule.changes)) {
+  Stage(Experiment const& experiment, Trial& trial)
+      : experiment_(experiment), trial_(trial), history_(experiment.history(trial.schedule.changes)) {
     for (Rank const rank : RankRange{experiment.ranks}) {
       AnalysisPlan const& plan =
           plans_.emplace_back(plan_analysis(experiment.analysis, experiment.kinds, verify::read_names));
       int const trackers = plan.mode == Mode::track ? 1 : 0;
-      steppers_.emplace_back(StoreOptions{experiment.directed, rank, experiment.ranks, trackers, experiment.log_limit},
-                             experiment.graph, trial.schedule);
+      steppers_.emplace_back(
+          StoreOptions{experiment.directed, rank, experiment.ranks, trackers, experiment.log_limit},
+          experiment.graph, trial.schedule);
     }
   }
 
@@ -35,7 +37,8 @@ class Stage {
       if (outcome) {
         group.together([&] {
           add_rows(driver.table(), claim_.rows);
-          if (plan.witness) add_rows(driver.witness(), claim_.witness ? *claim_.witness : claim_.witness.emplace());
+          if (plan.witness)
+            add_rows(driver.witness(), claim_.witness ? *claim_.witness : claim_.witness.emplace());
         });
       }
       if (group.is_root()) end_round(plan, outcome);
@@ -47,7 +50,9 @@ class Stage {
   class Watcher final : public Probe {
    public:
     Watcher(Stage& stage, Rank rank) : stage_(stage), rank_(rank) {}
-    void at(Moment moment, Owned v, Side /*side*/) override { stage_.before_read(rank_, moment, stage_.spell(VertexId{v, rank_})); }
+    void at(Moment moment, Owned v, Side /*side*/) override {
+      stage_.before_read(rank_, moment, stage_.spell(VertexId{v, rank_}));
+    }
     void before_progress() override { stage_.before_read(rank_, std::nullopt, {}); }
 
    private:
@@ -66,7 +71,8 @@ class Stage {
   void take_steps() {
     std::vector<Step> const& steps = trial_.schedule.steps;
     for (; taken_ < steps.size() && steps[taken_].point <= now_; ++taken_) {
-      if (auto landing = steppers_.at(number(steps[taken_].rank)).step(now_)) trial_.landings.push_back(std::move(*landing));
+      if (auto landing = steppers_.at(number(steps[taken_].rank)).step(now_))
+        trial_.landings.push_back(std::move(*landing));
     }
   }
 

@@ -68,7 +68,8 @@ ChangeBlock Stepper::block_of(std::span<Edit const> changes) const {
   for (std::uint32_t index = 0; index < changes.size(); ++index) {
     Edit const& change = changes[index];
     if (rows_of(change).empty()) continue;
-    block.changes.push_back({block.texts.pack(change.source), block.texts.pack(change.target), change.op, index});
+    block.changes.push_back(
+        {block.texts.pack(change.source), block.texts.pack(change.target), change.op, index});
     if (weighted) block.weights.push_back(change.weight);
   }
   return block;

@@ -26,6 +26,23 @@ std::string joined(Words const& words, std::string_view between) {
   return words.empty() ? "nothing" : fmt::to_string(fmt::join(words, between));
 }
 
+// Of a long list, keeps the words near its start and near those in brackets.
+Words abridged(Words const& words) {
+  constexpr std::ptrdiff_t kNear = 16;
+  auto const is_mark = [](std::string const& word) { return word.starts_with('['); };
+  Words kept;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    auto const before = word - words.begin();
+    if (before < 2 * kNear ||
+        std::any_of(word - kNear, word + std::min(kNear, words.end() - word), is_mark)) {
+      kept.push_back(*word);
+    } else if (kept.back() != "...") {
+      kept.emplace_back("...");
+    }
+  }
+  return kept;
+}
+
 std::string edge_text(Edit const& edit, bool directed) {
   if (edit.op == Op::vertex) return edit.source;
   std::string const ends = edit.source + (directed ? "->" : "-") + edit.target;
@@ -38,8 +55,11 @@ std::string changes_text(Experiment const& experiment, Edits const& changes) {
   for (Edit const& change : changes) {
     std::uint64_t const repeated = history.counters().repeated;
     history.append(change);
-    char const* const verb = change.op == Op::remove ? "delete" : history.counters().repeated > repeated ? "set" : "insert";
-    words.push_back(fmt::format("[{}] {} {}", history.position(), verb, edge_text(change, experiment.directed)));
+    char const* const verb = change.op == Op::remove                  ? "delete"
+                             : history.counters().repeated > repeated ? "set"
+                                                                      : "insert";
+    words.push_back(
+        fmt::format("[{}] {} {}", history.position(), verb, edge_text(change, experiment.directed)));
   }
   return joined(words, ", ");
 }
@@ -51,7 +71,8 @@ std::string order_text(Trial const& trial) {
   auto const land_until = [&](Point point) {
     for (; landing != trial.landings.end() && landing->point <= point; ++landing) {
       auto const other = landing + 1;
-      bool const whole = other != trial.landings.end() && other->change == landing->change && other->point == landing->point;
+      bool const whole =
+          other != trial.landings.end() && other->change == landing->change && other->point == landing->point;
       words.push_back(fmt::format("[{}{}]", landing->change + 1, whole ? "" : " at " + landing->row));
       if (whole) ++landing;
     }
@@ -66,7 +87,7 @@ std::string order_text(Trial const& trial) {
     if (read.moment == Probe::Moment::degree) words.push_back("degree(" + read.row + ')');
   }
   land_until({Point::kAfterAll, 0});
-  return joined(words, " ");
+  return joined(abridged(words), " ");
 }
 
 std::string cell_text(std::string const& cell, std::string const& title) {
@@ -81,7 +102,7 @@ std::string result_text(verify::Claim const& claim) {
   }
   std::string const span = fmt::format("for positions {}..{}", claim.first, claim.last);
   if (claim.rows.header.empty()) return span;
-  return fmt::format("({}) = {}, {}", joined(claim.rows.header, ", "), joined(rows, " "), span);
+  return fmt::format("({}) = {}, {}", joined(claim.rows.header, ", "), joined(abridged(rows), " "), span);
 }
 
 }  // namespace
@@ -90,8 +111,9 @@ std::string tell(Experiment const& experiment, Trial const& trial) {
   Words edges;
   for (Edit const& edit : experiment.graph) edges.push_back(edge_text(edit, experiment.directed));
   std::string const ranks = experiment.ranks == 1 ? "" : fmt::format(", on {} ranks", experiment.ranks);
-  std::string text = line("Graph", joined(edges, ", ") + ranks);
-  text += line(trial.schedule.changes.size() == 1 ? "Change" : "Changes", changes_text(experiment, trial.schedule.changes));
+  std::string text = line("Graph", joined(abridged(edges), ", ") + ranks);
+  text += line(trial.schedule.changes.size() == 1 ? "Change" : "Changes",
+               changes_text(experiment, trial.schedule.changes));
   text += line("Reads", order_text(trial));
   if (!trial.results.empty()) text += line("Result", result_text(trial.results.back()));
   if (!trial.verdict.right()) text += line("But", trial.verdict.reason + '.');

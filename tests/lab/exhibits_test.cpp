@@ -21,7 +21,8 @@ TEST(InvalidAlgorithms, AreRightOnAQuietGraph) {
   std::mt19937 random(1);
   for (Invalid const& algorithm : invalid_algorithms()) {
     for (int attempt = 0; attempt < 200; ++attempt) {
-      Experiment experiment{algorithm.kind.name, random_graph(random), algorithm.weighted || attempt % 2 == 0};
+      Experiment experiment{algorithm.kind.name, random_graph(random),
+                            algorithm.weighted || attempt % 2 == 0};
       experiment.kinds = {algorithm.kind};
       Trial const trial = Explorer(experiment).play({});
       ASSERT_EQ(trial.results.size(), 1);
@@ -35,7 +36,6 @@ TEST(InvalidAlgorithms, AreEachExposedByOneChange) {
   for (Invalid const& algorithm : invalid_algorithms()) {
     SCOPED_TRACE(algorithm.title);
     Exhibit const exhibit = expose(algorithm).value_or(Exhibit{});
-    if (getenv("LABV")) puts(tell(exhibit.experiment, exhibit.trial).c_str());
     ASSERT_EQ(exhibit.trial.schedule.changes.size(), 1);
     EXPECT_TRUE(exhibit.trial.verdict.wrong());
     ASSERT_EQ(exhibit.trial.results.size(), 1) << "it gave a wrong result, and did not just fail";
@@ -49,7 +49,6 @@ TEST(SecondTheorem, AValidTreeOrSubgraphMayMatchNoMoment) {
     SCOPED_TRACE(analysis);
     Exhibit const exhibit = find_valid_but_never_true(analysis).value_or(Exhibit{});
     ASSERT_FALSE(exhibit.trial.results.empty());
-    if (getenv("LABV")) puts(tell(exhibit.experiment, exhibit.trial).c_str());
     verify::History const history = exhibit.experiment.history(exhibit.trial.schedule.changes);
     verify::Claim claim = exhibit.trial.results.back();
     EXPECT_TRUE(verify::check(claim, history).right());

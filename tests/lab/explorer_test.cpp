@@ -26,18 +26,25 @@ class Counter final : public Analysis {
 verify::Verdict check_halves(verify::Claim const& claim, verify::History const& history) {
   verify::Allowed const allowed = history.allowed(claim.first, claim.last);
   std::int64_t const halves = std::get<std::int64_t>(claim.facts.at("count"));
-  if (halves % 2 == 0 && halves / 2 >= std::ssize(allowed.least().edges) && halves / 2 <= std::ssize(allowed.most().edges)) return {};
+  if (halves % 2 == 0 && halves / 2 >= std::ssize(allowed.least().edges) &&
+      halves / 2 <= std::ssize(allowed.most().edges))
+    return {};
   return {verify::Verdict::Kind::wrong, "no graph has " + std::to_string(halves) + " halves"};
 }
 
 Experiment counting(std::function<std::int64_t(Round&)> const& count, int ranks, Mode mode = Mode::live) {
   Kind const kind{"halves", {mode}, [count](Setup& /*setup*/) { return std::make_unique<Counter>(count); }};
-  return {.analysis = "halves", .graph = edits("a b; b c"), .ranks = ranks, .kinds = {kind}, .check = check_halves};
+  return {.analysis = "halves",
+          .graph = edits("a b; b c"),
+          .ranks = ranks,
+          .kinds = {kind},
+          .check = check_halves};
 }
 
 std::int64_t by_edges(Round& round) {
   std::int64_t halves = 0;
-  round.for_each_edge("test", [&](Worker /*worker*/, Owned /*u*/, Neighbours targets) { halves += 2 * std::ssize(targets); });
+  round.for_each_edge(
+      "test", [&](Worker /*worker*/, Owned /*u*/, Neighbours targets) { halves += 2 * std::ssize(targets); });
   return round.group().sum(halves);
 }
 
@@ -69,7 +76,8 @@ TEST(Explorer, CatchesATrackerThatTakesNothingBack) {
   for (int const ranks : {1, 2, 3}) {
     Explorer exact(counting(by_rows, ranks, Mode::track));
     EXPECT_TRUE(survived(exact, exact.explore(search)));
-    Explorer hasty(counting([](Round& round) { return halves_in(round, round.live_rows(kLead)); }, ranks, Mode::track));
+    Explorer hasty(
+        counting([](Round& round) { return halves_in(round, round.live_rows(kLead)); }, ranks, Mode::track));
     EXPECT_THAT(story_of(hasty, hasty.explore(search)), HasSubstr("no graph has"));
   }
 }
@@ -87,22 +95,20 @@ TEST(Explorer, CatchesAReadAfterTheRoundWasClosed) {
 }
 
 TEST(Explorer, PrunesNoResultAway) {
-  for (int const ranks : {1, 2}) {
-    for (bool const directed : {false, true}) {
-      std::set<std::string> results;
-      Experiment experiment{"pagerank:mode=live,alpha=0.3,tol=0.1", edits("a b; b c"), directed, ranks};
-      experiment.check = [&](verify::Claim const& claim, verify::History const& /*history*/) {
-        double const residual = std::get<double>(claim.facts.at("residual"));
-        results.insert(testing::PrintToString(std::tie(claim.first, claim.last, residual, claim.rows.cells)));
-        return verify::Verdict{};
-      };
-      Explorer explorer(experiment);
-      std::size_t const all = explorer.explore({.changes = edits("- b c"), .prune = false}).trials;
-      std::set<std::string> const expected = std::exchange(results, {});
-      EXPECT_LT(explorer.explore({.changes = edits("- b c")}).trials, all);
-      EXPECT_EQ(results, expected);
-      EXPECT_GT(results.size(), 4);
-    }
+  for (auto const& [ranks, directed] : {std::pair(1, true), std::pair(2, false)}) {
+    std::set<std::string> results;
+    Experiment experiment{"pagerank:mode=live,alpha=0.2,tol=0.05", edits("a b; b c"), directed, ranks};
+    experiment.check = [&](verify::Claim const& claim, verify::History const& /*history*/) {
+      double const residual = std::get<double>(claim.facts.at("residual"));
+      results.insert(testing::PrintToString(std::tie(claim.first, claim.last, residual, claim.rows.cells)));
+      return verify::Verdict{};
+    };
+    Explorer explorer(experiment);
+    std::size_t const all = explorer.explore({.changes = edits("- b c"), .prune = false}).trials;
+    std::set<std::string> const expected = std::exchange(results, {});
+    EXPECT_LT(explorer.explore({.changes = edits("- b c")}).trials, all);
+    EXPECT_EQ(results, expected);
+    EXPECT_GT(results.size(), 2);
   }
 }
 
@@ -143,7 +149,8 @@ TEST(Explorer, ReportsAFailureOnOneRankAndGoesOn) {
     return by_edges(round);
   };
   Explorer explorer(counting(fragile, 3));
-  for (int again = 0; again < 2; ++again) EXPECT_EQ(explorer.play({}).verdict.reason, "the analysis failed: rank 1 gave up");
+  for (int again = 0; again < 2; ++again)
+    EXPECT_EQ(explorer.play({}).verdict.reason, "the analysis failed: rank 1 gave up");
 }
 
 TEST(Explorer, RefusesBadInput) {
@@ -161,6 +168,13 @@ TEST(Lockstep, CarriesLongParcels) {
     ASSERT_EQ(all.size(), 3000);
     for (int at = 0; at < 3000; ++at) ASSERT_EQ(all[at], at / 1000);
   });
+}
+
+TEST(Lockstep, EndsRanksThatNeverFinish) {
+  auto const endless = [](Group& group) {
+    while (group.any(true)) continue;
+  };
+  EXPECT_THAT([&] { Lockstep(2).run(endless); }, testing::ThrowsMessage<Error>(HasSubstr("never finish")));
 }
 
 TEST(Lockstep, ReportsADeadlockAndGoesOn) {

@@ -9,9 +9,9 @@ namespace freshet::lab {
 namespace {
 
 using KeysByKind = std::map<std::string, std::string>;
-KeysByKind const kRequired{{"bfs", ",source=a"}, {"sssp", ",source=a"}, {"reach", ",to=c"}};
+KeysByKind const kRequired{{"bfs", ",source=a"}, {"sssp", ",source=a"}, {"reach", ",to=d"}};
 // All pairs of points are affordable only over a few iterations.
-KeysByKind const kBrief{{"pagerank", ",alpha=0.3,tol=0.05"}, {"katz", ",alpha=0.1,tol=0.1"}};
+KeysByKind const kBrief{{"pagerank", ",alpha=0.2,tol=0.05"}, {"katz", ",alpha=0.1,tol=0.1"}};
 KeysByKind const kLoose{{"pagerank", ",alpha=0.5,tol=0.01"}, {"katz", ",tol=0.05"}};
 
 struct Subject {
@@ -41,11 +41,13 @@ std::vector<Subject> subjects(std::set<Mode> const& modes) {
   return all;
 }
 
-std::string subject_name(testing::TestParamInfo<Subject> const& info) { return info.param.kind + '_' + name_of(info.param.mode); }
+std::string subject_name(testing::TestParamInfo<Subject> const& info) {
+  return info.param.kind + '_' + name_of(info.param.mode);
+}
 
 // A triangle with a tail: there are bridges and cycles to break and to make.
 constexpr char const* kKite = "a b; b c; c a; c d";
-constexpr char const* kPath = "a b; b c";
+constexpr char const* kPath = "a b; b d";
 // The row of `a` is full.
 constexpr char const* kStar = "a b; a c; a d; a e; a f; a g; a h; a i; j b; j c";
 
@@ -57,13 +59,14 @@ std::string with_bystanders(std::string graph, int count) {
 
 class EveryKernel : public testing::TestWithParam<Subject> {};
 class EveryTracker : public EveryKernel {};
-INSTANTIATE_TEST_SUITE_P(, EveryKernel, testing::ValuesIn(subjects({Mode::live, Mode::track, Mode::copy})), subject_name);
+INSTANTIATE_TEST_SUITE_P(, EveryKernel, testing::ValuesIn(subjects({Mode::live, Mode::track, Mode::copy})),
+                         subject_name);
 INSTANTIATE_TEST_SUITE_P(, EveryTracker, testing::ValuesIn(subjects({Mode::track})), subject_name);
 
 TEST(Path, HasAVertexOnEveryRank) {
   for (int const ranks : {2, 3}) {
     std::set<Rank> owners;
-    for (char const* const name : {"a", "b", "c"}) owners.insert(owner_of(Name::of(name), ranks));
+    for (char const* const name : {"a", "b", "d"}) owners.insert(owner_of(Name::of(name), ranks));
     EXPECT_EQ(owners.size(), ranks);
   }
 }
@@ -92,7 +95,8 @@ TEST_P(EveryKernel, SurvivesARowBeingRebuiltUnderItsRead) {
     for (bool const directed : {false, true}) {
       Explorer explorer({GetParam().analysis(), edits(kStar), directed, ranks});
       // A ninth neighbour, and the run's first weight.
-      ASSERT_TRUE(survived(explorer, explorer.explore({.changes = edits("a j; a b 3"), .halves_apart = false})));
+      ASSERT_TRUE(
+          survived(explorer, explorer.explore({.changes = edits("a j; a b 3"), .halves_apart = false})));
     }
   }
 }
@@ -112,7 +116,7 @@ TEST_P(EveryTracker, TakesBackAChangeThatUndoesWhatItIsTakingIn) {
   for (int const ranks : {1, 2, 3}) {
     for (bool const directed : {false, true}) {
       Explorer explorer({GetParam().analysis(), edits(kKite), directed, ranks});
-      Search const search{.changes = edits("b c; - a d; - c a; b d"), .earlier = edits("- b c; a d")};
+      Search const search{.changes = edits("c d; - b d; - c a"), .earlier = edits("- c d; b d")};
       ASSERT_TRUE(survived(explorer, explorer.explore(search)));
     }
   }

@@ -19,10 +19,14 @@ inline auto* const kWithKokkos = testing::AddGlobalTestEnvironment(new WithKokko
 // Fails with the story of a counterexample, and also if no change ever landed amid the reads.
 inline testing::AssertionResult survived(Explorer const& explorer, Findings const& findings) {
   if (findings.counterexample) {
-    return testing::AssertionFailure() << explorer.experiment().analysis << '\n' << tell(explorer.experiment(), *findings.counterexample);
+    return testing::AssertionFailure() << explorer.experiment().analysis << '\n'
+                                       << tell(explorer.experiment(), *findings.counterexample);
   }
-  if (getenv("LABV")) printf("  %d ranks: %zu trials, %zu disturbed\n", explorer.experiment().ranks, findings.trials, findings.disturbed);
-  if (findings.disturbed == 0) return testing::AssertionFailure() << "none of " << findings.trials << " trials was disturbed";
+  if (getenv("LABV"))
+    printf("  %d ranks: %zu trials, %zu disturbed\n", explorer.experiment().ranks, findings.trials,
+           findings.disturbed);
+  if (findings.disturbed == 0)
+    return testing::AssertionFailure() << "none of " << findings.trials << " trials was disturbed";
   return testing::AssertionSuccess();
 }
 
