@@ -12,6 +12,7 @@ namespace {
 verify::Verdict object_if_never_true(verify::Claim const& claim, verify::History const& history) {
   if (!verify::check(claim, history).right()) return {};
   verify::Claim exact = claim;
+  exact.facts.erase("copy_edges");  // so that a reason names an edge, and not just their number
   std::vector<std::string> reasons;
   for (std::uint64_t position = claim.first; position <= claim.last; ++position) {
     exact.first = exact.last = position;

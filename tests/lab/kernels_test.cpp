@@ -74,9 +74,12 @@ TEST(Path, HasAVertexOnEveryRank) {
 TEST_P(EveryKernel, SurvivesAllOneChangeSchedules) {
   for (int const ranks : {1, 2, 3}) {
     for (bool const directed : {false, true}) {
-      char const* const graph = ranks == 1 || (ranks == 2 && !directed) ? kKite : kPath;
+      // Ranks, direction and tracking each multiply the work.
+      bool const tracked = GetParam().mode == Mode::track;
+      int const burdens = int{ranks > 1} + int{directed} + int{tracked};
+      char const* const graph = burdens <= 1 && ranks < 3 ? kKite : kPath;
       Explorer explorer({GetParam().analysis(), GetParam().graph(graph), directed, ranks});
-      ASSERT_TRUE(survived(explorer, explorer.explore()));
+      ASSERT_TRUE(survived(explorer, explorer.explore({.halves_apart = burdens < 3})));
     }
   }
 }
@@ -116,7 +119,8 @@ TEST_P(EveryTracker, TakesBackAChangeThatUndoesWhatItIsTakingIn) {
   for (int const ranks : {1, 2, 3}) {
     for (bool const directed : {false, true}) {
       Explorer explorer({GetParam().analysis(), edits(kKite), directed, ranks});
-      Search const search{.changes = edits("c d; - b d; - c a"), .earlier = edits("- c d; b d")};
+      Search const search{
+          .changes = edits("c d; - b d; - c a"), .earlier = edits("- c d; b d"), .halves_apart = ranks == 1};
       ASSERT_TRUE(survived(explorer, explorer.explore(search)));
     }
   }

@@ -1,3 +1,4 @@
+// What the lab's tests share.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -22,9 +23,6 @@ inline testing::AssertionResult survived(Explorer const& explorer, Findings cons
     return testing::AssertionFailure() << explorer.experiment().analysis << '\n'
                                        << tell(explorer.experiment(), *findings.counterexample);
   }
-  if (getenv("LABV"))
-    printf("  %d ranks: %zu trials, %zu disturbed\n", explorer.experiment().ranks, findings.trials,
-           findings.disturbed);
   if (findings.disturbed == 0)
     return testing::AssertionFailure() << "none of " << findings.trials << " trials was disturbed";
   return testing::AssertionSuccess();
