@@ -1,13 +1,15 @@
 // Communities of high modularity, with direction ignored. Each is labelled by one of its vertices.
 //
-// From scratch it is Louvain's method across the ranks: vertices move, and then communities merge, until
+// From scratch it is Louvain's method across the ranks: vertices move, and then whole communities, until
 // their graph is small enough to finish on one rank. Vertices move once more, and each community is split
 // into its connected pieces. A tracker then moves only the vertices near the changes. Such moves seldom merge
 // or split communities, so it starts afresh when a share of the edges has changed.
 //
 // It reads a row many times, which would be invalid live. The modularity is exact because the rows are those
 // of one graph that does not change, a copy or the tracker's position, and its totals are whole numbers.
-#include "kernels/communities/steps.hpp"
+#include "kernels/communities/level.hpp"
+#include "kernels/communities/mover.hpp"
+#include "kernels/communities/pieces.hpp"
 
 namespace freshet::communities {
 namespace {
@@ -20,12 +22,7 @@ class Communities final : public Analysis {
     graph_.emplace(round);
     start(
         round, [&](Vertex v) { return round.id(v); }, 0);
-    bool const is_small = static_cast<std::uint64_t>(graph_->halves() / 2) <= most_gathered_;
-    if (!is_small) move_all(round);
-    for (std::uint64_t sweep = 1; !cluster_gathered(*partition_, most_gathered_); ++sweep) {
-      if (!merge_communities(*partition_, sweep)) break;
-    }
-    if (!is_small) move_all(round);
+    cluster();
     Pieces const pieces = find_pieces(*partition_);
     start(
         round, [&](Vertex v) { return pieces.leaders[v]; }, pieces.inside);
@@ -57,12 +54,16 @@ class Communities final : public Analysis {
     mover_.emplace(partition_.emplace(round, *graph_, leader, inside));
   }
 
-  void move_all(Round& round) {
-    std::vector<Owned> vertices;
-    for (Owned const v : round.owned()) {
-      if (partition_->degree(v) > 0) vertices.push_back(v);
+  void cluster() {
+    // On a tiny graph, moves that are made at the same time cost more modularity than they save time.
+    constexpr std::int64_t kTiny = 8192;  // halves
+    if (graph_->halves() <= kTiny && Level(*partition_).cluster_gathered(most_gathered_)) return;
+    mover_->settle(partition_->vertices_with_edges());
+    for (bool goes_on = true; goes_on;) {
+      Level level(*partition_);
+      goes_on = !level.cluster_gathered(most_gathered_) && level.move_nodes();
     }
-    mover_->settle(std::move(vertices));
+    mover_->settle(partition_->vertices_with_edges());
   }
 
   Facts facts(bool fresh) { return {{"modularity", partition_->modularity()}, {"fresh", fresh}}; }

@@ -1,7 +1,7 @@
 // Louvain's local moving, on all ranks and workers at once. The vertices of a sweep take turns in random
 // groups, so that two neighbours seldom decide together. Where they do, and undo each other's gain, both are
 // restless in the next sweep. The number of sweeps is bounded, so it always ends.
-#include "kernels/communities/steps.hpp"
+#include "kernels/communities/mover.hpp"
 
 namespace freshet::communities {
 namespace {

@@ -20,6 +20,14 @@ Partition::Partition(Round& round, SimpleGraph const& graph, FunctionRef<VertexI
   settle_volumes();
 }
 
+std::vector<Owned> Partition::vertices_with_edges() const {
+  std::vector<Owned> vertices;
+  for (Owned const v : round_.owned()) {
+    if (degree(v) > 0) vertices.push_back(v);
+  }
+  return vertices;
+}
+
 Community Partition::add(VertexId id) {
   ids_.push_back(id);
   volumes_.push_back(0);

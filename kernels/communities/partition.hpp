@@ -34,6 +34,7 @@ class Partition {
   [[nodiscard]] std::size_t known() const { return ids_.size(); }  // every Community is below it
   [[nodiscard]] VertexId id(Community c) const { return ids_[static_cast<std::size_t>(c)]; }
   [[nodiscard]] std::int64_t volume(Community c) const { return volumes_[static_cast<std::size_t>(c)]; }
+  [[nodiscard]] std::vector<Owned> vertices_with_edges() const;
   // One that is new to this rank has its volume after the next apply().
   Community find(VertexId id);
   // A new one, without members.

@@ -1,7 +1,7 @@
 // A community can come apart when a vertex that held it together moves. Each rank joins the ends of its edges
 // within communities by union-find. Then the sets pass their leaders on through their ghosts, and the leader
 // with the least hash wins, so that even along a path a set changes its leader only a few times.
-#include "kernels/communities/steps.hpp"
+#include "kernels/communities/pieces.hpp"
 
 namespace freshet::communities {
 namespace {

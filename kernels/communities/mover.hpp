@@ -1,0 +1,29 @@
+// Moves single vertices to neighbouring communities. Keep it between rounds.
+#pragma once
+
+#include "kernels/communities/partition.hpp"
+
+namespace freshet::communities {
+
+class Mover {
+ public:
+  explicit Mover(Partition& partition) : partition_(partition), scratch_(partition.round().team().size()) {}
+
+  // Collective. Starts with these vertices, and goes on with those that their moves make restless.
+  void settle(std::vector<Owned> restless);
+
+ private:
+  struct Scratch {
+    Tally<Community> edges;
+    std::vector<Move> moves;
+  };
+
+  void take_turn(std::span<Owned const> vertices);
+  void consider(Scratch& scratch, Rows& rows, Owned v) const;
+
+  Partition& partition_;
+  PerWorker<Scratch> scratch_;
+  std::uint64_t sweeps_ = 0;
+};
+
+}  // namespace freshet::communities
