@@ -8,6 +8,7 @@
 #include "engine/analyst.hpp"
 #include "engine/ingest.hpp"
 #include "engine/plans.hpp"
+#include "kernels/primitives/board.hpp"
 
 namespace freshet {
 namespace {
@@ -97,7 +98,7 @@ class Run {
     for (AnalysisPlan& plan : plans_) {
       int const tracker = plan.mode == Mode::track ? trackers++ : 0;
       analysts_.emplace_back(around, std::move(plan), std::move(groups[analysts_.size()]),
-                             Driver::Options{options_.threads, tracker, host_.probe});
+                             Driver::Options{options_.threads, tracker, host_.probe, &board_});
     }
   }
 
@@ -150,6 +151,7 @@ class Run {
   Control control_;
   Publisher publisher_;
   Ingest ingest_;
+  Board board_;
   std::deque<Analyst> analysts_;
 };
 

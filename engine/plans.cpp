@@ -5,6 +5,23 @@
 #include "engine/inputs.hpp"
 
 namespace freshet {
+namespace {
+
+// community= follows the first `communities` that does not itself follow one.
+void mark_followed(std::vector<AnalysisPlan>& plans) {
+  auto const follows = [](AnalysisPlan const& plan) { return plan.selection.community.has_value(); };
+  auto const follower = std::ranges::find_if(plans, follows);
+  if (follower == plans.end()) return;
+  auto const followed = std::ranges::find_if(
+      plans, [&](AnalysisPlan const& plan) { return plan.kind == "communities" && !follows(plan); });
+  if (followed == plans.end()) {
+    throw UsageError(
+        fmt::format("{}: community= needs the run's communities; add -a communities", follower->label));
+  }
+  followed->followed = true;
+}
+
+}  // namespace
 
 std::vector<AnalysisPlan> plan_analyses(Group& group, RunOptions const& options, std::vector<Kind> const& kinds) {
   std::vector<AnalysisPlan> plans;
@@ -18,6 +35,7 @@ std::vector<AnalysisPlan> plan_analyses(Group& group, RunOptions const& options,
     }
     plans.push_back(std::move(plan));
   }
+  mark_followed(plans);
   return plans;
 }
 

@@ -38,6 +38,7 @@ struct AnalysisPlan {
   std::optional<std::uint64_t> top;
   bool witness = false;
   Selection selection;
+  bool followed = false;  // others pick their vertices from its communities
   Facts facts;  // the keys above that were given
   std::unique_ptr<Analysis> analysis;
 };

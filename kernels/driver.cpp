@@ -1,5 +1,6 @@
 #include "kernels/driver.hpp"
 
+#include "kernels/primitives/board.hpp"
 #include "kernels/primitives/round.hpp"
 #include "kernels/primitives/selection.hpp"
 
@@ -13,7 +14,9 @@ Driver::Driver(AnalysisPlan& plan, Store const& store, Group& group, Options con
       Round::Options{options.workers, plan.witness, log_ ? &*log_ : nullptr, options.probe, options.board, options.cancelled});
 }
 
-Driver::~Driver() = default;
+Driver::~Driver() {
+  if (plan_.followed) round_->board()->close();
+}
 
 std::optional<Outcome> Driver::run_round() {
   Round& round = *round_;
@@ -29,6 +32,7 @@ std::optional<Outcome> Driver::run_round() {
     });
   }
   if (!facts) return std::nullopt;
+  if (plan_.followed) group_.together([&] { post_communities(); });
   facts->insert(facts->end(), plan_.facts.begin(), plan_.facts.end());
   return Outcome{round.mode(), round.first(), round.last(), std::move(*facts)};
 }
@@ -68,6 +72,14 @@ Facts Driver::copy() {
     tracking_ = round.first() == round.last() ? Tracking::update : Tracking::recompute;
   }
   return facts;
+}
+
+void Driver::post_communities() {
+  Table rows = table();
+  auto const take = [&](std::size_t column) {
+    return std::get<std::vector<VertexId>>(std::move(rows.at(column).cells));
+  };
+  round_->board()->post({round_->first(), take(0), take(1)});
 }
 
 Table Driver::table() { return plan_.analysis->table(*round_); }

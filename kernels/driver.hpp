@@ -54,6 +54,7 @@ class Driver {
 
   std::optional<Facts> track();
   Facts copy();
+  void post_communities();
 
   AnalysisPlan& plan_;
   Group& group_;

@@ -1,5 +1,7 @@
 #include "kernels/primitives/selection.hpp"
 
+#include "kernels/primitives/board.hpp"
+
 namespace freshet {
 namespace {
 
@@ -26,6 +28,21 @@ void pick_around(Round& round, std::string const& centre, std::uint64_t hops, Pe
   }
 }
 
+void pick_community(Round& round, std::string const& member, PerVertex<bool>& picked) {
+  auto const labels = round.board()->read(round.group(), round.first());
+  std::vector<VertexId> wanted;
+  if (auto const v = round.find_owned(member)) {
+    auto const row = std::ranges::find(labels->vertices, round.id(*v));
+    if (row != labels->vertices.end()) wanted.push_back(labels->communities[row - labels->vertices.begin()]);
+  }
+  for (VertexId const community : round.group().gather_everywhere(wanted)) {
+    for (std::size_t row = 0; row < labels->vertices.size(); ++row) {
+      Owned const v = labels->vertices[row].index;  // may be newer than this round
+      if (labels->communities[row] == community && round.cover().has(v)) picked[v] = true;
+    }
+  }
+}
+
 }  // namespace
 
 PerVertex<bool> pick_vertices(Round& round, Selection const& selection) {
@@ -36,6 +53,8 @@ PerVertex<bool> pick_vertices(Round& round, Selection const& selection) {
     }
   } else if (selection.around) {
     pick_around(round, *selection.around, selection.hops, picked);
+  } else if (selection.community) {
+    pick_community(round, *selection.community, picked);
   }
   return picked;
 }
