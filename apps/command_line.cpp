@@ -84,6 +84,8 @@ void add_long_run_options(CLI::App& app, RunOptions& options) {
   app.add_flag("--resume", options.resume, "Go on from the checkpoint, if there is one");
   add_duration(app, "--max-time", options.max_time,
                "Then, as on SIGUSR1, save and exit 3; without --checkpoint, end with final results");
+  app.add_option("--http", options.http, "Answer /status, /top, /vertex, /reach and /metrics; HOST is 127.0.0.1")
+      ->type_name("[HOST:]PORT");
 }
 
 void add_run_options(CLI::App& app, RunCommand& command) {

@@ -97,6 +97,7 @@ std::string Console::show(Event const& event) {
     directed_ = start->directed;
     ingest_.position = resumed_ = start->position;
     checkpoint_ = start->options.checkpoint;
+    if (!start->http.empty()) return fmt::format("Serving  http://{}/status\n", start->http);
   } else if (auto const* const ingest = std::get_if<IngestEvent>(&event)) {
     if (ingest->time - ingest_.time < kRedrawEvery / 2) return {};
     rate_ = static_cast<double>(ingest->position - ingest_.position) / (ingest->time - ingest_.time);

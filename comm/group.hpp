@@ -61,7 +61,10 @@ class Group {
   [[nodiscard]] std::uint64_t bytes_sent() const { return bytes_sent_; }
 
   // Call before the thread that will use it starts.
-  Group duplicate() { return Group(transport_->duplicate()); }
+  Group duplicate() {
+    any(false);  // meets a rank that has failed, which MPI's own collective would wait for
+    return Group(transport_->duplicate());
+  }
 
   // Runs `work`, which may use this group. If it throws on any rank, all throw SharedFailure.
   void together(FunctionRef<void()> work);

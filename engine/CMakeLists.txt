@@ -1,3 +1,5 @@
 find_package(nlohmann_json REQUIRED GLOBAL)
-freshet_layer(engine PUBLIC freshet_kernels freshet_io PRIVATE nlohmann_json::nlohmann_json)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
+freshet_layer(engine PUBLIC freshet_kernels freshet_io PRIVATE nlohmann_json::nlohmann_json PkgConfig::httplib)
 set_source_files_properties(events.cpp PROPERTIES COMPILE_DEFINITIONS FRESHET_VERSION="${PROJECT_VERSION}")

@@ -11,6 +11,8 @@ namespace freshet {
 namespace {
 
 constexpr std::uint64_t kLeaders = 10;
+// The next round may be as slow, and nobody can ask meanwhile. So the rows are shelved, if that adds little.
+constexpr double kSlowRound = 0.02;
 
 }  // namespace
 
@@ -43,32 +45,54 @@ void Analyst::join() {
   if (thread_.joinable()) thread_.join();
 }
 
-// Every rank finishes the same batches, so each wakes by itself and none polls MPI while idle.
-void Analyst::run() {
-  while (!group_.any(around_.control.cancelled())) {
-    if (!run_round()) return;
-    if (round_ > 0) wait_for_changes();
-  }
-  around_.control.cancel();
+void Analyst::ask_for_latest() {
+  ++shelf_.asks;
+  seat_.bell.ring();
+  seat_.end_bell.ring();
 }
 
-void Analyst::wait_for_changes() {
+// Every rank finishes the same batches and hears the same asks, so each wakes by itself and none polls
+// MPI while idle.
+void Analyst::run() {
+  struct Call {
+    bool cancelled;
+    bool has_work;
+    std::uint64_t asks;
+  };
+  auto const merge = [](Call const& a, Call const& b) {
+    return Call{a.cancelled || b.cancelled, a.has_work && b.has_work, std::max(a.asks, b.asks)};
+  };
+  for (;;) {
+    bool const has_work = round_ == 0 || wait_for_changes();
+    Call const all = group_.reduce(Call{around_.control.cancelled(), has_work, shelf_.asks}, merge);
+    if (all.cancelled) return around_.control.cancel();
+    if (all.asks > std::exchange(asks_heard_, all.asks)) shelve(true);
+    if (all.has_work && !run_round()) return;
+  }
+}
+
+// False if it was woken by an ask alone.
+bool Analyst::wait_for_changes() {
   Control& control = around_.control;
   Progress const& progress = around_.store.progress;
+  auto const is_asked = [&] { return shelf_.asks > asks_heard_; };
   auto const is_over = [&] { return control.cancelled() || control.end() == progress.finished(); };
-  if (double const early = last_start_ + plan_.every - control.now(); early > 0) {
-    seat_.end_bell.wait(is_over, early);
-  }
-  seat_.bell.wait([&] { return progress.finished() > covered_ || is_over(); });
+  auto const has_work = [&] { return progress.finished() > covered_ || is_over(); };
+  double const early = last_start_ + plan_.every - control.now();
+  if (early > 0 && seat_.end_bell.wait([&] { return is_over() || is_asked(); }, early)) return is_over();
+  seat_.bell.wait([&] { return has_work() || is_asked(); });
+  return has_work();
 }
 
 // Returns whether there is to be another.
 bool Analyst::run_round() {
   Control& control = around_.control;
   auto const trouble = [&](TroubleEvent::Kind kind, std::string message) {
-    around_.publisher.publish(TroubleEvent{kind, plan_.label, around_.store.progress.finished(), std::move(message)});
+    around_.publisher.publish(
+        TroubleEvent{kind, plan_.label, around_.store.progress.finished(), std::move(message)});
   };
   double const start = control.now();
+  unshelved_.reset();
   std::optional<Outcome> outcome;
   try {
     outcome = driver_->run_round();
@@ -80,15 +104,22 @@ bool Analyst::run_round() {
   double const seconds = control.now() - start;
   compute_seconds_ += seconds;
   if (!outcome) {
-    trouble(TroubleEvent::Kind::restart,
-            fmt::format("fell more than {} changes behind (--log-limit), and works on copies until it catches up",
-                        around_.options.log_limit));
+    trouble(
+        TroubleEvent::Kind::restart,
+        fmt::format("fell more than {} changes behind (--log-limit), and works on copies until it catches up",
+                    around_.options.log_limit));
     return true;
   }
 
   bool const final = group_.any(control.end() == outcome->first);
-  publish({plan_.label, plan_.kind, outcome->mode, round_, outcome->first, outcome->last, final, start, seconds,
-           std::move(outcome->facts)});
+  shelf_.rounds = round_ + 1;
+  publish({plan_.label, plan_.kind, outcome->mode, round_, outcome->first, outcome->last, final, start,
+           seconds, std::move(outcome->facts)});
+  if (!around_.options.http.empty()) {
+    unshelved_ = {round_, outcome->first, outcome->last};
+    bool const slow = group_.any(seconds > std::max(kSlowRound, 4 * shelving_seconds_));
+    if (slow || final || round_ == 0 || outcome->mode == Mode::copy) shelve(false);
+  }
   driver_->rest();
   ++round_;
   last_start_ = start;
@@ -110,10 +141,23 @@ void Analyst::publish(ResultEvent result) {
   if (!files.empty() || result.final) {
     Table const table = driver_->table();
     if (result.final) result.leaders = leaders_of(group_, around_.store.names, table, kLeaders);
-    if (!files.empty()) plan_.top ? write(highest_rows(group_, table, *plan_.top), files) : write(table, files);
+    if (!files.empty())
+      plan_.top ? write(highest_rows(group_, table, *plan_.top), files) : write(table, files);
   }
   if (!files.empty() && plan_.witness) write(driver_->witness(), {numbered + ".edges.csv"});
   around_.publisher.publish(std::move(result));
+}
+
+void Analyst::shelve(bool at_rest) {
+  Stopwatch const watch;
+  std::optional<Shelf::Result> result = std::exchange(unshelved_, std::nullopt);
+  if (!result) return;
+  std::optional<Table> rows = at_rest ? driver_->table_after_rest() : driver_->table();
+  if (!rows) return;
+  // Of a list of edges only some are kept, or it would be a standing copy of the graph.
+  result->table = is_by_vertex(*rows) ? std::move(*rows) : highest_rows(group_, *rows, kMostRowsAsked);
+  shelf_.put(std::make_shared<Shelf::Result const>(std::move(*result)));
+  shelving_seconds_ = watch.seconds();
 }
 
 void Analyst::publish_alerts(ResultEvent const& result) {
@@ -121,7 +165,8 @@ void Analyst::publish_alerts(ResultEvent const& result) {
   std::vector<Alert> const alerts = group_.gather_at_root(driver_->alerts());
   if (!group_.any(!alerts.empty())) return;
   std::vector<VertexId> vertices;
-  for (Alert const& alert : alerts) vertices.insert(vertices.end(), {alert.vertex, alert.reaches ? alert.via : alert.vertex});
+  for (Alert const& alert : alerts)
+    vertices.insert(vertices.end(), {alert.vertex, alert.reaches ? alert.via : alert.vertex});
   std::vector<std::string> const names = ask_names(group_, around_.store.names, vertices);
   double const latency = around_.control.now() - (result.round == 0 ? 0 : around_.arrivals.due(covered_ + 1));
   for (std::size_t i = 0; i < alerts.size(); ++i) {

@@ -6,6 +6,7 @@
 
 #include "engine/arrivals.hpp"
 #include "engine/publisher.hpp"
+#include "engine/shelf.hpp"
 #include "io/output/folder.hpp"
 #include "kernels/driver.hpp"
 
@@ -29,6 +30,11 @@ class Analyst {
   void start();
   void join();
 
+  // From any thread. Under --http the shelf gets the rows of slow rounds, and of others when every rank asks.
+  [[nodiscard]] std::string const& label() const { return plan_.label; }
+  [[nodiscard]] Shelf const& shelf() const { return shelf_; }
+  void ask_for_latest();
+
   // After join().
   [[nodiscard]] bool failed() const { return failed_; }
   [[nodiscard]] double compute_seconds() const { return compute_seconds_; }
@@ -37,9 +43,10 @@ class Analyst {
 
  private:
   void run();
-  void wait_for_changes();
+  bool wait_for_changes();
   bool run_round();
   void publish(ResultEvent result);
+  void shelve(bool at_rest);
   void publish_alerts(ResultEvent const& result);
   void write(Table const& table, std::vector<std::string> const& files);
 
@@ -52,6 +59,10 @@ class Analyst {
   std::uint64_t round_ = 0;
   Position covered_;  // the `first` of the last round
   double last_start_ = 0;
+  Shelf shelf_;
+  std::optional<Shelf::Result> unshelved_;  // the last round, without its rows
+  std::uint64_t asks_heard_ = 0;
+  double shelving_seconds_ = 0;
   bool failed_ = false;
   double compute_seconds_ = 0;
   double halo_seconds_ = 0;

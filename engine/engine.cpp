@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "engine/analyst.hpp"
+#include "engine/http/service.hpp"
 #include "engine/ingest.hpp"
 #include "engine/plans.hpp"
 #include "kernels/primitives/board.hpp"
@@ -27,7 +28,8 @@ void check(RunOptions const& options) {
   constexpr std::uint64_t kHighestLogLimit = std::uint64_t{1} << 32;
   if (options.batch == 0) throw UsageError("--batch must be at least 1");
   if (options.threads < 1) throw UsageError("--threads must be at least 1");
-  if (options.rate && !(*options.rate > 0 && std::isfinite(*options.rate))) throw UsageError("--rate must be above 0");
+  if (options.rate && !(*options.rate > 0 && std::isfinite(*options.rate)))
+    throw UsageError("--rate must be above 0");
   if (options.window && !(*options.window > 0)) throw UsageError("--window must be above 0");
   if (options.log_limit == 0 || options.log_limit > kHighestLogLimit) {
     throw UsageError("--log-limit must be from 1 to 4294967296");
@@ -46,16 +48,19 @@ class Run {
         plans_(plan_analyses(group, options, host.kinds)),
         inputs_(group, options),
         store_({inputs_.directed(), group.rank(), group.size(),
-                static_cast<int>(std::ranges::count(plans_, Mode::track, &AnalysisPlan::mode)), options.log_limit}),
+                static_cast<int>(std::ranges::count(plans_, Mode::track, &AnalysisPlan::mode)),
+                options.log_limit}),
         control_(host.stop, options.max_time),
         publisher_(listeners(), control_),
         ingest_(group, options, inputs_, store_, control_, publisher_) {}
 
   Summary go() {
+    if (!options_.http.empty())
+      group_.together([&] { http_.emplace(group_, options_.http, labels(), store_, control_); });
     bool const resumed = ingest_.resume();  // first, so that a refusal leaves --out as it was
     group_.together([&] { open_output(); });
-    publisher_.publish(StartEvent{options_, group_.size(), inputs_.directed(), store_.progress.finished(), labels(),
-                                  std::filesystem::current_path()});
+    publisher_.publish(StartEvent{options_, group_.size(), inputs_.directed(), store_.progress.finished(),
+                                  labels(), std::filesystem::current_path(), http_ ? http_->address() : ""});
     if (!resumed) group_.together([&] { ingest_.load(); });
     Arrivals arrivals(store_.progress.finished(), options_.rate);
     group_.together([&] { seat_analysts(arrivals); });
@@ -85,13 +90,15 @@ class Run {
   std::vector<Listener> listeners() {
     if (!group_.is_root()) return {};
     auto const record = [this](Event const& event) {
+      if (http_) http_->status().note(event);
       if (folder_) folder_->add_event(to_json(event));
     };
     return {record, host_.listener};
   }
 
   void seat_analysts(Arrivals const& arrivals) {
-    Analyst::Surroundings const around{options_, store_, control_, publisher_, arrivals, folder_ ? &*folder_ : nullptr};
+    Analyst::Surroundings const around{options_,   store_,   control_,
+                                       publisher_, arrivals, folder_ ? &*folder_ : nullptr};
     std::vector<Group> groups;
     for (std::size_t i = 0; i < plans_.size(); ++i) groups.push_back(group_.duplicate());
     int trackers = 0;
@@ -106,6 +113,7 @@ class Run {
     try {
       group_.together([&] {
         for (Analyst& analyst : analysts_) analyst.start();
+        if (http_) http_->queries().start(analysts_);
       });
       control_.start();
       group_.together([&] { ingest_.stream(arrivals); });
@@ -113,6 +121,7 @@ class Run {
       control_.abandon(failure.what());
     }
     for (Analyst& analyst : analysts_) analyst.join();
+    if (http_) http_->queries().close();
   }
 
   void fail_if_cancelled() {
@@ -149,6 +158,7 @@ class Run {
   Store store_;
   std::optional<OutputFolder> folder_;
   Control control_;
+  std::optional<HttpService> http_;
   Publisher publisher_;
   Ingest ingest_;
   Board board_;

@@ -10,6 +10,7 @@
 namespace freshet {
 
 // Collective. Throws UsageError.
-std::vector<AnalysisPlan> plan_analyses(Group& group, RunOptions const& options, std::vector<Kind> const& kinds);
+std::vector<AnalysisPlan> plan_analyses(Group& group, RunOptions const& options,
+                                        std::vector<Kind> const& kinds);
 
 }  // namespace freshet

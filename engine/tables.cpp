@@ -8,7 +8,7 @@
 namespace freshet {
 namespace {
 
-constexpr std::size_t kRowsInPart = 1 << 16;  // over all ranks
+constexpr std::size_t kRowsInPart = 1 << 16;   // over all ranks
 constexpr std::size_t kLeastRowsInPart = 256;  // on one
 
 using Ids = std::vector<VertexId>;
@@ -18,8 +18,22 @@ std::size_t row_count(Table const& table) {
 }
 
 Column const* ranking_column(Table const& table) {
-  auto const found = std::ranges::find_if(table, [](Column const& c) { return !std::holds_alternative<Ids>(c.cells); });
+  auto const found =
+      std::ranges::find_if(table, [](Column const& c) { return !std::holds_alternative<Ids>(c.cells); });
   return found == table.end() ? nullptr : &*found;
+}
+
+Table pick_rows(Table const& table, std::vector<std::size_t> const& rows) {
+  Table some;
+  for (Column const& column : table) {
+    auto const pick = [&]<class Cells>(Cells const& cells) {
+      Cells picked;
+      for (std::size_t const row : rows) picked.push_back(cells[row]);
+      some.push_back({column.title, std::move(picked)});
+    };
+    std::visit(pick, column.cells);
+  }
+  return some;
 }
 
 Table local_highest(Table const& table, std::size_t count) {
@@ -28,30 +42,31 @@ Table local_highest(Table const& table, std::size_t count) {
   count = std::min(count, order.size());
   if (Column const* const ranking = ranking_column(table)) {
     auto const sort = [&](auto const& cells) {
-      auto const higher = [&](std::size_t a, std::size_t b) { return cells[a] != cells[b] ? cells[a] > cells[b] : a < b; };
+      auto const higher = [&](std::size_t a, std::size_t b) {
+        return cells[a] != cells[b] ? cells[a] > cells[b] : a < b;
+      };
       std::ranges::partial_sort(order, order.begin() + static_cast<std::ptrdiff_t>(count), higher);
     };
     std::visit(sort, ranking->cells);
   }
   order.resize(count);
+  return pick_rows(table, order);
+}
 
-  Table highest;
-  for (Column const& column : table) {
-    auto const pick = [&]<class Cells>(Cells const& cells) {
-      Cells picked;
-      for (std::size_t const row : order) picked.push_back(cells[row]);
-      highest.push_back({column.title, std::move(picked)});
-    };
-    std::visit(pick, column.cells);
+Table gather_rows(Group& group, Table table) {
+  for (Column& column : table) {
+    std::visit([&](auto& cells) { cells = group.gather_at_root(std::move(cells)); }, column.cells);
   }
-  return highest;
+  return table;
 }
 
 // Some rows, with their vertices' names fetched.
 class Part {
  public:
   Part(Group& group, NameTable const& names, Table const& table, std::size_t from, std::size_t most)
-      : table_(table), from_(std::min(from, row_count(table))), size_(std::min(most, row_count(table) - from_)) {
+      : table_(table),
+        from_(std::min(from, row_count(table))),
+        size_(std::min(most, row_count(table) - from_)) {
     for (Column const& column : table) {
       Ids const* const ids = std::get_if<Ids>(&column.cells);
       names_.push_back(ids != nullptr ? ask_names(group, names, std::span(*ids).subspan(from_, size_))
@@ -88,11 +103,18 @@ class Part {
 }  // namespace
 
 Table highest_rows(Group& group, Table const& table, std::uint64_t count) {
-  Table candidates = local_highest(table, count);
-  for (Column& column : candidates) {
-    std::visit([&](auto& cells) { cells = group.gather_at_root(std::move(cells)); }, column.cells);
+  return local_highest(gather_rows(group, local_highest(table, count)), count);
+}
+
+Table row_of(Group& group, Table const& table, VertexId vertex) {
+  std::vector<std::size_t> rows;
+  if (is_by_vertex(table)) {
+    Ids const& vertices = std::get<Ids>(table.front().cells);
+    if (auto const found = std::ranges::find(vertices, vertex); found != vertices.end()) {
+      rows.push_back(found - vertices.begin());
+    }
   }
-  return local_highest(candidates, count);
+  return gather_rows(group, pick_rows(table, rows));
 }
 
 Leaders leaders_of(Group& group, NameTable const& names, Table const& table, std::uint64_t count) {
@@ -102,15 +124,18 @@ Leaders leaders_of(Group& group, NameTable const& names, Table const& table, std
   Leaders leaders{{}, std::vector<std::vector<std::string>>(part.size())};
   for (std::size_t column = 0; column < table.size(); ++column) {
     leaders.header.push_back(table[column].title);
-    for (std::size_t row = 0; row < part.size(); ++row) leaders.rows[row].push_back(part.unquoted(row, column));
+    for (std::size_t row = 0; row < part.size(); ++row)
+      leaders.rows[row].push_back(part.unquoted(row, column));
   }
   return leaders;
 }
 
-void stream_csv(Group& group, NameTable const& names, Table const& table, FunctionRef<void(std::string_view)> write) {
+void stream_csv(Group& group, NameTable const& names, Table const& table,
+                FunctionRef<void(std::string_view)> write) {
   auto const separator = [&](std::size_t column) { return column + 1 < table.size() ? ',' : '\n'; };
   std::string text;
-  for (std::size_t column = 0; column < table.size(); ++column) text += table[column].title + separator(column);
+  for (std::size_t column = 0; column < table.size(); ++column)
+    text += table[column].title + separator(column);
   if (group.is_root()) write(text);
 
   std::size_t const step = std::max(kRowsInPart / group.size(), kLeastRowsInPart);

@@ -84,6 +84,19 @@ void Driver::post_communities() {
 
 Table Driver::table() { return plan_.analysis->table(*round_); }
 
+std::optional<Table> Driver::table_after_rest() {
+  std::optional<Table> rows;
+  round_->mode_ = plan_.mode;
+  try {
+    group_.together([&] { rows = table(); });
+  } catch (SharedFailure const&) {
+    if (!log_ || group_.all(log_->on_log())) throw;
+    rows.reset();
+  }
+  rest();
+  return rows;
+}
+
 Table Driver::witness() { return round_->edge_table(round_->mode() == Mode::copy && round_->has_weights()); }
 
 std::vector<Alert> Driver::alerts() { return plan_.analysis->alerts(*round_); }

@@ -43,6 +43,10 @@ class Driver {
   Table witness();
   std::vector<Alert> alerts();
 
+  // The rows of a live or tracked round, after rest() and before the next. Nothing for a tracker that
+  // has fallen off the log since.
+  std::optional<Table> table_after_rest();
+
   // Local. Frees what only that round needed.
   void rest();
   // Local. Seconds spent in halo exchanges so far.

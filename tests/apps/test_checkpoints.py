@@ -14,6 +14,7 @@ from feeds import counters, path, timed_stream
 SAVE = ("--checkpoint", "saved")
 RESUME = (*SAVE, "--resume")
 SAMPLE = Path(__file__).parent / "checkpoint-1"
+OTHER_PART = SAMPLE / "freshet-checkpoint.1.0"
 # Vertices 3 and 5 are isolated.
 METIS = "5 2\n2\n1 4\n\n2\n\n"
 
@@ -68,7 +69,8 @@ def test_survives_a_kill(freshet, seed):
 @pytest.mark.parametrize("how, ranks", [(signal.SIGUSR1, 3), (signal.SIGINT, 1), (signal.SIGTERM, 1)])
 def test_signal_saves_and_a_pipe_numbers_on(freshet, how, ranks):
     freshet.write("past.txt", path(0, 5))
-    run = ("--stream", "past.txt", "--stream", "-", "--on-bad-line", "skip", "-a", "reach:to=0", "--out", "out")
+    run = ("--stream", "past.txt", "--stream", "-", "--on-bad-line", "skip")
+    run += ("-a", "reach:to=0", "--out", "out")
     job = freshet.start(*run, *SAVE, ranks=ranks)
     job.send("lonely\n" + path(5, 8))
     job.wait_for("result", first=8)
@@ -82,7 +84,7 @@ def test_signal_saves_and_a_pipe_numbers_on(freshet, how, ranks):
     assert '"alert"' in earlier
     log.write_text(earlier + '{"event":"inge')
     summary = freshet.events(*run, *RESUME, input=path(8, 10), ranks=2)[-1]
-    assert (summary["changes"], summary["edges"], summary["bad_lines"], summary["stopped"]) == (10, 10, 1, False)
+    assert [summary[key] for key in ("changes", "edges", "bad_lines", "stopped")] == [10, 10, 1, False]
     assert log.read_text().startswith(earlier)
     assert [json.loads(line)["event"] for line in log.read_text().splitlines()].count("start") == 2
 
@@ -108,6 +110,21 @@ def test_without_a_checkpoint_a_stop_gives_final_results(freshet, ranks):
     job.finish()
     assert len(freshet.rows("out/pagerank.csv")) == final["last"] + 1
     freshet("verify", "out")
+
+
+def test_stop_gives_up_a_slow_final_round(freshet):
+    job = freshet.start("--graph", "rmat:scale=16", "-a", "betweenness", *SAVE, ranks=2)
+    job.wait_for("checkpoint", position=0)
+    job.process.send_signal(signal.SIGUSR1)
+    job.wait_for("summary", stopped=True, failed_analyses=0)
+    job.finish(status=3)
+
+
+def test_weights_are_kept(freshet, ranks):
+    run = ("--stream", "-", "--columns", "src,dst,weight", *RESUME)
+    freshet("run", *run, input="a b 0.1\nb c 7\nb c 2.5\nc d 1\n", ranks=2)
+    freshet("run", *run, "-a", "sssp:source=a", "--out", "out", ranks=ranks)
+    assert [float(row[1]) for row in freshet.rows("out/sssp.csv")] == [0, 0.1, 0.1 + 2.5, 0.1 + 2.5 + 1]
 
 
 def test_bad_line_can_be_mended(freshet, ranks):
@@ -150,7 +167,7 @@ def test_refuses_other_inputs_and_changes_nothing(freshet):
         ("freshet-checkpoint", lambda data: b"", "cut off", 1),
         ("freshet-checkpoint.1.1", lambda data: data[:-1] + b"?", "fails its checksum", 3),
         ("freshet-checkpoint.1.1", lambda data: data[:16], "cut off", 1),
-        ("freshet-checkpoint.1.1", lambda data: (SAMPLE / "freshet-checkpoint.1.0").read_bytes(), "another", 1),
+        ("freshet-checkpoint.1.1", lambda data: OTHER_PART.read_bytes(), "another", 1),
     ],
 )
 def test_refuses_damage(freshet, name, damage, reason, ranks):
@@ -163,8 +180,8 @@ def test_refuses_damage(freshet, name, damage, reason, ranks):
 def test_reads_format_version_1(freshet, ranks):
     """The sample was saved by two ranks, with --limit 6."""
     shutil.copytree(SAMPLE, freshet.folder / "saved")
-    events = freshet.events("--directed", "--window", 10, "--stream", "saved/stream.csv", *RESUME, "--out", "out",
-                            "-a", "degree", ranks=ranks)
+    run = ("--directed", "--window", 10, "--stream", "saved/stream.csv", "-a", "degree", "--out", "out")
+    events = freshet.events(*run, *RESUME, ranks=ranks)
     assert events[0]["position"] == 6
     assert list(counters(events[-1]).values()) == [7, 5, 1, 1, 0, 0, 1, 5, 3]
     assert freshet.rows("out/degree.csv") == [

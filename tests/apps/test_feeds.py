@@ -25,7 +25,8 @@ def test_single_line_is_applied_at_once(freshet, kind, ranks):
 
 def test_tcp_senders_come_and_go(freshet, ranks):
     port = free_port()
-    job = freshet.start("--stream", f"tcp://127.0.0.1:{port}", "--limit", 200_002, "-a", "components", ranks=ranks)
+    run = ("--stream", f"tcp://127.0.0.1:{port}", "--limit", 200_002, "-a", "components:every=20ms")
+    job = freshet.start(*run, ranks=ranks)
     job.wait_for("start")
     with socket.create_connection(("127.0.0.1", port)) as first:
         first.sendall(b"0 1\n")
@@ -48,8 +49,8 @@ def test_streams_follow_each_other(freshet, ranks):
     freshet.write("a.txt", path(0, 5))
     freshet.write("empty.txt", "")
     freshet.write("b.csv", "op,source,target\n-,2,3\n+,0,5\n")
-    run = ("--stream", "a.txt", "--stream", "empty.txt", "--stream", "b.csv", "-a", "components", "--out", "out")
-    events = freshet.events(*run, "--batch", 3, "--trace", ranks=ranks)
+    run = ("--stream", "a.txt", "--stream", "empty.txt", "--stream", "b.csv", "-a", "components")
+    events = freshet.events(*run, "--out", "out", "--batch", 3, "--trace", ranks=ranks)
     assert [event["position"] for event in events if event["event"] == "ingest"] == [3, 6, 7]
     assert events[-1]["edges"] == 5
     freshet("verify", "out")
@@ -88,8 +89,8 @@ def test_time_jump_is_a_bad_line_in_the_next_source_too(freshet, ranks):
 
 
 def test_bad_lines_deep_in_a_large_file(freshet, ranks):
-    freshet.write("big.txt", "# a comment\n" + path(0, 90_000) + "oops\n" + path(90_000, 110_000) + "again\n0 2\n")
-    run = ("--stream", "big.txt", "-a", "components")
+    freshet.write("big.txt", f"# a comment\n{path(0, 90_000)}oops\n{path(90_000, 110_000)}again\n0 2\n")
+    run = ("--stream", "big.txt", "-a", "degree")
     assert freshet.error("run", *run, ranks=ranks).startswith("big.txt, line 90002: ")
 
     events = freshet.events(*run, "--on-bad-line", "skip", ranks=ranks)

@@ -1,0 +1,165 @@
+#include "engine/http/queries.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "comm/ask.hpp"
+#include "engine/tables.hpp"
+
+namespace freshet {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Waiting in MPI costs CPU time, so the ranks nap between looks at rank 0's questions, ever longer.
+constexpr double kShortestNap = 1e-3;
+constexpr double kLongestNap = 0.05;
+// How long a question waits for an analysis to leave its latest result, before an older one will do.
+constexpr double kWaitForLatest = 1;
+
+HttpReply not_running() {
+  return HttpReply::error(HttpReply::kUnavailable, "the run is loading its graph, or has ended");
+}
+
+}  // namespace
+
+Queries::Queries(Group group, Store const& store, Control& control)
+    : group_(std::move(group)),
+      store_(store),
+      control_(control),
+      seat_(control.add_seat()),
+      search_(store, group_, closing_) {
+  control.leave(seat_);  // ingest never waits for it
+}
+
+void Queries::start(std::deque<Analyst>& analysts) {
+  analysts_ = &analysts;
+  thread_ = std::thread([this] {
+    if (control_.wait_for_start(seat_)) serve();
+  });
+  std::lock_guard const lock(mutex_);
+  open_ = true;
+}
+
+void Queries::close() {
+  closing_ = true;
+  bell_.ring();
+  if (thread_.joinable()) thread_.join();
+  std::lock_guard const lock(mutex_);
+  open_ = false;
+  for (Pending& pending : pending_) pending.reply.set_value(not_running());
+  pending_.clear();
+}
+
+HttpReply Queries::ask(Question question) {
+  std::unique_lock lock(mutex_);
+  if (!open_) return not_running();
+  std::future<HttpReply> reply = pending_.emplace_back(Pending{std::move(question)}).reply.get_future();
+  lock.unlock();
+  bell_.ring();
+  return reply.get();
+}
+
+void Queries::serve() {
+  for (double nap = kShortestNap;; nap = std::min(2 * nap, kLongestNap)) {
+    Pending pending = wait_for_question(nap);
+    Question& question = pending.question;
+    question.head = group_.from_root(question.head);
+    if (question.head.kind == Question::Kind::close) return;
+    if (question.head.kind == Question::Kind::none) continue;
+    HttpReply reply;
+    try {
+      group_.together([&] {
+        question.vertex = group_.broadcast(question.vertex);
+        question.target = group_.broadcast(question.target);
+        reply = answer(question);
+      });
+    } catch (SharedFailure const& failure) {
+      reply = HttpReply::error(HttpReply::kUnavailable, failure.what());
+    }
+    pending.reply.set_value(std::move(reply));
+    nap = kShortestNap / 2;
+  }
+}
+
+Queries::Pending Queries::wait_for_question(double seconds) {
+  Pending next;
+  auto const has_come = [&] {
+    std::lock_guard const lock(mutex_);
+    if (closing_) {
+      next.question.head.kind = Question::Kind::close;
+    } else if (!pending_.empty()) {
+      next = std::move(pending_.front());
+      pending_.pop_front();
+    }
+    return next.question.head.kind != Question::Kind::none;
+  };
+  bell_.wait(has_come, seconds);
+  return next;
+}
+
+HttpReply Queries::answer(Question const& question) {
+  if (question.head.kind == Question::Kind::reach) return reach(question);
+  Analyst& analyst = (*analysts_)[question.head.analysis];
+  auto const result = latest_result(analyst);
+  if (!result)
+    return HttpReply::error(HttpReply::kUnavailable, fmt::format("{} has no result yet", analyst.label()));
+  Json json{{"analysis", analyst.label()},
+            {"round", result->round},
+            {"first", number(result->first)},
+            {"last", number(result->last)}};
+  if (question.head.kind == Question::Kind::top) {
+    json["top"] = spell(highest_rows(group_, result->table, question.head.count));
+    return HttpReply::json(json);
+  }
+  auto const vertex = search_.locate(question.vertex);
+  Json const rows = vertex ? spell(row_of(group_, result->table, *vertex)) : Json::array();
+  json.update(rows.empty() ? Json{{"error", fmt::format("this result has no row for {}", question.vertex)}}
+                           : rows[0]);
+  return HttpReply::json(json, rows.empty() ? HttpReply::kNotFound : HttpReply::kOk);
+}
+
+HttpReply Queries::reach(Question const& question) {
+  auto const [distance, first, last] = search_.distance(question.vertex, question.target);
+  return HttpReply::json({{"from", question.vertex},
+                          {"to", question.target},
+                          {"first", number(first)},
+                          {"last", number(last)},
+                          {"reaches", distance.has_value()},
+                          {"distance", distance ? Json(*distance) : Json()}});
+}
+
+// The ranks fill their shelves at slightly different moments, so it looks until all have the same round.
+std::shared_ptr<Shelf::Result const> Queries::latest_result(Analyst& analyst) {
+  std::uint64_t const wanted = group_.max(analyst.shelf().rounds.load());
+  bool asked = false;
+  for (Stopwatch const watch;; bell_.wait([] { return false; }, kShortestNap)) {
+    auto result = analyst.shelf().get();
+    auto const shelved = group_.sum(Spread<std::uint64_t>::of(result ? result->round + 1 : 0));
+    bool const will_do = shelved.least >= wanted || group_.any(watch.seconds() > kWaitForLatest);
+    if (will_do && shelved.least == shelved.most) return result;
+    if (group_.any(closing_)) throw Error("the run has ended");
+    if (!std::exchange(asked, true)) analyst.ask_for_latest();
+  }
+}
+
+// Rank 0's rows, as objects.
+Json Queries::spell(Table const& table) {
+  Json rows = Json::array();
+  for (Column const& column : table) {
+    auto const fill = [&](auto const& cells) {
+      for (std::size_t row = 0; row < cells.size(); ++row) rows[row][column.title] = cells[row];
+    };
+    auto const fill_any = [&]<class Cell>(std::vector<Cell> const& cells) {
+      if constexpr (std::is_same_v<Cell, VertexId>) {
+        fill(ask_names(group_, store_.names, cells));
+      } else {
+        fill(cells);
+      }
+    };
+    std::visit(fill_any, column.cells);
+  }
+  return rows;
+}
+
+}  // namespace freshet

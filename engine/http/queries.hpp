@@ -1,0 +1,66 @@
+// Questions that take all ranks to answer. Each rank has a thread for them, with a group of its own.
+#pragma once
+
+#include <deque>
+#include <future>
+#include <mutex>
+#include <thread>
+
+#include "engine/analyst.hpp"
+#include "engine/http/reply.hpp"
+#include "kernels/query/search.hpp"
+
+namespace freshet {
+
+struct Question {
+  enum class Kind { none, top, vertex, reach, close };
+  struct Head {
+    Kind kind = Kind::none;
+    std::size_t analysis = 0;  // among the run's
+    std::uint64_t count = 0;
+  };
+
+  Head head;
+  std::string vertex;
+  std::string target;
+};
+
+class Queries {
+ public:
+  Queries(Group group, Store const& store, Control& control);
+
+  // Every rank calls both. The analysts must last until close() has returned.
+  void start(std::deque<Analyst>& analysts);
+  void close();
+
+  // From any thread of rank 0. Waits for its turn.
+  HttpReply ask(Question question);
+
+ private:
+  struct Pending {
+    Question question;
+    std::promise<HttpReply> reply;
+  };
+
+  void serve();
+  Pending wait_for_question(double seconds);
+  HttpReply answer(Question const& question);
+  HttpReply reach(Question const& question);
+  std::shared_ptr<Shelf::Result const> latest_result(Analyst& analyst);
+  nlohmann::ordered_json spell(Table const& table);
+
+  Group group_;
+  Store const& store_;
+  Control& control_;
+  Control::Seat& seat_;
+  std::deque<Analyst>* analysts_ = nullptr;
+  std::atomic<bool> closing_ = false;
+  LiveSearch search_;
+  Doorbell bell_;
+  std::mutex mutex_;
+  std::deque<Pending> pending_;
+  bool open_ = false;
+  std::thread thread_;
+};
+
+}  // namespace freshet

@@ -1,0 +1,111 @@
+#include "engine/http/status.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace freshet {
+namespace {
+
+std::vector<std::pair<char const*, std::uint64_t>> counters_of(TallyBoard::Entry const& entry) {
+  Counts const& counts = entry.tally.counts;
+  return {{"inserted", counts.inserted}, {"deleted", counts.deleted}, {"expired", counts.expired},
+          {"repeated", counts.repeated}, {"absent", counts.absent},   {"loops", counts.loops},
+          {"bad_lines", entry.bad_lines}};
+}
+
+// Prometheus's text format, in which the samples of one metric stand together.
+class Exposition {
+ public:
+  template <class Number>
+  void add(std::string const& name, Number value, std::string const& analysis = {}) {
+    std::string const labels = analysis.empty() ? "" : fmt::format("{{analysis=\"{}\"}}", analysis);
+    samples_[name] += fmt::format("freshet_{}{} {}\n", name, labels, value);
+  }
+
+  [[nodiscard]] std::string text() const {
+    std::string text;
+    for (auto const& [name, samples] : samples_) {
+      text += fmt::format("# TYPE freshet_{} {}\n{}", name, name.ends_with("_total") ? "counter" : "gauge",
+                          samples);
+    }
+    return text;
+  }
+
+ private:
+  std::map<std::string, std::string> samples_;
+};
+
+}  // namespace
+
+void RunStatus::note(Event const& event) {
+  std::lock_guard const lock(mutex_);
+  if (auto const* const start = std::get_if<StartEvent>(&event)) {
+    for (std::string const& label : start->labels) analyses_[label] = {};
+    if (start->position != Position{}) saved_ = start->position;
+  } else if (auto const* const result = std::get_if<ResultEvent>(&event)) {
+    analyses_[result->analysis].latest = *result;
+  } else if (auto const* const alert = std::get_if<AlertEvent>(&event)) {
+    ++analyses_[alert->analysis].alerts;
+  } else if (auto const* const checkpoint = std::get_if<CheckpointEvent>(&event)) {
+    saved_ = checkpoint->position;
+  } else if (auto const* const trouble = std::get_if<TroubleEvent>(&event)) {
+    if (trouble->kind == TroubleEvent::Kind::restart) ++analyses_[trouble->analysis].restarts;
+    if (trouble->kind == TroubleEvent::Kind::error) analyses_[trouble->analysis].error = trouble->message;
+  }
+}
+
+HttpReply RunStatus::status() const {
+  using Json = nlohmann::ordered_json;
+  auto const latest = control_.tally.latest();
+  TallyBoard::Entry const entry = latest.value_or(TallyBoard::Entry{});
+  Json json{{"state", !latest                            ? "loading"
+                      : control_.end() == entry.position ? "ended"
+                                                         : "streaming"},
+            {"first", number(entry.position)},
+            {"last", number(entry.position)},
+            {"position", number(entry.position)},
+            {"time", latest ? control_.now() : 0},
+            {"lag", entry.lag},
+            {"vertices", entry.tally.vertices},
+            {"edges", entry.tally.edges}};
+  for (auto const& [name, count] : counters_of(entry)) json[name] = count;
+
+  std::lock_guard const lock(mutex_);
+  json["checkpoint"] = saved_ ? Json(number(*saved_)) : Json();
+  json["analyses"] = Json::object();
+  for (auto const& [label, followed] : analyses_) {
+    Json& analysis = json["analyses"][label];
+    analysis = followed.latest ? Json::parse(to_json(*followed.latest)) : Json::object();
+    analysis.erase("event");
+    analysis["alerts"] = followed.alerts;
+    analysis["restarts"] = followed.restarts;
+    if (followed.error) analysis["error"] = *followed.error;
+  }
+  return HttpReply::json(json);
+}
+
+HttpReply RunStatus::metrics() const {
+  Exposition metrics;
+  TallyBoard::Entry const entry = control_.tally.latest().value_or(TallyBoard::Entry{});
+  metrics.add("position", number(entry.position));
+  metrics.add("lag_seconds", entry.lag);
+  metrics.add("vertices", entry.tally.vertices);
+  metrics.add("edges", entry.tally.edges);
+  for (auto const& [name, count] : counters_of(entry)) metrics.add(fmt::format("{}_total", name), count);
+
+  std::lock_guard const lock(mutex_);
+  if (saved_) metrics.add("checkpoint_position", number(*saved_));
+  for (auto const& [label, followed] : analyses_) {
+    metrics.add("rounds_total", followed.latest ? followed.latest->round + 1 : 0, label);
+    metrics.add("alerts_total", followed.alerts, label);
+    metrics.add("restarts_total", followed.restarts, label);
+    metrics.add("failed", followed.error ? 1 : 0, label);
+    if (!followed.latest) continue;
+    metrics.add("result_first", number(followed.latest->first), label);
+    metrics.add("result_last", number(followed.latest->last), label);
+    metrics.add("result_seconds", followed.latest->seconds, label);
+  }
+  return {HttpReply::kOk, "text/plain; version=0.0.4", metrics.text()};
+}
+
+}  // namespace freshet

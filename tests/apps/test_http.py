@@ -1,0 +1,133 @@
+"""--http answers during a run, says which positions each answer is about, and holds up nothing."""
+
+import http.client
+import json
+import random
+import socket
+import time
+from urllib.parse import quote
+
+import pytest
+from feeds import path
+
+
+class Served:
+    def __init__(self, freshet, *arguments, ranks=1):
+        self.job = freshet.start(*arguments, "--http", 0, ranks=ranks)
+        self.address = self.job.wait_for("start")["http"]
+
+    def fetch(self, target, method="GET"):
+        connection = http.client.HTTPConnection(self.address, timeout=60)
+        connection.request(method, target)
+        with connection.getresponse() as response:
+            return response.status, response.read().decode()
+
+    def get(self, target, status=200):
+        got, body = self.fetch(target)
+        assert got == status, body
+        return json.loads(body)
+
+    def status_when(self, condition):
+        deadline = time.monotonic() + 60
+        while not condition(status := self.get("/status")):
+            assert time.monotonic() < deadline, status
+            time.sleep(0.01)
+        return status
+
+    def feed(self, text, position):
+        self.job.send(text)
+        return self.status_when(lambda status: status["position"] == position and all(
+            analysis.get("first") == position for analysis in status["analyses"].values()) and status["analyses"])
+
+
+def test_answers_follow_the_stream(freshet, ranks):
+    analyses = ("-a", "degree", "-a", "pagerank:as=rank", "-a", "bfs:source=a", "-a", "subgraph")
+    served = Served(freshet, "--directed", "--stream", "-", *analyses, ranks=ranks)
+    assert served.address.startswith("127.0.0.1:")
+    odd = '10.0.0.0/8?"Zoë"'
+    status = served.feed(f"+ a b\n+ c b\n+ b {odd}\n+ a a\n", 4)
+    assert [status[key] for key in ("state", "first", "last", "vertices", "edges", "loops")] == [
+        "streaming", 4, 4, 4, 3, 1]
+
+    top = served.get("/top/degree?k=1")
+    assert (top["first"], top["last"], top["top"]) == (4, 4, [{"vertex": "b", "in": 2, "out": 1}])
+    scores = [row["score"] for row in served.get("/top/rank")["top"]]
+    assert scores == sorted(scores, reverse=True) and sum(scores) == pytest.approx(1)
+    assert len(served.get("/top/subgraph")["top"]) == 3
+    row = served.get(f"/vertex/bfs/{quote(odd)}")
+    assert (row["vertex"], row["distance"], row["parent"], row["last"]) == (odd, 2, "b", 4)
+    assert served.get("/vertex/bfs/c", status=404)["first"] == 4
+    assert served.get(f"/reach?from=a&to={quote(odd)}") == {
+        "from": "a", "to": odd, "first": 4, "last": 4, "reaches": True, "distance": 2}
+    for ends, distance in (("b&to=a", None), ("a&to=a", 0), ("x&to=x", None), ("x&to=a", None)):
+        assert served.get(f"/reach?from={ends}")["distance"] == distance
+
+    served.feed("- a b\n", 5)
+    assert served.get("/vertex/degree/b")["in"] == 1
+    assert served.get("/vertex/bfs/b", status=404)["first"] == 5
+    assert served.get("/reach?from=a&to=b")["reaches"] is False
+    metrics = served.fetch("/metrics")[1].splitlines()
+    for sample in ("edges 2", "deleted_total 1", 'result_last{analysis="rank"} 5'):
+        assert f"freshet_{sample}" in metrics
+    served.job.process.stdin.close()
+    served.job.finish()
+
+
+def test_answers_amid_changes_are_right_for_their_positions(freshet, ranks):
+    """Position p joins p - 1 and p, so the positions tell what an answer must be."""
+    freshet.write("stream.txt", path(0, 100_000))
+    served = Served(freshet, "--stream", "stream.txt", "--rate", 300, "-a", "bfs:source=0", ranks=ranks)
+    served.status_when(lambda status: status["analyses"].get("bfs", {}).get("first", 0) > 0)
+    draw = random.Random(1)
+    for _ in range(20):
+        top = served.get("/top/bfs?k=1")
+        assert top["first"] == top["last"] == top["top"][0]["distance"]
+        target = top["last"] + draw.randrange(10)
+        found = served.get(f"/reach?from={max(target - 9, 0)}&to={target}")
+        assert found["first"] >= top["first"]
+        if found["reaches"]:
+            assert target <= found["last"] and found["distance"] == min(9, target)
+        else:
+            assert target > found["first"]
+
+
+def test_waiting_analysis_answers_from_its_last_result(freshet):
+    freshet.write("graph.txt", "a b\n")
+    served = Served(freshet, "--graph", "graph.txt", "--stream", "-", "-a", "kcore:every=1h", ranks=2)
+    served.job.wait_for("result")
+    served.job.send("b c\nc a\n")
+    served.status_when(lambda status: status["position"] == 2)
+    assert served.get("/vertex/kcore/a") == {"analysis": "kcore", "round": 0, "first": 0, "last": 0,
+                                             "vertex": "a", "core": 1}
+
+
+def test_wrong_requests_and_addresses(freshet):
+    served = Served(freshet, "--stream", "-", "-a", "degree")
+    for target, status, hint in (
+        ("/", 404, "/status"),
+        ("/top/katz", 404, "degree"),
+        ("/vertex/degree", 404, "NAME"),
+        ("/top/degree?k=-1", 400, "whole number"),
+        ("/reach?from=a", 400, "to="),
+    ):
+        assert hint in served.get(target, status)["error"]
+    assert served.fetch("/status", "DELETE")[0] == 405
+    assert "already in use" in freshet.error("run", "--stream", "-", "--http", served.address, ranks=2)
+    assert "HOST:PORT" in freshet.error("run", "--stream", "-", "--http", "web", status=2)
+
+
+def test_slow_clients_hold_up_neither_ingest_nor_the_end(freshet):
+    served = Served(freshet, "--stream", "-", "-a", "degree")
+    host, port = served.address.split(":")
+    clients = [socket.create_connection((host, port)) for _ in range(4)]
+    clients[0].sendall(b"not HTTP\r\n\r\n")
+    clients[1].sendall(b"GET /top/degree HTTP/1.1\r\n\r\n")
+    clients[1].close()
+    clients[2].sendall(b"GET /")
+    served.feed(path(0, 1000), 1000)
+    served.job.process.stdin.close()
+    with pytest.raises(ConnectionError):  # only once the run is gone
+        for _ in range(1000):
+            clients[2].sendall(b"s")
+            time.sleep(0.05)
+    served.job.finish()
