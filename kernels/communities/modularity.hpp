@@ -28,7 +28,7 @@ class Tally {
   void make_room(std::size_t keys) { sums_.resize(keys); }
 
   // Amounts of both signs may list a key more than once, and then all but the first have the sum 0.
-  void add(Key key, std::int64_t amount) {
+  [[gnu::always_inline]] void add(Key key, std::int64_t amount) {
     std::int64_t& sum = sums_[static_cast<std::size_t>(key)];
     if (sum == 0) used_.push_back(key);
     sum += amount;
