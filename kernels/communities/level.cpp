@@ -99,7 +99,8 @@ bool Level::cluster_gathered(std::uint64_t most_edges) {
   return true;
 }
 
-// The slices take turns, until a sweep gains little beside those before it.
+// The slices take turns, until a sweep gains little beside those before it. The first may gain nothing
+// only because two nodes of one slice changed places.
 bool Level::move_nodes() {
   constexpr std::uint64_t kMostSweeps = 8;
   constexpr std::uint32_t kFewestSlices = 16;
@@ -113,7 +114,7 @@ bool Level::move_nodes() {
       move_home(members);
     }
     double const before = std::exchange(now, partition_.modularity());
-    if (now - before <= kLittle * (before - start)) break;
+    if (sweep > 0 && now - before <= kLittle * (before - start)) break;
   }
   return now > start;
 }

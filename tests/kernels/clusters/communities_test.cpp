@@ -88,6 +88,20 @@ TEST(Communities, AVertexFollowsItsEdges) {
   EXPECT_EQ(count_communities(*played), 11U) << "y is alone";
 }
 
+// New vertices that are neighbours, and each better off in a clique than with the other.
+TEST(Communities, NeighboursMoveAtOnce) {
+  std::string cliques;
+  std::string pairs;
+  for (int v = 0; v < 600; v += 30) {
+    cliques += clique(v, 30);
+    pairs += fmt::format("p{0} q{0};p{0} {0};p{0} {1};q{0} {0};q{0} {1};", v, v + 1);
+  }
+  auto const played = play_checked({cliques, pairs, {.sync = true, .analyses = {"communities"}}});
+  if (!played) return;
+  EXPECT_FALSE(history<bool>(*played, "communities", "fresh").at(1));
+  EXPECT_EQ(count_communities(*played), 20U);
+}
+
 TEST(Communities, KeepExactTotalsUnderChurn) {
   for (bool const directed : {false, true}) {
     auto const played =
