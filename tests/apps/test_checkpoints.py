@@ -50,7 +50,7 @@ def test_survives_a_kill(freshet, seed):
     run = ("--graph", "rmat:scale=11", "--stream", "stream.csv", "--window", 5000, "-a", "degree")
     whole = freshet.events(*run, "--out", "unbroken")[-1]
 
-    # It saves all the time, so most kills fall in mid-checkpoint.
+    # It saves all the time, so many kills fall in mid-checkpoint.
     before, after = draw.sample((1, 2, 3, 4), 2)
     job = freshet.start(*run, *SAVE, "--checkpoint-every", 0, "--rate", 5000, "--out", "out", ranks=before)
     saved = job.wait_for("checkpoint")["position"]

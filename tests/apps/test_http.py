@@ -36,8 +36,8 @@ class Served:
 
     def feed(self, text, position):
         self.job.send(text)
-        return self.status_when(lambda status: status["position"] == position and all(
-            analysis.get("first") == position for analysis in status["analyses"].values()) and status["analyses"])
+        return self.status_when(lambda status: status["position"] == position and {position} == {
+            analysis.get("first") for analysis in status["analyses"].values()})
 
 
 def test_answers_follow_the_stream(freshet, ranks):

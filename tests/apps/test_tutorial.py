@@ -1,0 +1,44 @@
+"""The commands of docs/tutorial.md work as typed, but for the ports, and print what the page says."""
+
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+from conftest import ENVIRONMENT, PROGRAM
+from feeds import free_port
+
+PAGE = (Path(__file__).resolve().parents[2] / "docs" / "tutorial.md").read_text()
+# Waits until both analyses of the run in the background have read the log, and later the live flow too.
+SLEEP = """
+sleep() {
+  until curl -s http://127.0.0.1:8080/status | grep -Eq "(round[^}]*first.:${caught_up:-8}.*){2}"; do
+    command sleep 0.1
+  done
+  caught_up=9
+}
+"""
+
+
+def test_tutorial(tmp_path):
+    (tmp_path / "build").symlink_to(Path(PROGRAM).parent)
+    script = SLEEP + "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL))
+    ports = {"7000": str(free_port()), "8080": str(free_port())}
+    script = re.sub(r"\b(7000|8080)\b", lambda match: ports[match[1]], script)
+    environment = {**ENVIRONMENT, "TMPDIR": str(tmp_path), "no_proxy": "127.0.0.1"}
+    with subprocess.Popen(["bash", "-ec", script], cwd=tmp_path, env=environment, stdout=subprocess.PIPE,
+                          encoding="utf-8", start_new_session=True) as shell:
+        try:
+            printed = shell.communicate(timeout=120)[0]
+        except subprocess.TimeoutExpired:
+            os.killpg(shell.pid, signal.SIGKILL)
+            raise
+    assert shell.returncode == 0, printed
+    (shown,) = re.findall(r"```text\n(.*?)```", PAGE, re.DOTALL)
+    assert set(shown.splitlines()) <= set(printed.splitlines())
+    assert "6 vertices, 7 edges" in printed
+    assert re.search(r"^10\.0\.0\.1,.*\n(10\..*\n){2}", printed, re.MULTILINE)
+    assert printed.count('"reaches":true,"via"') == printed.count('"position":9,"latency"') == 3
+    assert '"distance":4' in printed and '"checkpoint":9' in printed
+    assert printed.count("exit status 3") == 2
