@@ -41,13 +41,15 @@ std::string describe_analyses() {
   for (Kind const& kind : built_in_kinds()) {
     std::vector<char const*> modes(kind.modes.size());
     std::ranges::transform(kind.modes, modes.begin(), name_of);
-    text += fmt::format("  {:<12} {:<12} {}\n", kind.name, fmt::format("{}", fmt::join(modes, ", ")), kind.summary);
+    text += fmt::format("  {:<12} {:<12} {}\n", kind.name, fmt::format("{}", fmt::join(modes, ", ")),
+                        kind.summary);
   }
   return text +
          "Each also takes mode=, as=LABEL, every=T, top=K and witness=true. In copy mode, vertices=FILE,\n"
          "around=NAME with hops=K, or community=NAME picks a subgraph.\n"
          "Lengths of time are seconds, or like 50ms, 90s, 15m, 1h, 7d.\n\n"
-         "Example:\n  mpirun -n 4 freshet run --graph start.mtx --stream changes.txt -a pagerank --out results";
+         "Example:\n  mpirun -n 4 freshet run --graph start.mtx --stream changes.txt -a pagerank --out "
+         "results";
 }
 
 void add_input_options(CLI::App& app, RunOptions& options) {
@@ -57,17 +59,23 @@ void add_input_options(CLI::App& app, RunOptions& options) {
   app.add_option("--stream", options.streams,
                  "Changes: a file, a FIFO, -, tcp://HOST:PORT or rmat:changes=N,delete-share=P; repeatable")
       ->type_name("SRC");
-  auto* const directed = app.add_flag_callback("--directed", [&] { options.directed = true; }, "Edges have a direction");
-  app.add_flag_callback("--undirected", [&] { options.directed = false; }, "They have none; the default, unless the format says")
+  auto* const directed = app.add_flag_callback(
+      "--directed", [&] { options.directed = true; }, "Edges have a direction");
+  app.add_flag_callback(
+         "--undirected", [&] { options.directed = false; },
+         "They have none; the default, unless the format says")
       ->excludes(directed);
-  app.add_option("--columns", options.columns, "Roles of the stream's columns, as src,dst,_,weight or src=SrcAddr,...")
+  app.add_option("--columns", options.columns,
+                 "Roles of the stream's columns, as src,dst,_,weight or src=SrcAddr,...")
       ->type_name("LIST");
   app.add_option("--graph-columns", options.graph_columns, "The same for the graph")->type_name("LIST");
-  app.add_option("--format", options.format, "The stream's format, where its name and first lines do not tell")
+  app.add_option("--format", options.format,
+                 "The stream's format, where its name and first lines do not tell")
       ->type_name("F");
   app.add_option("--graph-format", options.graph_format, "The same for the graph")->type_name("F");
   add_duration(app, "--window", options.window, "Edges expire this long after their time");
-  add_duration(app, "--max-time-jump", options.max_time_jump, "A time further ahead of the clock is a bad line");
+  add_duration(app, "--max-time-jump", options.max_time_jump,
+               "A time further ahead of the clock is a bad line");
   app.add_option_function<std::string>(
          "--on-bad-line", [&](std::string const& what) { options.skip_bad_lines = what == "skip"; },
          "Stop the run (the default), or skip and count it")
@@ -84,7 +92,8 @@ void add_long_run_options(CLI::App& app, RunOptions& options) {
   app.add_flag("--resume", options.resume, "Go on from the checkpoint, if there is one");
   add_duration(app, "--max-time", options.max_time,
                "Then, as on SIGUSR1, save and exit 3; without --checkpoint, end with final results");
-  app.add_option("--http", options.http, "Answer /status, /top, /vertex, /reach and /metrics; HOST is 127.0.0.1")
+  app.add_option("--http", options.http,
+                 "Answer /status, /top, /vertex, /reach and /metrics; HOST is 127.0.0.1")
       ->type_name("[HOST:]PORT");
 }
 
@@ -93,13 +102,15 @@ void add_run_options(CLI::App& app, RunCommand& command) {
   add_input_options(app, options);
 
   app.option_defaults()->group("Ingest");
-  add_count(app, "--batch", options.batch, fmt::format("Most changes in a batch, over all ranks [{}]", options.batch));
+  add_count(app, "--batch", options.batch,
+            fmt::format("Most changes in a batch, over all ranks [{}]", options.batch));
   app.add_option("--rate", options.rate, "Replay at R changes per second [flat out]")->type_name("R");
   add_count(app, "--limit", options.limit, "Stop after this position");
   app.add_flag("--sync", options.sync, "The classical baseline: wait for every analysis after each batch");
 
   app.option_defaults()->group("Analyses");
-  app.add_option("-a,--analyze", options.analyses, "An analysis; repeatable")->type_name("NAME[:key=value,...]");
+  app.add_option("-a,--analyze", options.analyses, "An analysis; repeatable")
+      ->type_name("NAME[:key=value,...]");
   app.add_option("--threads", command.threads, "Workers for each analysis and rank [from the rank's cores]")
       ->check(CLI::Range(1, kMostThreads).description(""))
       ->type_name("N");
@@ -111,7 +122,8 @@ void add_run_options(CLI::App& app, RunCommand& command) {
   app.add_flag("--keep-rounds", options.keep_rounds, "Also write every round's result");
   app.add_flag("--json", command.json, "Print the events, in place of progress and a summary");
   app.add_flag("--trace", options.trace, "Report every batch");
-  add_duration(app, "--output-timeout", command.output_timeout, "Fail if standard output stalls this long [60s]");
+  add_duration(app, "--output-timeout", command.output_timeout,
+               "Fail if standard output stalls this long [60s]");
   add_long_run_options(app, options);
   app.footer(describe_analyses());
 }
@@ -121,9 +133,11 @@ void add_generate_options(CLI::App& app, GenerateCommand& command) {
   add_count(app, "--scale", options.scale, "Vertices are numbered below 2^N")->required();
   add_count(app, "--edge-factor", options.edge_factor, "Lines of the graph for each vertex [16]");
   add_count(app, "--changes", options.changes, "Length of the stream");
-  app.add_option("--delete-share", options.delete_share, "Share of the changes that delete [0.0625]")->type_name("P");
+  app.add_option("--delete-share", options.delete_share, "Share of the changes that delete [0.0625]")
+      ->type_name("P");
   add_count(app, "--seed", options.seed, "The same seed gives the same files [1]");
-  app.add_option("--graph", command.graph, "Where to write the graph; - for standard output")->type_name("FILE");
+  app.add_option("--graph", command.graph, "Where to write the graph; - for standard output")
+      ->type_name("FILE");
   app.add_option("--stream", command.stream, "Where to write the stream")->type_name("FILE");
 }
 
@@ -143,7 +157,8 @@ Command parse_command_line(int argc, char const* const* argv) {
   RunCommand run;
   add_run_options(add("run", "Ingest a stream of changes, and analyse the graph meanwhile", run), run);
   GenerateCommand generate;
-  add_generate_options(add("generate", "Write an R-MAT graph and a stream of changes to it", generate), generate);
+  add_generate_options(add("generate", "Write an R-MAT graph and a stream of changes to it", generate),
+                       generate);
   VerifyCommand verify;
   add("verify", "Replay a run's inputs, and check every result that it kept", verify)
       .add_option("DIR", verify.directory, "The run's --out folder")

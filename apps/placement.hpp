@@ -7,7 +7,7 @@
 namespace freshet {
 
 struct Cores {
-  int allowed;        // that this rank may run on
+  int allowed;  // that this rank may run on
   int on_machine;
   int ranks_on_host;
 

@@ -10,7 +10,8 @@ namespace freshet {
 ExitStatus execute(VerifyCommand const& command) {
   verify::Report const report = verify::verify_run(command.directory);
   fmt::print("Replayed {} changes. {} of {} results are right, {} of them made amid changes.\n",
-             grouped(report.changes), grouped(report.right), grouped(report.results), grouped(report.amid_changes));
+             grouped(report.changes), grouped(report.right), grouped(report.results),
+             grouped(report.amid_changes));
   if (report.alerts > 0) fmt::print("{} alerts are right.\n", grouped(report.alerts));
   for (verify::Report::Gap const& gap : report.unchecked) {
     std::string const rounds = gap.rounds == 0 ? "" : fmt::format(" ({})", counted(gap.rounds, "round"));

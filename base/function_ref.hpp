@@ -15,8 +15,8 @@ class FunctionRef<Result(Args...)> {
   template <class F>
   requires std::is_invocable_r_v<Result, F const&, Args...> FunctionRef(F const& callable)
       : callable_(&callable), call_([](void const* target, Args... args) -> Result {
-        return (*static_cast<F const*>(target))(std::forward<Args>(args)...);
-      }) {}
+          return (*static_cast<F const*>(target))(std::forward<Args>(args)...);
+        }) {}
 
   Result operator()(Args... args) const { return call_(callable_, std::forward<Args>(args)...); }
 

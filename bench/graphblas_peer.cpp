@@ -54,7 +54,8 @@ void apply(GrB_Matrix matrix, std::vector<Edit> batch) {
   std::ranges::stable_partition(batch, [](Edit const& edit) { return !edit.insert; });
   for (Edit const& edit : batch) {
     for (auto const& [u, v] : {ends(edit), std::pair(edit.high, edit.low)}) {
-      check(edit.insert ? GrB_Matrix_setElement_BOOL(matrix, true, u, v) : GrB_Matrix_removeElement(matrix, u, v));
+      check(edit.insert ? GrB_Matrix_setElement_BOOL(matrix, true, u, v)
+                        : GrB_Matrix_removeElement(matrix, u, v));
     }
   }
   check(GrB_Matrix_wait(matrix, GrB_MATERIALIZE));
@@ -91,7 +92,9 @@ Json measure(Arguments const& arguments) {
       apply(matrix, {stream.all.data() + at, stream.all.data() + std::min(at + kBatch, stream.all.size())});
     }
   });
-  return {{"mxv", mxv}, {"rate", static_cast<double>(stream.lines) / ingest[0]}, {"signature", signature(matrix, size)}};
+  return {{"mxv", mxv},
+          {"rate", static_cast<double>(stream.lines) / ingest[0]},
+          {"signature", signature(matrix, size)}};
 }
 
 }  // namespace

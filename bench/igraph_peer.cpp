@@ -9,13 +9,15 @@
 namespace freshet::bench {
 namespace {
 
-// Numbers the vertices without gaps, so that igraph has the same ones as Freshet. Returns the source's number.
+// Numbers the vertices without gaps, so that igraph has the same ones as Freshet. Returns the source's
+// number.
 igraph_integer_t build(igraph_t& graph, Edits const& edits, std::uint64_t source) {
   std::vector<igraph_integer_t> numbers(edits.bound, -1);
   std::vector<igraph_integer_t> ends;
   igraph_integer_t count = 0;
   for (Edit const& edit : edits.all) {
-    for (std::uint32_t const v : {edit.low, edit.high}) ends.push_back(numbers[v] < 0 ? numbers[v] = count++ : numbers[v]);
+    for (std::uint32_t const v : {edit.low, edit.high})
+      ends.push_back(numbers[v] < 0 ? numbers[v] = count++ : numbers[v]);
   }
   igraph_vector_int_t view;
   igraph_create(&graph, igraph_vector_int_view(&view, ends.data(), std::ssize(ends)), count, false);
@@ -42,8 +44,15 @@ Json measure(Arguments const& arguments) {
   std::map<std::string, std::function<void()>> const kernels{
       {"bfs", [&] { igraph_bfs_simple(&graph, source, IGRAPH_ALL, nullptr, nullptr, &counts); }},
       {"components", [&] { igraph_connected_components(&graph, &counts, nullptr, nullptr, IGRAPH_WEAK); }},
-      {"pagerank", [&] { igraph_pagerank(&graph, IGRAPH_PAGERANK_ALGO_PRPACK, &reals, &real, all, false, 0.85, nullptr, nullptr); }},
-      {"sssp", [&] { igraph_distances_dijkstra(&graph, &distances, igraph_vss_1(source), all, &weights, IGRAPH_ALL); }},
+      {"pagerank",
+       [&] {
+         igraph_pagerank(&graph, IGRAPH_PAGERANK_ALGO_PRPACK, &reals, &real, all, false, 0.85, nullptr,
+                         nullptr);
+       }},
+      {"sssp",
+       [&] {
+         igraph_distances_dijkstra(&graph, &distances, igraph_vss_1(source), all, &weights, IGRAPH_ALL);
+       }},
       {"kcore", [&] { igraph_coreness(&graph, &counts, IGRAPH_ALL); }},
       {"triangles", [&] { igraph_adjacent_triangles(&graph, &reals, all); }},
       {"communities", [&] { igraph_community_multilevel(&graph, nullptr, 1, &counts, nullptr, &reals); }},

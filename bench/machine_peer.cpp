@@ -14,7 +14,9 @@ Json measure(Arguments const& /*arguments*/) {
   constexpr std::size_t kAhead = 16;
   Pages const pages(kLines * kCacheLine);
   std::memset(pages.as<char>(), 1, pages.bytes());
-  auto const line = [&](std::size_t number) { return pages.as<unsigned char>() + number % kLines * kCacheLine; };
+  auto const line = [&](std::size_t number) {
+    return pages.as<unsigned char>() + number % kLines * kCacheLine;
+  };
   std::uint64_t sum = 0;
   auto const random = timed(5, [&] {
     for (std::size_t i = 0; i < kLines; ++i) {

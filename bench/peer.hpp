@@ -36,7 +36,8 @@ struct Edits {
         bound = std::max(bound, high + 1);
         ++lines;
         if (low == high) continue;
-        all.push_back({static_cast<std::uint32_t>(low), static_cast<std::uint32_t>(high), change.op == Op::insert});
+        all.push_back(
+            {static_cast<std::uint32_t>(low), static_cast<std::uint32_t>(high), change.op == Op::insert});
       }
     }
   }
@@ -47,7 +48,9 @@ struct Edits {
 };
 
 // The sum over vertices of name × degree², by which graphs are compared.
-inline std::uint64_t signature_term(std::uint64_t vertex, std::uint64_t degree) { return vertex * degree * degree; }
+inline std::uint64_t signature_term(std::uint64_t vertex, std::uint64_t degree) {
+  return vertex * degree * degree;
+}
 
 // The seconds that each of `trials` calls takes.
 template <class Work>

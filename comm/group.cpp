@@ -127,7 +127,8 @@ void Group::agree(Reduction const& reduction) {
 }
 
 void Group::send(int to, Reduction const& reduction, FunctionRef<bool(int)> goes_there) {
-  ByteSpan const body = verdict_ == Verdict::fine ? ByteSpan(reduction.value) : std::as_bytes(std::span(failure_));
+  ByteSpan const body =
+      verdict_ == Verdict::fine ? ByteSpan(reduction.value) : std::as_bytes(std::span(failure_));
   outgoing_.clear();
   append(outgoing_,
          bytes_of(NoteHead{static_cast<std::uint32_t>(verdict_), static_cast<std::uint32_t>(body.size())}));

@@ -32,7 +32,8 @@ void Halo::grow(Cover cover) {
     for (std::size_t i = 0; i < names.count(from); ++i) {
       Name const name = names.name(from, i);
       Owned const v = store_.names.find(name, name.hash()).value().owned();
-      if (links_.size() == std::numeric_limits<std::uint32_t>::max()) throw Error("a rank has too many mirrors");
+      if (links_.size() == std::numeric_limits<std::uint32_t>::max())
+        throw Error("a rank has too many mirrors");
       links_.push_back({{from, fresh.in[from][i]}, newest_link_[v.index]});
       newest_link_[v.index] = static_cast<std::uint32_t>(links_.size() - 1);
       mirrored_[from].push_back(v);

@@ -64,7 +64,8 @@ class Halo {
     for (Rank const to : group_.ranks()) {
       mail_.out[to].resize(sent[to].size() * sizeof(T));
       char* at = mail_.out[to].data();
-      for (Vertex const v : sent[to]) at = static_cast<char*>(std::memcpy(at, &values[v], sizeof(T))) + sizeof(T);
+      for (Vertex const v : sent[to])
+        at = static_cast<char*>(std::memcpy(at, &values[v], sizeof(T))) + sizeof(T);
     }
     group_.exchange(mail_);
     for (Rank const from : group_.ranks()) {

@@ -30,15 +30,15 @@ PerRank<ChangeBlock> const& Router::route(ChangeBlock& block) {
     return in_;
   }
   sort_by_owner(block);
-  deliver([](ChangeBlock& of) -> auto& { return of.changes; });
+  deliver([](ChangeBlock & of) -> auto& { return of.changes; });
   if (group_.all(is_plain(block))) {
     for (ChangeBlock& got : in_) got = ChangeBlock{.changes = std::move(got.changes)};
     return in_;
   }
-  deliver([](ChangeBlock& of) -> auto& { return of.texts.bytes; });
-  deliver([](ChangeBlock& of) -> auto& { return of.weights; });
-  deliver([](ChangeBlock& of) -> auto& { return of.times; });
-  deliver([](ChangeBlock& of) -> auto& { return of.clocks; });
+  deliver([](ChangeBlock & of) -> auto& { return of.texts.bytes; });
+  deliver([](ChangeBlock & of) -> auto& { return of.weights; });
+  deliver([](ChangeBlock & of) -> auto& { return of.times; });
+  deliver([](ChangeBlock & of) -> auto& { return of.clocks; });
   return in_;
 }
 

@@ -17,10 +17,12 @@ std::vector<std::string> read_name_list(std::string const& path) try {
     chunk = lines->next();
     while (!chunk.text.empty()) {
       std::string_view name = take_line(chunk.text);
-      if (name.size() > kLongestName) throw Error(fmt::format("a name is longer than {} bytes", kLongestName));
+      if (name.size() > kLongestName)
+        throw Error(fmt::format("a name is longer than {} bytes", kLongestName));
       if (name.starts_with(kByteOrderMark)) name.remove_prefix(kByteOrderMark.size());
       std::size_t const from = name.find_first_not_of(" \t");
-      if (from != std::string_view::npos) names.emplace_back(name.substr(from, name.find_last_not_of(" \t") + 1 - from));
+      if (from != std::string_view::npos)
+        names.emplace_back(name.substr(from, name.find_last_not_of(" \t") + 1 - from));
     }
   }
   return names;

@@ -39,7 +39,8 @@ std::string read_label(Keys& keys, Kind const& kind) {
   std::string label = keys.text("as").value_or(kind.name);
   auto const allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
   if (label.size() > kLongestLabel || !std::ranges::all_of(label, allowed)) {
-    keys.refuse(fmt::format("as={} is not a label; use at most {} letters, digits, _ and -", label, kLongestLabel));
+    keys.refuse(
+        fmt::format("as={} is not a label; use at most {} letters, digits, _ and -", label, kLongestLabel));
   }
   return label;
 }
@@ -51,7 +52,8 @@ void read_selection(Setup& setup, AnalysisPlan& plan) {
   auto const hops = keys.count("hops");
   selection.around = keys.text("around");
   selection.community = keys.text("community");
-  int const given = int{file.has_value()} + int{selection.around.has_value()} + int{selection.community.has_value()};
+  int const given =
+      int{file.has_value()} + int{selection.around.has_value()} + int{selection.community.has_value()};
   if (given > 1) keys.refuse("vertices=, around= and community= each pick the vertices; give only one");
   if (given > 0 && plan.mode != Mode::copy) keys.refuse("only mode=copy can cover a part of the graph");
   if (hops && !selection.around) keys.refuse("hops= goes with around=NAME");
@@ -70,7 +72,9 @@ void read_selection(Setup& setup, AnalysisPlan& plan) {
 
 }  // namespace
 
-char const* name_of(Mode mode) { return mode == Mode::live ? "live" : mode == Mode::track ? "track" : "copy"; }
+char const* name_of(Mode mode) {
+  return mode == Mode::live ? "live" : mode == Mode::track ? "track" : "copy";
+}
 
 AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds,
                            decltype(Setup::read_names) const& read_names) {
@@ -88,7 +92,8 @@ AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds
   }
   plan.witness = keys.flag("witness").value_or(false);
   if (plan.witness && plan.mode == Mode::track) {
-    keys.refuse("a tracked result is exact for its position and has no witness; drop witness= or change mode=");
+    keys.refuse(
+        "a tracked result is exact for its position and has no witness; drop witness= or change mode=");
   }
 
   Setup setup{keys, plan.mode, read_names};

@@ -39,7 +39,7 @@ struct AnalysisPlan {
   bool witness = false;
   Selection selection;
   bool followed = false;  // others pick their vertices from its communities
-  Facts facts;  // the keys above that were given
+  Facts facts;            // the keys above that were given
   std::unique_ptr<Analysis> analysis;
 };
 

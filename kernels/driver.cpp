@@ -9,9 +9,9 @@ namespace freshet {
 Driver::Driver(AnalysisPlan& plan, Store const& store, Group& group, Options const& options)
     : plan_(plan), group_(group), start_(store.progress.finished()) {
   if (plan.mode == Mode::track) log_.emplace(*store.log, options.tracker);
-  round_ = std::make_unique<Round>(
-      store, group,
-      Round::Options{options.workers, plan.witness, log_ ? &*log_ : nullptr, options.probe, options.board, options.cancelled});
+  round_ = std::make_unique<Round>(store, group,
+                                   Round::Options{options.workers, plan.witness, log_ ? &*log_ : nullptr,
+                                                  options.probe, options.board, options.cancelled});
 }
 
 Driver::~Driver() {
@@ -46,7 +46,8 @@ std::optional<Facts> Driver::track() {
       round.mode_ = Mode::track;
       round.changes_.clear();
       bool const updating = tracking_ == Tracking::update;
-      if (!(updating ? log_->consume_until(round.first(), round.changes_) : log_->skip_until(round.first()))) {
+      if (!(updating ? log_->consume_until(round.first(), round.changes_)
+                     : log_->skip_until(round.first()))) {
         throw Error("a tracker fell off the log");
       }
       facts = updating ? plan_.analysis->update(round) : plan_.analysis->compute(round);

@@ -95,8 +95,8 @@ struct Avx2 {
       __m256i const place = places(load_bucket(slots + i), filter);
       terms -= std::popcount(equal(place, all(filter.span)));
       __m256i const index = _mm256_srli_epi32(place, 1);
-      total += gather(values, _mm256_castsi256_si128(index)) +
-               gather(values, _mm256_extracti128_si256(index, 1));
+      total +=
+          gather(values, _mm256_castsi256_si128(index)) + gather(values, _mm256_extracti128_si256(index, 1));
     }
     return {(total[0] + total[1]) + (total[2] + total[3]), terms};
   }

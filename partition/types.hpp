@@ -15,7 +15,9 @@ constexpr std::uint64_t number(Position position) { return static_cast<std::uint
 constexpr Position operator+(Position position, std::uint64_t changes) {
   return Position{number(position) + changes};
 }
-constexpr std::uint64_t operator-(Position later, Position earlier) { return number(later) - number(earlier); }
+constexpr std::uint64_t operator-(Position later, Position earlier) {
+  return number(later) - number(earlier);
+}
 
 enum class Rank : std::int32_t {};
 constexpr int number(Rank rank) { return static_cast<int>(rank); }

@@ -55,8 +55,8 @@ void Writer::stage(ChangeBlock const& block, Position base) {
     stage_change(changes[i], block.texts, offset + changes[i].index);
     if (!detailed) continue;
     details_.resize(staged_, {block.weights.empty() ? kPlain.weight : block.weights[i],
-                                     block.times.empty() || !window_ ? kPlain.time : block.times[i],
-                                     block.clocks.empty() ? kPlain.clock : block.clocks[i]});
+                              block.times.empty() || !window_ ? kPlain.time : block.times[i],
+                              block.clocks.empty() ? kPlain.clock : block.clocks[i]});
   }
 
   // Row 0 is there even in an empty store, since halves that name no row prefetch it.
@@ -91,7 +91,9 @@ void Writer::stage(ChangeBlock const& block, Position base) {
     v = names.find_or_add(target, target_hash, has_target);
   }
   if (source == target) [[unlikely]] {
-    kind = change.op == Op::remove ? Kind::remove_unknown : change.op == Op::insert ? Kind::loop : Kind::vertex;
+    kind = change.op == Op::remove   ? Kind::remove_unknown
+           : change.op == Op::insert ? Kind::loop
+                                     : Kind::vertex;
     halves_[staged_++] = {u.owned(), u, offset, kind, Side::out, true};
     return;
   }

@@ -74,7 +74,7 @@ class Writer {
 
   Store& store_;
   std::optional<double> window_;
-  ChangeLog* log_ = nullptr;  // none while loading
+  ChangeLog* log_ = nullptr;     // none while loading
   std::vector<Half> halves_;     // the first staged_ count, and next_ of those are applied
   std::vector<Detail> details_;  // one for each half, or none
   std::size_t staged_ = 0;

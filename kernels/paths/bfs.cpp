@@ -68,9 +68,12 @@ class Bfs final : public Paths {
 
 class Reach final : public Paths {
  public:
-  explicit Reach(std::vector<std::string> const& targets) : Paths(Heading::backward, targets, {{"to", targets}}) {}
+  explicit Reach(std::vector<std::string> const& targets)
+      : Paths(Heading::backward, targets, {{"to", targets}}) {}
 
-  Table table(Round& round) override { return {column(round, "vertex", [&](Owned v) { return round.id(v); })}; }
+  Table table(Round& round) override {
+    return {column(round, "vertex", [&](Owned v) { return round.id(v); })};
+  }
 
   [[nodiscard]] bool has_alerts() const override { return true; }
 
@@ -95,7 +98,9 @@ class Reach final : public Paths {
 
 }  // namespace
 
-std::unique_ptr<Analysis> make_bfs(Setup& setup) { return std::make_unique<Bfs>(setup.keys.required_text("source")); }
+std::unique_ptr<Analysis> make_bfs(Setup& setup) {
+  return std::make_unique<Bfs>(setup.keys.required_text("source"));
+}
 
 std::unique_ptr<Analysis> make_reach(Setup& setup) {
   std::string const to = setup.keys.required_text("to");

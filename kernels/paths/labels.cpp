@@ -37,7 +37,9 @@ class UnionFind {
   }
 
  private:
-  [[nodiscard]] Vertex up(Vertex v) const { return {std::atomic_ref(up_[v]).load(std::memory_order_relaxed)}; }
+  [[nodiscard]] Vertex up(Vertex v) const {
+    return {std::atomic_ref(up_[v]).load(std::memory_order_relaxed)};
+  }
 
   [[nodiscard]] Vertex hook(Vertex a, Vertex b) const {
     for (;;) {
@@ -71,7 +73,8 @@ void look_up(Group& group, Labels const& labels, std::vector<VertexId*> const& v
 }
 
 // `links` join the leaders of sets on different ranks, and `leaders` are those of this one.
-void merge_across_ranks(Group& group, Labels& labels, std::vector<Link> links, std::vector<Owned> const& leaders) {
+void merge_across_ranks(Group& group, Labels& labels, std::vector<Link> links,
+                        std::vector<Owned> const& leaders) {
   struct Hook {
     Owned root;
     VertexId under;
@@ -91,13 +94,15 @@ void merge_across_ranks(Group& group, Labels& labels, std::vector<Link> links, s
 
     // Shortcuts, until each leader points at a root.
     std::vector<Owned> climbing;
-    std::ranges::copy_if(leaders, std::back_inserter(climbing),
-                         [&](Owned v) { return labels.of[v] != VertexId{v, group.rank()}; });
+    std::ranges::copy_if(leaders, std::back_inserter(climbing), [&](Owned v) {
+      return labels.of[v] != VertexId{v, group.rank()};
+    });
     std::vector<VertexId*> places;
     while (group.any(!climbing.empty())) {
       std::vector<VertexId> above(climbing.size());
       places.clear();
-      for (std::size_t i = 0; i < climbing.size(); ++i) places.push_back(&(above[i] = labels.of[climbing[i]]));
+      for (std::size_t i = 0; i < climbing.size(); ++i)
+        places.push_back(&(above[i] = labels.of[climbing[i]]));
       look_up(group, labels, places);
       std::size_t moved = 0;
       for (std::size_t i = 0; i < climbing.size(); ++i) {
@@ -117,10 +122,12 @@ void merge_across_ranks(Group& group, Labels& labels, std::vector<Link> links, s
 void label_components(Round& round, Labels& labels) {
   UnionFind const sets(round.cover());
   if (round.mode() == Mode::live) {
-    round.for_each_edge("components::join", [&](Worker, Owned u, Neighbours targets) { sets.join(u, targets); });
+    round.for_each_edge("components::join",
+                        [&](Worker, Owned u, Neighbours targets) { sets.join(u, targets); });
     round.close();
   } else {
-    round.for_rows("components::join", [&](Worker, Rows& rows, Owned u) { sets.join(u, rows.row(u, Side::out)); });
+    round.for_rows("components::join",
+                   [&](Worker, Rows& rows, Owned u) { sets.join(u, rows.row(u, Side::out)); });
   }
 
   // A set's leader is its first owned vertex. Its root is owned and comes before its other members.

@@ -46,7 +46,9 @@ void Repair::offer(Owned v, Vertex parent, Place from) {
 template <class Concerns, class Inherit>
 void Repair::announce(Round& round, Owned v, Concerns const& concerns, Inherit const& inherit) {
   Place const now = place(v);
-  round.halo().for_each_mirror(v, [&](Halo::Mirror mirror) { mail_->post(mirror.rank, {mirror.ghost, kNoHeir, now}); });
+  round.halo().for_each_mirror(v, [&](Halo::Mirror mirror) {
+    mail_->post(mirror.rank, {mirror.ghost, kNoHeir, now});
+  });
   Neighbours const ahead = trees_.ahead(round.rows(), v);
   work_ += static_cast<double>(ahead.size()) + kRowOverhead;
   for (Vertex const next : ahead) {
@@ -101,7 +103,9 @@ bool Repair::run(Round& round, FunctionRef<bool(Owned)> is_source) {
     if (depth == kUnreached || adopt(round, v)) return;
     trees_.depth[v] = kUnreached;
     moved_.push_back(v);
-    announce(round, v, [&](Vertex next) { return trees_.depth[next] > depth && trees_.depth[next] != kUnreached; }, orphan);
+    announce(
+        round, v, [&](Vertex next) { return trees_.depth[next] > depth && trees_.depth[next] != kUnreached; },
+        orphan);
   };
   if (!settle(round, look_for_parent, orphan)) return false;
 
@@ -109,7 +113,8 @@ bool Repair::run(Round& round, FunctionRef<bool(Owned)> is_source) {
   offer_new_edges(round);
   auto const inherit = [&](Owned v, Vertex parent, Place from) { offer(v, parent, from); };
   auto const pass_on = [&](Owned v) {
-    announce(round, v, [&, from = place(v)](Vertex next) { return improves(from, place(next)); }, inherit);
+    announce(
+        round, v, [&, from = place(v)](Vertex next) { return improves(from, place(next)); }, inherit);
   };
   return settle(round, pass_on, inherit);
 }
@@ -129,7 +134,8 @@ void Repair::admit_new_vertices(Round& round) {
     std::size_t ghosts;
     Growth operator+(Growth const& other) const { return {arcs + other.arcs, ghosts + other.ghosts}; }
   } mine{0, ghosts.size()};
-  for (LoggedHalf const& half : round.changes()) mine.arcs += half.side != Side::out ? 0 : half.inserted ? 1 : -1;
+  for (LoggedHalf const& half : round.changes())
+    mine.arcs += half.side != Side::out ? 0 : half.inserted ? 1 : -1;
   Growth const all = round.group().sum(mine);
   trees_.arcs += all.arcs;
   if (all.ghosts == 0) return;
@@ -170,9 +176,8 @@ bool Repair::adopt(Round& round, Owned v) {
   Place const mine = place(v);
   Neighbours const behind = trees_.behind(round.rows(), v);
   work_ += static_cast<double>(behind.size()) + kRowOverhead;
-  auto const found = std::ranges::find_if(behind, [&](Vertex u) {
-    return trees_.depth[u] < mine.depth && place(u).label == mine.label;
-  });
+  auto const found = std::ranges::find_if(
+      behind, [&](Vertex u) { return trees_.depth[u] < mine.depth && place(u).label == mine.label; });
   if (found != behind.end()) trees_.parent[v] = *found;
   return found != behind.end();
 }

@@ -39,7 +39,9 @@ class Repair {
     Place place;
   };
 
-  [[nodiscard]] Place place(Vertex v) const { return {labels_ != nullptr ? labels_->of[v] : VertexId{}, trees_.depth[v]}; }
+  [[nodiscard]] Place place(Vertex v) const {
+    return {labels_ != nullptr ? labels_->of[v] : VertexId{}, trees_.depth[v]};
+  }
   [[nodiscard]] bool improves(Place parent, Place child) const;
   void set(Vertex v, Place place);
   void attach(Owned v, Vertex parent, Place place);

@@ -20,7 +20,11 @@ constexpr std::uint64_t kTinyFrontier = 8;
 class Search {
  public:
   Search(Round& round, Trees& trees, std::vector<Owned> roots)
-      : round_(round), trees_(trees), frontier_(std::move(roots)), finds_(round.team().size()), mail_(round.group().size()) {
+      : round_(round),
+        trees_(trees),
+        frontier_(std::move(roots)),
+        finds_(round.team().size()),
+        mail_(round.group().size()) {
     trees.depth.reset(round.cover(), kUnreached);
     trees.parent.grow(round.cover());
     for (Owned const root : frontier_) reach(root, root, 0);
@@ -70,7 +74,8 @@ class Search {
     round_.for_rows("bfs::top_down", frontier_, [&](Worker worker, Rows& rows, Owned u) {
       for (Vertex const v : trees_.ahead(rows, u)) {
         // Workers race for a vertex, and any winner is a right parent.
-        if (std::atomic_ref(trees_.depth[v]).load(std::memory_order_relaxed) == kUnreached) claim(finds_[worker], u, v);
+        if (std::atomic_ref(trees_.depth[v]).load(std::memory_order_relaxed) == kUnreached)
+          claim(finds_[worker], u, v);
       }
     });
     std::uint64_t const found = round_.group().exchange(mail_, collect());

@@ -36,7 +36,9 @@ class Aliases {
   std::optional<Vertex> at(Round& round, Owned v, Rank rank) {
     if (loaded_ != v) {
       known_.resize(round.group().size(), {Owned{-1}, {}});
-      round.halo().for_each_mirror(v, [&](Halo::Mirror mirror) { known_[number(mirror.rank)] = {v, mirror.ghost}; });
+      round.halo().for_each_mirror(v, [&](Halo::Mirror mirror) {
+        known_[number(mirror.rank)] = {v, mirror.ghost};
+      });
       loaded_ = v;
     }
     auto const [of, alias] = known_[number(rank)];

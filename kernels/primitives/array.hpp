@@ -31,7 +31,9 @@ class Array {
   T& operator[](std::size_t at) const { return view_(at); }
   [[nodiscard]] std::size_t size() const { return view_.extent(0); }
   [[nodiscard]] T* data() const { return view_.data(); }
-  [[nodiscard]] std::span<T> slice(std::size_t from, std::size_t to) const { return {data() + from, to - from}; }
+  [[nodiscard]] std::span<T> slice(std::size_t from, std::size_t to) const {
+    return {data() + from, to - from};
+  }
   [[nodiscard]] View<T> view() const { return view_; }
 
  private:

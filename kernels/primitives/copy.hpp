@@ -42,7 +42,9 @@ class CopiedRows final : public Rows {
   explicit CopiedRows(Copy const& copy) : Rows(copy.directed), copy_(copy) { set_cover(copy.picked.cover()); }
 
   Neighbours row(Owned v, Side side) override { return copy_.rows(side).row(v).vertices; }
-  std::uint32_t degree(Owned v, Side side) override { return static_cast<std::uint32_t>(row(v, side).size()); }
+  std::uint32_t degree(Owned v, Side side) override {
+    return static_cast<std::uint32_t>(row(v, side).size());
+  }
 
  private:
   Copy const& copy_;

@@ -70,7 +70,8 @@ void LiveRows::prefetch(Owned v, Side side) {
 
 RowSum LiveRows::sum(Owned v, Side side, PerVertex<double> const& values) {
   return read(v, side, [&](Row array) {
-    auto const sum = simd::Best::sum(array.slots(), array.size(), {values.cover(), false}, values.all().data());
+    auto const sum =
+        simd::Best::sum(array.slots(), array.size(), {values.cover(), false}, values.all().data());
     return RowSum{sum.total, sum.terms};
   });
 }

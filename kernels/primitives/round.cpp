@@ -11,7 +11,8 @@ Round::Round(Store const& store, Group& group, Options const& options)
       readers_(options.workers) {
   readers_.for_each([&](Readers& readers) {
     readers.live = std::make_unique<LiveRows>(store, options.probe);
-    if (options.log != nullptr) readers.exact = std::make_unique<ExactRows>(*readers.live, *options.log, directed());
+    if (options.log != nullptr)
+      readers.exact = std::make_unique<ExactRows>(*readers.live, *options.log, directed());
   });
 }
 

@@ -18,8 +18,8 @@ struct Team::Space {
 
   template <class Functor>
   void launch(char const* label, int workers, Functor const& functor) {
-    Kokkos::parallel_for(label, Kokkos::RangePolicy<Kokkos::OpenMP>(instance, 0, workers, Kokkos::ChunkSize(1)),
-                         functor);
+    Kokkos::parallel_for(
+        label, Kokkos::RangePolicy<Kokkos::OpenMP>(instance, 0, workers, Kokkos::ChunkSize(1)), functor);
   }
 
   Kokkos::OpenMP instance;

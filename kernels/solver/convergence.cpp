@@ -34,14 +34,16 @@ bool Convergence::settled(Round& round, Totals const& totals, bool steady) {
   if (totals.abs_r < kNearRounding * totals.x) return without_gain_ >= kPatienceNearRounding;
   if (system_.is_pagerank()) return without_gain_ >= kPatience;
   // A symmetric αA lengthens no vector unless αλ > 1.
-  bool const grew = !round.directed() && totals.squared_r > 1.001 * std::exchange(squared_before_, totals.squared_r);
+  bool const grew =
+      !round.directed() && totals.squared_r > 1.001 * std::exchange(squared_before_, totals.squared_r);
   if (grew || without_gain_ >= kPatience) diverged(round);
   return false;
 }
 
 void Convergence::diverged(Round& round) const {
-  throw Error(fmt::format("alpha={} diverges on the graph at position {}; alpha={} would work, and so would alpha=auto",
-                          system_.alpha, number(round.first()), System::safe_alpha(round)));
+  throw Error(fmt::format(
+      "alpha={} diverges on the graph at position {}; alpha={} would work, and so would alpha=auto",
+      system_.alpha, number(round.first()), System::safe_alpha(round)));
 }
 
 }  // namespace freshet

@@ -55,6 +55,8 @@ class LiveJacobi final : public Analysis {
 
 }  // namespace
 
-std::unique_ptr<Analysis> make_live_jacobi(Problem const& problem) { return std::make_unique<LiveJacobi>(problem); }
+std::unique_ptr<Analysis> make_live_jacobi(Problem const& problem) {
+  return std::make_unique<LiveJacobi>(problem);
+}
 
 }  // namespace freshet

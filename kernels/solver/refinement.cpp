@@ -52,7 +52,8 @@ class Refinement final : public Analysis {
     if (needs_tuning(totals_)) return resweep(round);
     // ‖r − mean(r)‖₁ is at most Σ|r| + |Σr|, and these running totals cost nothing per vertex.
     double const bound = std::abs(totals_.abs_r) + (system_.is_pagerank() ? std::abs(totals_.r) : 0);
-    if (bound <= budget() && totals_.vertices > 0) return system_.facts(iterations_, bound / system_.scale(totals_));
+    if (bound <= budget() && totals_.vertices > 0)
+      return system_.facts(iterations_, bound / system_.scale(totals_));
     return sweep(round);
   }
 
@@ -110,7 +111,9 @@ class Refinement final : public Analysis {
     }
   }
 
-  [[nodiscard]] bool stands_out(Owned v) const { return std::abs(system_.r[v]) > threshold_ * (system_.degree[v] + 4); }
+  [[nodiscard]] bool stands_out(Owned v) const {
+    return std::abs(system_.r[v]) > threshold_ * (system_.degree[v] + 4);
+  }
 
   void push(Rows& rows, Owned u) {
     double const residual = system_.r[u];
@@ -144,7 +147,8 @@ class Refinement final : public Analysis {
       totals_ = totals_ + all.change;
       work += all.work;
       unswept_ += all.work;
-      bool const stop = all.pending == 0 || work + all.pending > kMostPushed * size() || needs_tuning(totals_);
+      bool const stop =
+          all.pending == 0 || work + all.pending > kMostPushed * size() || needs_tuning(totals_);
       for (Owned const u : pushing) {
         listed_[u] = false;
         if (!stop && stands_out(u)) push(round.rows(), u);
@@ -208,6 +212,8 @@ class Refinement final : public Analysis {
 
 }  // namespace
 
-std::unique_ptr<Analysis> make_refinement(Problem const& problem) { return std::make_unique<Refinement>(problem); }
+std::unique_ptr<Analysis> make_refinement(Problem const& problem) {
+  return std::make_unique<Refinement>(problem);
+}
 
 }  // namespace freshet

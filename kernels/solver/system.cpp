@@ -15,7 +15,8 @@ Totals total(Round& round, char const* label, Term const& term) {
   PerWorker<Totals> parts(round.team().size());
   round.team().for_chunks(label, round.cover().owned, 1 << 13, [&](Worker worker, auto from, auto to) {
     Totals part;
-    for (Owned const v : OwnedRange{static_cast<std::int32_t>(from), static_cast<std::int32_t>(to)}) term(v, part);
+    for (Owned const v : OwnedRange{static_cast<std::int32_t>(from), static_cast<std::int32_t>(to)})
+      term(v, part);
     parts[worker] = parts[worker] + part;
   });
   Totals sum;
@@ -80,7 +81,8 @@ void System::certify(Round& round) {
 Totals System::measure(Round& round) {
   double mean = 0;
   if (is_pagerank()) {
-    Totals const raw = total(round, "jacobi::mean", [&](Owned v, Totals& sum) { sum.vertices += 1, sum.r += r[v]; });
+    Totals const raw =
+        total(round, "jacobi::mean", [&](Owned v, Totals& sum) { sum.vertices += 1, sum.r += r[v]; });
     mean = raw.r / std::max(raw.vertices, 1.0);
     b -= mean;
   }
@@ -102,7 +104,8 @@ void System::step(Round& round) {
 // λ² is at most the greatest row sum of AᵀA, which is a vertex's in-neighbours' out-degrees added up.
 double System::safe_alpha(Round& round) {
   PerVertex<double> degrees(round.cover());
-  round.for_rows("katz::degrees", [&](Worker, Rows& rows, Owned v) { degrees[v] = rows.degree(v, Side::out); });
+  round.for_rows("katz::degrees",
+                 [&](Worker, Rows& rows, Owned v) { degrees[v] = rows.degree(v, Side::out); });
   round.halo().fill_ghosts(degrees);
   PerWorker<double> most(round.team().size());
   round.for_rows("katz::bound", [&](Worker worker, Rows& rows, Owned v) {
@@ -123,7 +126,8 @@ Facts System::facts(std::int64_t iterations, double residual) const {
 
 Table System::table(Round& round) const {
   double const sum =
-      is_pagerank() ? total(round, "jacobi::sum", [&](Owned v, Totals& part) { part.x += e(v) * z[v]; }).x : 1;
+      is_pagerank() ? total(round, "jacobi::sum", [&](Owned v, Totals& part) { part.x += e(v) * z[v]; }).x
+                    : 1;
   return {round.vertex_column(), round.column("score", [&](Owned v) { return e(v) * z[v] / sum; })};
 }
 

@@ -22,8 +22,12 @@ struct Totals {
   double top_x = 0;      // the greatest
 
   Totals operator+(Totals const& other) const {
-    return {vertices + other.vertices, arcs + other.arcs,           x + other.x,
-            r + other.r,               abs_r + other.abs_r,         squared_r + other.squared_r,
+    return {vertices + other.vertices,
+            arcs + other.arcs,
+            x + other.x,
+            r + other.r,
+            abs_r + other.abs_r,
+            squared_r + other.squared_r,
             std::max(top_x, other.top_x)};
   }
 };
@@ -36,12 +40,15 @@ class System {
   [[nodiscard]] bool is_pagerank() const { return problem.op == Operator::pagerank; }
   [[nodiscard]] double e(Owned v) const { return is_pagerank() ? std::max(degree[v], 1U) : 1; }
   // What the 1-norm of r is divided by, to give the residual that users see.
-  [[nodiscard]] double scale(Totals const& totals) const { return is_pagerank() ? totals.x : totals.vertices; }
+  [[nodiscard]] double scale(Totals const& totals) const {
+    return is_pagerank() ? totals.x : totals.vertices;
+  }
   [[nodiscard]] double residual(Totals const& totals) const {
     return totals.vertices == 0 ? 0 : totals.abs_r / scale(totals);
   }
 
-  // Extends the vectors to the round's vertices, as if the new ones had no edges. Returns those that are owned.
+  // Extends the vectors to the round's vertices, as if the new ones had no edges. Returns those that are
+  // owned.
   OwnedRange grow(Cover cover);
   // The same, and fits the new ones' first guess to their degrees.
   void seed(Round& round);

@@ -45,7 +45,8 @@ TEST(Durations, HaveUnits) {
   EXPECT_DOUBLE_EQ(parse_duration("50ms"), 0.05);
   EXPECT_EQ(parse_duration("1.5h"), 5400);
   EXPECT_EQ(parse_duration("7d"), 604800);
-  for (char const* wrong : {"", "s", "-1s", "1 s", "1w", "inf"}) EXPECT_THROW(parse_duration(wrong), UsageError) << wrong;
+  for (char const* wrong : {"", "s", "-1s", "1 s", "1w", "inf"})
+    EXPECT_THROW(parse_duration(wrong), UsageError) << wrong;
 }
 
 }  // namespace

@@ -48,8 +48,9 @@ TEST(Group, OneRanksFailureReachesAllWhereverTheyAre) {
         group.gather_everywhere(std::vector<int>(1000));
         fail_at(2);
       };
-      EXPECT_THAT([&] { group.together(work); },
-                  testing::ThrowsMessage<SharedFailure>(testing::StrEq("rank " + std::to_string(number(culprit)))));
+      EXPECT_THAT(
+          [&] { group.together(work); },
+          testing::ThrowsMessage<SharedFailure>(testing::StrEq("rank " + std::to_string(number(culprit)))));
       EXPECT_EQ(group.sum(1), group.size()) << "the group is still in step";
     }
   }

@@ -1,8 +1,9 @@
 // Routing and halos, on a path whose vertices appear in two steps.
+#include "comm/halo.hpp"
+
 #include <gtest/gtest.h>
 
 #include "comm/ask.hpp"
-#include "comm/halo.hpp"
 #include "comm/router.hpp"
 #include "partition/writer.hpp"
 #include "tests/support/scenario.hpp"
@@ -54,7 +55,8 @@ TEST(Halo, GrowsWithTheGhosts) {
       EXPECT_EQ(ones[v], mirrors);
     }
     std::vector<std::string> const names = ask_names(group, store.names, ghosts);
-    for (std::int32_t i = 0; i < cover.ghosts; ++i) EXPECT_EQ(names[i], store.names.name(ghost(i)).spelling());
+    for (std::int32_t i = 0; i < cover.ghosts; ++i)
+      EXPECT_EQ(names[i], store.names.name(ghost(i)).spelling());
   }
 }
 

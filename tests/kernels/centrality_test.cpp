@@ -21,9 +21,10 @@ std::string clique_with_tail() {
 }
 
 TEST(PageRank, SpreadsTheScoreOfDanglingVertices) {
-  auto const played = play_checked(
-      {.graph = "0 1;0 2;1 2;2 3;4 2;1 5",
-       .options = {.directed = true, .analyses = {"pagerank:tol=1e-9", "pagerank:tol=1e-9,mode=live,as=live"}}});
+  auto const played =
+      play_checked({.graph = "0 1;0 2;1 2;2 3;4 2;1 5",
+                    .options = {.directed = true,
+                                .analyses = {"pagerank:tol=1e-9", "pagerank:tol=1e-9,mode=live,as=live"}}});
   if (!played) return;
   for (char const* label : {"pagerank", "live"}) {
     expect_scores(*played, label, {0.08803, 0.125443, 0.253581, 0.303574, 0.08803, 0.141343});
@@ -31,9 +32,10 @@ TEST(PageRank, SpreadsTheScoreOfDanglingVertices) {
 }
 
 TEST(PageRank, TrackedScoresFollowEveryChange) {
-  auto const played = play_checked({"0 1;1 2;2 3;3 0",
-                                    "0 2;4 0;- 3 0",
-                                    {.directed = true, .batch = 1, .sync = true, .analyses = {"pagerank:tol=1e-9"}}});
+  auto const played =
+      play_checked({"0 1;1 2;2 3;3 0",
+                    "0 2;4 0;- 3 0",
+                    {.directed = true, .batch = 1, .sync = true, .analyses = {"pagerank:tol=1e-9"}}});
   if (played) expect_scores(*played, "pagerank", {0.157451, 0.152025, 0.281247, 0.324168, 0.085109});
 }
 
@@ -51,12 +53,14 @@ TEST(Katz, FailsPastItsLimitAndNamesAnAlphaThatWorks) {
 }
 
 TEST(Katz, FailsOnADirectedCycleAtItsLimit) {
-  auto const played = play({.graph = "0 1;1 2;2 0", .options = {.directed = true, .analyses = {"katz:alpha=1"}}});
+  auto const played =
+      play({.graph = "0 1;1 2;2 0", .options = {.directed = true, .analyses = {"katz:alpha=1"}}});
   if (played) EXPECT_EQ(played->summary.failed_analyses, 1U) << "it neither converges nor grows";
 }
 
 TEST(Katz, AutoAlphaFollowsAGrowingGraph) {
-  auto const played = play_checked({"0 1", clique_with_tail(), {.batch = 1, .sync = true, .analyses = {"katz"}}});
+  auto const played =
+      play_checked({"0 1", clique_with_tail(), {.batch = 1, .sync = true, .analyses = {"katz"}}});
   if (!played) return;
   auto const results = played->results("katz");
   EXPECT_EQ(std::get<double>(fact(results.front(), "alpha")), 0.5);

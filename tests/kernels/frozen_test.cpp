@@ -32,13 +32,14 @@ class Freezer final : public Probe {
 TEST(Ingest, RunsToTheEndWhileAnalysesAreFrozenInMidScan) {
   constexpr int kChanges = 30'000;
   Scratch const scratch;
-  RunOptions const options{.graph = scratch.write("graph", churn(1, 300, 1000, 0)),
-                           .streams = {scratch.write("stream", churn(2, 400, kChanges, 0.4))},
-                           .rate = 100'000,
-                           .analyses = {"degree:witness=true", "pagerank:mode=live,witness=true", "components"},
-                           .log_limit = 1000,
-                           .out = scratch.path("out"),
-                           .keep_rounds = true};
+  RunOptions const options{
+      .graph = scratch.write("graph", churn(1, 300, 1000, 0)),
+      .streams = {scratch.write("stream", churn(2, 400, kChanges, 0.4))},
+      .rate = 100'000,
+      .analyses = {"degree:witness=true", "pagerank:mode=live,witness=true", "components"},
+      .log_limit = 1000,
+      .out = scratch.path("out"),
+      .keep_rounds = true};
   Freezer freezer;
   Host host{[&](Event const& event) {
     auto const* const ingest = std::get_if<IngestEvent>(&event);

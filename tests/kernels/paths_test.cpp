@@ -15,7 +15,8 @@ std::string path_of(int vertices) {
 // After each position, once.
 std::vector<std::int64_t> component_counts(Played const& played) {
   std::map<Position, std::int64_t> at;
-  for (auto const& result : played.results("components")) at[result.first] = std::get<std::int64_t>(fact(result, "components"));
+  for (auto const& result : played.results("components"))
+    at[result.first] = std::get<std::int64_t>(fact(result, "components"));
   std::vector<std::int64_t> counts;
   counts.reserve(at.size());
   for (auto const& [position, count] : at) counts.push_back(count);
@@ -23,14 +24,16 @@ std::vector<std::int64_t> component_counts(Played const& played) {
 }
 
 TEST(Components, SplitAndJoinAgain) {
-  auto const played = play_checked(
-      {"10 11;11 12;12 10;12 13;13 14", "- 10 11;- 12 13;14 11", {.batch = 1, .sync = true, .analyses = {"components"}}});
+  auto const played = play_checked({"10 11;11 12;12 10;12 13;13 14",
+                                    "- 10 11;- 12 13;14 11",
+                                    {.batch = 1, .sync = true, .analyses = {"components"}}});
   if (played) EXPECT_THAT(component_counts(*played), testing::ElementsAre(1, 1, 2, 1));
 }
 
 TEST(Components, NamesAreNotIndices) {
   auto const played = play_checked(
-      {.graph = "1 4294967297;4294967297 900000000;9007199254740992 9007199254740993;18446744073709551615 1;007 7",
+      {.graph =
+           "1 4294967297;4294967297 900000000;9007199254740992 9007199254740993;18446744073709551615 1;007 7",
        .options = {.analyses = {"components:mode=live"}}});
   if (!played) return;
   EXPECT_EQ(played->summary.vertices.sum, 8U);
@@ -49,7 +52,9 @@ TEST(Paths, ALongPathIsCutAndClosedToARing) {
 
 TEST(Bfs, IsEmptyUntilItsSourceExists) {
   auto const played = play_checked(
-      {"a b", "b c;s a;- a b", {.directed = true, .batch = 1, .sync = true, .analyses = {"bfs:source=s", "bfs:source=z,as=none"}}});
+      {"a b",
+       "b c;s a;- a b",
+       {.directed = true, .batch = 1, .sync = true, .analyses = {"bfs:source=s", "bfs:source=z,as=none"}}});
   if (!played) return;
   EXPECT_EQ(played->rows.at("bfs").size(), 2U);
   EXPECT_THAT(played->rows.at("bfs").at("s"), testing::ElementsAre("0", "s"));
@@ -57,17 +62,19 @@ TEST(Bfs, IsEmptyUntilItsSourceExists) {
 }
 
 TEST(Reach, AlertsWhenAPathOpensAndCloses) {
-  auto const played = play_checked({"gate vault;guest lobby",
-                                    "vault guest;lobby gate;- gate vault",
-                                    {.directed = true, .batch = 1, .sync = true, .analyses = {"reach:to=vault"}}});
+  auto const played =
+      play_checked({"gate vault;guest lobby",
+                    "vault guest;lobby gate;- gate vault",
+                    {.directed = true, .batch = 1, .sync = true, .analyses = {"reach:to=vault"}}});
   if (!played) return;
   std::vector<std::string> told;
   for (AlertEvent const& alert : played->all<AlertEvent>()) {
-    told.push_back(std::to_string(number(alert.position)) + ' ' + alert.vertex + ' ' + alert.via.value_or("-"));
+    told.push_back(std::to_string(number(alert.position)) + ' ' + alert.vertex + ' ' +
+                   alert.via.value_or("-"));
     EXPECT_EQ(alert.initial, alert.position == Position{0});
   }
-  EXPECT_THAT(told, testing::UnorderedElementsAre("0 vault vault", "0 gate vault", "2 lobby gate", "2 guest lobby",
-                                                  "3 gate -", "3 lobby -", "3 guest -"));
+  EXPECT_THAT(told, testing::UnorderedElementsAre("0 vault vault", "0 gate vault", "2 lobby gate",
+                                                  "2 guest lobby", "3 gate -", "3 lobby -", "3 guest -"));
 }
 
 }  // namespace

@@ -7,8 +7,8 @@ namespace freshet::test {
 namespace {
 
 std::vector<std::string> live_kernels(std::string const& keys) {
-  return {"degree:" + keys, "pagerank:mode=live," + keys, "katz:mode=live," + keys, "components:mode=live," + keys,
-          "bfs:source=0,mode=live," + keys};
+  return {"degree:" + keys, "pagerank:mode=live," + keys, "katz:mode=live," + keys,
+          "components:mode=live," + keys, "bfs:source=0,mode=live," + keys};
 }
 
 std::vector<std::string> const kTrackers{"pagerank", "katz", "components", "bfs:source=0", "reach:to=1"};
@@ -16,13 +16,16 @@ std::vector<std::string> const kTrackers{"pagerank", "katz", "components", "bfs:
 class Validity : public testing::TestWithParam<std::tuple<bool, int>> {
  protected:
   static RunOptions options(std::vector<std::string> analyses) {
-    return {.directed = std::get<0>(GetParam()), .analyses = std::move(analyses), .threads = std::get<1>(GetParam())};
+    return {.directed = std::get<0>(GetParam()),
+            .analyses = std::move(analyses),
+            .threads = std::get<1>(GetParam())};
   }
 
   Dawdler dawdler_;
 };
 
-INSTANTIATE_TEST_SUITE_P(DirectionAndWorkers, Validity, testing::Combine(testing::Bool(), testing::Values(1, 2)));
+INSTANTIATE_TEST_SUITE_P(DirectionAndWorkers, Validity,
+                         testing::Combine(testing::Bool(), testing::Values(1, 2)));
 
 TEST_P(Validity, LiveRoundsAmidChurn) {
   RunOptions run = options(live_kernels("witness=true,every=20ms"));

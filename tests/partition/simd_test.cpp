@@ -1,10 +1,11 @@
 // The vector instructions and their portable form, each against the plain meaning of a slot.
+#include "partition/simd.hpp"
+
 #include <random>
 
 #include <gtest/gtest.h>
 
 #include "base/pages.hpp"
-#include "partition/simd.hpp"
 
 namespace freshet {
 namespace {

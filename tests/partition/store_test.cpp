@@ -15,8 +15,9 @@ using testing::ElementsAre;
 
 TEST(Store, AppliesABatchInOrder) {
   OneRank rank;
-  rank.apply({{insertion(1, 2), deletion(5, 6), insertion(2, 3), deletion(1, 3), insertion(3, 4), deletion(3, 4),
-               deletion(3, 4), deletion(1, 2), insertion(2, 1), insertion(1, 2), insertion(4, 4)}});
+  rank.apply(
+      {{insertion(1, 2), deletion(5, 6), insertion(2, 3), deletion(1, 3), insertion(3, 4), deletion(3, 4),
+        deletion(3, 4), deletion(1, 2), insertion(2, 1), insertion(1, 2), insertion(4, 4)}});
   EXPECT_THAT(rank.scan(2), ElementsAre(1, 3));
   EXPECT_EQ(rank.store.progress.cover_at(rank.position).owned, 4);
   EXPECT_EQ(rank.writer.edges(), 2U);
@@ -65,7 +66,9 @@ TEST(Store, KeepsWeightsThroughRebuilds) {
 
 TEST(Store, MemoryStaysFlatUnderChurnAndComesBack) {
   constexpr std::uint64_t kEdges = 10'000;
-  auto const edge = [](std::uint64_t number, Op op) { return Change{{mix(number) % 500}, {500 + mix(~number) % 5000}, op}; };
+  auto const edge = [](std::uint64_t number, Op op) {
+    return Change{{mix(number) % 500}, {500 + mix(~number) % 5000}, op};
+  };
   OneRank rank({.directed = true});
   std::size_t at_first = 0;
   for (std::uint64_t turn = 0; turn <= 100; ++turn) {
@@ -129,7 +132,9 @@ TEST(Progress, RemembersTheVerticesOfEveryBatch) {
   rank.apply({{insertion(1, 2)}});
   rank.apply({{deletion(1, 2), deletion(8, 9)}});
   rank.apply({{insertion(2, 3)}});
-  auto const owned = [&](std::uint64_t position) { return rank.store.progress.cover_at(Position{position}).owned; };
+  auto const owned = [&](std::uint64_t position) {
+    return rank.store.progress.cover_at(Position{position}).owned;
+  };
   EXPECT_THAT((std::array{owned(0), owned(1), owned(3), owned(4)}), ElementsAre(0, 2, 2, 3));
 }
 

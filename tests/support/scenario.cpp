@@ -92,7 +92,8 @@ std::optional<Played> play_checked(Scenario scenario) {
   std::size_t const analyses = scenario.options.analyses.size();
   auto played = play(std::move(scenario));
   if (!played) return played;
-  for (auto const& gap : played->report.unchecked) ADD_FAILURE() << "unchecked: " << gap.subject << ": " << gap.reason;
+  for (auto const& gap : played->report.unchecked)
+    ADD_FAILURE() << "unchecked: " << gap.subject << ": " << gap.reason;
   for (TroubleEvent const& trouble : played->all<TroubleEvent>()) {
     EXPECT_NE(trouble.kind, TroubleEvent::Kind::error) << trouble.message;
   }

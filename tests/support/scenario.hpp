@@ -31,7 +31,7 @@ class Scratch {
 };
 
 struct Scenario {
-  std::string graph;   // the files' text, in which `;` also ends a line; empty for none
+  std::string graph;  // the files' text, in which `;` also ends a line; empty for none
   std::string stream;
   RunOptions options;  // `out` and `keep_rounds` are set by play()
   Probe* probe = nullptr;
@@ -46,7 +46,8 @@ struct Played {
   std::map<std::string, std::map<std::string, std::vector<std::string>>> rows;
 
   [[nodiscard]] std::vector<ResultEvent> results(std::string const& label) const;
-  [[nodiscard]] double value(std::string const& label, std::string const& vertex, std::size_t cell = 0) const {
+  [[nodiscard]] double value(std::string const& label, std::string const& vertex,
+                             std::size_t cell = 0) const {
     return std::stod(rows.at(label).at(vertex).at(cell));
   }
   template <class Which>
@@ -67,7 +68,8 @@ std::optional<Played> play(Scenario scenario);
 std::optional<Played> play_checked(Scenario scenario);
 
 // Seeded insertions and deletions among `vertices` names of all kinds, which come into use gradually. A
-// deletion mostly names an edge that is there. Lines are `+ u v` and `- u v`, and then with `weights` a weight.
+// deletion mostly names an edge that is there. Lines are `+ u v` and `- u v`, and then with `weights` a
+// weight.
 std::string churn(unsigned seed, int vertices, int changes, double delete_share, bool weights = false);
 
 // Naps now and then between reads, so that changes land in mid-pass even on a small graph.

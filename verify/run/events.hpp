@@ -28,9 +28,9 @@ struct Inputs {
 
 struct Round {
   std::uint64_t number = 0;
-  Claim claim;        // without rows
+  Claim claim;                    // without rows
   std::size_t alerts_so_far = 0;  // of its analysis; a round's alerts come before its result
-  bool kept = false;  // its rows are in a file
+  bool kept = false;              // its rows are in a file
 
   [[nodiscard]] std::string spell() const;  // as in "round 3 (positions 40..45)"
 };
