@@ -16,6 +16,7 @@ endif()
 # -O3 takes longer to build and runs no faster.
 string(REPLACE "-O3" "-O2 -ftree-vectorize" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
+include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 # Lowest first: a layer includes only those above it in this list.
@@ -24,6 +25,8 @@ foreach(layer base partition io comm kernels engine verify lab apps)
     add_subdirectory(${layer})
   endif()
 endforeach()
+
+include(cmake/Package.cmake)
 
 if(FRESHET_BENCH)
   add_subdirectory(bench)

@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+link_libraries(freshet_flags)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(freshet ${sources})
 target_link_libraries(freshet PRIVATE freshet_engine freshet_verify freshet_lab CLI11::CLI11 OpenMP::OpenMP_CXX)

@@ -32,7 +32,7 @@ ExitStatus execute(RunCommand command, Group& group) {
     throw UsageError("there is nothing to read; give --graph SRC, --stream SRC or both");
   }
   bool const saves = !options.checkpoint.empty();
-  Host host{.stop = &stop_on_signals(saves, group.size() == 1)};
+  Host host{.pushes = false, .stop = &stop_on_signals(saves, group.size() == 1)};
   Cores const cores = Cores::find();
   int const analyses = static_cast<int>(options.analyses.size());
   bool const streaming = !options.streams.empty();
@@ -51,7 +51,7 @@ ExitStatus execute(RunCommand command, Group& group) {
     print(command.json ? to_json(event) : console.show(event));
   };
   KokkosRuntime const kokkos;
-  Summary const summary = run(group, options, host);
+  Summary const summary = Engine(MPI_COMM_WORLD, options, std::move(host)).finish();
   if (summary.stopped && saves) return kStoppedEarly;
   return summary.failed_analyses > 0 ? kFailed : kDone;
 }

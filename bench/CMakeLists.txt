@@ -4,12 +4,11 @@ add_custom_target(peers)
 
 function(freshet_peer name)
   add_executable(${name}_peer ${name}_peer.cpp)
-  target_link_libraries(${name}_peer PRIVATE freshet_io nlohmann_json::nlohmann_json ${ARGN})
+  target_link_libraries(${name}_peer PRIVATE freshet_flags freshet_io nlohmann_json::nlohmann_json ${ARGN})
   add_dependencies(peers ${name}_peer)
 endfunction()
 
 find_library(GRAPHBLAS_LIBRARY graphblas REQUIRED)
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(igraph REQUIRED IMPORTED_TARGET igraph)
 freshet_peer(graphblas ${GRAPHBLAS_LIBRARY})
 freshet_peer(igraph PkgConfig::igraph)

@@ -1,10 +1,11 @@
 # How every target of the project is compiled.
 
-set(CMAKE_CXX_EXTENSIONS OFF)
+include(GNUInstallDirs)
+set(freshet_detail_folder ${CMAKE_INSTALL_INCLUDEDIR}/freshet/detail)
 
+# Targets link this privately, so that a host program keeps its own flags.
 add_library(freshet_flags INTERFACE)
-target_compile_features(freshet_flags INTERFACE cxx_std_20)
-target_include_directories(freshet_flags INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(freshet_flags INTERFACE OMPI_SKIP_MPICXX)
 target_compile_options(freshet_flags INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
   $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>  # fires on any unit that joins several files
@@ -21,7 +22,11 @@ endif()
 function(freshet_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(freshet_${name} STATIC ${sources})
-  target_link_libraries(freshet_${name} PUBLIC freshet_flags ${ARGN})
+  target_link_libraries(freshet_${name} PRIVATE freshet_flags ${ARGN})
+  target_compile_features(freshet_${name} PUBLIC cxx_std_20)
+  target_include_directories(freshet_${name} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${freshet_detail_folder}>)
+  set_target_properties(freshet_${name} PROPERTIES EXPORT_NAME ${name})
   set_target_properties(freshet_${name} PROPERTIES UNITY_BUILD ${FRESHET_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)

@@ -117,6 +117,7 @@ class MpiTransport final : public Transport {
 }  // namespace
 
 std::unique_ptr<Transport> mpi_transport(MPI_Comm communicator) {
+  if (!boost::mpi::environment::initialized()) throw UsageError("initialise MPI before making an engine");
   if (boost::mpi::environment::thread_level() != boost::mpi::threading::multiple) {
     throw Error("Freshet needs MPI_THREAD_MULTIPLE, and this MPI did not grant it");
   }

@@ -1,5 +1,3 @@
-find_package(nlohmann_json REQUIRED GLOBAL)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
-freshet_layer(engine PUBLIC freshet_kernels freshet_io PRIVATE nlohmann_json::nlohmann_json PkgConfig::httplib)
+freshet_layer(engine PUBLIC freshet_kernels freshet_io MPI::MPI_CXX
+              PRIVATE nlohmann_json::nlohmann_json PkgConfig::freshet_httplib)
 set_source_files_properties(events.cpp PROPERTIES COMPILE_DEFINITIONS FRESHET_VERSION="${PROJECT_VERSION}")

@@ -138,12 +138,13 @@ void Analyst::publish(ResultEvent result) {
     if (options.keep_rounds) files.push_back(numbered + ".csv");
     if (result.final) files.push_back(plan_.label + ".csv");
   }
-  if (!files.empty() || result.final) {
-    Table const table = driver_->table();
-    if (result.final) result.leaders = leaders_of(group_, around_.store.names, table, kLeaders);
-    if (!files.empty())
-      plan_.top ? write(highest_rows(group_, table, *plan_.top), files) : write(table, files);
-  }
+  std::optional<Table> rows;
+  auto const table = [&]() -> Table const& { return rows ? *rows : rows.emplace(driver_->table()); };
+  if (result.final) result.leaders = leaders_of(group_, around_.store.names, table(), kLeaders);
+  if (!files.empty())
+    plan_.top ? write(highest_rows(group_, table(), *plan_.top), files) : write(table(), files);
+  if (around_.host.receiver) around_.host.receiver(Result(result, group_, around_.store.names, table));
+  rows.reset();
   if (!files.empty() && plan_.witness) write(driver_->witness(), {numbered + ".edges.csv"});
   around_.publisher.publish(std::move(result));
 }

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "engine/arrivals.hpp"
+#include "engine/host.hpp"
 #include "engine/publisher.hpp"
 #include "engine/shelf.hpp"
 #include "io/output/folder.hpp"
@@ -17,6 +18,7 @@ class Analyst {
   // What all of a rank's analysts share.
   struct Surroundings {
     RunOptions const& options;
+    Host const& host;
     Store const& store;
     Control& control;
     Publisher& publisher;

@@ -1,179 +1,77 @@
 #include "engine/engine.hpp"
 
-#include <cmath>
-#include <deque>
-#include <filesystem>
-#include <fstream>
+#include <future>
 
-#include "engine/analyst.hpp"
-#include "engine/http/service.hpp"
-#include "engine/ingest.hpp"
-#include "engine/plans.hpp"
-#include "kernels/primitives/board.hpp"
+#include "comm/mpi_transport.hpp"
+#include "engine/run.hpp"
+#include "kernels/primitives/team.hpp"
 
 namespace freshet {
-namespace {
 
-// getrusage() would count the peak of the process that started this one, too.
-std::uint64_t peak_resident_bytes() {
-  std::ifstream status("/proc/self/status");
-  std::uint64_t kibibytes = 0;
-  for (std::string word; status >> word && word != "VmHWM:";) {
-  }
-  status >> kibibytes;
-  return kibibytes << 10;
-}
+struct Engine::State {
+  Group group;
+  RunOptions options;
+  Host host;
+  Inbox inbox;
+  std::optional<Run> run;
+  std::future<Summary> outcome;
 
-void check(RunOptions const& options) {
-  constexpr std::uint64_t kHighestLogLimit = std::uint64_t{1} << 32;
-  if (options.batch == 0) throw UsageError("--batch must be at least 1");
-  if (options.threads < 1) throw UsageError("--threads must be at least 1");
-  if (options.rate && !(*options.rate > 0 && std::isfinite(*options.rate)))
-    throw UsageError("--rate must be above 0");
-  if (options.window && !(*options.window > 0)) throw UsageError("--window must be above 0");
-  if (options.log_limit == 0 || options.log_limit > kHighestLogLimit) {
-    throw UsageError("--log-limit must be from 1 to 4294967296");
-  }
-  if (options.keep_rounds && options.out.empty()) throw UsageError("--keep-rounds needs --out DIR");
-  if (options.resume && options.checkpoint.empty()) throw UsageError("--resume needs --checkpoint DIR");
-}
-
-// One rank's part of a run. Its members are made in the order in which faults should come to light.
-class Run {
- public:
-  Run(Group& group, RunOptions const& options, Host const& host)
-      : group_(group),
-        options_(options),
-        host_(host),
-        plans_(plan_analyses(group, options, host.kinds)),
-        inputs_(group, options),
-        store_({inputs_.directed(), group.rank(), group.size(),
-                static_cast<int>(std::ranges::count(plans_, Mode::track, &AnalysisPlan::mode)),
-                options.log_limit}),
-        control_(host.stop, options.max_time),
-        publisher_(listeners(), control_),
-        ingest_(group, options, inputs_, store_, control_, publisher_) {}
-
+  // On the thread that becomes the rank's writer.
   Summary go() {
-    if (!options_.http.empty())
-      group_.together([&] { http_.emplace(group_, options_.http, labels(), store_, control_); });
-    bool const resumed = ingest_.resume();  // first, so that a refusal leaves --out as it was
-    group_.together([&] { open_output(); });
-    publisher_.publish(StartEvent{options_, group_.size(), inputs_.directed(), store_.progress.finished(),
-                                  labels(), std::filesystem::current_path(), http_ ? http_->address() : ""});
-    if (!resumed) group_.together([&] { ingest_.load(); });
-    Arrivals arrivals(store_.progress.finished(), options_.rate);
-    group_.together([&] { seat_analysts(arrivals); });
-    stream(arrivals);
-    fail_if_cancelled();
-
-    Summary const summary = summarise();
-    publisher_.publish(summary);
-    fail_if_cancelled();
-    return summary;
-  }
-
- private:
-  [[nodiscard]] std::vector<std::string> labels() const {
-    std::vector<std::string> labels;
-    for (AnalysisPlan const& plan : plans_) labels.push_back(plan.label);
-    return labels;
-  }
-
-  void open_output() {
-    if (options_.out.empty() || !group_.is_root()) return;
-    std::vector<std::string> inputs = options_.streams;
-    inputs.push_back(options_.graph);
-    folder_.emplace(options_.out, labels(), inputs, options_.resume);
-  }
-
-  std::vector<Listener> listeners() {
-    if (!group_.is_root()) return {};
-    auto const record = [this](Event const& event) {
-      if (http_) http_->status().note(event);
-      if (folder_) folder_->add_event(to_json(event));
-    };
-    return {record, host_.listener};
-  }
-
-  void seat_analysts(Arrivals const& arrivals) {
-    Analyst::Surroundings const around{options_,   store_,   control_,
-                                       publisher_, arrivals, folder_ ? &*folder_ : nullptr};
-    std::vector<Group> groups;
-    for (std::size_t i = 0; i < plans_.size(); ++i) groups.push_back(group_.duplicate());
-    int trackers = 0;
-    for (AnalysisPlan& plan : plans_) {
-      int const tracker = plan.mode == Mode::track ? trackers++ : 0;
-      analysts_.emplace_back(around, std::move(plan), std::move(groups[analysts_.size()]),
-                             Driver::Options{options_.threads, tracker, host_.probe, &board_});
-    }
-  }
-
-  void stream(Arrivals& arrivals) {
-    try {
-      group_.together([&] {
-        for (Analyst& analyst : analysts_) analyst.start();
-        if (http_) http_->queries().start(analysts_);
-      });
-      control_.start();
-      group_.together([&] { ingest_.stream(arrivals); });
-    } catch (SharedFailure const& failure) {
-      control_.abandon(failure.what());
-    }
-    for (Analyst& analyst : analysts_) analyst.join();
-    if (http_) http_->queries().close();
-  }
-
-  void fail_if_cancelled() {
-    publisher_.flush();
-    group_.together([&] {
-      if (!control_.reason().empty()) throw Error(control_.reason());
-    });
-  }
-
-  Summary summarise() {
     Summary summary{};
-    ingest_.summarise(summary);
-    std::uint64_t sent = group_.bytes_sent();
-    double computing = 0;
-    double halo = 0;
-    for (Analyst const& analyst : analysts_) {
-      sent += analyst.bytes_sent();
-      computing += analyst.compute_seconds();
-      halo += analyst.halo_seconds();
-      summary.failed_analyses += static_cast<int>(analyst.failed());
+    try {
+      group.together([&] { summary = run.value().go(); });
+    } catch (...) {
+      inbox.abandon();
+      throw;
     }
-    summary.sent_bytes = group_.sum(Spread<std::uint64_t>::of(sent));
-    summary.peak_bytes = group_.sum(Spread<std::uint64_t>::of(peak_resident_bytes()));
-    summary.sweep_seconds = group_.sum(Spread<double>::of(computing - halo));
-    summary.halo_seconds = group_.sum(Spread<double>::of(halo));
+    inbox.abandon();
     return summary;
   }
 
-  Group& group_;
-  RunOptions const& options_;
-  Host const& host_;
-  std::vector<AnalysisPlan> plans_;
-  Inputs inputs_;
-  Store store_;
-  std::optional<OutputFolder> folder_;
-  Control control_;
-  std::optional<HttpService> http_;
-  Publisher publisher_;
-  Ingest ingest_;
-  Board board_;
-  std::deque<Analyst> analysts_;
+  bool push(Op op, std::string_view source, std::string_view target, EdgeData const& data) {
+    if (!host.pushes) throw UsageError("this engine takes no pushes; set Host::pushes");
+    return inbox.push(op, source, target, data.weight, data.time);
+  }
 };
 
-}  // namespace
-
-Summary run(Group& group, RunOptions const& options, Host const& host) {
-  Summary summary{};
-  group.together([&] {
-    check(options);
-    summary = std::make_unique<Run>(group, options, host)->go();
+Engine::Engine(MPI_Comm communicator, RunOptions options, Host host)
+    : state_(new State{Group(mpi_transport(communicator)), std::move(options), std::move(host)}) {
+  State& state = *state_;
+  state.group.together([&] {
+    if (!KokkosRuntime::is_running()) throw UsageError("initialise Kokkos before making an engine");
+    if (state.host.pushes) state.options.streams.emplace_back(kPushed);
+    state.run.emplace(state.group, state.options, state.host, state.inbox);
   });
-  return summary;
+  try {
+    state.outcome = std::async(std::launch::async, &State::go, &state);
+  } catch (std::exception const&) {
+    state.group.together([] { throw; });  // the other ranks have started, and must hear of it
+  }
+}
+
+Engine::~Engine() {
+  if (!state_->outcome.valid() || !state_->run) return;
+  state_->run->cancel("an engine was destroyed before finish()");
+  state_->outcome.wait();
+}
+
+bool Engine::insert(std::string_view source, std::string_view target, EdgeData const& data) {
+  return state_->push(Op::insert, source, target, data);
+}
+
+bool Engine::remove(std::string_view source, std::string_view target, std::optional<double> time) {
+  return state_->push(Op::remove, source, target, {.time = time});
+}
+
+bool Engine::flush() { return state_->inbox.flush(); }
+
+Summary Engine::finish() {
+  if (!state_->outcome.valid()) throw UsageError("finish() was called twice");
+  state_->inbox.close();
+  state_->outcome.wait();
+  state_->run.reset();
+  return state_->outcome.get();
 }
 
 }  // namespace freshet

@@ -4,14 +4,17 @@
 
 namespace freshet {
 
-Inputs::Inputs(Group& group, RunOptions const& options)
+Inputs::Inputs(Group& group, RunOptions const& options, Inbox* inbox)
     : group_(group), options_(options), directed_(options.directed) {
   if (std::ranges::count(options.streams, "-") + (options.graph == "-" ? 1 : 0) > 1) {
     throw UsageError("standard input can be only one of the sources");
   }
   if (!options.graph.empty()) graph_ = open(SourceSpec::Role::graph, options.graph, kNoClock);
   for (std::string const& location : options.streams) {
-    auto source = open(SourceSpec::Role::stream, location, kNoClock);
+    bool const is_pushed = inbox != nullptr && &location == &options.streams.back();
+    auto source =
+        is_pushed ? std::make_unique<SharedSource>(location, inbox->source(group, options.window.has_value()))
+                  : open(SourceSpec::Role::stream, location, kNoClock);
     kept_.push_back(source->traits().live || location == "-" ? std::move(source) : nullptr);
   }
   directed_ = directed();

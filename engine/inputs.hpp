@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/inbox.hpp"
 #include "engine/options.hpp"
 #include "engine/shared_source.hpp"
 
@@ -11,7 +12,8 @@ namespace freshet {
 
 class Inputs {
  public:
-  Inputs(Group& group, RunOptions const& options);
+  // With an inbox, the last stream is what is pushed there.
+  Inputs(Group& group, RunOptions const& options, Inbox* inbox);
 
   // As the options say, or else as the first source that declares it.
   [[nodiscard]] bool directed() const { return directed_.value_or(false); }

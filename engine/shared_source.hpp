@@ -13,6 +13,9 @@ namespace freshet {
 class SharedSource {
  public:
   SharedSource(Group& group, SourceSpec const& spec);
+  // One of which every rank has a part of its own.
+  SharedSource(std::string name, std::unique_ptr<Source> part)
+      : name_(std::move(name)), source_(std::move(part)), traits_(source_->traits()) {}
 
   [[nodiscard]] SourceTraits const& traits() const { return traits_; }
   [[nodiscard]] std::string const& name() const { return name_; }

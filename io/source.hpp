@@ -11,6 +11,9 @@
 
 namespace freshet {
 
+// Stands among a run's streams for the changes that a host program pushes.
+inline constexpr char const* kPushed = "push://";
+
 struct SourceSpec {
   enum class Role { graph, stream };
 

@@ -21,6 +21,8 @@ using Edits = std::vector<Edit>;
 // From text like `a b; b c 2.5; - a b; d`: an edge, one with a weight, a deletion, a vertex alone.
 Edits edits(std::string const& text);
 
+using Check = std::function<verify::Verdict(verify::Claim const&, verify::History const&)>;
+
 // An analysis on a starting graph. For one of your own, add its Kind and give a check for it.
 struct Experiment {
   std::string analysis;  // as after -a
@@ -29,7 +31,7 @@ struct Experiment {
   int ranks = 1;
   std::uint64_t log_limit = 1024;
   std::vector<Kind> kinds = built_in_kinds();
-  std::function<verify::Verdict(verify::Claim const&, verify::History const&)> check = verify::check;
+  Check check = verify::check;
 
   // The starting graph, and these changes after it.
   [[nodiscard]] verify::History history(Edits const& changes = {}) const;

@@ -1,8 +1,8 @@
 // Looks for a schedule of changes under which an analysis gives a result that no allowed graph explains.
 //
 //   Explorer explorer({.analysis = "degree", .graph = edits("a b; b c"), .ranks = 2});
-//   if (auto const trial = explorer.explore().counterexample) puts(tell(explorer.experiment(),
-//   *trial).c_str());
+//   if (auto const trial = explorer.explore().counterexample)
+//     std::cout << tell(explorer.experiment(), *trial);
 //
 // Kokkos must be running (see KokkosRuntime). MPI need not be.
 #pragma once

@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(MPI REQUIRED COMPONENTS CXX)
 include(${PROJECT_SOURCE_DIR}/cmake/Tests.cmake)
 
 foreach(folder support base partition io comm kernels engine verify lab apps studies)
@@ -7,3 +6,6 @@ foreach(folder support base partition io comm kernels engine verify lab apps stu
     add_subdirectory(${folder})
   endif()
 endforeach()
+if(NOT FRESHET_SANITIZE)
+  add_subdirectory(package)
+endif()

@@ -10,8 +10,8 @@ namespace freshet {
 Entries::Entries(EntryShape shape, bool directed, std::string_view sizes)
     : shape_(shape), vertices_(parse_count(take_word(sizes), "number of vertices")) {
   std::uint64_t const entries = parse_count(take_word(sizes), "number of entries");
-  check_declared(vertices_, kMostVertices, "vertices");
-  check_declared(entries, kMostEdges, "entries");
+  check_declared(vertices_, kMostDeclaredVertices, "vertices");
+  check_declared(entries, kMostDeclaredEdges, "entries");
   declared = {.directed = directed, .vertices = vertices_, .records = entries, .records_are = "entries"};
 }
 

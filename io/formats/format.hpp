@@ -11,10 +11,10 @@
 
 namespace freshet {
 
-inline constexpr std::size_t kLongestLine = 1 << 20;      // bytes
-inline constexpr std::size_t kLongestRow = 1 << 28;       // the same, where a line lists all neighbours
-inline constexpr std::uint64_t kMostVertices = 1U << 31;  // that a header may declare
-inline constexpr std::uint64_t kMostEdges = std::uint64_t{1} << 48;
+inline constexpr std::size_t kLongestLine = 1 << 20;  // bytes
+inline constexpr std::size_t kLongestRow = 1 << 28;   // the same, where a line lists all neighbours
+inline constexpr std::uint64_t kMostDeclaredVertices = 1U << 31;  // that a header may declare
+inline constexpr std::uint64_t kMostDeclaredEdges = std::uint64_t{1} << 48;
 
 // Every change of a stream takes a position, and a listed vertex is no change.
 inline constexpr std::string_view kStreamListsNoVertices =

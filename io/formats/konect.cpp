@@ -26,7 +26,7 @@ std::unique_ptr<Format> read_konect(Head& head) {
   Declared declared{.directed = structure == "asym"};
   if (std::string_view sizes = Head(head).take_content("").value_or(""); take_word(sizes) == "%") {
     declared.records = as_count(take_word(sizes));
-    check_declared(declared.records.value_or(0), kMostEdges, "edges");
+    check_declared(declared.records.value_or(0), kMostDeclaredEdges, "edges");
   }
 
   ColumnChoice const choice(head.spec);

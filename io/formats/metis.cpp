@@ -16,8 +16,8 @@ class Metis final : public Format {
       : lists_vertices_(spec.role == SourceSpec::Role::graph), both_arcs_(spec.directed.value_or(false)) {
     vertices_ = parse_count(take_word(header), "number of vertices");
     edges_ = parse_count(take_word(header), "number of edges");
-    check_declared(vertices_, kMostVertices, "vertices");
-    check_declared(edges_, kMostEdges, "edges");
+    check_declared(vertices_, kMostDeclaredVertices, "vertices");
+    check_declared(edges_, kMostDeclaredEdges, "edges");
     // The code's digits say whether there are vertex sizes, vertex weights and edge weights.
     auto const optional = [&](std::string_view what, std::uint64_t usual) {
       std::string_view const word = take_word(header);

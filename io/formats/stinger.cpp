@@ -120,8 +120,8 @@ class Graph final : public Stinger {
       vertices_ = words->take();
       entries_ = words->take();
     }
-    check_declared(vertices_, kMostVertices, "vertices");
-    check_declared(entries_, kMostEdges, "edges");
+    check_declared(vertices_, kMostDeclaredVertices, "vertices");
+    check_declared(entries_, kMostDeclaredEdges, "edges");
     if (offsets_.take() != 0) throw Error("the first offset of the STINGER graph is not 0");
     neighbours_.skip(vertices_ + 1);
     weights_.skip(vertices_ + 1 + entries_);
@@ -186,7 +186,7 @@ class Actions final : public Stinger {
     if (!declared_ && words_.ready() >= 2) {
       words_.take_magic();
       declared_ = words_.take();
-      check_declared(*declared_, kMostEdges, "actions");
+      check_declared(*declared_, kMostDeclaredEdges, "actions");
     }
     while (taken_ < declared_ && words_.ready() >= 2) take_action(piece);
     return false;

@@ -81,6 +81,8 @@ KokkosRuntime::KokkosRuntime() {
 
 KokkosRuntime::~KokkosRuntime() { Kokkos::finalize(); }
 
+bool KokkosRuntime::is_running() { return Kokkos::is_initialized(); }
+
 std::string KokkosRuntime::library() {
   return fmt::format("Kokkos {}.{}.{} ({})", KOKKOS_VERSION / 10000, KOKKOS_VERSION / 100 % 100,
                      KOKKOS_VERSION % 100, Team::back_end());

@@ -61,6 +61,7 @@ class KokkosRuntime {
   KokkosRuntime(KokkosRuntime const&) = delete;
   ~KokkosRuntime();
 
+  static bool is_running();  // whoever started it
   // Its version and back end. Works without a KokkosRuntime.
   static std::string library();
 };

@@ -21,7 +21,7 @@ def test_the_main_job_passes_verify_and_a_wrong_result_does_not(freshet):
     events = freshet.events("--graph", "g", "--stream", "s.gz", "--directed", "--rate", 20000, *analyses,
                             "--keep-rounds", "--out", "out", ranks=2)
     assert events == [json.loads(line) for line in (freshet.folder / "out/events.jsonl").open()]
-    assert events[-1]["ingest_seconds"] >= 0.29, "the stream is paced"
+    assert max(event.get("time", 0) for event in events) >= 0.29, "the stream is paced"
     results = sum(event["event"] == "result" for event in events)
     assert f"{results} of {results} results are right" in freshet("verify", "out").stdout
 

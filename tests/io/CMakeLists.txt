@@ -1,1 +1,1 @@
-freshet_test(io LIBRARIES freshet_io PkgConfig::codecs)
+freshet_test(io LIBRARIES freshet_io PkgConfig::freshet_codecs)

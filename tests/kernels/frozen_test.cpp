@@ -45,8 +45,9 @@ TEST(Ingest, RunsToTheEndWhileAnalysesAreFrozenInMidScan) {
     auto const* const ingest = std::get_if<IngestEvent>(&event);
     if (ingest != nullptr && ingest->position == Position{kChanges}) freezer.thaw();
   }};
+  host.pushes = false;
   host.probe = world().is_root() ? &freezer : nullptr;
-  EXPECT_EQ(run(world(), options, host).position, Position{kChanges});
+  EXPECT_EQ(Engine(MPI_COMM_WORLD, options, host).finish().position, Position{kChanges});
   if (!world().is_root()) return;
   EXPECT_TRUE(freezer.froze());
   verify::Report const report = verify::verify_run(options.out);

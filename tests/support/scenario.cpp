@@ -75,9 +75,10 @@ std::optional<Played> play(Scenario scenario) {
   options.keep_rounds = true;
 
   Played played;
-  Host host{[&](Event const& event) { played.events.push_back(event); }};
-  host.probe = scenario.probe;
-  played.summary = run(world(), options, host);
+  Host const host{.listener = [&](Event const& event) { played.events.push_back(event); },
+                  .pushes = false,
+                  .probe = scenario.probe};
+  played.summary = Engine(MPI_COMM_WORLD, options, host).finish();
   if (!world().is_root()) return std::nullopt;
 
   played.report = verify::verify_run(options.out);

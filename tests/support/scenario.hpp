@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "comm/group.hpp"
 #include "engine/engine.hpp"
 #include "kernels/primitives/probe.hpp"
 #include "verify/run.hpp"

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "io/source.hpp"
 #include "verify/reading.hpp"
 
 namespace freshet::verify {
@@ -58,8 +59,9 @@ class Reader {
   }
 
   [[nodiscard]] std::string locate(std::string const& source) const {
-    return source == "-" || source.starts_with("tcp://") || source.starts_with("rmat:") ? source
-                                                                                        : resolve(source);
+    bool const is_path =
+        source != "-" && source != kPushed && !source.starts_with("tcp://") && !source.starts_with("rmat:");
+    return is_path ? resolve(source) : source;
   }
 
   Analysis& analysis(Json const& event) {

@@ -13,9 +13,9 @@ namespace {
 // A name under /dev/fd, as a shell's <(...) gives, meant something only to the run's own process.
 bool is_fleeting(std::string const& location) {
   std::error_code ignored;
-  return location == "-" || location.starts_with("tcp://") || location == "/dev/stdin" ||
-         location.starts_with("/dev/fd/") || location.starts_with("/proc/self/") ||
-         std::filesystem::is_other(location, ignored);
+  return location == "-" || location == kPushed || location.starts_with("tcp://") ||
+         location == "/dev/stdin" || location.starts_with("/dev/fd/") ||
+         location.starts_with("/proc/self/") || std::filesystem::is_other(location, ignored);
 }
 
 Edit edit_at(ChangeBlock const& block, std::size_t i) {

@@ -56,7 +56,7 @@ TEST(Following, FailsWhenCommunitiesDoes) {
                            .batch = 1,
                            .sync = true,
                            .analyses = {"communities", "triangles:mode=copy,community=a", "degree"}};
-  EXPECT_EQ(run(world(), options, {.kinds = kinds}).failed_analyses, 2U);
+  EXPECT_EQ(Engine(MPI_COMM_WORLD, options, {.kinds = kinds, .pushes = false}).finish().failed_analyses, 2U);
 }
 
 }  // namespace

@@ -1,0 +1,133 @@
+// The engine as a host program uses it.
+#include "engine/engine.hpp"
+
+#include <cmath>
+#include <thread>
+
+#include <gmock/gmock.h>
+
+#include "tests/support/scenario.hpp"
+
+namespace freshet::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+int my_rank() { return number(world().rank()); }
+std::uint64_t rank_count() { return world().size(); }
+
+TEST(Engine, TakesPushesFromEveryRankAndThreadAndGivesEachRankItsRows) {
+  constexpr int kLeaves = 40'000;  // more than an inbox holds
+  std::int64_t degrees = 0;
+  ResultRows top;
+  Host const host{.receiver = [&](Result const& result) {
+    if (!result.event().final) return;
+    ResultRows const rows = result.rows();
+    for (std::int64_t const degree : rows.column<std::int64_t>("degree")) degrees += degree;
+    top = result.top(1);
+  }};
+  Engine engine(MPI_COMM_WORLD, {.analyses = {"degree:every=1h"}}, host);
+  auto const push = [&](std::string const& prefix) {
+    for (int leaf = 0; leaf < kLeaves; ++leaf)
+      EXPECT_TRUE(engine.insert("hub", prefix + std::to_string(leaf)));
+    for (int leaf = 0; leaf < kLeaves; leaf += 2) engine.remove("hub", prefix + std::to_string(leaf));
+  };
+  std::thread other(push, std::to_string(my_rank()) + "a");
+  push(std::to_string(my_rank()) + "b");
+  other.join();
+
+  Summary const summary = engine.finish();
+  EXPECT_EQ(number(summary.position), 3 * kLeaves * rank_count());
+  EXPECT_EQ(summary.counts.absent, 0U) << "a rank's changes keep their order";
+  EXPECT_EQ(world().sum(degrees), 2 * kLeaves * world().size());
+  EXPECT_EQ(top.column<std::string>("vertex"), std::vector<std::string>(world().is_root() ? 1 : 0, "hub"));
+  EXPECT_THROW((void)top.column<double>("degree"), Error);
+}
+
+TEST(Engine, FlushOrdersTheChangesOfDifferentRanks) {
+  constexpr int kTurns = 60;
+  Engine engine(MPI_COMM_WORLD, {});
+  for (int turn = 0; turn < kTurns; ++turn) {
+    if ((kTurns - turn) % world().size() == my_rank()) {
+      turn % 2 == 0 ? engine.insert("a", "b") : engine.remove("a", "b");
+      EXPECT_TRUE(engine.flush());
+    }
+    world().any(false);
+  }
+  Summary const summary = engine.finish();
+  EXPECT_EQ(summary.counts.inserted, kTurns / 2U);
+  EXPECT_EQ(summary.counts.deleted, kTurns / 2U);
+}
+
+TEST(Engine, PushesFollowTheFilesAndCarryWeightsAndTimes) {
+  Scratch const scratch;
+  std::map<std::string, double> distances;
+  Host const host{.receiver = [&](Result const& result) {
+    if (!result.event().final) return;
+    ResultRows const rows = result.top(10);
+    auto distance = rows.column<double>("distance").begin();
+    for (std::string const& vertex : rows.column<std::string>("vertex")) distances[vertex] = *distance++;
+  }};
+  Engine engine(MPI_COMM_WORLD,
+                {.streams = {scratch.write("first", "a b 5\na gone 1\n")},
+                 .columns = "src,dst,time",
+                 .window = 10,
+                 .analyses = {"sssp:source=a"}},
+                host);
+  if (my_rank() + 1 == world().size()) {
+    engine.insert("b", "c", {.weight = 2.5, .time = 12});
+    engine.insert("c", "d");
+  }
+  EXPECT_EQ(engine.finish().counts.expired, 1U);
+  if (!world().is_root()) return;
+  EXPECT_EQ(distances, (std::map<std::string, double>{{"a", 0}, {"b", 1}, {"c", 3.5}, {"d", 4.5}}));
+}
+
+TEST(Engine, RunsOnTheHostsOwnCommunicators) {
+  int const side = my_rank() % 2;
+  MPI_Comm half{};
+  MPI_Comm_split(MPI_COMM_WORLD, side, 0, &half);
+  Engine engine(half, {.analyses = {"components"}});
+  MPI_Comm_free(&half);
+  engine.insert("hub", std::to_string(my_rank()));
+  EXPECT_EQ(engine.finish().edges.sum, (rank_count() + 1 - side) / 2);
+}
+
+TEST(Engine, RefusesBadOptionsAndBadPushesAndGoesOn) {
+  EXPECT_THAT([] { Engine(MPI_COMM_WORLD, {.analyses = {"rank"}}); },
+              ThrowsMessage<Error>(HasSubstr("no analysis 'rank'")));
+  Engine engine(MPI_COMM_WORLD, {});
+  EXPECT_THAT([&] { engine.insert("", "b"); }, ThrowsMessage<Error>(HasSubstr("empty")));
+  EXPECT_THAT([&] { engine.insert("a", "b", {.weight = NAN}); }, ThrowsMessage<Error>(HasSubstr("weight")));
+  engine.insert("a", "b");
+  EXPECT_EQ(number(engine.finish().position), rank_count());
+  EXPECT_FALSE(engine.insert("a", "c"));
+  EXPECT_THROW(engine.finish(), UsageError);
+}
+
+TEST(Engine, AReceiverThatThrowsOnOneRankEndsTheRunAndReleasesThoseWhoPush) {
+  Host const host{.receiver = [](Result const& /*result*/) {
+    if (my_rank() + 1 == world().size()) throw std::runtime_error("no room for it");
+  }};
+  Engine engine(MPI_COMM_WORLD, {.analyses = {"degree"}}, host);
+  while (engine.insert("a", "b")) {
+  }
+  EXPECT_THAT([&] { engine.finish(); }, ThrowsMessage<Error>(HasSubstr("no room for it")));
+}
+
+TEST(Engine, DestroyedOnOneRankEndsTheRunOnAll) {
+  Engine engine(MPI_COMM_WORLD, {.analyses = {"pagerank"}});
+  if (world().is_root()) return;
+  EXPECT_THAT([&] { engine.finish(); }, ThrowsMessage<Error>(HasSubstr("destroyed before finish")));
+}
+
+TEST(Engine, StopsTakingPushesAtTheLimit) {
+  Engine engine(MPI_COMM_WORLD, {.limit = 100});
+  while (engine.insert("a", "b")) {
+  }
+  EXPECT_EQ(number(engine.finish().position), 100U);
+}
+
+}  // namespace
+}  // namespace freshet::test
