@@ -11,7 +11,8 @@ from table import Table
 
 
 def processor() -> str:
-    models = (line for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith("model name"))
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    models = (line for line in lines if line.startswith("model name"))
     return next(models, ": unknown").split(": ")[1]
 
 
@@ -25,8 +26,8 @@ def main() -> None:
     parser.add_argument("--json", type=Path, help="where to write the figures [build/bench.json]")
     args = parser.parse_args()
 
-    about = {"software": output_of([args.build / "freshet", "--version"]).splitlines(), "processor": processor(),
-             "scale": args.scale}
+    about = {"software": output_of([args.build / "freshet", "--version"]).splitlines(),
+             "processor": processor(), "scale": args.scale}
     print(*about["software"], about["processor"], sep="\n")
     started = time.monotonic()
     table = Table()

@@ -46,8 +46,8 @@ class Harness:
         return 8_000_000 * 2**self.scale // 2**20
 
     def run(self, *options: object, ranks: int = 1, threads: int = 1) -> Run:
-        command = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks, self.build / "freshet", "run"]
-        lines = output_of([*command, "--json", "--threads", threads, *options]).splitlines()
+        command = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks, self.build / "freshet"]
+        lines = output_of([*command, "run", "--json", "--threads", threads, *options]).splitlines()
         return Run([json.loads(line) for line in lines])
 
     def runs(self, *options: object, ranks: int = 1, threads: int = 1) -> list[Run]:

@@ -1,11 +1,14 @@
 """What is measured. docs/performance.md explains each figure."""
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from statistics import mean, quantiles
 
+import inputs
 from harness import Event, Harness, Run, first_vertex
 from table import Figure, Table
+
+LIVE_PAGERANK = ("-a", "pagerank:mode=live")
 
 
 def rates(table: Table, name: str, runs: list[Run]) -> Figure:
@@ -24,83 +27,110 @@ def iteration(result: Event) -> float:
     return float(result["seconds"] / result["iterations"])
 
 
-def quiet_rounds(bench: Harness, graph: object, analysis: str, ranks: int = 1, threads: int = 1) -> list[float]:
+def quiet_rounds(bench: Harness, graph: Path, analysis: str, ranks: int = 1) -> list[float]:
     """Each round follows a change that changes nothing."""
     nothing = bench.file("nothing.txt", ["- no edge\n"] * (bench.trials - 1))
     run = bench.run("--graph", graph, "--stream", nothing, "--sync", "--batch", 1, "-a", analysis,
-                    ranks=ranks, threads=threads)
+                    ranks=ranks)
     return [result["seconds"] for result in run.results[:bench.trials]]
 
 
-def against_peers(bench: Harness, table: Table) -> None:
+def peers_on(bench: Harness, graph: Path, stream: Path) -> dict[str, Event]:
+    signature = bench.signature("--graph", graph, "--stream", stream)
+    figures = {name: bench.peer(name, graph, stream) for name in ("graphblas", "networkit")
+               if bench.has_peer(name)}
+    for name, theirs in figures.items():
+        if theirs["signature"] != signature:
+            raise SystemExit(f"{name} and Freshet ended with different graphs")
+    return figures
+
+
+def ingest(bench: Harness, table: Table, peers: dict[str, Event]) -> None:
     graph, stream = bench.rmat(bench.scale)
     files = ("--graph", graph, "--stream", stream)
-    signature = bench.signature(*files)
-
-    def peer(name: str) -> Event:
-        figures = bench.peer(name, graph, stream)
-        if figures["signature"] != signature:
-            raise SystemExit(f"{name} and Freshet ended with different graphs")
-        return figures
-
-    blas = peer("graphblas")
-    blas_rate = table.add("GraphBLAS ingest, 2 threads, batches of 100,000", "M/s", [blas["rate"] / 1e6])
-    kit_rate = None
-    if bench.has_peer("networkit"):
-        kit_rate = table.add("NetworKit ingest, 1 thread", "M/s", [peer("networkit")["rate"] / 1e6])
+    blas = table.add("GraphBLAS ingest, 2 threads, batches of 100,000", "M/s",
+                     [peers["graphblas"]["rate"] / 1e6])
+    kit = None
+    if "networkit" in peers:
+        kit = table.add("NetworKit ingest, 1 thread", "M/s", [peers["networkit"]["rate"] / 1e6])
 
     runs = bench.runs(*files, ranks=2)
     two = rates(table, "Ingest from text, 2 ranks", runs)
-    table.ratio("against GraphBLAS", two, blas_rate, at_least=25)
-    if kit_rate:
-        table.ratio("against NetworKit", two, kit_rate, at_least=10)
+    table.ratio("against GraphBLAS", two, blas, at_least=25)
+    if kit:
+        table.ratio("against NetworKit", two, kit, at_least=10)
     for count in ("inserted", "repeated", "deleted", "absent"):
         table.add(f"  {count}", "%", [100 * runs[0].summary[count] / bench.changes])
     for phase in ("parse", "route", "apply"):
-        table.add(f"  {phase}, on the slower rank", "s", [run.summary[f"most_{phase}_seconds"] for run in runs])
+        table.add(f"  {phase}, on the slower rank", "s",
+                  [run.summary[f"most_{phase}_seconds"] for run in runs])
     table.add("  peak memory for an edge", "bytes", [bytes_an_edge(run) for run in runs], at_most=20)
 
-    runs = bench.runs(*files, "-a", "components:top=0", ranks=2)
-    ends = [run.results[-1]["start"] + run.results[-1]["seconds"] for run in runs]
-    tracked = table.add("The same, components tracked to the last change", "M/s", [bench.changes / t / 1e6 for t in ends])
-    table.ratio("against GraphBLAS", tracked, blas_rate, at_least=12)
+    finals = [run.results[-1] for run in bench.runs(*files, "-a", "components:top=0", ranks=2)]
+    tracked = table.add("The same, components tracked to the last change", "M/s",
+                        [bench.changes / (final["start"] + final["seconds"]) / 1e6 for final in finals])
+    table.ratio("against GraphBLAS", tracked, blas, at_least=12)
 
     for batch in (1, 100, 10_000):
         one = rates(table, f"Ingest, 1 rank, batches of {batch:,}", bench.runs(*files, "--batch", batch))
-        if kit_rate:
-            table.ratio("against NetworKit", one, kit_rate, at_least=1)
-    beside = rates(table, "Ingest, 1 rank, beside a live PageRank", bench.runs(*files, "-a", "pagerank:mode=live"))
+        if kit:
+            table.ratio("against NetworKit", one, kit, at_least=1)
+    beside = rates(table, "Ingest, 1 rank, beside a live PageRank", bench.runs(*files, *LIVE_PAGERANK))
     table.ratio("of its rate alone", beside, one, at_least=0.75)
 
+
+def sweeps(bench: Harness, table: Table, blas: Event) -> None:
+    graph, _ = bench.rmat(bench.scale)
     mxv = times(table, "GraphBLAS mxv, 1 thread", blas["mxv"])
     for ranks, threads in ((1, 1), (1, 2), (2, 1)):
-        runs = bench.runs("--graph", graph, "-a", "pagerank:mode=live", ranks=ranks, threads=threads)
-        name = f"Live PageRank iteration, {ranks} rank × {threads} thread"
-        table.ratio("against mxv", times(table, name, [iteration(run.results[0]) for run in runs]), mxv, at_most=1.3)
+        runs = bench.runs("--graph", graph, *LIVE_PAGERANK, ranks=ranks, threads=threads)
+        ours = times(table, f"Live PageRank iteration, {ranks} rank × {threads} thread",
+                     [iteration(run.results[0]) for run in runs])
+        table.ratio("against mxv", ours, mxv, at_most=1.3)
     # Nearly half of these changes delete, so the graph keeps about its size.
     run = bench.run("--graph", f"rmat:scale={bench.scale}", "-a", "pagerank:mode=live,every=1d",
                     "--stream", f"rmat:changes={4 * bench.changes},delete-share=0.45")
     churned = times(table, f"The same, 1 × 1, after churn ({run.summary['edges'] / 1e6:.1f} M edges)",
                     [iteration(run.results[-1])])
     table.ratio("against mxv", churned, mxv, at_most=1.3)
-    for analysis, most in ((f"bfs:source={first_vertex(graph)},", 1), ("components:", 2)):
-        live = times(table, f"Live {analysis.split(':')[0]}", quiet_rounds(bench, graph, analysis + "mode=live"))
+    for name, keys, most in (("bfs", f"source={first_vertex(graph)},", 1), ("components", "", 2)):
+        live = times(table, f"Live {name}", quiet_rounds(bench, graph, f"{name}:{keys}mode=live"))
         table.ratio("against mxv", live, mxv, at_most=most)
 
 
-def as_addresses(path: Path) -> Iterator[str]:
-    def address(word: str) -> str:
-        return f"10.{int(word) >> 16}.{int(word) >> 8 & 255}.{int(word) & 255}" if word.isdigit() else word
-
-    with path.open() as lines:
-        yield from (" ".join(map(address, line.split())) + "\n" for line in lines)
+def against_peers(bench: Harness, table: Table) -> None:
+    peers = peers_on(bench, *bench.rmat(bench.scale))
+    ingest(bench, table, peers)
+    sweeps(bench, table, peers["graphblas"])
 
 
-def shapes(bench: Harness, table: Table) -> None:
+def other_graphs(bench: Harness, table: Table) -> None:
+    """A real skewed graph and one of high diameter, each under a stream that turns its edges over."""
+    side = math.isqrt(2**bench.scale)
+    for name, edges in (("Debian's packages", inputs.package_relations()), ("A grid", inputs.grid(side))):
+        graph = bench.file("other.txt", inputs.listed(edges))
+        stream = bench.file("turnover.txt", inputs.turnover(edges, bench.changes // 4))
+        peers = peers_on(bench, graph, stream)
+        ours = rates(table, f"{name}, {len(edges):,} edges: ingest, 2 ranks",
+                     bench.runs("--graph", graph, "--stream", stream, ranks=2))
+        for peer, theirs in peers.items():
+            table.ratio("faster", ours, table.add(f"  {peer}", "M/s", [theirs["rate"] / 1e6]))
+        ours = times(table, "  live PageRank iteration",
+                     [iteration(run.results[0]) for run in bench.runs("--graph", graph, *LIVE_PAGERANK)])
+        table.ratio("against mxv", ours, times(table, "  mxv", peers["graphblas"]["mxv"]))
+
+    path = bench.file("path.txt", (f"{v} {v + 1}\n" for v in range(side * side)))
+    for shape, file in (("grid", graph), ("path", path)):
+        for name, keys in (("bfs", "source=0,"), ("components", "")):
+            times(table, f"Live {name} on a {shape} of {side * side:,}, 2 ranks",
+                  quiet_rounds(bench, file, f"{name}:{keys}mode=live", ranks=2))
+
+
+def names_and_hubs(bench: Harness, table: Table) -> None:
     """Each stream starts from an empty graph."""
     _, stream = bench.rmat(bench.scale)
     plain = rates(table, "R-MAT, 2 ranks", bench.runs("--stream", stream, ranks=2))
-    addresses = bench.file("addresses.txt", as_addresses(stream))
+    addresses = bench.file("addresses.txt", inputs.as_addresses(stream))
     named = rates(table, "The same with IP addresses as names", bench.runs("--stream", addresses, ranks=2))
     table.ratio("against integers", named, plain, at_least=0.5)
 
@@ -109,22 +139,14 @@ def shapes(bench: Harness, table: Table) -> None:
     table.ratio("against R-MAT", rates(table, f"One hub of {spokes:,} edges", runs), plain, at_least=0.333)
     times(table, "  the longest pause", [run.summary["longest_batch_seconds"] for run in runs])
 
-    side = math.isqrt(2**bench.scale)
-    grid = bench.file("grid.txt", (f"{v} {v + 1}\n{v} {v + side + 1}\n" for v in range(side * side)))
-    rates(table, f"A grid of {side} × {side}", bench.runs("--stream", grid, ranks=2))
-    path = bench.file("path.txt", (f"{v} {v + 1}\n" for v in range(side * side)))
-    for name, file in (("grid", grid), ("path", path)):
-        for analysis in ("bfs:source=0,mode=live", "components:mode=live"):
-            seconds = quiet_rounds(bench, file, analysis, ranks=2)
-            times(table, f"Live {analysis.split(':')[0]} on a {name} of {side * side:,}, 2 ranks", seconds)
-
 
 def growth(bench: Harness, table: Table) -> None:
     figures = []
     for scale in (bench.scale, bench.scale + 3):
         graph = ("--graph", f"rmat:scale={scale}")
-        run = bench.run(*graph, "--stream", f"rmat:changes={bench.changes * 2 ** (scale - bench.scale)}", ranks=2)
-        solved = bench.run(*graph, "-a", "pagerank:mode=live", ranks=2)
+        changes = bench.changes * 2 ** (scale - bench.scale)
+        run = bench.run(*graph, "--stream", f"rmat:changes={changes}", ranks=2)
+        solved = bench.run(*graph, *LIVE_PAGERANK, ranks=2)
         an_edge = 1e9 * iteration(solved.results[0]) / solved.summary["edges"]
         figures.append([table.add(f"Scale {scale}, 2 ranks: a change", "ns", [1e9 / run.rate]),
                         table.add(f"Scale {scale}: an edge in a PageRank iteration", "ns", [an_edge]),
@@ -144,8 +166,7 @@ def against_igraph(bench: Harness, table: Table) -> None:
         for kernel in kernels:
             keys = "mode=live" if kernel in ("bfs", "components", "pagerank") else "mode=copy"
             keys += f",source={source}" if kernel in ("bfs", "sssp") else ""
-            seconds = [run.results[0]["seconds"] for run in bench.runs("--graph", graph, "-a", f"{kernel}:{keys}")]
-            ours = times(table, f"{kernel}, scale {scale}", seconds)
+            ours = times(table, f"{kernel}, scale {scale}", quiet_rounds(bench, graph, f"{kernel}:{keys}"))
             table.ratio("faster", times(table, "  igraph", theirs[kernel]), ours, at_least=1)
 
 
@@ -157,21 +178,25 @@ def trackers(bench: Harness, table: Table) -> None:
             ("pagerank", "", 10, 300, 40), ("katz", "", 10, 1000, 200), ("components", "", 1000, 300, 100),
             ("bfs", f"source={source},", 1000, 300, 100), ("triangles", "", 10_000, 20, 50),
             ("communities", "", 10_000, 20, 50)):
-        run = bench.run("--graph", graph, "--stream", stream, "--sync", "--batch", batch, "--limit", batch * rounds,
-                        "-a", f"{name}:{keys}top=0")
-        seconds = run.results[0]["seconds"]
+        run = bench.run("--graph", graph, "--stream", stream, "--sync", "--batch", batch,
+                        "--limit", batch * rounds, "-a", f"{name}:{keys}top=0")
+        firsts = [run.results[0]]
         if name not in ("triangles", "communities"):
-            seconds = min(seconds, bench.run("--graph", graph, "-a", f"{name}:{keys}mode=live").results[0]["seconds"])
-        scratch = times(table, f"{name} from scratch", [seconds])
-        later = [result["seconds"] for result in run.results[1:rounds + 1]]
-        table.ratio("faster", scratch, times(table, f"  mean round of {batch:,} changes", [mean(later)]), at_least=target)
+            firsts += bench.run("--graph", graph, "-a", f"{name}:{keys}mode=live").results
+        scratch = times(table, f"{name} from scratch", [min(first["seconds"] for first in firsts)])
+        later = times(table, f"  mean round of {batch:,} changes",
+                      [mean(result["seconds"] for result in run.results[1:rounds + 1])])
+        table.ratio("faster", scratch, later, at_least=target)
 
+
+def alerts(bench: Harness, table: Table) -> None:
+    graph, stream = bench.rmat(bench.scale)
     latencies = []
     for run in bench.runs("--graph", graph, "--stream", stream, "--directed", "--rate", 130_000,
-                          "--limit", 650_000, "-a", f"reach:to={source},top=0"):
+                          "--limit", 650_000, "-a", f"reach:to={first_vertex(graph)},top=0"):
         # The stream starts with round 0, so its first second measures the catching up.
-        alerts = [alert["latency"] for alert in run.named("alert") if alert["position"] > 130_000]
-        latencies.append(1e3 * quantiles(alerts, n=100)[-1])
+        steady = [alert["latency"] for alert in run.named("alert") if alert["position"] > 130_000]
+        latencies.append(1e3 * quantiles(steady, n=100)[-1])
     table.add("99% of alerts at 130,000 changes/s come within", "ms", latencies, at_most=5)
 
 
@@ -183,6 +208,6 @@ def machine(bench: Harness, table: Table) -> None:
 
 
 SECTIONS: dict[str, Callable[[Harness, Table], None]] = {
-    "machine": machine, "peers": against_peers, "shapes": shapes, "growth": growth, "igraph": against_igraph,
-    "trackers": trackers,
+    "machine": machine, "peers": against_peers, "graphs": other_graphs, "names": names_and_hubs,
+    "growth": growth, "igraph": against_igraph, "trackers": trackers, "alerts": alerts,
 }

@@ -15,7 +15,8 @@ def counts(summary):
 
 
 def test_the_main_job_passes_verify_and_a_wrong_result_does_not(freshet):
-    freshet("generate", "--scale", 8, "--changes", 6000, "--delete-share", 0.3, "--graph", "g", "--stream", "s")
+    freshet("generate", "--scale", 8, "--changes", 6000, "--delete-share", 0.3,
+            "--graph", "g", "--stream", "s")
     freshet.write("s.gz", gzip.compress((freshet.folder / "s").read_bytes()))
     analyses = [f"-a{name}:mode=live,witness=true,every=50ms" for name in ("degree", "pagerank", "katz")]
     events = freshet.events("--graph", "g", "--stream", "s.gz", "--directed", "--rate", 20000, *analyses,
@@ -42,7 +43,8 @@ def test_a_generated_source_equals_its_files_on_any_number_of_ranks(freshet):
 
 @pytest.mark.parametrize("end", ["\r\n", "\r"])
 def test_standard_input_with_other_line_ends(freshet, ranks, end):
-    events = freshet.events("--stream", "-", "-a", "triangles", input=TRIANGLE.replace("\n", end), ranks=ranks)
+    events = freshet.events("--stream", "-", "-a", "triangles", input=TRIANGLE.replace("\n", end),
+                            ranks=ranks)
     assert counts(events[-1]) == [3, 3, 3, 3, 0, 0]
     assert [event["triangles"] for event in events if event.get("final")] == [1]
 
@@ -50,12 +52,14 @@ def test_standard_input_with_other_line_ends(freshet, ranks, end):
 def test_batches_are_full_and_the_limit_ends_the_stream(freshet, ranks):
     events = freshet.events("--stream", "rmat:scale=10,changes=200000", "--batch", 30000, "--limit", 100001,
                             "--trace", ranks=ranks)
-    assert [event["position"] for event in events if event["event"] == "ingest"] == [30000, 60000, 90000, 100001]
+    ends = [event["position"] for event in events if event["event"] == "ingest"]
+    assert ends == [30000, 60000, 90000, 100001]
 
 
 def test_top_and_labels(freshet, ranks):
     freshet.write("g", "a b\na c\na d\nb c\nb e\nb f\n")
-    freshet("run", "--graph", "g", "-a", "degree:top=2,as=two", "-a", "degree:top=0", "--out", "out", ranks=ranks)
+    freshet("run", "--graph", "g", "-a", "degree:top=2,as=two", "-a", "degree:top=0", "--out", "out",
+            ranks=ranks)
     assert (freshet.folder / "out/two.csv").read_text() == "vertex,degree\nb,4\na,3\n"
     assert not (freshet.folder / "out/degree.csv").exists()
 

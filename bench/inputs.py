@@ -1,0 +1,51 @@
+"""The benchmark's inputs that are not R-MAT, as lines of text."""
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import output_of
+
+Edge = tuple[int, int]
+
+
+def as_addresses(path: Path) -> Iterator[str]:
+    def address(word: str) -> str:
+        return f"10.{int(word) >> 16}.{int(word) >> 8 & 255}.{int(word) & 255}" if word.isdigit() else word
+
+    with path.open() as lines:
+        yield from (" ".join(map(address, line.split())) + "\n" for line in lines)
+
+
+def package_relations() -> list[Edge]:
+    """A real and very skewed graph that needs no download: which of Debian's packages name which."""
+    numbers: dict[str, int] = {}
+    edges: list[Edge] = []
+    package = 0
+    for line in output_of(["apt-cache", "dumpavail"]).splitlines():
+        field, _, value = line.partition(": ")
+        if field == "Package":
+            package = numbers.setdefault(value, len(numbers))
+        elif field in ("Depends", "Pre-Depends", "Recommends", "Suggests"):
+            names = re.findall(r"(?:^|[,|] )([^ ,:]+)", value)
+            edges += [(package, numbers.setdefault(name, len(numbers))) for name in names]
+    return edges
+
+
+def grid(side: int) -> list[Edge]:
+    across = [(v, v + 1) for v in range(side * side) if (v + 1) % side != 0]
+    return across + [(v, v + side) for v in range(side * side - side)]
+
+
+def listed(edges: list[Edge]) -> Iterator[str]:
+    return (f"{u} {v}\n" for u, v in edges)
+
+
+def turnover(edges: list[Edge], changes: int) -> Iterator[str]:
+    """Each change deletes a random one of the edges, or puts it back if it is gone."""
+    generator = random.Random(1)
+    gone = bytearray(len(edges))
+    for which in generator.choices(range(len(edges)), k=changes):
+        gone[which] ^= 1
+        u, v = edges[which]
+        yield f"{'-' if gone[which] else '+'} {u} {v}\n"
