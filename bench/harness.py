@@ -43,7 +43,7 @@ class Harness:
     @property
     def changes(self) -> int:
         """8 million at scale 20."""
-        return 8_000_000 * 2**self.scale // 2**20
+        return 8_000_000 << self.scale >> 20
 
     def run(self, *options: object, ranks: int = 1, threads: int = 1) -> Run:
         command = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks, self.build / "freshet"]
