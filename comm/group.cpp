@@ -139,6 +139,7 @@ void Group::send(int to, Reduction const& reduction, FunctionRef<bool(int)> goes
   });
   labels_.swap(staying_);
   bytes_sent_ += outgoing_.size();
+  ++messages_sent_;
   transport_->send_note(Rank{to}, outgoing_);
 }
 
@@ -177,6 +178,7 @@ void Group::deliver(Parcels const& parcels) {
     ByteSpan const parcel = parcels.outgoing(to);
     if (parcel.size() <= kShortParcel) continue;
     bytes_sent_ += parcel.size();
+    ++messages_sent_;
     transport_->send_bulk(to, parcel);
   }
   transport_->complete();

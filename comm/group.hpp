@@ -59,6 +59,7 @@ class Group {
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] RankRange ranks() const { return {size_}; }
   [[nodiscard]] std::uint64_t bytes_sent() const { return bytes_sent_; }
+  [[nodiscard]] std::uint64_t messages_sent() const { return messages_sent_; }
 
   // Call before the thread that will use it starts.
   Group duplicate() {
@@ -184,6 +185,7 @@ class Group {
   Rank rank_;
   int size_;
   std::uint64_t bytes_sent_ = 0;
+  std::uint64_t messages_sent_ = 0;
 
   // The state of the collective under way.
   Verdict verdict_ = Verdict::fine;

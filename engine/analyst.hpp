@@ -42,6 +42,7 @@ class Analyst {
   [[nodiscard]] double compute_seconds() const { return compute_seconds_; }
   [[nodiscard]] double halo_seconds() const { return halo_seconds_; }
   [[nodiscard]] std::uint64_t bytes_sent() const { return group_.bytes_sent(); }
+  [[nodiscard]] std::uint64_t messages_sent() const { return group_.messages_sent(); }
 
  private:
   void run();

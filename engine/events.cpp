@@ -127,11 +127,13 @@ void describe(Summary const& summary, Json& json) {
   json["longest_batch_seconds"] = summary.longest_batch_seconds;
   json["peak_bytes"] = summary.peak_bytes.sum;
   json["sent_bytes"] = summary.sent_bytes.sum;
+  json["sent_messages"] = summary.sent_messages.sum;
   json["failed_analyses"] = summary.failed_analyses;
   extremes("edges", summary.edges);
   extremes("ghosts", summary.ghosts);
   extremes("bytes", summary.peak_bytes);
   extremes("sent_bytes", summary.sent_bytes);
+  extremes("sent_messages", summary.sent_messages);
   extremes("parse_seconds", summary.parse_seconds);
   extremes("route_seconds", summary.route_seconds);
   extremes("apply_seconds", summary.apply_seconds);

@@ -103,6 +103,7 @@ struct Summary {
   Spread<std::uint64_t> ghosts;
   Spread<std::uint64_t> peak_bytes;
   Spread<std::uint64_t> sent_bytes;
+  Spread<std::uint64_t> sent_messages;
   double load_seconds;
   double ingest_seconds;
   double longest_batch_seconds;

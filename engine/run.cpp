@@ -129,15 +129,18 @@ Summary Run::summarise() {
   Summary summary{};
   ingest_.summarise(summary);
   std::uint64_t sent = group_.bytes_sent();
+  std::uint64_t messages = group_.messages_sent();
   double computing = 0;
   double halo = 0;
   for (Analyst const& analyst : analysts_) {
     sent += analyst.bytes_sent();
+    messages += analyst.messages_sent();
     computing += analyst.compute_seconds();
     halo += analyst.halo_seconds();
     summary.failed_analyses += static_cast<int>(analyst.failed());
   }
   summary.sent_bytes = group_.sum(Spread<std::uint64_t>::of(sent));
+  summary.sent_messages = group_.sum(Spread<std::uint64_t>::of(messages));
   summary.peak_bytes = group_.sum(Spread<std::uint64_t>::of(peak_resident_bytes()));
   summary.sweep_seconds = group_.sum(Spread<double>::of(computing - halo));
   summary.halo_seconds = group_.sum(Spread<double>::of(halo));
