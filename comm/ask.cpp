@@ -5,8 +5,17 @@
 namespace freshet {
 
 std::vector<std::string> ask_names(Group& group, NameTable const& names, std::span<VertexId const> vertices) {
+  // Each name is asked for once, or the rows of a giant component would all ask the owner of its label.
+  PerRank<std::vector<Owned>> asked(group.size());
+  for (VertexId const v : vertices) {
+    if (v.owner != group.rank()) asked[v.owner].push_back(v.index);
+  }
+  for (std::vector<Owned>& some : asked) {
+    std::ranges::sort(some);
+    some.erase(std::unique(some.begin(), some.end()), some.end());
+  }
   Mail<Owned> questions(group.size());
-  for (VertexId const v : vertices) questions.post(v.owner, v.index);
+  questions.out = asked;
   group.exchange(questions);
 
   NameMail replies(group.size());
@@ -17,8 +26,10 @@ std::vector<std::string> ask_names(Group& group, NameTable const& names, std::sp
 
   std::vector<std::string> spellings;
   spellings.reserve(vertices.size());
-  PerRank<std::size_t> taken(group.size());
-  for (VertexId const v : vertices) spellings.push_back(replies.name(v.owner, taken[v.owner]++).spelling());
+  for (auto const [index, owner] : vertices) {
+    std::size_t const at = std::ranges::lower_bound(asked[owner], index) - asked[owner].begin();
+    spellings.push_back((owner == group.rank() ? names.name(index) : replies.name(owner, at)).spelling());
+  }
   return spellings;
 }
 

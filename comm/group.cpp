@@ -1,13 +1,20 @@
 #include "comm/group.hpp"
 
+#include <array>
 #include <bit>
 #include <new>
+#include <numeric>
 
 namespace freshet {
 namespace {
 
 // A parcel this short travels with its label. A longer one follows, straight to its rank.
 constexpr std::size_t kShortParcel = 1024;
+// A label with this address is copied at each step, so that every rank gets it once.
+constexpr Rank kEveryRank{-1};
+
+constexpr auto kMergeNothing = [](std::byte const* /*first*/, std::byte const* /*second*/,
+                                  std::byte* /*to*/) {};
 
 struct Label {
   Rank from;
@@ -75,7 +82,7 @@ void Group::fail(Verdict verdict, std::string message) {
   verdict_ = verdict;
   failure_ = std::move(message);
   labels_.clear();
-  agree({{}, [](std::byte const* /*first*/, std::byte const* /*second*/, std::byte* /*merged*/) {}});
+  agree({{}, kMergeNothing});
   throw SharedFailure(failure_, verdict_ == Verdict::usage_error);
 }
 
@@ -85,17 +92,9 @@ std::string Group::broadcast(std::string const& text) {
 }
 
 void Group::run(Reduction const& reduction, Parcels const* parcels) {
-  verdict_ = Verdict::fine;
   labels_.clear();
-  for (Rank const to : RankRange{parcels != nullptr ? size_ : 0}) {
-    ByteSpan const parcel = parcels->outgoing(to);
-    if (parcel.empty()) continue;
-    Label const label{rank_, to, parcel.size()};
-    append(labels_, bytes_of(label));
-    if (label.is_short()) append(labels_, parcel);
-  }
-  agree(reduction);
-  if (verdict_ != Verdict::fine) throw SharedFailure(failure_, verdict_ == Verdict::usage_error);
+  for (Rank const to : RankRange{parcels != nullptr ? size_ : 0}) add_label(to, parcels->outgoing(to));
+  agree_or_throw(reduction);
   if (parcels == nullptr) return;
   try {
     deliver(*parcels);
@@ -103,6 +102,66 @@ void Group::run(Reduction const& reduction, Parcels const* parcels) {
     // Past the agreement the others cannot be told, and they would wait for their parcels for good.
     transport_->abort("out of memory while receiving from other ranks");
   }
+}
+
+void Group::share(ByteSpan mine, FunctionRef<std::span<std::byte>(std::size_t)> room) {
+  labels_.clear();
+  add_label(kEveryRank, mine);
+  agree_or_throw({{}, kMergeNothing});
+
+  std::vector<std::size_t> starts(size_ + 1);
+  bool all_short = true;
+  for_each_label(labels_, [&](Label const& label, ByteSpan /*record*/) {
+    starts[number(label.from) + 1] = label.bytes;
+    all_short &= label.is_short();
+  });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::span<std::byte> const joined = room(starts.back());
+  auto const place = [&](Rank from, ByteSpan part) {
+    std::ranges::copy(part, joined.subspan(starts[number(from)]).begin());
+  };
+  if (all_short) {
+    for_each_label(labels_, [&](Label const& label, ByteSpan record) {
+      place(label.from, record.subspan(sizeof label));
+    });
+    return;
+  }
+  place(rank_, mine);
+  any(false);  // meets a rank that had no room
+  spread(joined, starts);
+}
+
+// Bruck's allgather, in place. A rank holds the parts of `held` ranks, from itself on round the ring.
+void Group::spread(std::span<std::byte> joined, std::span<std::size_t const> starts) {
+  int const me = number(rank_);
+  for (int held = 1; held < size_; held *= 2) {
+    auto const parts_from = [&](int first) {
+      int const end = first + std::min(held, size_ - held);
+      return std::array{joined.first(starts[std::min(end, size_)]).subspan(starts[first]),
+                        joined.first(starts[std::max(end - size_, 0)])};
+    };
+    int const ahead = (me + held) % size_;
+    for (std::span<std::byte> const part : parts_from(ahead)) {
+      if (!part.empty()) transport_->expect_bulk(Rank{ahead}, part);
+    }
+    for (ByteSpan const part : parts_from(me)) {
+      if (!part.empty()) send_bulk(Rank{(me + size_ - held) % size_}, part);
+    }
+    transport_->complete();
+  }
+}
+
+void Group::add_label(Rank to, ByteSpan parcel) {
+  if (parcel.empty()) return;
+  Label const label{rank_, to, parcel.size()};
+  append(labels_, bytes_of(label));
+  if (label.is_short()) append(labels_, parcel);
+}
+
+void Group::agree_or_throw(Reduction const& reduction) {
+  verdict_ = Verdict::fine;
+  agree(reduction);
+  if (verdict_ != Verdict::fine) throw SharedFailure(failure_, verdict_ == Verdict::usage_error);
 }
 
 // The ranks below the greatest power of two form a hypercube. Each of the others has a proxy in it.
@@ -135,7 +194,10 @@ void Group::send(int to, Reduction const& reduction, FunctionRef<bool(int)> goes
   append(outgoing_, body);
   staying_.clear();
   for_each_label(labels_, [&](Label const& label, ByteSpan record) {
-    append(goes_there(number(label.to)) ? outgoing_ : staying_, record);
+    bool const to_all = label.to == kEveryRank;
+    bool const goes = to_all ? label.from != Rank{to} : goes_there(number(label.to));
+    if (goes) append(outgoing_, record);
+    if (to_all || !goes) append(staying_, record);
   });
   labels_.swap(staying_);
   bytes_sent_ += outgoing_.size();
@@ -176,12 +238,15 @@ void Group::deliver(Parcels const& parcels) {
   for (int step = 1; step < size_; ++step) {
     Rank const to{(number(rank_) + step) % size_};  // staggered, so that no rank gets all at once
     ByteSpan const parcel = parcels.outgoing(to);
-    if (parcel.size() <= kShortParcel) continue;
-    bytes_sent_ += parcel.size();
-    ++messages_sent_;
-    transport_->send_bulk(to, parcel);
+    if (parcel.size() > kShortParcel) send_bulk(to, parcel);
   }
   transport_->complete();
+}
+
+void Group::send_bulk(Rank to, ByteSpan data) {
+  bytes_sent_ += data.size();
+  ++messages_sent_;
+  transport_->send_bulk(to, data);
 }
 
 }  // namespace freshet

@@ -46,6 +46,17 @@ struct Mail {
     }
   }
 
+  // What came, in the order of the senders.
+  std::vector<T> take_all() {
+    std::vector<T> joined;
+    for (auto& items : in) {
+      if (joined.empty()) joined.swap(items);
+      joined.insert(joined.end(), items.begin(), items.end());
+      items.clear();
+    }
+    return joined;
+  }
+
   PerRank<std::vector<T>> out;
   PerRank<std::vector<T>> in;
 };
@@ -120,18 +131,25 @@ class Group {
     return exchange(mail, posted);
   }
 
-  // All ranks' items in the order of the ranks: on every rank, or on the root alone.
+  // All ranks' items in the order of the ranks, in log(ranks) steps. Ranks with none add nothing to its cost.
   template <class T>
   std::vector<T> gather_everywhere(std::vector<T> const& items) {
-    Mail<T> mail(size_);
-    for (auto& out : mail.out) out = items;
-    return deliver_joined(mail);
+    static_assert(std::is_trivially_copyable_v<T>);
+    if (size_ == 1) return items;
+    std::vector<T> joined;
+    share(std::as_bytes(std::span(items)), [&](std::size_t bytes) {
+      joined.resize(bytes / sizeof(T));
+      return std::as_writable_bytes(std::span(joined));
+    });
+    return joined;
   }
+  // The same on the root alone. The others get none.
   template <class T>
   std::vector<T> gather_at_root(std::vector<T> items) {
     Mail<T> mail(size_);
     mail.out[kRoot] = std::move(items);
-    return deliver_joined(mail);
+    exchange(mail);
+    return mail.take_all();
   }
   // The root's text.
   std::string broadcast(std::string const& text);
@@ -164,22 +182,18 @@ class Group {
     static_assert(std::is_trivially_copyable_v<T>);
     return {std::as_writable_bytes(std::span(&value, 1)), merge};
   }
-  template <class T>
-  std::vector<T> deliver_joined(Mail<T>& mail) {
-    exchange(mail);
-    std::vector<T> joined = std::move(mail.in[kRoot]);
-    for (int from = 1; from < size_; ++from) {
-      joined.insert(joined.end(), mail.in[Rank{from}].begin(), mail.in[Rank{from}].end());
-    }
-    return joined;
-  }
 
   void run(Reduction const& reduction, Parcels const* parcels);
+  void share(ByteSpan mine, FunctionRef<std::span<std::byte>(std::size_t bytes)> room);
+  void spread(std::span<std::byte> joined, std::span<std::size_t const> starts);
   [[noreturn]] void fail(Verdict verdict, std::string message);
+  void add_label(Rank to, ByteSpan parcel);
+  void agree_or_throw(Reduction const& reduction);
   void agree(Reduction const& reduction);
   void send(int to, Reduction const& reduction, FunctionRef<bool(int)> goes_there);
   void receive(int from, Reduction const& reduction, bool replace);
   void deliver(Parcels const& parcels);
+  void send_bulk(Rank to, ByteSpan data);
 
   std::unique_ptr<Transport> transport_;
   Rank rank_;

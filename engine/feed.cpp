@@ -11,15 +11,15 @@ constexpr std::uint64_t kSkipsShown = 5;
 
 }  // namespace
 
-// What every rank learns of each rank's piece.
+// What every rank learns of each rank's piece. The defaults are those of a rank that does not read.
 struct Feed::Report {
-  std::uint64_t changes;
-  std::uint64_t lines;
-  std::uint64_t records;
-  double clock;
-  bool last;
-  bool stops;
-  bool has_news;  // notices, or lines to skip
+  std::uint64_t changes = 0;
+  std::uint64_t lines = 0;
+  std::uint64_t records = 0;
+  double clock = kNoClock;
+  bool last = true;
+  bool stops = false;
+  bool has_news = false;  // notices, or lines to skip
 };
 
 Feed::Feed(Group& group, std::unique_ptr<SharedSource> source, Rules const& rules, FeedState& state,
@@ -78,7 +78,7 @@ void Feed::read(bool quietly) {
   state_.parse_seconds += watch.lap();
 
   // Numbers the changes and the lines by a prefix sum, which ends at a fault or at the limit.
-  std::vector<Report> const reports = group_.gather_everywhere(std::vector{report_on_piece()});
+  std::vector<Report> const reports = share_reports();
   std::uint64_t my_lines_before = 0;
   clock_before_ = state_.clock;
   bool exhausted = true;
@@ -154,6 +154,15 @@ Feed::Report Feed::report_on_piece() const {
           !piece_.faults.empty() || !piece_.notices.empty()};
 }
 
+// Either every rank reads, or rank 0 alone; and then a piece costs one report, however many ranks there are.
+std::vector<Feed::Report> Feed::share_reports() {
+  std::vector<Report> reports;
+  if (source_->reader() != nullptr) reports.push_back(report_on_piece());
+  reports = group_.gather_everywhere(reports);
+  reports.resize(group_.size());
+  return reports;
+}
+
 std::string Feed::describe(Fault const& fault, std::uint64_t lines_before) const {
   if (fault.line == 0) return fmt::format("{}: {}", source_->name(), fault.cause);
   return fmt::format("{}, line {}: {}", source_->name(), lines_before + fault.line, fault.cause);
@@ -167,16 +176,18 @@ void Feed::share_notices(std::uint64_t lines_before, bool quietly) {
     texts.insert(texts.end(), text.c_str(), text.c_str() + std::strlen(text.c_str()) + 1);
   };
   for (std::string const& notice : piece_.notices) add('n', fmt::format("{}: {}", source_->name(), notice));
-  for (std::size_t i = 0; i < std::min<std::size_t>(piece_.faults.size(), kSkipsShown + 1); ++i) {
+  for (std::size_t i = 0; i < piece_.faults.size() && skipped_ + i <= kSkipsShown; ++i) {
     add('s', "skipped " + describe(piece_.faults[i], lines_before));
   }
-  state_.bad_lines += group_.sum(piece_.faults.size());
+  std::uint64_t const skipped = group_.sum(piece_.faults.size());
+  state_.bad_lines += skipped;
   if (quietly) return;
 
+  std::uint64_t shown = std::exchange(skipped_, skipped_ + skipped);
   texts = group_.gather_at_root(std::move(texts));
   for (std::size_t at = 0; at < texts.size(); at += std::strlen(&texts[at]) + 1) {
     std::string text = &texts[at + 1];
-    if (texts[at] == 's' && ++skipped_ > kSkipsShown) {
+    if (texts[at] == 's' && ++shown > kSkipsShown) {
       text = fmt::format("{}: further bad lines are only counted", source_->name());
     }
     if (noticed_.insert(text).second) publisher_.publish(NoticeEvent{text});

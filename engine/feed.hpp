@@ -61,6 +61,7 @@ class Feed {
   void cut_at_fault();
   void cut(std::uint64_t changes);
   [[nodiscard]] Report report_on_piece() const;
+  std::vector<Report> share_reports();
   [[nodiscard]] std::string describe(Fault const& fault, std::uint64_t lines_before) const;
   void share_notices(std::uint64_t lines_before, bool quietly);
   void stamp_clocks(double clock);
@@ -81,7 +82,7 @@ class Feed {
   bool undelivered_ = false;  // piece_ has been read, and waits for next()
   std::uint64_t lines_ = 0;
   std::uint64_t records_ = 0;
-  std::uint64_t skipped_ = 0;
+  std::uint64_t skipped_ = 0;  // over all ranks, but for those skipped quietly
   std::set<std::string> noticed_;
   PerRank<Position> bases_;                  // of what each rank has left to deliver
   Position base_{};                          // of this rank's piece

@@ -53,10 +53,15 @@ Table local_highest(Table const& table, std::size_t count) {
   return pick_rows(table, order);
 }
 
-Table gather_rows(Group& group, Table table) {
-  for (Column& column : table) {
-    std::visit([&](auto& cells) { cells = group.gather_at_root(std::move(cells)); }, column.cells);
-  }
+// Collective. Gives this rank's rows to `to`, and returns those given to it, in the order of the ranks.
+Table pass_rows(Group& group, Table table, Rank to) {
+  auto const pass = [&]<class Cell>(std::vector<Cell>& cells) {
+    Mail<Cell> mail(group.size());
+    mail.out[to] = std::move(cells);
+    group.exchange(mail);
+    cells = mail.take_all();
+  };
+  for (Column& column : table) std::visit(pass, column.cells);
   return table;
 }
 
@@ -102,8 +107,13 @@ class Part {
 
 }  // namespace
 
+// A tournament, so that no rank holds more than twice `count` rows. Ties go to the lower rank.
 Table highest_rows(Group& group, Table const& table, std::uint64_t count) {
-  return local_highest(gather_rows(group, local_highest(table, count)), count);
+  Table highest = local_highest(table, count);
+  for (int bit = 1; bit < group.size(); bit *= 2) {
+    highest = local_highest(pass_rows(group, std::move(highest), Rank{number(group.rank()) & ~bit}), count);
+  }
+  return highest;
 }
 
 Table row_of(Group& group, Table const& table, VertexId vertex) {
@@ -114,7 +124,7 @@ Table row_of(Group& group, Table const& table, VertexId vertex) {
       rows.push_back(found - vertices.begin());
     }
   }
-  return gather_rows(group, pick_rows(table, rows));
+  return pass_rows(group, pick_rows(table, rows), kRoot);
 }
 
 Leaders leaders_of(Group& group, NameTable const& names, Table const& table, std::uint64_t count) {

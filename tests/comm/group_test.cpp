@@ -1,3 +1,4 @@
+#include <bit>
 #include <numeric>
 
 #include <gmock/gmock.h>
@@ -32,6 +33,54 @@ TEST(Group, DeliversEmptyShortAndLongParcels) {
     EXPECT_EQ(group.exchange(mail, 1), group.size());
     for (Rank const from : group.ranks()) EXPECT_EQ(mail.in[from], parcel(from, group.rank(), turn));
   }
+}
+
+TEST(Group, GathersInTheOrderOfTheRanks) {
+  Group& group = world();
+  for (std::vector<int> const& lengths : {std::vector{0}, {2, 0, 256}, {0, 257, 3, 0, 30'000}, {300}}) {
+    for (std::size_t turn = 0; turn < lengths.size(); ++turn) {
+      std::vector<int> all;
+      std::vector<int> mine;
+      for (Rank const rank : group.ranks()) {
+        std::vector<int> part(lengths[(number(rank) + turn) % lengths.size()]);
+        std::iota(part.begin(), part.end(), static_cast<int>(all.size()));
+        all.insert(all.end(), part.begin(), part.end());
+        if (rank == group.rank()) mine = part;
+      }
+      EXPECT_EQ(group.gather_everywhere(mine), all);
+      EXPECT_EQ(group.gather_at_root(mine), group.is_root() ? all : std::vector<int>());
+    }
+  }
+}
+
+TEST(Group, NoRankSendsACopyForEachOfTheOthers) {
+  constexpr std::uint64_t kLabels = 400;  // allowed for each rank
+  Group& group = world();
+  std::uint64_t const ranks = group.size();
+  std::uint64_t const steps = std::bit_width(ranks - 1);
+  auto const bytes_of = [&](auto const& work) {
+    std::uint64_t const before = group.bytes_sent();
+    work();
+    return group.bytes_sent() - before;
+  };
+  for (std::size_t const length : {1000, 100'000}) {
+    EXPECT_LE(bytes_of([&] { group.broadcast(std::string(length, 'a')); }), steps * (length + kLabels));
+    EXPECT_LE(group.sum(bytes_of([&] { group.gather_everywhere(std::vector<char>(length)); })),
+              ranks * (ranks - 1) * (length + kLabels))
+        << "each part reaches each other rank once";
+  }
+}
+
+TEST(Group, CountsItsMessages) {
+  Group& group = world();
+  std::uint64_t const start = group.messages_sent();
+  group.any(false);
+  std::uint64_t const to_agree = group.messages_sent() - start;
+  EXPECT_EQ(to_agree > 0, group.size() > 1);
+  Mail<char> mail(group.size());
+  for (auto& out : mail.out) out.resize(2000);
+  group.exchange(mail);
+  EXPECT_EQ(group.messages_sent() - start, 2 * to_agree + group.size() - 1);
 }
 
 TEST(Group, OneRanksFailureReachesAllWhereverTheyAre) {

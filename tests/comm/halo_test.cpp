@@ -57,6 +57,12 @@ TEST(Halo, GrowsWithTheGhosts) {
     std::vector<std::string> const names = ask_names(group, store.names, ghosts);
     for (std::int32_t i = 0; i < cover.ghosts; ++i)
       EXPECT_EQ(names[i], store.names.name(ghost(i)).spelling());
+
+    VertexId const label = group.from_root(halo.id(Owned{0}));
+    std::string const expected = group.broadcast(store.names.name(Owned{0}).spelling());
+    std::uint64_t const before = group.bytes_sent();
+    EXPECT_EQ(ask_names(group, store.names, std::vector(10'000, label)), std::vector(10'000, expected));
+    EXPECT_LT(group.bytes_sent() - before, 10'000) << "a name that is wanted many times travels once";
   }
 }
 
