@@ -20,7 +20,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 # Lowest first: a layer includes only those above it in this list.
-foreach(layer base partition io comm kernels engine verify lab apps)
+foreach(layer base partition io comm kernels engine verify report lab apps)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${layer}/CMakeLists.txt)
     add_subdirectory(${layer})
   endif()

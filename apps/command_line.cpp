@@ -163,6 +163,10 @@ Command parse_command_line(int argc, char const* const* argv) {
   add("verify", "Replay a run's inputs, and check every result that it kept", verify)
       .add_option("DIR", verify.directory, "The run's --out folder")
       ->required();
+  ReportCommand report;
+  add("report", "Write report.html in the first DIR: timelines, rates, latencies and top vertices", report)
+      .add_option("DIR", report.directories, "The --out folders of runs, which are shown side by side")
+      ->required();
   LabCommand lab;
   add("lab", "Show how one change breaks an invalid algorithm, and what a valid one cannot promise", lab);
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "comm/group.hpp"
 #include "engine/options.hpp"
@@ -30,6 +31,10 @@ struct VerifyCommand {
   std::string directory;
 };
 
+struct ReportCommand {
+  std::vector<std::string> directories;
+};
+
 struct LabCommand {};
 
 // --help and --version.
@@ -37,7 +42,8 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<RunCommand, GenerateCommand, VerifyCommand, LabCommand, PrintCommand>;
+using Command =
+    std::variant<RunCommand, GenerateCommand, VerifyCommand, ReportCommand, LabCommand, PrintCommand>;
 
 // Throws UsageError.
 Command parse_command_line(int argc, char const* const* argv);
@@ -46,6 +52,7 @@ Command parse_command_line(int argc, char const* const* argv);
 ExitStatus execute(RunCommand command, Group& group);
 ExitStatus execute(GenerateCommand const& command);
 ExitStatus execute(VerifyCommand const& command);
+ExitStatus execute(ReportCommand const& command);
 ExitStatus execute(LabCommand const& command);
 ExitStatus execute(PrintCommand const& command);
 

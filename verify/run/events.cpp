@@ -1,38 +1,18 @@
 #include "verify/run/events.hpp"
 
 #include <algorithm>
-#include <fstream>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
-#include "base/error.hpp"
+#include "io/event_log.hpp"
 #include "io/source.hpp"
-#include "verify/reading.hpp"
 
 namespace freshet::verify {
 namespace {
 
-using Json = nlohmann::json;
-
-// Nothing if the field is null or missing.
-template <class T>
-std::optional<T> optional_field(Json const& event, char const* key) {
-  auto const found = event.find(key);
-  if (found == event.end() || found->is_null()) return std::nullopt;
-  try {
-    return found->get<T>();
-  } catch (Json::type_error const&) {
-    throw Error(fmt::format("\"{}\" cannot be {}", key, found->dump()));
-  }
-}
-
-template <class T>
-T field(Json const& event, char const* key) {
-  auto value = optional_field<T>(event, key);
-  if (!value) throw Error(fmt::format("the event has no \"{}\"", key));
-  return std::move(*value);
-}
+using event_log::field;
+using event_log::Json;
+using event_log::optional_field;
 
 std::string text(Json const& event, char const* key) {
   return optional_field<std::string>(event, key).value_or("");
@@ -40,17 +20,14 @@ std::string text(Json const& event, char const* key) {
 
 class Reader {
  public:
-  void take(Json const& event) {
-    auto const kind = field<std::string>(event, "event");
+  void take(std::string const& kind, Json const& event) {
     if (kind == "start") return start(event);
-    if (!started_) throw Error("the first event should be \"start\"");
     if (kind == "result") return result(event);
     if (kind == "alert") return alert(event);
     if (kind == "summary") return summary(event);
     if (kind == "error" && event.contains("analysis")) analysis(event).failure = text(event, "message");
   }
 
-  [[nodiscard]] bool started() const { return started_; }
   Events finish() { return std::move(events_); }
 
  private:
@@ -71,7 +48,6 @@ class Reader {
   }
 
   void start(Json const& event) {
-    started_ = true;
     directory_ = field<std::string>(event, "directory");
     std::uint64_t earlier = events_.earlier_results;
     for (Analysis const& before : events_.analyses) earlier += before.rounds.size();
@@ -135,7 +111,6 @@ class Reader {
     events_.summary = std::move(summary);
   }
 
-  bool started_ = false;
   std::string directory_;
   Events events_;
 };
@@ -148,22 +123,8 @@ std::string Round::spell() const {
 }
 
 Events read_events(std::string const& path) {
-  std::ifstream file = open_file(path);
   Reader reader;
-  std::uint64_t number = 0;
-  for (std::string line; std::getline(file, line);) {
-    ++number;
-    if (line.empty() || line == "\r") continue;
-    Json const event = Json::parse(line, nullptr, false);
-    if (event.is_discarded() && file.eof()) break;
-    try {
-      if (!event.is_object()) throw Error("the line is not a JSON object");
-      reader.take(event);
-    } catch (Error const& error) {
-      throw Error(fmt::format("{}:{}: {}", path, number, error.what()));
-    }
-  }
-  if (!reader.started()) throw Error(fmt::format("{} holds no events", path));
+  event_log::read(path, [&](std::string const& kind, Json const& event) { reader.take(kind, event); });
   return reader.finish();
 }
 

@@ -1,0 +1,9 @@
+freshet_layer(report PUBLIC freshet_base PRIVATE freshet_io nlohmann_json::nlohmann_json)
+
+# page.inc is one string literal: page/page.html, with each @NAME@ replaced by that file of page/.
+foreach(file page.html page.css text.js charts.js page.js)
+  file(READ page/${file} ${file})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${file})
+endforeach()
+file(CONFIGURE OUTPUT page.inc CONTENT "R\"page(${page.html})page\"" @ONLY)
+target_include_directories(freshet_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

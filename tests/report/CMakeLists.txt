@@ -1,0 +1,1 @@
+freshet_test(report LIBRARIES freshet_report)
