@@ -21,9 +21,7 @@ include(cmake/Layers.cmake)
 
 # Lowest first: a layer includes only those above it in this list.
 foreach(layer base partition io comm kernels engine verify report lab apps)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${layer}/CMakeLists.txt)
-    add_subdirectory(${layer})
-  endif()
+  add_subdirectory(${layer})
 endforeach()
 
 include(cmake/Package.cmake)

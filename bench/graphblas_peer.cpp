@@ -50,8 +50,9 @@ void apply(GrB_Matrix matrix, std::vector<Edit> batch) {
   auto const ends = [](Edit const& edit) { return std::pair(edit.low, edit.high); };
   std::ranges::reverse(batch);
   std::ranges::stable_sort(batch, {}, ends);
-  batch.erase(std::ranges::unique(batch, {}, ends).begin(), batch.end());
-  std::ranges::stable_partition(batch, [](Edit const& edit) { return !edit.insert; });
+  auto const same = [&](Edit const& a, Edit const& b) { return ends(a) == ends(b); };
+  batch.erase(std::unique(batch.begin(), batch.end(), same), batch.end());
+  std::stable_partition(batch.begin(), batch.end(), [](Edit const& edit) { return !edit.insert; });
   for (Edit const& edit : batch) {
     for (auto const& [u, v] : {ends(edit), std::pair(edit.high, edit.low)}) {
       check(edit.insert ? GrB_Matrix_setElement_BOOL(matrix, true, u, v)

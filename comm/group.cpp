@@ -26,7 +26,8 @@ struct Label {
 
 // A note is this, the value or the failure's message, and labels.
 struct NoteHead {
-  std::uint32_t verdict;
+  std::uint16_t verdict;
+  std::uint16_t has_bulk;
   std::uint32_t length;
 };
 
@@ -93,15 +94,10 @@ std::string Group::broadcast(std::string const& text) {
 
 void Group::run(Reduction const& reduction, Parcels const* parcels) {
   labels_.clear();
+  has_bulk_ = false;
   for (Rank const to : RankRange{parcels != nullptr ? size_ : 0}) add_label(to, parcels->outgoing(to));
   agree_or_throw(reduction);
-  if (parcels == nullptr) return;
-  try {
-    deliver(*parcels);
-  } catch (std::bad_alloc const&) {
-    // Past the agreement the others cannot be told, and they would wait for their parcels for good.
-    transport_->abort("out of memory while receiving from other ranks");
-  }
+  if (parcels != nullptr) deliver(*parcels);
 }
 
 void Group::share(ByteSpan mine, FunctionRef<std::span<std::byte>(std::size_t)> room) {
@@ -156,6 +152,7 @@ void Group::add_label(Rank to, ByteSpan parcel) {
   Label const label{rank_, to, parcel.size()};
   append(labels_, bytes_of(label));
   if (label.is_short()) append(labels_, parcel);
+  has_bulk_ |= !label.is_short();
 }
 
 void Group::agree_or_throw(Reduction const& reduction) {
@@ -189,8 +186,8 @@ void Group::send(int to, Reduction const& reduction, FunctionRef<bool(int)> goes
   ByteSpan const body =
       verdict_ == Verdict::fine ? ByteSpan(reduction.value) : std::as_bytes(std::span(failure_));
   outgoing_.clear();
-  append(outgoing_,
-         bytes_of(NoteHead{static_cast<std::uint32_t>(verdict_), static_cast<std::uint32_t>(body.size())}));
+  append(outgoing_, bytes_of(NoteHead{static_cast<std::uint16_t>(verdict_), has_bulk_,
+                                      static_cast<std::uint32_t>(body.size())}));
   append(outgoing_, body);
   staying_.clear();
   for_each_label(labels_, [&](Label const& label, ByteSpan record) {
@@ -209,6 +206,7 @@ void Group::send(int to, Reduction const& reduction, FunctionRef<bool(int)> goes
 void Group::receive(int from, Reduction const& reduction, bool replace) {
   transport_->receive_note(Rank{from}, incoming_);
   auto const head = front_of<NoteHead>(incoming_);
+  has_bulk_ |= head.has_bulk != 0;
   ByteSpan const body = ByteSpan(incoming_).subspan(sizeof head, head.length);
   append(labels_, ByteSpan(incoming_).subspan(sizeof head + head.length));
 
@@ -228,13 +226,18 @@ void Group::receive(int from, Reduction const& reduction, bool replace) {
 }
 
 void Group::deliver(Parcels const& parcels) {
+  std::vector<std::pair<Rank, std::span<std::byte>>> rooms;
   for_each_label(labels_, [&](Label const& label, ByteSpan record) {
+    std::span<std::byte> const room = parcels.room(label.from, label.bytes);
     if (label.is_short()) {
-      std::ranges::copy(record.subspan(sizeof label), parcels.room(label.from, label.bytes).begin());
+      std::ranges::copy(record.subspan(sizeof label), room.begin());
     } else {
-      transport_->expect_bulk(label.from, parcels.room(label.from, label.bytes));
+      rooms.emplace_back(label.from, room);
     }
   });
+  if (!has_bulk_) return;
+  any(false);  // meets a rank that had no room, before anything is sent that it would never take
+  for (auto const& [from, room] : rooms) transport_->expect_bulk(from, room);
   for (int step = 1; step < size_; ++step) {
     Rank const to{(number(rank_) + step) % size_};  // staggered, so that no rank gets all at once
     ByteSpan const parcel = parcels.outgoing(to);

@@ -164,7 +164,7 @@ class Group {
     FunctionRef<ByteSpan(Rank to)> outgoing;
     FunctionRef<std::span<std::byte>(Rank from, std::size_t bytes)> room;
   };
-  enum class Verdict : std::uint32_t { fine, error, usage_error };
+  enum class Verdict : std::uint16_t { fine, error, usage_error };
 
   template <class T, class Merge>
   static auto merger(Merge const& merge) {
@@ -203,6 +203,7 @@ class Group {
 
   // The state of the collective under way.
   Verdict verdict_ = Verdict::fine;
+  bool has_bulk_ = false;  // some rank has a parcel that is too long to travel with its label
   std::string failure_;
   std::vector<std::byte> labels_;  // of the parcels that are passing through this rank
   std::vector<std::byte> staying_;

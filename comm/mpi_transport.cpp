@@ -38,7 +38,8 @@ void wait_for(Test const& done) {
     if (done()) return;
   }
   // A test makes progress only after it has looked, so it takes two to notice what came during a sleep.
-  for (Stopwatch const watch; !done() && !done();) {
+  for (Stopwatch const watch; !done();) {
+    if (done()) return;
     double const waited = watch.seconds();
     if (waited < kYieldFor) {
       sched_yield();
@@ -97,11 +98,6 @@ class MpiTransport final : public Transport {
       return done != 0;
     });
     requests_.clear();
-  }
-
-  void abort(char const* why) override {
-    fmt::print(stderr, "freshet: {}\n", why);
-    communicator_.abort(1);
   }
 
  private:

@@ -31,9 +31,6 @@ class Transport {
   // These wait, also for all that was started, without holding on to the core.
   virtual void receive_note(Rank from, std::vector<std::byte>& note) = 0;
   virtual void complete() = 0;
-
-  // The last resort, when the ranks can no longer agree: ends them all, with this message.
-  virtual void abort(char const* why) = 0;
 };
 
 }  // namespace freshet

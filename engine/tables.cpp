@@ -28,6 +28,7 @@ Table pick_rows(Table const& table, std::vector<std::size_t> const& rows) {
   for (Column const& column : table) {
     auto const pick = [&]<class Cells>(Cells const& cells) {
       Cells picked;
+      picked.reserve(rows.size());
       for (std::size_t const row : rows) picked.push_back(cells[row]);
       some.push_back({column.title, std::move(picked)});
     };

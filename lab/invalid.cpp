@@ -150,7 +150,7 @@ Table live_betweenness(Round& round, Facts& /*facts*/) {
 
 // Searches from all `starts` at once. Each gives its mark to the unmarked vertices that it reaches, and
 // calls `meet` with the two marks where it reaches another's.
-void spread_marks(Round& round, std::vector<Owned> starts, PerVertex<std::optional<Owned>>& mark,
+void spread_marks(Round& round, std::vector<Owned> const& starts, PerVertex<std::optional<Owned>>& mark,
                   FunctionRef<void(Owned, Owned)> meet) {
   std::vector<std::pair<Owned, Owned>> queue;
   auto const claim = [&](Owned v, Owned start) {
@@ -160,8 +160,8 @@ void spread_marks(Round& round, std::vector<Owned> starts, PerVertex<std::option
   for (Owned const start : starts) {
     if (!mark[start]) claim(start, start);
   }
-  for (std::size_t next = 0; next < queue.size(); ++next) {
-    auto const [u, start] = queue[next];
+  for (std::size_t next = 0; next < queue.size();) {
+    auto const [u, start] = queue[next++];
     for (Vertex const v : round.rows().adjacent(u)) {
       auto const theirs = mark[v];
       theirs ? meet(start, *theirs) : claim(v.owned(), start);

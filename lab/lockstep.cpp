@@ -30,7 +30,6 @@ class Lockstep::Wire final : public Transport {
       std::ranges::copy(all_.take(me_, seat(rank()).bulk[number(from)]), room.begin());
     }
   }
-  void abort(char const* why) override { throw Error(why); }
 
  private:
   Seat& seat(Rank of) { return all_.seats_[number(of)]; }

@@ -100,7 +100,7 @@ std::string result_text(verify::Claim const& claim) {
     std::ranges::transform(cells, claim.rows.header, cells.begin(), cell_text);
     rows.push_back('(' + joined(cells, ", ") + ')');
   }
-  std::string const span = fmt::format("for positions {}..{}", claim.first, claim.last);
+  std::string span = fmt::format("for positions {}..{}", claim.first, claim.last);
   if (claim.rows.header.empty()) return span;
   return fmt::format("({}) = {}, {}", joined(claim.rows.header, ", "), joined(abridged(rows), " "), span);
 }

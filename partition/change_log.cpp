@@ -8,7 +8,7 @@ namespace freshet {
 ChangeLog::ChangeLog(std::uint64_t limit, int readers)
     : limit_(limit),
       ring_mask_(std::bit_ceil(limit / kChunk + 4) - 1),
-      ring_((ring_mask_ + 1) * sizeof(Entry*)),
+      ring_((ring_mask_ + 1) * sizeof(void*)),
       consumed_(readers) {
   for (auto& next : consumed_) next.store(1, std::memory_order_relaxed);
 }

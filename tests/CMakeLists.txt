@@ -2,10 +2,13 @@ find_package(GTest REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/Tests.cmake)
 
 foreach(folder support base partition io comm kernels engine verify report lab apps studies)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
+
+# Never built: this puts the two stand-alone programs among the files that clang-tidy reads.
+add_library(freshet_linted OBJECT EXCLUDE_FROM_ALL fuzz/source_fuzz.cpp ../apps/example/example.cpp)
+target_link_libraries(freshet_linted PRIVATE freshet_flags freshet::freshet)
+
 if(NOT FRESHET_SANITIZE)
   add_subdirectory(package)
 endif()

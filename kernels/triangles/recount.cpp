@@ -76,7 +76,9 @@ void Recount::take(std::span<Parcel const> lower_ends) {
     if (uppers.empty() || uppers.back() != edge.upper) uppers.push_back(edge.upper);
   }
   ledger_.round.for_rows("triangles::recount", uppers, [&](Worker worker, Rows& rows, Owned u) {
-    close_at(worker, rows, std::ranges::equal_range(edges, u, {}, &Edge::upper));
+    close_at(worker, rows,
+             {std::ranges::lower_bound(edges, u, {}, &Edge::upper),
+              std::ranges::upper_bound(edges, u, {}, &Edge::upper)});
   });
 }
 

@@ -80,7 +80,7 @@ TEST(Group, CountsItsMessages) {
   Mail<char> mail(group.size());
   for (auto& out : mail.out) out.resize(2000);
   group.exchange(mail);
-  EXPECT_EQ(group.messages_sent() - start, 2 * to_agree + group.size() - 1);
+  EXPECT_EQ(group.messages_sent() - start, 3 * to_agree + group.size() - 1) << "long parcels agree twice";
 }
 
 TEST(Group, OneRanksFailureReachesAllWhereverTheyAre) {
@@ -103,6 +103,25 @@ TEST(Group, OneRanksFailureReachesAllWhereverTheyAre) {
       EXPECT_EQ(group.sum(1), group.size()) << "the group is still in step";
     }
   }
+}
+
+TEST(Group, ARankWithoutRoomForItsMailFailsThemAll) {
+  struct Bulky {
+    Bulky() { throw std::bad_alloc(); }  // when the receiver makes room
+    explicit Bulky(int given) : value(given) {}
+    int value;
+  };
+  Group& group = world();
+  Mail<Bulky> mail(group.size());
+  mail.out[kRoot].assign(1 << 20, Bulky(7));
+  std::string message;
+  try {
+    group.together([&] { group.exchange(mail); });
+  } catch (SharedFailure const& failure) {
+    message = failure.what();
+  }
+  EXPECT_EQ(message, group.size() > 1 ? "out of memory" : "");
+  EXPECT_EQ(group.sum(1), group.size());
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ TEST(Gathering, IsRefusedPastTheLimit) {
 
 TEST(Diameter, OfKnownShapes) {
   std::string crumbs = grid(3, 3, 9000) + "9004 9100";
-  for (int first = 0; first < 2000; first += 4) crumbs = cycle(4, first) + crumbs;
+  for (int first = 0; first < 2000; first += 4) crumbs.insert(0, cycle(4, first));
   std::string torus = grid(12, 12);
   for (int i = 0; i < 12; ++i) torus += edge(i, 132 + i) + edge(12 * i, 12 * i + 11);
   for (auto const& [graph, diameter] : std::vector<std::pair<std::string, int>>{
