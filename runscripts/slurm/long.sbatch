@@ -36,8 +36,14 @@ left=$((end - $(date +%s)))
 # A run that gets no further leaves the manifest as it is.
 manifest() { [ ! -f "$folder/freshet-checkpoint" ] || cksum <"$folder/freshet-checkpoint"; }
 before=$(manifest)
-status=0
-bash "$hybrid" --checkpoint "$folder" --resume --max-time "$((left - margin))" "$@" || status=$?
+bash "$hybrid" --checkpoint "$folder" --resume --max-time "$((left - margin))" "$@" <&0 &
+launcher=$!
+# SIGUSR1 is passed on, to save and requeue at once. It also cuts `wait` short.
+trap 'signalled=1; kill -USR1 "$launcher" || true' USR1
+for ((signalled = 1; signalled; )); do
+  signalled=0 status=0
+  wait "$launcher" || status=$?
+done
 
 # scancel stops a run with status 3 too, and scontrol would requeue the cancelled job.
 ((status == 3)) && [ "$(ask %T)" = RUNNING ] || exit "$status"

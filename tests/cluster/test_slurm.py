@@ -109,13 +109,19 @@ def test_a_long_job_requeues_itself_and_ends_as_an_unbroken_run(launcher, monkey
     assert_same_end("out", "unbroken", EXACT)
 
 
-def test_a_cancelled_job_stays_cancelled(launcher, monkeypatch):
+def test_a_signal_requeues_a_long_job_and_scancel_ends_it(launcher, monkeypatch):
     generate(10, 12_000)
-    job = long_job(monkeypatch, 50, *INPUT, "--rate", 100, "--out", "out")
+    monkeypatch.setenv("FRESHET_MARGIN", "0")
+    job = Job(LONG, "saved", *INPUT, "--rate", 10, "--out", "out", sbatch=["--time=60"])
     wait_until(lambda: events("out", "ingest"))
+    call("scancel", "--batch", "--signal=USR1", job.id)
+    wait_until(lambda: len(events("out", "start")) == 2)
+    resumed_at = events("out", "start")[1]["position"]
+    assert resumed_at == events("out", "checkpoint")[0]["position"] > 0
+    wait_until(lambda: events("out", "ingest")[-1]["position"] > resumed_at)
     call("scancel", job.id)
     job.finish(state="CANCELLED")
-    assert job.field("Restarts") == "0"
+    assert job.field("Restarts") == "1"
 
 
 def test_a_job_that_gets_no_further_is_not_requeued(monkeypatch):
