@@ -56,8 +56,8 @@ class PerVertex {
   // New vertices get `value`. Returns those that are owned.
   OwnedRange grow(Cover cover, T const& value = {}) {
     if (cover.owned >= room_.owned || cover.ghosts > room_.ghosts) make_room(cover);
-    std::fill(origin_ - cover.ghosts, origin_ - cover_.ghosts, value);
-    std::fill(origin_ + cover_.owned, origin_ + cover.owned, value);
+    std::fill_n(origin_ - cover.ghosts, cover.ghosts - cover_.ghosts, value);
+    std::fill_n(origin_ + cover_.owned, cover.owned - cover_.owned, value);
     return {std::exchange(cover_, cover).owned, cover.owned};
   }
 
