@@ -5,8 +5,9 @@ foreach(folder support base partition io comm kernels engine verify report lab a
   add_subdirectory(${folder})
 endforeach()
 
-# Never built: this puts the two stand-alone programs among the files that clang-tidy reads.
-add_library(freshet_linted OBJECT EXCLUDE_FROM_ALL fuzz/source_fuzz.cpp ../apps/example/example.cpp)
+# Never built: this puts the stand-alone programs among the files that clang-tidy reads.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
+add_library(freshet_linted OBJECT EXCLUDE_FROM_ALL ${fuzzers} ../apps/example/example.cpp)
 target_link_libraries(freshet_linted PRIVATE freshet_flags freshet::freshet)
 
 if(NOT FRESHET_SANITIZE)

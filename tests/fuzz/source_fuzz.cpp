@@ -1,16 +1,12 @@
-// libFuzzer target for every parser. The first byte picks the format, the second the columns, the third
+// libFuzzer target for the formats. The first byte picks the format, the second the columns, the third
 // the options, and the rest is the file. Whatever the file, reading must keep the promises of Piece, and
 // two readers must find what one does.
 #include <array>
 #include <cmath>
-#include <cstdlib>
-#include <string>
-
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/error.hpp"
 #include "io/source.hpp"
+#include "tests/fuzz/fuzz.hpp"
 
 namespace freshet {
 namespace {
@@ -21,10 +17,6 @@ constexpr std::array kFormats{
 constexpr std::array kColumns{
     "", "op,src,dst", "src,dst,weight,time", "src,dst,time", "time,_,dst,src", "src=a,dst=b"};
 constexpr int kMostTurns = 3;  // a short header can list two billion vertices
-
-void require(bool holds) {
-  if (!holds) std::abort();
-}
 
 // Checks the piece, and adds its changes and faults to `digest`.
 void absorb(Piece const& piece, std::uint64_t& digest) {
@@ -78,11 +70,8 @@ std::optional<std::uint64_t> digest_of(SourceSpec const& spec, int shares) try {
 extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {
   using namespace freshet;
   if (size < 3) return 0;
-  static int const file = ::memfd_create("input", 0);
-  require(::ftruncate(file, 0) == 0 &&
-          ::pwrite(file, data + 3, size - 3, 0) == static_cast<ssize_t>(size - 3));
   SourceSpec spec{.role = (data[2] & 1) != 0 ? SourceSpec::Role::graph : SourceSpec::Role::stream,
-                  .location = "/proc/self/fd/" + std::to_string(file),
+                  .location = as_file({reinterpret_cast<char const*>(data) + 3, size - 3}),
                   .format = kFormats[data[0] % kFormats.size()],
                   .columns = kColumns[data[1] % kColumns.size()],
                   .directed = (data[2] & 2) != 0,
