@@ -1,5 +1,6 @@
 #include "comm/router.hpp"
 
+#include <algorithm>
 #include <type_traits>
 
 namespace freshet {
@@ -43,23 +44,37 @@ PerRank<ChangeBlock> const& Router::route(ChangeBlock& block) {
 }
 
 void Router::sort_by_owner(ChangeBlock const& block) {
-  bool const plain = is_plain(block);
-  int const ranks = group_.size();
-  for (std::uint32_t index = 0; index < block.changes.size(); ++index) {
-    Change change = block.changes[index];
-    Rank const first = owner_of(block.texts.unpack(change.source), ranks);
-    Rank const second = owner_of(block.texts.unpack(change.target), ranks);
-    if (plain) {
-      // Sends both and takes one back, since a branch on whether the owners differ is a coin toss.
-      change.index = index;
-      out_[first].changes.push_back(change);
-      std::vector<Change>& also = out_[second].changes;
-      also.push_back(change);
-      also.erase(also.end() - static_cast<int>(first == second), also.end());
-    } else {
-      copy_change(block, index, out_[first]);
-      if (second != first) copy_change(block, index, out_[second]);
-    }
+  owners_.resize(block.changes.size());
+  std::ranges::transform(block.changes, owners_.begin(), [&, ranks = group_.size()](Change const& change) {
+    return Owners{owner_of(block.texts.unpack(change.source), ranks), owner_of(block.texts.unpack(change.target), ranks)};
+  });
+  if (is_plain(block)) return scatter(block.changes);
+  for (std::uint32_t index = 0; auto const [first, second] : owners_) {
+    copy_change(block, index, out_[first]);
+    if (second != first) copy_change(block, index, out_[second]);
+    ++index;
+  }
+}
+
+// A counting sort. If both owners are one, it writes the same place twice, since a branch is a coin toss.
+void Router::scatter(std::vector<Change> const& changes) {
+  PerRank<std::size_t> counts(group_.size());
+  for (auto const [first, second] : owners_) {
+    ++counts[first];
+    counts[second] += static_cast<std::size_t>(second != first);
+  }
+  PerRank<Change*> next(group_.size());
+  for (Rank const rank : group_.ranks()) {
+    out_[rank].changes.resize(counts[rank]);
+    next[rank] = out_[rank].changes.data();
+  }
+  for (std::uint32_t index = 0; auto const [first, second] : owners_) {
+    Change* const one = next[first];
+    Change* const other = next[second];
+    *one = *other = changes[index];
+    one->index = other->index = index++;
+    next[first] = one + 1;
+    next[second] = other + 1;
   }
 }
 

@@ -15,11 +15,18 @@ class Router {
   PerRank<ChangeBlock> const& route(ChangeBlock& block);
 
  private:
+  struct Owners {
+    Rank first;
+    Rank second;
+  };
+
   void sort_by_owner(ChangeBlock const& block);
+  void scatter(std::vector<Change> const& changes);
   template <class Field>
   void deliver(Field const& field);
 
   Group& group_;
+  std::vector<Owners> owners_;  // of each change's ends
   PerRank<ChangeBlock> out_;
   PerRank<ChangeBlock> in_;
 };

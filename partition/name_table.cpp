@@ -41,7 +41,9 @@ std::uint64_t NameTable::keep_text(Name name) {
 void NameTable::resize(int logarithm) {
   Pages pages(sizeof(Entry) << logarithm);
   Index const fresh{reinterpret_cast<std::uintptr_t>(pages.as<Entry>()) | logarithm};
+  constexpr std::int32_t kAhead = 16;
   for (Vertex v{-size_.ghosts}; v.index < size_.owned; ++v.index) {
+    if (v.index + kAhead < size_.owned) prefetch_line(fresh.entries() + fresh.home(name({v.index + kAhead}).hash()));
     Name const known = name(v);
     std::size_t at = fresh.home(known.hash());
     while (fresh.entries()[at].load(std::memory_order_relaxed) != 0) at = (at + 1) & (fresh.size() - 1);

@@ -24,7 +24,7 @@ class NameTable {
   }
 
   // A reader holds an Epochs::Pin. The vertex may be newer than any finished batch.
-  [[nodiscard]] std::optional<Vertex> find(Name name, std::uint64_t hash) const {
+  [[nodiscard, gnu::always_inline]] std::optional<Vertex> find(Name name, std::uint64_t hash) const {
     std::uint64_t const entry = probe(name, hash).entry;
     if (entry == 0) return std::nullopt;
     return vertex_in(entry);

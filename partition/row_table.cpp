@@ -16,13 +16,15 @@ std::uint32_t buckets_for(std::uint32_t live) {
 
 }  // namespace
 
-void RowTable::erase(Cursor const& cursor) {
-  Header& header = headers_[cursor.v.index];
-  __atomic_store_n(cursor.place.slot, *cursor.place.slot | kDead, __ATOMIC_RELEASE);  // as in put()
-  count(header, -1);
-  if (cursor.row.buckets() > 1 && degree_hint(cursor.v) < cursor.row.size() / 4) {
-    rebuild(cursor.v, false, false);
-  }
+void RowTable::erase(Owned v, Slot& half) {
+  __atomic_store_n(&half, half | kDead, __ATOMIC_RELEASE);  // as in write()
+  count(headers_[v.index], -1);
+  if (row(v).buckets() > 1 && degree_hint(v) < row(v).size() / 4) rebuild(v, false, false);
+}
+
+void RowTable::rebuild_and_write(Owned v, Slot half, double weight, double time) {
+  rebuild(v, weight != 1, time != kNoTime);
+  write(seek(v, neighbour_in(half)), half, weight, time);
 }
 
 // Fills a new array with the live halves. A reader that is still in the old one sees the row as it was.

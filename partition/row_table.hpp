@@ -46,7 +46,7 @@ class RowTable {
     Row const array = row(v);
     Slot const* const bucket = array.slots() + std::size_t{array.home(neighbour)} * kBucket;
     prefetch_line(bucket);
-    prefetch_line(bucket + kBucket);
+    prefetch_line(bucket + 2 * kBucket);
   }
 
   [[nodiscard, gnu::always_inline]] Cursor seek(Owned v, Vertex neighbour) const {
@@ -55,24 +55,14 @@ class RowTable {
   }
 
   // Makes the half live, with this weight and time.
-  [[gnu::always_inline]] void put(Cursor cursor, Slot half, double weight, double time) {
-    Header& header = headers_[cursor.v.index];
-    bool const fits = (cursor.place.found || header.used < most_used(cursor.row.buckets())) &&
+  [[gnu::always_inline]] void put(Cursor const& cursor, Slot half, double weight, double time) {
+    bool const fits = (cursor.place.found || headers_[cursor.v.index].used < most_used(cursor.row.buckets())) &&
                       (weight == 1 || cursor.row.weighted()) && (time == kNoTime || cursor.row.timed());
-    if (!fits) [[unlikely]] {
-      rebuild(cursor.v, weight != 1, time != kNoTime);
-      cursor = seek(cursor.v, neighbour_in(half));
-    }
-    header.used += static_cast<std::uint32_t>(!cursor.place.found);
-    count(header, cursor.present() ? 0 : 1);
-    // Releases, which pair with a reader's loads: who sees these also sees the log and the begun batch.
-    if (cursor.row.weighted()) __atomic_store(cursor.row.weights() + cursor.at(), &weight, __ATOMIC_RELEASE);
-    if (cursor.row.timed()) cursor.row.times()[cursor.at()] = time;
-    __atomic_store_n(cursor.place.slot, half, __ATOMIC_RELEASE);
+    fits ? write(cursor, half, weight, time) : rebuild_and_write(cursor.v, half, weight, time);
   }
 
   // For a half that is present.
-  void erase(Cursor const& cursor);
+  void erase(Owned v, Slot& half);
 
   // Does the share of moving rows that recent changes have paid for. Cursors do not outlive it.
   void tidy() {
@@ -94,6 +84,16 @@ class RowTable {
     header.live.store(header.live.load(std::memory_order_relaxed) + change, std::memory_order_release);
   }
 
+  [[gnu::always_inline]] void write(Cursor const& cursor, Slot half, double weight, double time) {
+    Header& header = headers_[cursor.v.index];
+    header.used += static_cast<std::uint32_t>(!cursor.place.found);
+    count(header, cursor.present() ? 0 : 1);
+    // Releases, which pair with a reader's loads: who sees these also sees the log and the begun batch.
+    if (cursor.row.weighted()) __atomic_store(cursor.row.weights() + cursor.at(), &weight, __ATOMIC_RELEASE);
+    if (cursor.row.timed()) cursor.row.times()[cursor.at()] = time;
+    __atomic_store_n(cursor.place.slot, half, __ATOMIC_RELEASE);
+  }
+  [[gnu::noinline]] void rebuild_and_write(Owned v, Slot half, double weight, double time);
   void rebuild(Owned v, bool weighted, bool timed);
   void publish(Owned v, Row array) { headers_[v.index].row.store(array, std::memory_order_release); }
   void sweep();

@@ -23,9 +23,10 @@ enum class Rank : std::int32_t {};
 constexpr int number(Rank rank) { return static_cast<int>(rank); }
 inline constexpr Rank kRoot{0};
 
-inline Rank owner_of(Name name, int ranks) {
-  return static_cast<Rank>(scale(static_cast<std::uint32_t>(name.hash() >> 32), ranks));
+inline Rank owner_of(std::uint64_t hash, int ranks) {
+  return static_cast<Rank>(scale(static_cast<std::uint32_t>(hash >> 32), ranks));
 }
+inline Rank owner_of(Name name, int ranks) { return owner_of(name.hash(), ranks); }
 
 struct Owned;
 

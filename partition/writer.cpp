@@ -1,6 +1,8 @@
 #include "partition/writer.hpp"
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 namespace freshet {
 namespace {
@@ -39,25 +41,13 @@ void Writer::stage(ChangeBlock const& block, Position base) {
     next_ = staged_ = 0;
     base_ = base;
   }
-  constexpr Detail kPlain{1, kNoTime, kNoClock};
   bool const detailed = !details_.empty() || !block.weights.empty() || window_;
-  if (detailed) details_.resize(staged_, kPlain);
+  if (detailed) details_.resize(staged_, Detail{});
   if (!block.weights.empty()) store_.weighted.store(true, std::memory_order_relaxed);
 
-  std::vector<Change> const& changes = block.changes;
-  halves_.resize(std::max(halves_.size(), staged_ + 2 * changes.size()));
+  halves_.resize(std::max(halves_.size(), staged_ + 2 * block.changes.size()));
   auto const offset = static_cast<std::uint32_t>(base - base_) + 1;
-  for (std::size_t i = 0; i < changes.size(); ++i) {
-    if (i + kNamesAhead < changes.size()) {
-      store_.names.prefetch(block.texts.unpack(changes[i + kNamesAhead].source).hash());
-      store_.names.prefetch(block.texts.unpack(changes[i + kNamesAhead].target).hash());
-    }
-    stage_change(changes[i], block.texts, offset + changes[i].index);
-    if (!detailed) continue;
-    details_.resize(staged_, {block.weights.empty() ? kPlain.weight : block.weights[i],
-                              block.times.empty() || !window_ ? kPlain.time : block.times[i],
-                              block.clocks.empty() ? kPlain.clock : block.clocks[i]});
-  }
+  block.texts.bytes.empty() ? stage_changes<false>(block, offset, detailed) : stage_changes<true>(block, offset, detailed);
 
   // Row 0 is there even in an empty store, since halves that name no row prefetch it.
   std::int32_t const owned = std::max(1, store_.names.size().owned);
@@ -66,22 +56,43 @@ void Writer::stage(ChangeBlock const& block, Position base) {
   if (store_.log) store_.log->reserve(owned);
 }
 
-[[gnu::always_inline]] inline void Writer::stage_change(Change const& change, TextPool const& texts,
-                                                        std::uint32_t offset) {
+template <bool WithTexts>
+void Writer::stage_changes(ChangeBlock const& block, std::uint32_t offset, bool detailed) {
+  auto const unpack = [&](PackedName name) { return WithTexts ? block.texts.unpack(name) : Name{name.word, {}}; };
+  std::span<Change const> const changes = block.changes;
+  std::array<Hashes, kNamesAhead> coming{};
+  auto const fetch = [&](std::size_t i) {
+    if (i >= changes.size()) return;
+    Hashes const hashes{unpack(changes[i].source).hash(), unpack(changes[i].target).hash()};
+    store_.names.prefetch(hashes.source);
+    store_.names.prefetch(hashes.target);
+    coming[i % kNamesAhead] = hashes;
+  };
+  for (std::size_t i = 0; i < kNamesAhead; ++i) fetch(i);
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    Hashes const hashes = coming[i % kNamesAhead];
+    fetch(i + kNamesAhead);
+    Change const& change = changes[i];
+    stage_change(change.op, unpack(change.source), unpack(change.target), hashes, offset + change.index);
+    if (!detailed) continue;
+    details_.resize(staged_, {block.weights.empty() ? 1 : block.weights[i],
+                              block.times.empty() || !window_ ? kNoTime : block.times[i],
+                              block.clocks.empty() ? kNoClock : block.clocks[i]});
+  }
+}
+
+[[gnu::always_inline]] inline void Writer::stage_change(Op op, Name source, Name target, Hashes hashes, std::uint32_t offset) {
   StoreOptions const& options = store_.options;
   NameTable& names = store_.names;
-  Name const source = texts.unpack(change.source);
-  Name const target = texts.unpack(change.target);
-  std::uint64_t const source_hash = source.hash();
-  std::uint64_t const target_hash = target.hash();
-  bool const has_source = owner_of(source, options.ranks) == options.rank;
-  bool const has_target = owner_of(target, options.ranks) == options.rank;
+  auto const [source_hash, target_hash] = hashes;
+  bool const has_source = owner_of(source_hash, options.ranks) == options.rank;
+  bool const has_target = owner_of(target_hash, options.ranks) == options.rank;
   bool const forward = options.directed || leads(source, source_hash, target, target_hash);
 
   Vertex u{};
   Vertex v{};
   Kind kind = Kind::insert;
-  if (change.op == Op::remove) {
+  if (op == Op::remove) {
     auto const known_source = names.find(source, source_hash);
     auto const known_target = names.find(target, target_hash);
     kind = known_source && known_target ? Kind::remove : Kind::remove_unknown;
@@ -91,8 +102,7 @@ void Writer::stage(ChangeBlock const& block, Position base) {
     v = names.find_or_add(target, target_hash, has_target);
   }
   if (source == target) [[unlikely]] {
-    kind = change.op == Op::remove   ? Kind::remove_unknown
-           : change.op == Op::insert ? Kind::loop
+    kind = op == Op::remove ? Kind::remove_unknown : op == Op::insert ? Kind::loop
                                      : Kind::vertex;
     halves_[staged_++] = {u.owned(), u, offset, kind, Side::out, true};
     return;
@@ -144,7 +154,7 @@ void Writer::apply_halves(std::size_t end) {
 }
 
 template <bool Detailed>
-[[gnu::always_inline]] inline void Writer::apply(std::size_t at) {
+inline void Writer::apply(std::size_t at) {
   if (at + kHeadersAhead < staged_) {
     Half const& far = halves_[at + kHeadersAhead];
     rows(far.side).prefetch_header(far.row);
@@ -153,7 +163,7 @@ template <bool Detailed>
     rows(near.side).prefetch_bucket(near.row, near.neighbour);
   }
   Half const half = halves_[at];
-  Detail const detail = Detailed ? details_[at] : Detail{1, kNoTime, kNoClock};
+  Detail const detail = Detailed ? details_[at] : Detail{};
   if (Detailed && window_) expire(detail.clock);
 
   if (half.kind == Kind::remove || half.kind == Kind::remove_unknown) {
@@ -195,12 +205,12 @@ template <bool Detailed>
   if (newer) expiries_.push({time, half.row, slot, half.side});
 }
 
-void Writer::remove(RowTable::Cursor const& cursor, Side side) {
+[[gnu::always_inline]] inline void Writer::remove(RowTable::Cursor const& cursor, Side side) {
   Slot const slot = *cursor.place.slot;
   bool const primary = (slot & kPrimary) != 0;
   edges_ -= primary;
   if (log_ != nullptr) log_->append({cursor.v, neighbour_in(slot), side, primary, false}, batch_);
-  rows(side).erase(cursor);
+  rows(side).erase(cursor.v, *cursor.place.slot);
 }
 
 // Each half expires by the same rule on its own rank, so the two agree at the end of every batch.

@@ -49,10 +49,14 @@ class Writer {
     Side side;
     bool primary;
   };
+  struct Hashes {
+    std::uint64_t source;
+    std::uint64_t target;
+  };
   struct Detail {
-    double weight;
-    double time;
-    double clock;
+    double weight = 1;
+    double time = kNoTime;
+    double clock = kNoClock;
   };
   struct Expiry {
     double time;
@@ -63,10 +67,12 @@ class Writer {
   };
 
   RowTable& rows(Side side) { return side == Side::out ? store_.out_rows : store_.in_rows; }
-  void stage_change(Change const& change, TextPool const& texts, std::uint32_t offset);
+  template <bool WithTexts>
+  void stage_changes(ChangeBlock const& block, std::uint32_t offset, bool detailed);
+  void stage_change(Op op, Name source, Name target, Hashes hashes, std::uint32_t offset);
   void apply_halves(std::size_t end);
   template <bool Detailed>
-  void apply(std::size_t at);
+  [[gnu::always_inline]] inline void apply(std::size_t at);
   void insert(Half const& half, Detail const& detail);
   void remove(RowTable::Cursor const& cursor, Side side);
   void expire(double clock);
