@@ -191,13 +191,16 @@ def trackers(bench: Harness, table: Table) -> None:
 
 def alerts(bench: Harness, table: Table) -> None:
     graph, stream = bench.rmat(bench.scale)
-    latencies = []
+    latencies, backlogs = [], []
     for run in bench.runs("--graph", graph, "--stream", stream, "--directed", "--rate", 130_000,
                           "--limit", 650_000, "-a", f"reach:to={first_vertex(graph)},top=0"):
-        # The stream starts with round 0, so its first second measures the catching up.
-        steady = [alert["latency"] for alert in run.named("alert") if alert["position"] > 130_000]
+        # Round 0 has an alert for every vertex that reaches at the start, and round 1 waits for those.
+        caught_up = run.results[1]
+        steady = [alert["latency"] for alert in run.named("alert") if alert["position"] > caught_up["last"]]
         latencies.append(1e3 * quantiles(steady, n=100)[-1])
-    table.add("99% of alerts at 130,000 changes/s come within", "ms", latencies, at_most=5)
+        backlogs.append(caught_up["start"] + caught_up["seconds"])
+    times(table, "Round 0, its alerts, and catching up", backlogs)
+    table.add("Then 99% of alerts at 130,000 changes/s come within", "ms", latencies, at_most=5)
 
 
 def machine(bench: Harness, table: Table) -> None:

@@ -46,7 +46,8 @@ PerRank<ChangeBlock> const& Router::route(ChangeBlock& block) {
 void Router::sort_by_owner(ChangeBlock const& block) {
   owners_.resize(block.changes.size());
   std::ranges::transform(block.changes, owners_.begin(), [&, ranks = group_.size()](Change const& change) {
-    return Owners{owner_of(block.texts.unpack(change.source), ranks), owner_of(block.texts.unpack(change.target), ranks)};
+    return Owners{owner_of(block.texts.unpack(change.source), ranks),
+                  owner_of(block.texts.unpack(change.target), ranks)};
   });
   if (is_plain(block)) return scatter(block.changes);
   for (std::uint32_t index = 0; auto const [first, second] : owners_) {

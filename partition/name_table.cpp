@@ -21,7 +21,7 @@ Vertex NameTable::add(Name name, Entry* place, std::uint64_t hash, bool owned) {
   place->store(entry_for(name, hash, v), std::memory_order_release);  // pairs with probe(): the name is there
 
   std::size_t const capacity = index_.load(std::memory_order_relaxed).size();
-  if (size_.size() > capacity / 2) resize(std::countr_zero(capacity) + 1);
+  if (size_.size() > capacity / 3 * 2) resize(std::countr_zero(capacity) + 1);
   return v;
 }
 
@@ -43,7 +43,8 @@ void NameTable::resize(int logarithm) {
   Index const fresh{reinterpret_cast<std::uintptr_t>(pages.as<Entry>()) | logarithm};
   constexpr std::int32_t kAhead = 16;
   for (Vertex v{-size_.ghosts}; v.index < size_.owned; ++v.index) {
-    if (v.index + kAhead < size_.owned) prefetch_line(fresh.entries() + fresh.home(name({v.index + kAhead}).hash()));
+    if (v.index + kAhead < size_.owned)
+      prefetch_line(fresh.entries() + fresh.home(name({v.index + kAhead}).hash()));
     Name const known = name(v);
     std::size_t at = fresh.home(known.hash());
     while (fresh.entries()[at].load(std::memory_order_relaxed) != 0) at = (at + 1) & (fresh.size() - 1);

@@ -7,7 +7,7 @@
 namespace freshet {
 namespace {
 
-constexpr std::size_t kHolesShare = 6;  // sweep when holes pass this fraction of the live bytes
+constexpr std::size_t kHolesShare = 8;  // sweep when holes pass this fraction of the live bytes
 constexpr std::size_t kLeastHoles = std::size_t{64} << 10;
 constexpr std::ptrdiff_t kSweepPace = 24;  // bytes swept for each byte allocated or released
 constexpr std::ptrdiff_t kRowCost = 16;

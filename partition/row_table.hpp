@@ -44,9 +44,12 @@ class RowTable {
   void prefetch_header(Owned v) const { prefetch_line(&headers_[v.index]); }
   void prefetch_bucket(Owned v, Vertex neighbour) const {
     Row const array = row(v);
-    Slot const* const bucket = array.slots() + std::size_t{array.home(neighbour)} * kBucket;
+    // A short row may be full, and then all of it is probed.
+    std::size_t const first = array.home(neighbour) & -static_cast<std::uint32_t>(array.buckets() > 4);
+    Slot const* const bucket = array.slots() + first * kBucket;
     prefetch_line(bucket);
     prefetch_line(bucket + 2 * kBucket);
+    prefetch_line(bucket + 4 * kBucket);
   }
 
   [[nodiscard, gnu::always_inline]] Cursor seek(Owned v, Vertex neighbour) const {
@@ -56,8 +59,9 @@ class RowTable {
 
   // Makes the half live, with this weight and time.
   [[gnu::always_inline]] void put(Cursor const& cursor, Slot half, double weight, double time) {
-    bool const fits = (cursor.place.found || headers_[cursor.v.index].used < most_used(cursor.row.buckets())) &&
-                      (weight == 1 || cursor.row.weighted()) && (time == kNoTime || cursor.row.timed());
+    bool const fits =
+        (cursor.place.found || headers_[cursor.v.index].used < most_used(cursor.row.buckets())) &&
+        (weight == 1 || cursor.row.weighted()) && (time == kNoTime || cursor.row.timed());
     fits ? write(cursor, half, weight, time) : rebuild_and_write(cursor.v, half, weight, time);
   }
 

@@ -9,8 +9,8 @@ namespace {
 
 // How many changes or halves ahead each cache line is asked for.
 constexpr std::size_t kNamesAhead = 16;
-constexpr std::size_t kHeadersAhead = 32;
-constexpr std::size_t kBucketsAhead = 16;
+constexpr std::size_t kHeadersAhead = 48;
+constexpr std::size_t kBucketsAhead = 24;
 constexpr std::size_t kTidyEvery = 256;
 
 // Picks an undirected edge's primary half by the names alone, evenly over the ranks.
@@ -47,7 +47,8 @@ void Writer::stage(ChangeBlock const& block, Position base) {
 
   halves_.resize(std::max(halves_.size(), staged_ + 2 * block.changes.size()));
   auto const offset = static_cast<std::uint32_t>(base - base_) + 1;
-  block.texts.bytes.empty() ? stage_changes<false>(block, offset, detailed) : stage_changes<true>(block, offset, detailed);
+  block.texts.bytes.empty() ? stage_changes<false>(block, offset, detailed)
+                            : stage_changes<true>(block, offset, detailed);
 
   // Row 0 is there even in an empty store, since halves that name no row prefetch it.
   std::int32_t const owned = std::max(1, store_.names.size().owned);
@@ -58,7 +59,9 @@ void Writer::stage(ChangeBlock const& block, Position base) {
 
 template <bool WithTexts>
 void Writer::stage_changes(ChangeBlock const& block, std::uint32_t offset, bool detailed) {
-  auto const unpack = [&](PackedName name) { return WithTexts ? block.texts.unpack(name) : Name{name.word, {}}; };
+  auto const unpack = [&](PackedName name) {
+    return WithTexts ? block.texts.unpack(name) : Name{name.word, {}};
+  };
   std::span<Change const> const changes = block.changes;
   std::array<Hashes, kNamesAhead> coming{};
   auto const fetch = [&](std::size_t i) {
@@ -81,7 +84,8 @@ void Writer::stage_changes(ChangeBlock const& block, std::uint32_t offset, bool 
   }
 }
 
-[[gnu::always_inline]] inline void Writer::stage_change(Op op, Name source, Name target, Hashes hashes, std::uint32_t offset) {
+[[gnu::always_inline]] inline void Writer::stage_change(Op op, Name source, Name target, Hashes hashes,
+                                                        std::uint32_t offset) {
   StoreOptions const& options = store_.options;
   NameTable& names = store_.names;
   auto const [source_hash, target_hash] = hashes;
@@ -102,8 +106,7 @@ void Writer::stage_changes(ChangeBlock const& block, std::uint32_t offset, bool 
     v = names.find_or_add(target, target_hash, has_target);
   }
   if (source == target) [[unlikely]] {
-    kind = op == Op::remove ? Kind::remove_unknown : op == Op::insert ? Kind::loop
-                                     : Kind::vertex;
+    kind = op == Op::remove ? Kind::remove_unknown : op == Op::insert ? Kind::loop : Kind::vertex;
     halves_[staged_++] = {u.owned(), u, offset, kind, Side::out, true};
     return;
   }
