@@ -60,7 +60,7 @@ def rows(path):
 def verify(folder):
     """`freshet verify` finds nothing wrong, and leaves nothing unchecked."""
     printed = call(PROGRAM, "verify", folder).stdout
-    assert re.search(r" (\d+) of \1 results are right", printed), printed
+    assert re.search(r" ([\d,]+) of \1 results are right", printed), printed
 
 
 def assert_same_end(folder, other, labels):
