@@ -24,7 +24,7 @@ def test_the_main_job_passes_verify_and_a_wrong_result_does_not(freshet):
     assert events == [json.loads(line) for line in (freshet.folder / "out/events.jsonl").open()]
     assert max(event.get("time", 0) for event in events) >= 0.29, "the stream is paced"
     results = sum(event["event"] == "result" for event in events)
-    assert f"{results} of {results} results are right" in freshet("verify", "out").stdout
+    assert f"{results:,} of {results:,} results are right" in freshet("verify", "out").stdout
 
     final = freshet.folder / "out/degree.csv"
     final.write_text(final.read_text().rstrip() + "1\n")
