@@ -3,7 +3,8 @@
 namespace freshet {
 
 void Epochs::advance() {
-  constexpr std::size_t kMostSpare = 4;
+  constexpr std::size_t kMostSpare =
+      16;  // the end of a sweep frees many at once, and new rows soon need them
   int const other = 1 - current_.load(std::memory_order_relaxed);
   // An addition, not a load: a reader that counts itself after it then sees every earlier replacement.
   if (readers_[other].fetch_add(0, std::memory_order_acq_rel) != 0) return;
