@@ -46,9 +46,13 @@ class Harness:
         return 8_000_000 << self.scale >> 20
 
     def run(self, *options: object, ranks: int = 1, threads: int = 1) -> Run:
-        command = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks, self.build / "freshet"]
-        lines = output_of([*command, "run", "--json", "--threads", threads, *options]).splitlines()
-        return Run([json.loads(line) for line in lines])
+        """Events go to a file, and one rank runs without mpirun, so that no reader competes for a core."""
+        launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks] if ranks > 1 else []
+        command = [*launcher, self.build / "freshet", "run", "--json", "--threads", threads, *options]
+        with (self.scratch / "events.jsonl").open("w+") as events:
+            subprocess.run([str(word) for word in command], check=True, stdout=events, timeout=TIMEOUT)
+            events.seek(0)
+            return Run([json.loads(line) for line in events])
 
     def runs(self, *options: object, ranks: int = 1, threads: int = 1) -> list[Run]:
         return [self.run(*options, ranks=ranks, threads=threads) for _ in range(self.trials)]

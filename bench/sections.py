@@ -28,7 +28,9 @@ def iteration(result: Event) -> float:
 
 
 def quiet_rounds(bench: Harness, graph: Path, analysis: str, ranks: int = 1) -> list[float]:
-    """Each round follows a change that changes nothing."""
+    """Each round follows a change that changes nothing. A solver would start from its last answer."""
+    if analysis.startswith("pagerank"):
+        return [run.results[0]["seconds"] for run in bench.runs("--graph", graph, "-a", analysis)]
     nothing = bench.file("nothing.txt", ["- no edge\n"] * (bench.trials - 1))
     run = bench.run("--graph", graph, "--stream", nothing, "--sync", "--batch", 1, "-a", analysis,
                     ranks=ranks)
@@ -87,11 +89,11 @@ def sweeps(bench: Harness, table: Table, blas: Event) -> None:
         ours = times(table, f"Live PageRank iteration, {ranks} rank × {threads} thread",
                      [iteration(run.results[0]) for run in runs])
         table.ratio("against mxv", ours, mxv, at_most=1.3)
-    # Nearly half of these changes delete, so the graph keeps about its size.
-    run = bench.run("--graph", f"rmat:scale={bench.scale}", "-a", "pagerank:mode=live,every=1d",
-                    "--stream", f"rmat:changes={4 * bench.changes},delete-share=0.45")
-    churned = times(table, f"The same, 1 × 1, after churn ({run.summary['edges'] / 1e6:.1f} M edges)",
-                    [iteration(run.results[-1])])
+    edges = runs[0].summary["edges"]
+    runs = bench.runs("--graph", f"rmat:scale={bench.scale}", "-a", "pagerank:mode=live,every=1d",
+                      "--stream", f"rmat:changes={4 * bench.changes},delete-share=0.45")
+    churned = times(table, "The same, 1 × 1, after churn, for as many edges",
+                    [iteration(run.results[-1]) * edges / run.summary["edges"] for run in runs])
     table.ratio("against mxv", churned, mxv, at_most=1.3)
     for name, keys, most in (("bfs", f"source={first_vertex(graph)},", 1), ("components", "", 2)):
         live = times(table, f"Live {name}", quiet_rounds(bench, graph, f"{name}:{keys}mode=live"))

@@ -27,13 +27,22 @@ void ChangeLog::open_chunk(Sequence sequence) {
   for (auto const& next : consumed_) needed = std::min(needed, next.load(std::memory_order_acquire));
   needed = std::max(needed, sequence - std::min(sequence, limit_));
   for (; oldest_ + kChunk <= needed; oldest_ += kChunk) {
-    free_.push_back(std::move(in_use_.front()));
+    free_.push_back(in_use_.front());
     in_use_.pop_front();
   }
-  if (free_.empty()) free_.emplace_back(kChunkBytes);
-  in_use_.push_back(std::move(free_.back()));
+  if (free_.empty()) free_.push_back(cut_chunk());
+  in_use_.push_back(free_.back());
   free_.pop_back();
-  chunk(sequence).store(in_use_.back().as<Entry>(), std::memory_order_release);
+  chunk(sequence).store(in_use_.back(), std::memory_order_release);
+}
+
+// A long log lies on huge pages, since a row's chain jumps all over it.
+ChangeLog::Entry* ChangeLog::cut_chunk() {
+  if (slabs_.empty() || (chunks_cut_ + 1) * kChunkBytes > slabs_.back().bytes()) {
+    slabs_.emplace_back(bytes_held() < kHugePage ? kChunkBytes : kHugePage);
+    chunks_cut_ = 0;
+  }
+  return slabs_.back().as<Entry>() + kChunk * chunks_cut_++;
 }
 
 bool ChangeLog::Reader::consume_until(Position position, std::vector<LoggedHalf>& out) {

@@ -77,6 +77,7 @@ class ChangeLog {
     return chunk(sequence).load(std::memory_order_acquire)[sequence % kChunk];
   }
   void open_chunk(Sequence sequence);
+  Entry* cut_chunk();
 
   std::uint64_t limit_;
   std::uint64_t ring_mask_;
@@ -84,9 +85,11 @@ class ChangeLog {
   StableArray<std::atomic<Sequence>> newest_;            // of each row
   mutable std::vector<std::atomic<Sequence>> consumed_;  // each reader's next entry
   alignas(kCacheLine) std::atomic<Sequence> end_ = 1;
-  alignas(kCacheLine) std::deque<Pages> in_use_;
+  alignas(kCacheLine) std::deque<Entry*> in_use_;
   Sequence oldest_ = 0;  // the start of in_use_.front()
-  std::vector<Pages> free_;
+  std::vector<Entry*> free_;
+  std::vector<Pages> slabs_;    // which chunks are cut from
+  std::size_t chunks_cut_ = 0;  // from slabs_.back()
 };
 
 // One tracker's place in the log. Whatever returns false has fallen off the log's end.

@@ -58,7 +58,8 @@ class Search {
   template <class ForRows>
   double count_arcs(ForRows const& for_rows) {
     PerWorker<std::uint64_t> parts(round_.team().size());
-    for_rows([&](Worker worker, Rows& rows, Owned v) { parts[worker] += rows.degree(v, trees_.onward()); });
+    for_rows(
+        [&](Worker worker, Rows& rows, Owned v) { parts[worker] += rows.rough_degree(v, trees_.onward()); });
     std::uint64_t arcs = 0;
     parts.for_each([&](std::uint64_t part) { arcs += part; });
     return static_cast<double>(round_.group().sum(arcs));

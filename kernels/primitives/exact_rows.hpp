@@ -17,6 +17,7 @@ class ExactRows final : public Rows {
 
   Neighbours row(Owned v, Side side) override;
   std::uint32_t degree(Owned v, Side side) override;
+  std::uint32_t rough_degree(Owned v, Side side) override { return live_.degree(v, side); }
   void prefetch(Owned v, Side side) override { live_.prefetch(v, side); }
   RowSum sum(Owned v, Side side, PerVertex<double> const& values) override;
   std::optional<Vertex> first_marked(Owned v, Side side, PerVertex<bool> const& marked) override;

@@ -34,6 +34,8 @@ class Rows {
   virtual Neighbours row(Owned v, Side side) = 0;
   // On the live graph only a hint, for guesses and choices of method. Elsewhere exact.
   virtual std::uint32_t degree(Owned v, Side side) = 0;
+  // For choices of method, where an exact degree could cost a walk through the log.
+  virtual std::uint32_t rough_degree(Owned v, Side side) { return degree(v, side); }
   // A hint that this row is next but a few.
   virtual void prefetch(Owned /*v*/, Side /*side*/) {}
 
