@@ -189,6 +189,9 @@ def trackers(bench: Harness, table: Table) -> None:
         later = times(table, f"  mean round of {batch:,} changes",
                       [mean(result["seconds"] for result in run.results[1:rounds + 1])])
         table.ratio("faster", scratch, later, at_least=target)
+        if name in ("katz", "components") and bench.has_peer("networkit"):
+            theirs = bench.peer("networkit", graph, stream, name, batch, 10)
+            times(table, "  NetworKit's mean update, unchecked", [mean(theirs["rounds"])])
 
 
 def alerts(bench: Harness, table: Table) -> None:
