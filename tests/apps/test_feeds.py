@@ -56,6 +56,14 @@ def test_streams_follow_each_other(freshet, ranks):
     freshet("verify", "out")
 
 
+@pytest.mark.parametrize("limit, edges, expired", [(2, 2, 0), (3, 2, 1), (4, 2, 2), (5, 3, 2)])
+def test_edge_expires_once_it_is_as_old_as_the_window(freshet, limit, edges, expired, ranks):
+    freshet.write("stream.txt", "a b 100\nb c 109\nc d 110\nd e 100\ne f 101\n")
+    run = ("--stream", "stream.txt", *TIMED, "--window", 10, "--limit", limit)
+    summary = freshet.events(*run, ranks=ranks)[-1]
+    assert (summary["edges"], summary["expired"]) == (edges, expired)
+
+
 @pytest.mark.parametrize("direction", ["--directed", "--undirected"])
 def test_window_is_the_same_for_any_batches_and_ranks(freshet, direction):
     freshet.write("stream.csv", timed_stream(24_000))
