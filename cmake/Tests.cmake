@@ -1,11 +1,17 @@
 # How tests are built and registered. Every test has a timeout.
 
+# freshet_uses_mpi(TEST SECONDS [VARIABLE=VALUE...]) gives a test its timeout and environment.
+# Each has a temporary folder of its own, since Open MPI removes a shared one while other tests start in it.
 # Open MPI and Kokkos keep memory until the process ends, so leaks are sought only in tests without them.
-set(freshet_mpi_environment
-  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-  OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
-  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_hwloc_default_binding_policy=none
-  OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMP_WAIT_POLICY=passive ASAN_OPTIONS=detect_leaks=0)
+function(freshet_uses_mpi test seconds)
+  set(environment ${ARGN}
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_orte_tmpdir_base=${PROJECT_BINARY_DIR}/tests/mpi/${test}
+    OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_hwloc_default_binding_policy=none
+    OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMP_WAIT_POLICY=passive ASAN_OPTIONS=detect_leaks=0)
+  set_tests_properties(${test} PROPERTIES TIMEOUT ${seconds} ENVIRONMENT "${environment}")
+endfunction()
 
 # freshet_test(NAME LIBRARIES lib... [RANKS n...])
 # Makes NAME_test from the calling folder's *_test.cpp files, compiled as one unit so that GoogleTest
@@ -27,7 +33,6 @@ function(freshet_test name)
   foreach(ranks IN LISTS arg_RANKS)
     add_test(NAME ${name}.${ranks}-ranks
              COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${name}_test>)
-    set_tests_properties(${name}.${ranks}-ranks PROPERTIES
-                         TIMEOUT 600 ENVIRONMENT "${freshet_mpi_environment}")
+    freshet_uses_mpi(${name}.${ranks}-ranks 600)
   endforeach()
 endfunction()

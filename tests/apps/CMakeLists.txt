@@ -5,7 +5,6 @@ foreach(script IN LISTS scripts)
   cmake_path(GET script STEM stem)
   string(REPLACE "test_" "apps." name ${stem})
   add_test(NAME ${name} COMMAND ${FRESHET_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
-  set(environment ${freshet_mpi_environment}
+  freshet_uses_mpi(${name} 600
       FRESHET=$<TARGET_FILE:freshet> MPIEXEC=${MPIEXEC_EXECUTABLE} FRESHET_SANITIZE=${FRESHET_SANITIZE})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
 endforeach()
