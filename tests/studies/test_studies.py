@@ -20,7 +20,7 @@ while [[ $1 != *.sbatch ]]; do
   [ "$1 $2" != "--ntasks 3" ] || { echo "node failure" > "$log"; exit 1; }
   shift
 done
-exec "$FRESHET" run "${@:2}" > "$log"
+OMPI_MCA_orte_tmpdir_base=$log.mpi exec "$FRESHET" run "${@:2}" > "$log"
 """
 
 
