@@ -1,10 +1,12 @@
 // The options of every subcommand.
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "apps/commands.hpp"
 #include "comm/world.hpp"
 #include "engine/events.hpp"
+#include "io/formats/fields.hpp"
 #include "kernels/catalog.hpp"
 #include "kernels/primitives/team.hpp"
 
@@ -90,6 +92,17 @@ void add_long_run_options(CLI::App& app, RunOptions& options) {
           ->type_name("DIR");
   add_duration(app, "--checkpoint-every", options.checkpoint_every, "The interval [10m]")->needs(checkpoint);
   app.add_flag("--resume", options.resume, "Go on from the checkpoint, if there is one");
+  auto const read_time = [&options](std::string const& text) {
+    try {
+      options.reset_clock_after = parse_time(text);
+    } catch (Error const& error) {
+      throw UsageError(fmt::format("--reset-clock-after: {}", error.what()));
+    }
+  };
+  app.add_option_function<std::string>(
+         "--reset-clock-after", read_time,
+         "If the checkpoint's clock is past this time, unset it and drop the later edges")
+      ->type_name("TIME");
   add_duration(app, "--max-time", options.max_time,
                "Then, as on SIGUSR1, save and exit 3; without --checkpoint, end with final results");
   app.add_option("--http", options.http,

@@ -1,5 +1,5 @@
 // freshet lab
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/commands.hpp"
 #include "apps/text.hpp"

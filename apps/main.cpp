@@ -1,36 +1,49 @@
 // The freshet command.
 #include <csignal>
+#include <cstdio>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/commands.hpp"
+#include "apps/placement.hpp"
 #include "comm/world.hpp"
 
 namespace freshet {
 namespace {
 
-ExitStatus dispatch(Command const& command, Group& group) {
-  auto const run = [&]<class Which>(Which const& which) {
-    if constexpr (std::is_same_v<Which, RunCommand>) {
-      return execute(which, group);
-    } else {
-      return group.is_root() ? execute(which) : kDone;
-    }
-  };
-  return std::visit(run, command);
+ExitStatus fail(char const* message, bool usage) {
+  std::fprintf(stderr, "freshet: %s\n", message);
+  return usage ? kWrongUsage : kFailed;
 }
 
-ExitStatus run_command(int argc, char const* const* argv) {
+ExitStatus run_on_all_ranks(RunCommand const& command) {
   World const world;
   Group group = World::group();
   ExitStatus status = kDone;
   try {
-    group.together([&] { status = group.max(dispatch(parse_command_line(argc, argv), group)); });
+    group.together([&] { status = group.max(execute(command, group)); });
   } catch (SharedFailure const& failure) {
-    if (group.is_root()) fmt::print(stderr, "freshet: {}\n", failure.what());
+    if (group.is_root()) return fail(failure.what(), failure.is_usage());
     status = failure.is_usage() ? kWrongUsage : kFailed;
   }
   return status;
+}
+
+// Only `run` starts MPI, which cannot be done in every step of a batch job.
+ExitStatus run_command(int argc, char const* const* argv) try {
+  auto const run = []<class Which>(Which const& which) {
+    if constexpr (std::is_same_v<Which, RunCommand>) {
+      return run_on_all_ranks(which);
+    } else {
+      return is_later_rank() ? kDone : execute(which);
+    }
+  };
+  return std::visit(run, parse_command_line(argc, argv));
+} catch (UsageError const& error) {
+  // If a later rank failed, the launcher could end the first before it had said why.
+  return is_later_rank() ? kDone : fail(error.what(), true);
+} catch (std::bad_alloc const&) {
+  return fail("out of memory", false);
 }
 
 }  // namespace
@@ -48,6 +61,5 @@ int main(int argc, char** argv) try {
   std::signal(SIGXFSZ, SIG_IGN);
   return freshet::run_command(argc, argv);
 } catch (std::exception const& error) {
-  std::fprintf(stderr, "freshet: %s\n", error.what());
-  return freshet::kFailed;
+  return freshet::fail(error.what(), false);
 }

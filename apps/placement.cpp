@@ -1,10 +1,13 @@
 #include "apps/placement.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <cstring>
+#include <thread>
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 #include <sched.h>
 #include <sys/ioctl.h>
@@ -12,6 +15,7 @@
 #include <unistd.h>
 
 #include "apps/text.hpp"
+#include "base/cgroup.hpp"
 #include "comm/world.hpp"
 #include "io/transport/bytes.hpp"
 
@@ -27,22 +31,54 @@ std::optional<int> width_of(int descriptor) {
   return size.ws_col > 0 ? size.ws_col : kUsualWidth;
 }
 
+cpu_set_t affinity() {
+  cpu_set_t set;
+  if (sched_getaffinity(0, sizeof set, &set) != 0) std::memset(&set, 0xff, sizeof set);
+  return set;
+}
+
+// Those that the cpuset allows, which is what a thread gets that asks for all.
+int cores_within_reach() {
+  cpu_set_t set;
+  std::thread([&] {
+    std::memset(&set, 0xff, sizeof set);
+    sched_setaffinity(0, sizeof set, &set);
+    set = affinity();
+  }).join();
+  return CPU_COUNT(&set);
+}
+
 }  // namespace
 
 Cores Cores::find() {
-  int const on_machine = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
-  cpu_set_t set;
-  int const allowed = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : on_machine;
-  return {allowed, on_machine, World::ranks_on_this_host()};
+  struct Placement {
+    cpu_set_t allowed;
+    std::size_t quota_group;
+  };
+  auto const quota = cgroup_cores();
+  Placement const mine{affinity(), quota ? std::hash<std::string>()(quota->group) : 0};
+  std::vector<Placement> const host = World::host_group().gather_everywhere(std::vector{mine});
+
+  double share = 0;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    auto const uses = [&](Placement const& rank) { return CPU_ISSET(core, &rank.allowed); };
+    if (uses(mine)) share += 1 / static_cast<double>(std::ranges::count_if(host, uses));
+  }
+  auto const beside =
+      static_cast<double>(std::ranges::count(host, mine.quota_group, &Placement::quota_group));
+  double const most =
+      std::min<double>(quota ? quota->amount / beside : CPU_SETSIZE, std::thread::hardware_concurrency());
+  auto const whole = [&](double cores) { return static_cast<int>(std::min(cores, most) + 1e-6); };
+  return {CPU_COUNT(&mine.allowed), whole(share),
+          whole(cores_within_reach() / static_cast<double>(host.size()))};
 }
 
 int Cores::workers(int analyses, bool streaming) const {
-  int const mine = std::min(allowed, on_machine / ranks_on_host);
-  return std::max(1, (mine - (streaming ? 1 : 0)) / std::max(1, analyses));
+  return std::max(1, (share - (streaming ? 1 : 0)) / std::max(1, analyses));
 }
 
 std::optional<std::string> Cores::advice(int threads) const {
-  if (allowed >= std::min(threads, on_machine / ranks_on_host)) return std::nullopt;
+  if (allowed >= std::min(threads, unbound)) return std::nullopt;
   char const* cure = "widen the process's CPU affinity";
   if (omp_get_proc_bind() != omp_proc_bind_false) {
     cure = "unset OMP_PROC_BIND and OMP_PLACES";
@@ -53,6 +89,13 @@ std::optional<std::string> Cores::advice(int threads) const {
   }
   return fmt::format("a rank's {} threads are bound to {} while others stand idle; {}", threads,
                      counted(allowed, "core"), cure);
+}
+
+bool is_later_rank() {
+  return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"},
+                             [](char const* variable) {
+                               return is_set(variable) && std::string_view(std::getenv(variable)) != "0";
+                             });
 }
 
 std::optional<int> terminal_width() {

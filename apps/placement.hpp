@@ -8,8 +8,8 @@ namespace freshet {
 
 struct Cores {
   int allowed;  // that this rank may run on
-  int on_machine;
-  int ranks_on_host;
+  int share;    // of those and of its CPU quota, beside the other ranks of its host
+  int unbound;  // its share if no rank were bound
 
   // Collective.
   static Cores find();
@@ -19,6 +19,9 @@ struct Cores {
   // What to do if binding keeps this rank's `threads` from cores that stand idle.
   [[nodiscard]] std::optional<std::string> advice(int threads) const;
 };
+
+// Whether a launcher has started this process as one of a parallel job, and not as the first. Needs no MPI.
+bool is_later_rank();
 
 // The terminal's width, if standard output ends at one.
 std::optional<int> terminal_width();

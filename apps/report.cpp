@@ -1,7 +1,7 @@
 // freshet report
 #include "report/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/commands.hpp"
 #include "apps/text.hpp"

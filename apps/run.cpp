@@ -1,5 +1,7 @@
 // freshet run
-#include <fmt/core.h>
+#include <cstdio>
+
+#include <fmt/format.h>
 
 #include "apps/commands.hpp"
 #include "apps/console.hpp"
@@ -13,7 +15,7 @@
 namespace freshet {
 namespace {
 
-void tell(std::string const& message) { fmt::print(stderr, "freshet: {}\n", printable(message)); }
+void tell(std::string const& message) { std::fprintf(stderr, "freshet: %s\n", printable(message).c_str()); }
 
 // What an event has to say on standard error.
 std::optional<std::string> complaint(Event const& event) {
@@ -32,14 +34,25 @@ ExitStatus execute(RunCommand command, Group& group) {
     throw UsageError("there is nothing to read; give --graph SRC, --stream SRC or both");
   }
   bool const saves = !options.checkpoint.empty();
-  Host host{.pushes = false, .stop = &stop_on_signals(saves, group.size() == 1)};
+  std::atomic<bool>& stop = stop_on_signals(saves, group.size() == 1);
+  Host host{.pushes = false, .stop = &stop};
   Cores const cores = Cores::find();
   int const analyses = static_cast<int>(options.analyses.size());
   bool const streaming = !options.streams.empty();
   options.threads = command.threads.value_or(group.min(cores.workers(analyses, streaming)));
 
   Console console(terminal_width());
-  auto const print = [&](std::string const& text) { write_standard_output(text, command.output_timeout); };
+  // A terminal that hangs up, or a reader that leaves, must not cost the run its checkpoint.
+  std::exception_ptr lost_output;
+  auto const print = [&](std::string const& text) {
+    try {
+      if (!lost_output) write_standard_output(text, command.output_timeout);
+    } catch (Error const&) {
+      if (!saves) throw;
+      lost_output = std::current_exception();
+      stop = true;
+    }
+  };
   host.listener = [&](Event const& event) {
     auto message = complaint(event);
     if (std::holds_alternative<StartEvent>(event))
@@ -52,6 +65,7 @@ ExitStatus execute(RunCommand command, Group& group) {
   };
   KokkosRuntime const kokkos;
   Summary const summary = Engine(MPI_COMM_WORLD, options, std::move(host)).finish();
+  if (lost_output) std::rethrow_exception(lost_output);
   if (summary.stopped && saves) return kStoppedEarly;
   return summary.failed_analyses > 0 ? kFailed : kDone;
 }

@@ -14,11 +14,17 @@ void stop_on(int signal, unsigned flags) {
   sigaction(signal, &action, nullptr);
 }
 
+bool is_ignored(int signal) {
+  struct sigaction action {};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 }  // namespace
 
-std::atomic<bool> const& stop_on_signals(bool saves_checkpoint, bool is_single_process) {
+std::atomic<bool>& stop_on_signals(bool saves_checkpoint, bool is_single_process) {
   stop_on(SIGUSR1, 0);
-  if (saves_checkpoint) stop_on(SIGTERM, SA_RESETHAND);
+  if (saves_checkpoint) stop_on(SIGTERM, is_single_process ? SA_RESETHAND : 0);
+  if (saves_checkpoint && !is_ignored(SIGHUP)) stop_on(SIGHUP, 0);
   if (is_single_process) stop_on(SIGINT, SA_RESETHAND);
   return told_to_stop;
 }

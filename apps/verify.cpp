@@ -1,5 +1,5 @@
 // freshet verify
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/commands.hpp"
 #include "apps/text.hpp"
@@ -18,6 +18,7 @@ ExitStatus execute(VerifyCommand const& command) {
     fmt::print("Not checked: {}{}: {}.\n", gap.subject, rounds, printable(gap.reason));
   }
   for (std::string const& wrong : report.wrong) fmt::print("WRONG: {}.\n", printable(wrong));
+  if (report.wrong.empty() && !report.has_checked) throw Error("nothing of this run could be checked");
   return report.wrong.empty() ? kDone : kFailed;
 }
 

@@ -23,6 +23,9 @@ class Doorbell {
   template <class Condition>
   bool wait(Condition const& ready, double seconds = kForever) {
     timespec const deadline = after(seconds);
+    // A waiter that never has to sleep would leave a ring behind each time, and later spin through them all.
+    while (sem_trywait(&semaphore_) == 0) {
+    }
     for (;;) {
       asleep_.exchange(true, std::memory_order_acq_rel);
       if (ready()) return true;

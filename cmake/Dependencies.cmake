@@ -9,7 +9,6 @@ find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(freshet_codecs REQUIRED QUIET IMPORTED_TARGET GLOBAL zlib libzstd)
 pkg_check_modules(freshet_xxhash REQUIRED QUIET IMPORTED_TARGET GLOBAL libxxhash)
-pkg_check_modules(freshet_httplib REQUIRED QUIET IMPORTED_TARGET GLOBAL cpp-httplib)
 find_library(FRESHET_LIBCSV csv REQUIRED)
 
 # freshet::kokkos is Debian's Kokkos 3.4, or a cluster's own through -DKokkos_ROOT=...

@@ -161,23 +161,27 @@ void Group::agree_or_throw(Reduction const& reduction) {
   if (verdict_ != Verdict::fine) throw SharedFailure(failure_, verdict_ == Verdict::usage_error);
 }
 
-// The ranks below the greatest power of two form a hypercube. Each of the others has a proxy in it.
+// The ranks fold into a hypercube. While they are too many for it, an even rank stands in for the odd one
+// after it. So each corner is a run of ranks, and values merge in the order of the ranks.
 void Group::agree(Reduction const& reduction) {
   int const me = number(rank_);
-  int const cube = static_cast<int>(std::bit_floor(static_cast<unsigned>(size_)));
-  if (me >= cube) {
-    send(me - cube, reduction, [](int /*to*/) { return true; });
-    receive(me - cube, reduction, true);
+  int const corners = static_cast<int>(std::bit_floor(static_cast<unsigned>(size_)));
+  int const pairs = size_ - corners;
+  auto const corner_of = [&](int rank) { return rank < 2 * pairs ? rank / 2 : rank - pairs; };
+  auto const rank_at = [&](int corner) { return corner + std::min(corner, pairs); };
+  int const corner = corner_of(me);
+  if (rank_at(corner) != me) {
+    send(me - 1, reduction, [](int /*to*/) { return true; });
+    receive(me - 1, reduction, true);
     return;
   }
-  bool const is_proxy = me + cube < size_;
-  if (is_proxy) receive(me + cube, reduction, false);
-  for (int bit = 1; bit < cube; bit *= 2) {
-    send(me ^ bit, reduction, [&](int to) { return ((to ^ me) & bit) != 0; });
-    receive(me ^ bit, reduction, false);
+  if (corner < pairs) receive(me + 1, reduction, false);
+  for (int bit = 1; bit < corners; bit *= 2) {
+    send(rank_at(corner ^ bit), reduction, [&](int to) { return ((corner_of(to) ^ corner) & bit) != 0; });
+    receive(rank_at(corner ^ bit), reduction, false);
   }
-  if (is_proxy) {
-    send(me + cube, reduction, [&](int to) { return to != me; });
+  if (corner < pairs) {
+    send(me + 1, reduction, [&](int to) { return to != me; });
     transport_->complete();
   }
 }

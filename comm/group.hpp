@@ -81,7 +81,8 @@ class Group {
   // Runs `work`, which may use this group. If it throws on any rank, all throw SharedFailure.
   void together(FunctionRef<void()> work);
 
-  // Every rank gets the same bits. `merge(a, b)` returns the two combined, and is associative.
+  // Every rank gets the same bits. `merge(a, b)` returns the two combined, and is associative. It
+  // need not commute: `a` is always of lower ranks than `b`.
   template <class T, class Merge>
   T reduce(T value, Merge const& merge) {
     if (size_ > 1) run(reduction(value, merger<T>(merge)), nullptr);

@@ -6,7 +6,7 @@
 
 #include <boost/mpi/communicator.hpp>
 #include <boost/mpi/environment.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 
 #include "base/error.hpp"

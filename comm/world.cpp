@@ -14,14 +14,15 @@ World::~World() = default;
 
 Group World::group() { return Group(mpi_transport(MPI_COMM_WORLD)); }
 
-int World::ranks_on_this_host() {
+int World::ranks_on_this_host() { return host_group().size(); }
+
+Group World::host_group() {
   MPI_Comm host{};
-  int ranks = 1;
   BOOST_MPI_CHECK_RESULT(MPI_Comm_split_type,
                          (MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host));
-  BOOST_MPI_CHECK_RESULT(MPI_Comm_size, (host, &ranks));
+  Group group(mpi_transport(host));
   BOOST_MPI_CHECK_RESULT(MPI_Comm_free, (&host));
-  return ranks;
+  return group;
 }
 
 std::string World::library() {

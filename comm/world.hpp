@@ -21,6 +21,8 @@ class World {
   static Group group();
   // How many of the job's ranks run on this machine. Collective.
   static int ranks_on_this_host();
+  // Collective: those ranks.
+  static Group host_group();
   // The MPI library's name and version. Works without a World.
   static std::string library();
 

@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "comm/ask.hpp"
 #include "engine/tables.hpp"
@@ -20,9 +20,12 @@ Analyst::Analyst(Surroundings const& around, AnalysisPlan plan, Group group, Dri
     : around_(around),
       plan_(std::move(plan)),
       group_(std::move(group)),
-      seat_(around.control.add_seat()),
+      seat_(around.control.take_seat()),
       covered_(around.store.progress.finished()) {
   options.cancelled = &around.control.cancelled();
+  options.on_notice = [this](std::string const& message) {
+    around_.publisher.publish(NoticeEvent{fmt::format("{}: {}", plan_.label, message)});
+  };
   driver_ = std::make_unique<Driver>(plan_, around.store, group_, options);
 }
 
@@ -141,11 +144,11 @@ void Analyst::publish(ResultEvent result) {
   std::optional<Table> rows;
   auto const table = [&]() -> Table const& { return rows ? *rows : rows.emplace(driver_->table()); };
   if (result.final) result.leaders = leaders_of(group_, around_.store.names, table(), kLeaders);
-  if (!files.empty())
-    plan_.top ? write(highest_rows(group_, table(), *plan_.top), files) : write(table(), files);
+  if (!files.empty() && plan_.top) write(highest_rows(group_, table(), *plan_.top), files, result.final);
+  if (!files.empty() && !plan_.top) write(table(), files, result.final);
   if (around_.host.receiver) around_.host.receiver(Result(result, group_, around_.store.names, table));
   rows.reset();
-  if (!files.empty() && plan_.witness) write(driver_->witness(), {numbered + ".edges.csv"});
+  if (!files.empty() && plan_.witness) write(driver_->witness(), {numbered + ".edges.csv"}, result.final);
   around_.publisher.publish(std::move(result));
 }
 
@@ -178,7 +181,8 @@ void Analyst::publish_alerts(ResultEvent const& result) {
   }
 }
 
-void Analyst::write(Table const& table, std::vector<std::string> const& files) {
+// Waiting for the disk would slow a tracker a hundredfold, so only a final result does.
+void Analyst::write(Table const& table, std::vector<std::string> const& files, bool final) {
   std::list<WholeFile> open;
   if (group_.is_root()) {
     for (std::string const& file : files) open.emplace_back(around_.folder->claim(file));
@@ -186,7 +190,10 @@ void Analyst::write(Table const& table, std::vector<std::string> const& files) {
   stream_csv(group_, around_.store.names, table, [&](std::string_view text) {
     for (WholeFile const& file : open) file.write(text);
   });
-  for (WholeFile& file : open) file.commit();
+  for (WholeFile& file : open) {
+    if (final) file.sync();
+    file.commit();
+  }
 }
 
 }  // namespace freshet

@@ -38,6 +38,7 @@ class Analyst {
   void ask_for_latest();
 
   // After join().
+  [[nodiscard]] std::vector<std::string> const& named_vertices() const { return plan_.named; }
   [[nodiscard]] bool failed() const { return failed_; }
   [[nodiscard]] double compute_seconds() const { return compute_seconds_; }
   [[nodiscard]] double halo_seconds() const { return halo_seconds_; }
@@ -51,7 +52,7 @@ class Analyst {
   void publish(ResultEvent result);
   void shelve(bool at_rest);
   void publish_alerts(ResultEvent const& result);
-  void write(Table const& table, std::vector<std::string> const& files);
+  void write(Table const& table, std::vector<std::string> const& files, bool final);
 
   Surroundings around_;
   AnalysisPlan plan_;

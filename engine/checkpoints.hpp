@@ -18,10 +18,17 @@ class Checkpoints {
 
   // The folder's checkpoint, if there is one.
   [[nodiscard]] std::optional<Manifest> const& latest() const { return latest_; }
-  [[nodiscard]] bool is_due() const { return since_saving_.seconds() >= options_.checkpoint_every; }
+  [[nodiscard]] bool is_due() const {
+    return edited_ || since_saving_.seconds() >= options_.checkpoint_every;
+  }
+  [[nodiscard]] ClockHistory clock_history() const {
+    return latest_ ? latest_->clock_history : ClockHistory{};
+  }
+  // About the folder, and what restore() did.
+  [[nodiscard]] std::vector<std::string> const& notices() const { return notices_; }
 
-  // Gives the writer the latest one as its starting graph.
-  void restore(Writer& writer);
+  // Gives the writer the latest one as its starting graph. Returns whether --reset-clock-after took effect.
+  bool restore(Writer& writer);
   // Between two batches. Returns the bytes written, or nothing if this position is saved already.
   std::optional<std::uint64_t> save(Writer const& writer, Bookmark const& graph,
                                     std::vector<Bookmark> streams);
@@ -34,6 +41,8 @@ class Checkpoints {
   Store const& store_;
   std::optional<CheckpointFolder> folder_;  // on rank 0
   std::optional<Manifest> latest_;
+  bool edited_ = false;  // the graph differs from the saved one of its position
+  std::vector<std::string> notices_;
   Stopwatch since_saving_;
 };
 

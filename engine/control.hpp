@@ -2,9 +2,9 @@
 #pragma once
 
 #include <atomic>
-#include <deque>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/doorbell.hpp"
 #include "base/stopwatch.hpp"
@@ -18,7 +18,8 @@ inline constexpr Position kEndless{~std::uint64_t{0} - 1};
 class Control {
  public:
   // The run is to stop once `stop` is true, or `max_time` seconds from now.
-  Control(std::atomic<bool> const* stop, std::optional<double> max_time) : stop_(stop), max_time_(max_time) {}
+  Control(std::atomic<bool> const* stop, std::optional<double> max_time, std::size_t seats)
+      : stop_(stop), max_time_(max_time), seats_(seats) {}
 
   // What ingest and one analysis know of each other.
   struct Seat {
@@ -27,8 +28,8 @@ class Control {
     std::atomic<std::uint64_t> covered = 0;  // 1 + the `first` of its last round, or 0
   };
 
-  // Before the threads start.
-  Seat& add_seat() { return seats_.emplace_back(); }
+  // Before the threads start, once for each seat.
+  Seat& take_seat() { return seats_.at(seats_taken_++); }
   // Lets them work, once every rank has them all.
   void start();
   // When ingest has failed on every rank: cancels, and sends home the threads that have not started.
@@ -91,7 +92,8 @@ class Control {
   std::optional<double> max_time_;
   Stopwatch age_;
   Stopwatch clock_;
-  std::deque<Seat> seats_;
+  std::vector<Seat> seats_;  // all there from the start, since any thread may ring them to cancel
+  std::size_t seats_taken_ = 0;
   Doorbell ingest_bell_;
   std::atomic<std::uint64_t> end_ = kOpen;
   std::atomic<bool> started_ = false;

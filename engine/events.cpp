@@ -47,6 +47,11 @@ void describe(StartEvent const& event, Json& json) {
   json["resume"] = options.resume;
   json["max_time"] = or_null(options.max_time);
   json["http"] = or_null(event.http);
+  json["reset_clock_after"] = or_null(options.reset_clock_after);
+  for (auto const [position, after] : event.clock_history.resets)
+    json["clock_resets"].push_back({{"position", number(position)}, {"after", after}});
+  if (auto const until = event.clock_history.jumps_skipped_until; until && options.max_time_jump)
+    json["jumps_skipped_until"] = number(*until);
 }
 
 void describe(IngestEvent const& event, Json& json) {

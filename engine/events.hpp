@@ -9,6 +9,7 @@
 
 #include "engine/options.hpp"
 #include "kernels/analysis.hpp"
+#include "partition/clock_history.hpp"
 #include "partition/counts.hpp"
 
 namespace freshet {
@@ -23,6 +24,7 @@ struct StartEvent {
   std::vector<std::string> labels;
   std::string directory;  // that relative paths are from
   std::string http;       // HOST:PORT, with the port that the server got
+  ClockHistory clock_history{};
 };
 
 struct IngestEvent {

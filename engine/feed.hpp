@@ -5,6 +5,7 @@
 #include <string>
 
 #include "comm/router.hpp"
+#include "engine/clock_watch.hpp"
 #include "engine/publisher.hpp"
 #include "engine/shared_source.hpp"
 #include "io/checkpoint/manifest.hpp"
@@ -26,7 +27,7 @@ class Feed {
   struct Rules {
     bool skip_bad_lines = false;
     bool timed = false;  // keeps the clock
-    bool windowed = false;
+    std::optional<double> window;
     bool fingerprinted = false;
     Position limit = kEndless;
   };
@@ -49,6 +50,8 @@ class Feed {
   void skip_until(Position position);
   // To resume a live source: numbers on from the bookmark, unless the source `has_ended` there.
   void jump_to(Bookmark const& bookmark, bool has_ended);
+  // After either: what follows is delivered as if no time had been read yet.
+  void unset_clock();
 
   // At a position within the latest piece, or just before it.
   double clock_at(Position position);
@@ -62,8 +65,10 @@ class Feed {
   void cut(std::uint64_t changes);
   [[nodiscard]] Report report_on_piece() const;
   std::vector<Report> share_reports();
-  [[nodiscard]] std::string describe(Fault const& fault, std::uint64_t lines_before) const;
-  void share_notices(std::uint64_t lines_before, bool quietly);
+  [[nodiscard]] std::string describe(std::uint64_t line, std::string const& what) const;
+  [[nodiscard]] double latest_time() const;
+  void share_notices(bool quietly);
+  void tell_of_times();
   void stamp_clocks(double clock);
   void take_fingerprints();
   [[nodiscard]] std::size_t mine_until(Position position) const;
@@ -81,9 +86,11 @@ class Feed {
   bool over_ = false;
   bool undelivered_ = false;  // piece_ has been read, and waits for next()
   std::uint64_t lines_ = 0;
+  std::uint64_t lines_before_ = 0;  // this rank's piece
   std::uint64_t records_ = 0;
   std::uint64_t skipped_ = 0;  // over all ranks, but for those skipped quietly
   std::set<std::string> noticed_;
+  std::optional<ClockWatch> clock_watch_;    // under a window
   PerRank<Position> bases_;                  // of what each rank has left to deliver
   Position base_{};                          // of this rank's piece
   std::size_t size_ = 0;                     // its changes

@@ -24,7 +24,7 @@ bool Ingest::resume() {
   if (!checkpoints_ || !checkpoints_->latest()) return false;
   Stopwatch const watch;
   streams_.catch_up(checkpoints_->latest().value());
-  checkpoints_->restore(writer_);
+  if (checkpoints_->restore(writer_)) streams_.unset_clock();
   loaded(watch);
   return true;
 }

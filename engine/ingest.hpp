@@ -23,6 +23,14 @@ class Ingest {
   // Applies the streams. Returns when the analyses have their final results, or the run is cancelled.
   void stream(Arrivals& arrivals);
 
+  // After resume().
+  [[nodiscard]] ClockHistory clock_history() const {
+    return checkpoints_ ? checkpoints_->clock_history() : ClockHistory{};
+  }
+  [[nodiscard]] std::vector<std::string> notices() const {
+    return checkpoints_ ? checkpoints_->notices() : std::vector<std::string>();
+  }
+
   // Fills in what ingest knows.
   void summarise(Summary& summary);
 

@@ -1,5 +1,9 @@
 #include "engine/inputs.hpp"
 
+#include <cstdlib>
+
+#include "comm/world.hpp"
+#include "engine/room.hpp"
 #include "io/name_list.hpp"
 
 namespace freshet {
@@ -18,6 +22,20 @@ Inputs::Inputs(Group& group, RunOptions const& options, Inbox* inbox)
     kept_.push_back(source->traits().live || location == "-" ? std::move(source) : nullptr);
   }
   directed_ = directed();
+  if (graph_) check_room(group, graph_->name(), graph_->traits().listed_vertices, directed());
+}
+
+std::vector<std::string> Inputs::notices() const {
+  auto const is_standard_input = [](std::string const& location) {
+    return location == "-" || location == "/dev/stdin";
+  };
+  bool const reads_it =
+      is_standard_input(options_.graph) || std::ranges::any_of(options_.streams, is_standard_input);
+  bool const forwarded = std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr;
+  if (!reads_it || !forwarded || !World::library().starts_with("Open MPI v5.")) return {};
+  return {
+      "Open MPI 5's mpirun can pass on parts of standard input twice; make a FIFO with mkfifo, and give its "
+      "name in place of -"};
 }
 
 std::unique_ptr<SharedSource> Inputs::take_stream(std::size_t index, double clock) {
@@ -37,7 +55,8 @@ std::unique_ptr<SharedSource> Inputs::open(SourceSpec::Role role, std::string co
                          .graph_location = options_.graph,
                          .wants_times = options_.window || options_.max_time_jump,
                          .max_time_jump = options_.max_time_jump,
-                         .clock = clock == kNoClock ? std::nullopt : std::optional(clock)});
+                         .clock = clock == kNoClock ? std::nullopt : std::optional(clock),
+                         .skips_bad_lines = options_.skip_bad_lines});
   if (!directed_) directed_ = source->traits().directed;
   return source;
 }

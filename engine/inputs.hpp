@@ -17,6 +17,8 @@ class Inputs {
 
   // As the options say, or else as the first source that declares it.
   [[nodiscard]] bool directed() const { return directed_.value_or(false); }
+  // What the user should know of them before they are read.
+  [[nodiscard]] std::vector<std::string> notices() const;
 
   // Null if there is none.
   std::unique_ptr<SharedSource> take_graph() { return std::move(graph_); }

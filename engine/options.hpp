@@ -43,6 +43,7 @@ struct RunOptions {
   bool resume = false;
   std::optional<double> max_time;
   std::string http;
+  std::optional<double> reset_clock_after{};
 };
 
 }  // namespace freshet

@@ -1,6 +1,6 @@
 #include "engine/plans.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/inputs.hpp"
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "engine/absent_names.hpp"
 #include "engine/plans.hpp"
 
 namespace freshet {
@@ -31,6 +32,7 @@ RunOptions const& checked(RunOptions const& options) {
   }
   if (options.keep_rounds && options.out.empty()) throw UsageError("--keep-rounds needs --out DIR");
   if (options.resume && options.checkpoint.empty()) throw UsageError("--resume needs --checkpoint DIR");
+  if (options.reset_clock_after && !options.resume) throw UsageError("--reset-clock-after needs --resume");
   return options;
 }
 
@@ -45,7 +47,7 @@ Run::Run(Group& group, RunOptions const& options, Host const& host, Inbox& inbox
       store_({inputs_.directed(), group.rank(), group.size(),
               static_cast<int>(std::ranges::count(plans_, Mode::track, &AnalysisPlan::mode)),
               options.log_limit}),
-      control_(host.stop, options.max_time),
+      control_(host.stop, options.max_time, plans_.size() + (options.http.empty() ? 0 : 1)),
       publisher_(listeners(), control_),
       ingest_(group, options, inputs_, store_, control_, publisher_) {}
 
@@ -55,16 +57,23 @@ Summary Run::go() {
   bool const resumed = ingest_.resume();  // first, so that a refusal leaves --out as it was
   group_.together([&] { open_output(); });
   publisher_.publish(StartEvent{options_, group_.size(), inputs_.directed(), store_.progress.finished(),
-                                labels(), std::filesystem::current_path(), http_ ? http_->address() : ""});
+                                labels(), std::filesystem::current_path(), http_ ? http_->address() : "",
+                                ingest_.clock_history()});
+  notify(inputs_.notices());
+  notify(ingest_.notices());
+  if (folder_) notify(folder_->notices());
   if (!resumed) group_.together([&] { ingest_.load(); });
   Arrivals arrivals(store_.progress.finished(), options_.rate);
   group_.together([&] { seat_analysts(arrivals); });
   stream(arrivals);
   fail_if_cancelled();
 
+  for (Analyst const& analyst : analysts_)
+    notify(describe_absent(group_, store_, analyst.label(), analyst.named_vertices()));
   Summary const summary = summarise();
   publisher_.publish(summary);
   fail_if_cancelled();
+  if (folder_) folder_->close();
   return summary;
 }
 
@@ -79,6 +88,10 @@ void Run::open_output() {
   std::vector<std::string> inputs = options_.streams;
   inputs.push_back(options_.graph);
   folder_.emplace(options_.out, labels(), inputs, options_.resume);
+}
+
+void Run::notify(std::vector<std::string> const& notices) {
+  for (std::string const& notice : notices) publisher_.publish(NoticeEvent{notice});
 }
 
 std::vector<Listener> Run::listeners() {

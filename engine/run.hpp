@@ -24,6 +24,7 @@ class Run {
  private:
   [[nodiscard]] std::vector<std::string> labels() const;
   void open_output();
+  void notify(std::vector<std::string> const& notices);
   std::vector<Listener> listeners();
   void seat_analysts(Arrivals const& arrivals);
   void stream(Arrivals& arrivals);

@@ -24,6 +24,9 @@ class SharedSource {
   void set_clock(double clock) const {
     if (source_) source_->set_clock(clock);
   }
+  void skip_all_jumps(std::uint64_t changes) const {
+    if (source_) source_->skip_all_jumps(changes);
+  }
 
  private:
   std::string name_;

@@ -1,6 +1,6 @@
 #include "engine/streams.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/checkpoints.hpp"
 
@@ -23,7 +23,7 @@ Streams::Streams(Group& group, RunOptions const& options, Inputs& inputs, Publis
       publisher_(publisher),
       rules_{.skip_bad_lines = options.skip_bad_lines,
              .timed = options.window || options.max_time_jump,
-             .windowed = options.window.has_value(),
+             .window = options.window,
              .fingerprinted = !options.checkpoint.empty()} {}
 
 void Streams::read_graph(Feed::Take take) {
@@ -32,6 +32,7 @@ void Streams::read_graph(Feed::Take take) {
 
 void Streams::pass_graph(FunctionRef<void(Feed&)> step) {
   if (auto source = inputs_.take_graph()) {
+    if (jumps_skipped_until_) source->skip_all_jumps(number(kEndless));
     FeedState loaded;
     Feed feed(group_, std::move(source), rules_, loaded, publisher_);
     while (!feed.is_over()) step(feed);
@@ -42,6 +43,7 @@ void Streams::pass_graph(FunctionRef<void(Feed&)> step) {
 }
 
 void Streams::catch_up(Manifest const& checkpoint) {
+  jumps_skipped_until_ = checkpoint.clock_history.jumps_skipped_until;
   pass_graph([](Feed& feed) { feed.skip_until(kEndless); });
   if (!graph_.follows_same_changes(checkpoint.graph)) {
     refuse_checkpoint(options_, checkpoint.graph.position == Position{} ? "it was made without --graph"
@@ -49,15 +51,27 @@ void Streams::catch_up(Manifest const& checkpoint) {
                                                          : "it was made from another starting graph");
   }
   Bookmark const& goal = checkpoint.streams.back();
-  while (state_.position < goal.position) {
+  for (ClockReset const& reset : checkpoint.clock_history.resets) {
+    pass_streams(reset.position, checkpoint.streams);
+    // Past it in a live source, the bookmark has the clock.
+    if (!feed_ || !feed_->is_live() || state_.position == reset.position) unset_clock();
+  }
+  pass_streams(goal.position, checkpoint.streams);
+  if (!bookmarks_at(goal.position).back().follows_same_changes(goal)) refuse_changes(options_, goal.position);
+}
+
+void Streams::unset_clock() { feed_ ? feed_->unset_clock() : void(state_.clock = kNoClock); }
+
+void Streams::pass_streams(Position goal, std::vector<Bookmark> const& saved) {
+  if (feed_ && !feed_->is_live()) feed_->skip_until(goal);
+  while (state_.position < goal) {
     if (is_over()) {
       refuse_checkpoint(options_, fmt::format("it is at position {}, but the stream has only {} changes",
-                                              number(goal.position), number(state_.position)));
+                                              number(saved.back().position), number(state_.position)));
     }
     Feed& feed = current();
-    feed.is_live() ? pass_live_source(checkpoint.streams) : feed.skip_until(goal.position);
+    feed.is_live() ? pass_live_source(saved) : feed.skip_until(goal);
   }
-  if (!bookmarks_at(goal.position).back().follows_same_changes(goal)) refuse_changes(options_, goal.position);
 }
 
 // A live source cannot be read again, so the checkpoint says where it stands. Files before it must have
@@ -80,7 +94,10 @@ Feed& Streams::current() {
   if (feed_ && !feed_->is_over()) return *feed_;
   if (feed_) ends_.push_back(feed_->bookmark_at(state_.position));
   feed_.reset();
-  return feed_.emplace(group_, inputs_.take_stream(opened_++, state_.clock), rules_, state_, publisher_);
+  auto source = inputs_.take_stream(opened_++, state_.clock);
+  if (jumps_skipped_until_ > state_.position && !source->traits().live)
+    source->skip_all_jumps(*jumps_skipped_until_ - state_.position);
+  return feed_.emplace(group_, std::move(source), rules_, state_, publisher_);
 }
 
 std::vector<Bookmark> Streams::bookmarks_at(Position position) {

@@ -18,6 +18,8 @@ class Streams {
   void read_graph(Feed::Take take);
   // Goes to the checkpoint's position without delivering anything. Throws if the inputs are not its own.
   void catch_up(Manifest const& checkpoint);
+  // After that: the next time that is read sets the clock anew.
+  void unset_clock();
 
   [[nodiscard]] bool is_over() const;
   // Until they are over: the source whose turn it is.
@@ -32,6 +34,7 @@ class Streams {
 
  private:
   void pass_graph(FunctionRef<void(Feed&)> step);
+  void pass_streams(Position goal, std::vector<Bookmark> const& saved);
   void pass_live_source(std::vector<Bookmark> const& saved);
 
   Group& group_;
@@ -40,6 +43,7 @@ class Streams {
   Publisher& publisher_;
   Feed::Rules rules_;
   FeedState state_;
+  std::optional<Position> jumps_skipped_until_;
   Bookmark graph_;
   std::vector<Bookmark> ends_;  // of the streams before the current one
   std::size_t opened_ = 0;

@@ -1,6 +1,6 @@
 #include "io/name_list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "io/transport/decoder.hpp"

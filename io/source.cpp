@@ -2,19 +2,18 @@
 
 #include <array>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "io/formats/columns.hpp"
 #include "io/formats/stinger.hpp"
+#include "io/jump_guard.hpp"
 #include "io/rmat.hpp"
 #include "io/text_source.hpp"
 #include "io/transport/decoder.hpp"
 
 namespace freshet {
 namespace {
-
-constexpr std::string_view kTcp = "tcp://";
 
 std::unique_ptr<Source> open_tcp(SourceSpec const& spec) {
   if (spec.role == SourceSpec::Role::graph)
@@ -57,7 +56,8 @@ std::unique_ptr<Source> open_source(SourceSpec const& spec) {
   if (spec.location.starts_with("rmat:")) return open_rmat(spec);
   ColumnChoice const checked(spec);  // now, since a live source reads its head later
   try {
-    return spec.location.starts_with(kTcp) ? open_tcp(spec) : open_file(spec);
+    auto source = spec.location.starts_with(kTcp) ? open_tcp(spec) : open_file(spec);
+    return spec.max_time_jump ? guard_against_jumps(std::move(source), spec) : std::move(source);
   } catch (UsageError const&) {
     throw;
   } catch (Error const& error) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "partition/change.hpp"
@@ -13,6 +14,8 @@ namespace freshet {
 
 // Stands among a run's streams for the changes that a host program pushes.
 inline constexpr char const* kPushed = "push://";
+
+inline constexpr std::string_view kTcp = "tcp://";
 
 struct SourceSpec {
   enum class Role { graph, stream };
@@ -28,13 +31,15 @@ struct SourceSpec {
   // A time further than this ahead of the clock is a bad line. `clock` is where earlier sources left it.
   std::optional<double> max_time_jump;
   std::optional<double> clock;
+  bool skips_bad_lines = false;  // then many lines that agree on such a time move the clock
 };
 
 struct SourceTraits {
-  std::optional<bool> directed;  // what the format declares
-  bool live = false;             // changes come when they come: a pipe, a terminal or a socket
-  bool divisible = false;        // several readers can share it; see Source::divide
-  std::uint64_t bytes = 0;       // of a file, so that readers can tell that they see the same one
+  std::optional<bool> directed;       // what the format declares
+  bool live = false;                  // changes come when they come: a pipe, a terminal or a socket
+  bool divisible = false;             // several readers can share it; see Source::divide
+  std::uint64_t bytes = 0;            // of a file, so that readers can tell that they see the same one
+  std::uint64_t listed_vertices = 0;  // that a header declares, and that take no room in the file
 };
 
 // One of `count` readers of a source.
@@ -57,6 +62,13 @@ struct Fault {
   std::string cause;                 // without the file or the line
 };
 
+// Something to tell the user about a line.
+struct LineNotice {
+  std::uint64_t line = 0;  // as for a Fault
+  std::uint64_t changes_before = 0;
+  std::string text;
+};
+
 // Some tens of thousands of changes at most, so that they stay in the cache.
 struct Piece {
   ChangeBlock block;
@@ -64,12 +76,16 @@ struct Piece {
   std::uint64_t records = 0;         // those that a header's declared count is about
   std::vector<Fault> faults;         // in order; reading goes on past all but a fatal one
   std::vector<std::string> notices;  // for the user; the same text is shown once for a source
-  bool last = false;                 // this reader has no more; further reads give empty last pieces
+  std::vector<LineNotice> line_notices;
+  std::vector<std::uint32_t> change_lines;  // the line of each change, where a text's times are read
+  bool last = false;                        // this reader has no more; further reads give empty last pieces
 
   void clear() {
     block.clear();
     faults.clear();
     notices.clear();
+    line_notices.clear();
+    change_lines.clear();
     lines = records = 0;
     last = false;
   }
@@ -87,6 +103,8 @@ class Source {
 
   // Tells a source that was opened early where the clock stands, before its first read.
   virtual void set_clock(double /*clock*/) {}
+  // Before its first read: no lines among its first `changes` move the clock by agreeing. See ClockHistory.
+  virtual void skip_all_jumps(std::uint64_t /*changes*/) {}
 
   // Overwrites `piece`. A live source returns as soon as it has a whole line, or with an empty piece
   // after about 50 ms. Faults in the data or in reading go into the piece.

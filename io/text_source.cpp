@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
+#include "io/formats/fields.hpp"
 
 namespace freshet {
 namespace {
@@ -13,6 +14,19 @@ constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::size_t kLongestHeader = 1 << 24;  // with the comments before it
 constexpr std::size_t kSampleBytes = 1 << 15;    // of a file, read before its format is told
 constexpr std::uint64_t kVerticesInPiece = 16384;
+
+// Why a line, as the first of a table, would be neither a header nor a change.
+std::optional<std::string> why_stray(std::string_view line, SourceSpec const& spec, TextFormat kind) try {
+  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+  Head head{spec, line};
+  Piece piece;
+  if (auto const format = kind.reader(head)) format->parse(head.text, kind.longest_line, piece);
+  return piece.faults.empty() ? std::nullopt : std::optional(piece.faults.front().cause);
+} catch (UsageError const&) {
+  throw;
+} catch (Error const& error) {
+  return error.what();
+}
 
 }  // namespace
 
@@ -25,6 +39,7 @@ TextSource::TextSource(SourceSpec spec, SourceTraits known, std::unique_ptr<Line
                             format_->declared.records_are, traits_.bytes));
   }
   traits_.directed = format_->declared.directed;
+  traits_.listed_vertices = format_->declared.vertices;
   traits_.divisible = traits_.divisible && format_->declared.divisible;
 }
 
@@ -59,6 +74,23 @@ void TextSource::extend_head(Chunk chunk) {
   }
 }
 
+// Anyone may be the first to connect to a port. Lines that can start no table must not settle its format.
+// If there are many, the options are more likely wrong than the lines.
+Chunk TextSource::without_strays(Chunk chunk, Piece& piece) {
+  constexpr int kMostStrays = 16;
+  if (!spec_.skips_bad_lines || !spec_.location.starts_with(kTcp) || !head_.empty()) return chunk;
+  for (std::string_view rest = chunk.text; !rest.empty() && strays_ < kMostStrays; chunk.text = rest) {
+    if (std::string_view const line = take_line(rest); is_content(line, "")) {
+      auto const cause = why_stray(line, spec_, kind_);
+      if (!cause) break;
+      piece.faults.push_back({Fault::Kind::bad_line, piece.lines + 1, 0, *cause});
+      ++strays_;
+    }
+    ++piece.lines;
+  }
+  return chunk;
+}
+
 void TextSource::divide(Share share) {
   if (!traits_.divisible || share.count == 1) return;
   try {
@@ -74,15 +106,10 @@ void TextSource::divide(Share share) {
   step_ = share.count;
 }
 
-void TextSource::set_clock(double clock) {
-  spec_.clock = clock;
-  if (format_) format_->set_clock(clock);
-}
-
 void TextSource::read(Piece& piece) {
   piece.clear();
   try {
-    if (!ended_ && !format_) extend_head(next_chunk(piece));
+    if (!ended_ && !format_) extend_head(without_strays(next_chunk(piece), piece));
     if (!ended_ && format_) read_next(piece);
   } catch (Error const& error) {
     piece.faults.push_back({Fault::Kind::fatal, 0, piece.block.changes.size(), error.what()});
@@ -103,7 +130,7 @@ Chunk TextSource::next_chunk(Piece& piece) {
 void TextSource::read_next(Piece& piece) {
   std::uint64_t const number = std::exchange(next_, next_ + step_);
   if (number == 0) {
-    piece.lines = header_lines_;
+    piece.lines += header_lines_;
     piece.notices = format_->declared.notices;
   }
   std::uint64_t const vertices = format_->declared.vertices;

@@ -19,12 +19,12 @@ class TextSource final : public Source {
 
   [[nodiscard]] SourceTraits traits() const override { return traits_; }
   void divide(Share share) override;
-  void set_clock(double clock) override;
   void read(Piece& piece) override;
   void check_complete(std::uint64_t records) const override;
 
  private:
   void extend_head(Chunk chunk);
+  Chunk without_strays(Chunk chunk, Piece& piece);
   Chunk next_chunk(Piece& piece);
   void read_next(Piece& piece);
   void parse(Chunk chunk, Piece& piece);
@@ -34,6 +34,7 @@ class TextSource final : public Source {
   std::unique_ptr<Lines> lines_;
   TextFormat kind_;
 
+  int strays_ = 0;
   std::string head_;
   Chunk after_header_;  // the part of head_ that the format has yet to parse, and how the head ended
   std::uint64_t header_lines_ = 0;

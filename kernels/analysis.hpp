@@ -61,6 +61,8 @@ struct Setup {
   Keys& keys;
   Mode mode;
   std::function<std::vector<std::string>(std::string const& path)> read_names;  // one a line
+  // Add the vertices that the keys name. The run ends with a notice for each that never existed.
+  std::vector<std::string> named{};
 };
 
 using MakeAnalysis = std::unique_ptr<Analysis>(Setup& setup);

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/error.hpp"
 
@@ -59,13 +60,15 @@ void read_selection(Setup& setup, AnalysisPlan& plan) {
   if (hops && !selection.around) keys.refuse("hops= goes with around=NAME");
 
   if (file) {
-    selection.names = setup.read_names(*file);
+    selection.names = setup.named = setup.read_names(*file);
     plan.facts.emplace_back("vertices", *file);
   } else if (selection.around) {
     selection.hops = std::min<std::uint64_t>(hops.value_or(1), std::numeric_limits<std::int64_t>::max());
+    setup.named = {*selection.around};
     plan.facts.emplace_back("around", *selection.around);
     plan.facts.emplace_back("hops", static_cast<std::int64_t>(selection.hops));
   } else if (selection.community) {
+    setup.named = {*selection.community};
     plan.facts.emplace_back("community", *selection.community);
   }
 }
@@ -100,6 +103,8 @@ AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds
   if (std::ranges::count(kind.modes, Mode::copy) > 0) read_selection(setup, plan);
   plan.analysis = kind.make(setup);
   plan.witness = plan.witness && plan.analysis->has_witness();
+  plan.finite = kind.finite;
+  plan.named = std::move(setup.named);
   keys.finish();
   return plan;
 }

@@ -16,6 +16,7 @@ struct Kind {
   std::function<MakeAnalysis> make;
   std::string summary;       // for --help
   std::string why_not_live;  // where reading the live graph would be invalid
+  bool finite = false;       // a number that is not finite is an error, and no result
 };
 
 std::vector<Kind> const& built_in_kinds();
@@ -37,6 +38,8 @@ struct AnalysisPlan {
   double every = 0;  // seconds
   std::optional<std::uint64_t> top;
   bool witness = false;
+  bool finite = false;
+  std::vector<std::string> named;  // the vertices that its keys name
   Selection selection;
   bool followed = false;  // others pick their vertices from its communities
   Facts facts;            // the keys above that were given

@@ -1,17 +1,45 @@
 #include "kernels/driver.hpp"
 
+#include <cmath>
+
+#include <fmt/format.h>
+
 #include "kernels/primitives/board.hpp"
 #include "kernels/primitives/round.hpp"
 #include "kernels/primitives/selection.hpp"
 
 namespace freshet {
+namespace {
+
+void check_finite(std::string const& name, double value) {
+  if (!std::isfinite(value)) throw Error(fmt::format("a result's {} came out as {}", name, value));
+}
+
+// Every rank has the same facts, so they need to agree only on a failure.
+void check_finite(Facts const& facts, Group& group) {
+  for (auto const& fact : facts) {
+    auto const* const value = std::get_if<double>(&fact.second);
+    if (value != nullptr && !std::isfinite(*value)) group.together([&] { check_finite(fact.first, *value); });
+  }
+}
+
+void check_finite(Table const& table) {
+  for (Column const& column : table) {
+    if (auto const* const values = std::get_if<std::vector<double>>(&column.cells)) {
+      for (double const value : *values) check_finite(column.title, value);
+    }
+  }
+}
+
+}  // namespace
 
 Driver::Driver(AnalysisPlan& plan, Store const& store, Group& group, Options const& options)
     : plan_(plan), group_(group), start_(store.progress.finished()) {
   if (plan.mode == Mode::track) log_.emplace(*store.log, options.tracker);
-  round_ = std::make_unique<Round>(store, group,
-                                   Round::Options{options.workers, plan.witness, log_ ? &*log_ : nullptr,
-                                                  options.probe, options.board, options.cancelled});
+  round_ = std::make_unique<Round>(
+      store, group,
+      Round::Options{options.workers, plan.witness, log_ ? &*log_ : nullptr, options.probe, options.board,
+                     options.cancelled, options.on_notice});
 }
 
 Driver::~Driver() {
@@ -31,7 +59,9 @@ std::optional<Outcome> Driver::run_round() {
       round.close();
     });
   }
+  round.unpin();  // whoever takes the result may be slow
   if (!facts) return std::nullopt;
+  if (plan_.finite) check_finite(*facts, group_);
   if (plan_.followed) group_.together([&] { post_communities(); });
   facts->insert(facts->end(), plan_.facts.begin(), plan_.facts.end());
   return Outcome{round.mode(), round.first(), round.last(), std::move(*facts)};
@@ -83,7 +113,12 @@ void Driver::post_communities() {
   round_->board()->post({round_->first(), take(0), take(1)});
 }
 
-Table Driver::table() { return plan_.analysis->table(*round_); }
+Table Driver::table() {
+  Table rows = plan_.analysis->table(*round_);
+  round_->unpin();
+  if (plan_.finite) check_finite(rows);
+  return rows;
+}
 
 std::optional<Table> Driver::table_after_rest() {
   std::optional<Table> rows;
@@ -100,7 +135,11 @@ std::optional<Table> Driver::table_after_rest() {
 
 Table Driver::witness() { return round_->edge_table(round_->mode() == Mode::copy && round_->has_weights()); }
 
-std::vector<Alert> Driver::alerts() { return plan_.analysis->alerts(*round_); }
+std::vector<Alert> Driver::alerts() {
+  std::vector<Alert> alerts = plan_.analysis->alerts(*round_);
+  round_->unpin();
+  return alerts;
+}
 
 void Driver::rest() { round_->rest(); }
 

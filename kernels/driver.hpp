@@ -28,6 +28,7 @@ class Driver {
     Probe* probe = nullptr;
     Board* board = nullptr;
     std::atomic<bool> const* cancelled = nullptr;  // fails the round under way
+    std::function<void(std::string const&)> on_notice;
   };
 
   // Make it before the stream starts: a tracker's first round is about the graph as it is now.

@@ -8,9 +8,11 @@ MakeAnalysis make_components, make_bfs, make_reach;
 MakeAnalysis make_subgraph, make_sssp, make_betweenness, make_kcore, make_diameter;
 MakeAnalysis make_triangles, make_communities;
 
-std::vector<Kind> const& built_in_kinds() {
+namespace {
+
+std::vector<Kind> list_kinds() {
   using enum Mode;
-  static std::vector<Kind> const kinds{
+  std::vector<Kind> kinds{
       {"degree", {live}, make_degree, "edges at each vertex"},
       {"pagerank", {track, live}, make_pagerank, "PageRank; alpha=0.85, tol=1e-6"},
       {"katz", {track, live}, make_katz, "Katz centrality; alpha=auto, tol=1e-6"},
@@ -50,6 +52,14 @@ std::vector<Kind> const& built_in_kinds() {
        "communities by modularity; gather=131072",
        "every sweep would see another graph, and the modularity would belong to none"},
   };
+  for (Kind& kind : kinds) kind.finite = true;
+  return kinds;
+}
+
+}  // namespace
+
+std::vector<Kind> const& built_in_kinds() {
+  static std::vector<Kind> const kinds = list_kinds();
   return kinds;
 }
 

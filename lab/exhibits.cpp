@@ -1,6 +1,7 @@
 #include "lab/exhibits.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "lab/explorer.hpp"
 #include "lab/stepper.hpp"

@@ -29,6 +29,8 @@ class Epochs {
     std::atomic<int>& readers_;
   };
 
+  [[nodiscard]] bool is_pinned() const { return readers_[0] + readers_[1] > 0; }
+
   // The writer's, after it has published what replaces `pages`.
   void retire(Pages pages) { retired_.push_back(std::move(pages)); }
   // The writer's: frees what is safe.

@@ -53,16 +53,18 @@ struct Portable {
   }
 
   // Adds up the neighbours' values. `values` starts at the cover's lowest vertex, and ends with a zero
-  // past its highest, which stands in for the slots that are not kept.
+  // past its highest, which stands in for the slots that are not kept. A value goes through one addition
+  // for each bucket, and three more.
   static Sum sum(Slot const* slots, std::uint32_t count, SlotFilter filter, double const* values) {
-    std::array<double, 2> totals{};
+    std::array<double, kBucket> totals{};
     std::uint32_t terms = 0;
     for (std::uint32_t i = 0; i < count; ++i) {
       Slot const place = std::min(load(slots[i]) - filter.lowest, filter.span);
-      totals[i % 2] += values[place >> 1];
+      totals[i % kBucket] += values[place >> 1];
       terms += static_cast<std::uint32_t>(place < filter.span);
     }
-    return {totals[0] + totals[1], terms};
+    for (std::uint32_t i = 0; i < kBucket / 2; ++i) totals[i] += totals[i + kBucket / 2];
+    return {(totals[0] + totals[1]) + (totals[2] + totals[3]), terms};
   }
 };
 

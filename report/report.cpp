@@ -32,6 +32,7 @@ std::string write_report(std::vector<std::string> const& directories) {
   std::string path = first + (first.ends_with('/') ? "report.html" : "/report.html");
   WholeFile file(path);
   file.write(page);
+  file.sync();
   file.commit();
   return path;
 }

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(g++ make cmake pkg-config ccache libopenmpi-dev openmpi-bin libboost-dev libboost-mpi-dev
   libboost-serialization-dev libtrilinos-kokkos-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev
-  libzstd-dev libxxhash-dev libcsv-dev libcpp-httplib-dev libgtest-dev libgmock-dev python3 python3-pytest curl)
+  libzstd-dev libxxhash-dev libcsv-dev libgtest-dev libgmock-dev python3 python3-pytest curl)
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 

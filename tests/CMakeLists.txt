@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/Tests.cmake)
 
-foreach(folder support base partition io comm kernels engine verify report lab apps studies)
+foreach(folder support base partition io comm kernels engine endurance verify report lab apps studies)
   add_subdirectory(${folder})
 endforeach()
 

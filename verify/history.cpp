@@ -19,6 +19,13 @@ void History::append(Edit const& edit) {
   apply(edit);
 }
 
+void History::reset_clock(double after) {
+  clock_.reset();
+  for (auto const& [ends, latest] : latest_) {
+    if (latest.time != kNoTime && latest.time > after && remove(ends)) ++counters_.expired;
+  }
+}
+
 void History::apply(Edit const& edit) {
   if (edit.op == Op::vertex) {
     make_vertex(edit.source);

@@ -43,8 +43,9 @@ class History {
  public:
   explicit History(bool directed, std::optional<double> window = {});
 
-  void load(Edit const& edit);    // part of the starting graph; before any append
-  void append(Edit const& edit);  // the change at the next position
+  void load(Edit const& edit);     // part of the starting graph; before any append
+  void append(Edit const& edit);   // the change at the next position
+  void reset_clock(double after);  // unsets it, and the edges with a later time than that expire
 
   [[nodiscard]] bool directed() const { return directed_; }
   [[nodiscard]] std::uint64_t position() const { return position_; }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "verify/reading.hpp"
@@ -108,6 +108,7 @@ Report verify_run(std::string const& directory) {
                     events.summary->changes, report.changes));
   } else {
     check_summary(*events.summary, replay, report);
+    report.has_checked = true;
   }
 
   for (Analysis& analysis : events.analyses) {
@@ -115,6 +116,7 @@ Report verify_run(std::string const& directory) {
     check_alerts(analysis, replay, report);
     check_ending(analysis, events.summary, report);
   }
+  report.has_checked |= report.right + report.alerts > 0 && replay.history.counters().vertices > 0;
   return report;
 }
 

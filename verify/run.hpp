@@ -22,6 +22,7 @@ struct Report {
   std::uint64_t alerts = 0;        // replayed without fault
   std::vector<Gap> unchecked;
   std::vector<std::string> wrong;  // each names its subject and says why
+  bool has_checked = false;        // the summary, an alert, or a result about more than an empty graph
 
   void add_gap(std::string const& subject, std::string const& reason, std::uint64_t rounds = 0);
 };

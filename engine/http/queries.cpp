@@ -1,6 +1,6 @@
 #include "engine/http/queries.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "comm/ask.hpp"
@@ -27,7 +27,7 @@ Queries::Queries(Group group, Store const& store, Control& control)
     : group_(std::move(group)),
       store_(store),
       control_(control),
-      seat_(control.add_seat()),
+      seat_(control.take_seat()),
       search_(store, group_, closing_) {
   control.leave(seat_);  // ingest never waits for it
 }
@@ -47,17 +47,15 @@ void Queries::close() {
   if (thread_.joinable()) thread_.join();
   std::lock_guard const lock(mutex_);
   open_ = false;
-  for (Pending& pending : pending_) pending.reply.set_value(not_running());
+  for (Pending& pending : pending_) pending.respond(not_running());
   pending_.clear();
 }
 
-HttpReply Queries::ask(Question question) {
-  std::unique_lock lock(mutex_);
-  if (!open_) return not_running();
-  std::future<HttpReply> reply = pending_.emplace_back(Pending{std::move(question)}).reply.get_future();
-  lock.unlock();
+void Queries::ask(Question question, Respond respond) {
+  std::lock_guard const lock(mutex_);
+  if (!open_) return respond(not_running());
+  pending_.push_back({std::move(question), std::move(respond)});
   bell_.ring();
-  return reply.get();
 }
 
 void Queries::serve() {
@@ -77,7 +75,7 @@ void Queries::serve() {
     } catch (SharedFailure const& failure) {
       reply = HttpReply::error(HttpReply::kUnavailable, failure.what());
     }
-    pending.reply.set_value(std::move(reply));
+    if (group_.is_root()) pending.respond(std::move(reply));
     nap = kShortestNap / 2;
   }
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <deque>
-#include <future>
 #include <mutex>
 #include <thread>
 
@@ -33,13 +32,13 @@ class Queries {
   void start(std::deque<Analyst>& analysts);
   void close();
 
-  // From any thread of rank 0. Waits for its turn.
-  HttpReply ask(Question question);
+  // From any thread of rank 0. The reply comes when it is the question's turn.
+  void ask(Question question, Respond respond);
 
  private:
   struct Pending {
     Question question;
-    std::promise<HttpReply> reply;
+    Respond respond;
   };
 
   void serve();

@@ -1,90 +1,204 @@
 #include "engine/http/server.hpp"
 
 #include <chrono>
-#include <shared_mutex>
+#include <list>
+#include <thread>
+#include <utility>
 
-#include <fmt/core.h>
-#include <httplib.h>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http.hpp>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "base/keys.hpp"
-#include "io/transport/bytes.hpp"
 
 namespace freshet {
 namespace {
 
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using asio::ip::tcp;
+using boost::system::error_code;
 using namespace std::chrono_literals;
 
-constexpr std::size_t kClientsAtOnce = 16;
-constexpr auto kPatienceWithClients = 2s;
+constexpr std::size_t kMostClients = 256;
+// Room for two names of the greatest length, percent-encoded.
+constexpr std::uint32_t kLongestHead = 32 << 10;
+constexpr auto kTimeToAsk = 5s;
+constexpr auto kTimeToListen = 30s;
+
+// One request and its reply. All but the Respond that it hands out runs on the server's thread.
+class Client : public std::enable_shared_from_this<Client> {
+ public:
+  Client(tcp::socket socket, HttpServer::Handler const& handler)
+      : socket_(std::move(socket)), deadline_(socket_.get_executor()), handler_(handler) {
+    parser_.header_limit(kLongestHead);
+    parser_.body_limit(~std::uint64_t{0});  // it is never kept
+  }
+
+  void read() {
+    allow(kTimeToAsk);
+    http::async_read_header(
+        socket_, buffer_, parser_,
+        [self = shared_from_this()](error_code error, std::size_t) { self->answer(error); });
+  }
+
+  // Whether it waits for the client, and not for a reply.
+  [[nodiscard]] bool is_idle() const { return socket_.is_open() && !asking_; }
+  void drop() {
+    error_code ignored;
+    socket_.close(ignored);
+  }
+
+ private:
+  void allow(std::chrono::seconds time) {
+    deadline_.expires_after(time);
+    deadline_.async_wait([client = weak_from_this()](error_code cancelled) {
+      if (auto const self = client.lock(); self && !cancelled) self->drop();
+    });
+  }
+
+  void answer(error_code error) {
+    auto const& request = parser_.get();
+    if (error == http::error::header_limit || error == http::error::buffer_overflow) {
+      return write(HttpReply::error(
+          HttpReply::kTooLong, fmt::format("a request's line and headers may take {} bytes", kLongestHead)));
+    }
+    if (error) return write(HttpReply::error(HttpReply::kBadRequest, "this is not an HTTP request"));
+    if (request.method() != http::verb::get && request.method() != http::verb::head) {
+      return write(HttpReply::error(HttpReply::kNotAllowed, "this server is read-only; use GET"));
+    }
+    deadline_.cancel();
+    asking_ = true;
+    handler_(HttpRequest::of({request.target().data(), request.target().size()}),
+             [self = shared_from_this()](HttpReply reply) mutable {
+               auto const executor = self->socket_.get_executor();
+               asio::post(executor,
+                          [client = std::move(self), ready = std::move(reply)] { client->write(ready); });
+             });
+  }
+
+  void write(HttpReply const& reply) {
+    asking_ = false;
+    response_.result(reply.status);
+    response_.keep_alive(false);
+    response_.set(http::field::content_type, reply.type);
+    response_.content_length(reply.body.size());
+    if (parser_.get().method() != http::verb::head) response_.body() = reply.body;
+    allow(kTimeToListen);
+    http::async_write(socket_, response_, [self = shared_from_this()](error_code error, std::size_t) {
+      self->socket_.shutdown(tcp::socket::shutdown_send, error);
+      self->allow(kTimeToAsk);
+      self->drain();
+    });
+  }
+
+  // Closing with bytes unread would reset the connection, and could take the reply with it.
+  void drain() {
+    buffer_.clear();
+    socket_.async_read_some(buffer_.prepare(kLongestHead),
+                            [self = shared_from_this()](error_code error, std::size_t) {
+                              if (!error) self->drain();
+                            });
+  }
+
+  tcp::socket socket_;
+  asio::steady_timer deadline_;
+  HttpServer::Handler const& handler_;
+  boost::beast::flat_buffer buffer_{2 * kLongestHead};
+  http::request_parser<http::empty_body> parser_;
+  http::response<http::string_body> response_;
+  bool asking_ = false;
+};
 
 }  // namespace
 
-// What the server's threads hold on to, since a slow client can keep one beyond the run's end.
-struct HttpServer::Shared {
-  httplib::Server server;
-  std::shared_mutex mutex;
-  Handler handler;  // none once the run has ended
+class HttpServer::Listener {
+ public:
+  Listener(std::string const& host, std::string const& port, Handler handler)
+      : handler_(std::move(handler)), acceptor_(context_, resolve(host, port)) {
+    port_ = acceptor_.local_endpoint().port();
+    accept();
+    thread_ = std::thread([this] { serve(); });
+  }
 
-  HttpReply answer(httplib::Request const& request) {
-    if (request.method != "GET" && request.method != "HEAD") {
-      return HttpReply::error(HttpReply::kNotAllowed, "this server is read-only; use GET");
+  ~Listener() {
+    asio::post(context_, [this] { context_.stop(); });  // behind the replies that are ready
+    thread_.join();
+  }
+
+  [[nodiscard]] int port() const { return port_; }
+
+ private:
+  // Of a name's addresses, the IPv4 one: clients of `localhost` mostly try that.
+  tcp::endpoint resolve(std::string const& host, std::string const& port) {
+    auto const found = tcp::resolver(context_).resolve(host, port, tcp::resolver::numeric_service);
+    auto const v4 = std::find_if(found.begin(), found.end(),
+                                 [](auto const& one) { return one.endpoint().address().is_v4(); });
+    return (v4 != found.end() ? v4 : found.begin())->endpoint();
+  }
+
+  void serve() {
+    while (!context_.stopped()) {
+      try {
+        context_.run();
+      } catch (std::exception const&) {  // no memory for one client, who is dropped
+      }
     }
-    std::shared_lock const lock(mutex);
-    return handler ? handler({request.path, request.params})
-                   : HttpReply::error(HttpReply::kUnavailable, "the run has ended");
   }
 
-  explicit Shared(Handler given) : handler(std::move(given)) {
-    server.new_task_queue = [] { return new httplib::ThreadPool(kClientsAtOnce); };
-    server.set_keep_alive_max_count(1).set_keep_alive_timeout(kPatienceWithClients.count());
-    server.set_read_timeout(kPatienceWithClients).set_write_timeout(kPatienceWithClients);
-    // The library's own choice, SO_REUSEPORT, would let two runs share a port unawares.
-    server.set_socket_options([](int socket) {
-      int const on = 1;
-      setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-    });
-    server.set_pre_routing_handler([this](httplib::Request const& request, httplib::Response& response) {
-      HttpReply const reply = answer(request);
-      if (reply.status != HttpReply::kOk) response.status = reply.status;
-      response.set_content(reply.body, reply.type);
-      return httplib::Server::HandlerResponse::Handled;
+  void accept() {
+    acceptor_.async_accept([this](error_code error, tcp::socket socket) {
+      if (error) {  // out of descriptors, most likely
+        pause_.expires_after(100ms);
+        return pause_.async_wait([this](error_code) { accept(); });
+      }
+      accept();
+      if (!make_room()) return;
+      auto const client = std::make_shared<Client>(std::move(socket), handler_);
+      clients_.push_back(client);
+      client->read();
     });
   }
+
+  // At the limit, the client that has dawdled longest gives way.
+  bool make_room() {
+    clients_.remove_if([](std::weak_ptr<Client> const& client) { return client.expired(); });
+    if (clients_.size() < kMostClients) return true;
+    for (std::weak_ptr<Client> const& entry : clients_) {
+      if (auto const client = entry.lock(); client && client->is_idle()) return client->drop(), true;
+    }
+    return false;
+  }
+
+  Handler handler_;
+  asio::io_context context_;
+  tcp::acceptor acceptor_;
+  asio::steady_timer pause_{context_};
+  std::list<std::weak_ptr<Client>> clients_;  // the oldest first
+  int port_ = 0;
+  std::thread thread_;
 };
 
-HttpServer::HttpServer(std::string const& address, Handler handler)
-    : shared_(std::make_shared<Shared>(std::move(handler))) {
+HttpServer::HttpServer(std::string const& address, Handler handler) {
   std::size_t const colon = address.rfind(':');
   std::string const host = colon == std::string::npos ? "127.0.0.1" : address.substr(0, colon);
-  auto const wanted = parse_count(address.substr(colon + 1));
-  if (host.empty() || !wanted || *wanted > 65535) {
+  auto const port = parse_count(address.substr(colon + 1));
+  if (host.empty() || !port || *port > 65535) {
     throw UsageError(fmt::format("--http {}: write PORT or HOST:PORT, with a port up to 65535", address));
   }
   std::string const bare =
       host.starts_with('[') && host.ends_with(']') ? host.substr(1, host.size() - 2) : host;
-  httplib::Server& server = shared_->server;
-  int port = static_cast<int>(*wanted);
-  errno = EADDRNOTAVAIL;  // stays if the host is unknown
-  if (port == 0 ? (port = server.bind_to_any_port(bare)) < 0 : !server.bind_to_port(bare, port)) {
-    throw_errno(fmt::format("--http {}: cannot listen", address));
+  try {
+    listener_ = std::make_unique<Listener>(bare, std::to_string(*port), std::move(handler));
+  } catch (boost::system::system_error const& error) {
+    throw Error(fmt::format("--http {}: cannot listen: {}", address, error.code().message()));
   }
-  address_ = fmt::format("{}:{}", host, port);
-
-  std::packaged_task<void()> listen([shared = shared_] { shared->server.listen_after_bind(); });
-  ended_ = listen.get_future();
-  thread_ = std::thread(std::move(listen));
-  // Until it runs, it could not be stopped.
-  while (!server.is_running() && ended_.wait_for(1ms) == std::future_status::timeout) {
-  }
+  address_ = fmt::format("{}:{}", host, listener_->port());
 }
 
-HttpServer::~HttpServer() {
-  shared_->server.stop();
-  bool const ended = ended_.wait_for(500ms) == std::future_status::ready;
-  ended ? thread_.join() : thread_.detach();
-  std::lock_guard const lock(shared_->mutex);
-  shared_->handler = nullptr;
-}
+HttpServer::~HttpServer() = default;
 
 }  // namespace freshet

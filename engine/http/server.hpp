@@ -1,11 +1,9 @@
-// A read-only HTTP server, on threads of its own.
+// A read-only HTTP server, on a thread of its own. No client can hold it up, or make it grow.
 #pragma once
 
 #include <functional>
-#include <future>
 #include <memory>
 #include <string>
-#include <thread>
 
 #include "engine/http/reply.hpp"
 
@@ -13,23 +11,22 @@ namespace freshet {
 
 class HttpServer {
  public:
-  using Handler = std::function<HttpReply(HttpRequest const&)>;
+  // Must not wait. It responds once, then or later and from any thread, while the server lasts.
+  using Handler = std::function<void(HttpRequest const&, Respond)>;
 
   // Listens on [HOST:]PORT. Port 0 is any free one. Throws UsageError or Error.
   HttpServer(std::string const& address, Handler handler);
-  // Waits for calls of the handler, but not for slow clients.
+  // Sends the replies that are ready, and waits for no client.
   ~HttpServer();
 
   // HOST:PORT, with the port that it got.
   [[nodiscard]] std::string const& address() const { return address_; }
 
  private:
-  struct Shared;
+  class Listener;
 
-  std::shared_ptr<Shared> shared_;
+  std::unique_ptr<Listener> listener_;
   std::string address_;
-  std::future<void> ended_;
-  std::thread thread_;
 };
 
 }  // namespace freshet

@@ -1,6 +1,7 @@
 #include "engine/http/service.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace freshet {
 namespace {
@@ -23,18 +24,22 @@ std::string take_step(std::string_view& path) {
 HttpService::HttpService(Group& group, std::string const& address, std::vector<std::string> labels,
                          Store const& store, Control& control)
     : labels_(std::move(labels)), status_(control), queries_(group.duplicate(), store, control) {
-  if (group.is_root())
-    server_.emplace(address, [this](HttpRequest const& request) { return route(request); });
+  if (!group.is_root()) return;
+  server_.emplace(address, [this](HttpRequest const& request, Respond respond) {
+    Routed routed = route(request);
+    if (auto* const reply = std::get_if<HttpReply>(&routed)) return respond(std::move(*reply));
+    queries_.ask(std::get<Question>(std::move(routed)), std::move(respond));
+  });
 }
 
-HttpReply HttpService::route(HttpRequest const& request) {
+HttpService::Routed HttpService::route(HttpRequest const& request) const {
   if (request.path == "/status") return status_.status();
   if (request.path == "/metrics") return status_.metrics();
   if (request.path == "/reach") {
     auto const from = parameter(request, "from");
     auto const to = parameter(request, "to");
     if (!from || !to) return HttpReply::error(HttpReply::kBadRequest, "write /reach?from=NAME&to=NAME");
-    return queries_.ask({{Question::Kind::reach}, *from, *to});
+    return Question{{Question::Kind::reach}, *from, *to};
   }
   std::string_view rest = request.path;
   std::string const what = take_step(rest);
@@ -55,9 +60,9 @@ HttpReply HttpService::route(HttpRequest const& request) {
       "there are /status, /metrics, /top/LABEL?k=10, /vertex/LABEL/NAME and /reach?from=A&to=B");
 }
 
-HttpReply HttpService::ask_analysis(std::string const& label, Question question) {
+HttpService::Routed HttpService::ask_analysis(std::string const& label, Question question) const {
   question.head.analysis = std::ranges::find(labels_, label) - labels_.begin();
-  if (question.head.analysis < labels_.size()) return queries_.ask(std::move(question));
+  if (question.head.analysis < labels_.size()) return question;
   return HttpReply::error(HttpReply::kNotFound, fmt::format("no analysis is called '{}'; this run has [{}]",
                                                             label, fmt::join(labels_, ", ")));
 }

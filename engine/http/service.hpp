@@ -21,8 +21,10 @@ class HttpService {
   Queries& queries() { return queries_; }
 
  private:
-  HttpReply route(HttpRequest const& request);
-  HttpReply ask_analysis(std::string const& label, Question question);
+  // What rank 0 can answer by itself, or else what to ask of all.
+  using Routed = std::variant<HttpReply, Question>;
+  [[nodiscard]] Routed route(HttpRequest const& request) const;
+  [[nodiscard]] Routed ask_analysis(std::string const& label, Question question) const;
 
   std::vector<std::string> labels_;
   RunStatus status_;

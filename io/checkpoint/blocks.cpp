@@ -1,6 +1,6 @@
 #include "io/checkpoint/blocks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include "base/error.hpp"

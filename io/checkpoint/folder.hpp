@@ -4,6 +4,7 @@
 #include <string>
 
 #include "io/checkpoint/manifest.hpp"
+#include "io/output/folder_lock.hpp"
 
 namespace freshet {
 
@@ -14,17 +15,18 @@ std::string part_path(std::string const& folder, std::uint64_t generation, std::
 class CheckpointFolder {
  public:
   // Makes the folder. Throws Error if it cannot be written, or if another run has it.
-  explicit CheckpointFolder(std::string path);
+  explicit CheckpointFolder(std::string path) : path_(std::move(path)), lock_(path_, "checkpoint") {}
 
+  [[nodiscard]] std::vector<std::string> const& notices() const { return lock_.notices(); }
   [[nodiscard]] bool has_checkpoint() const;
-  // Makes the manifest's parts, which are written, the checkpoint. Then removes all other parts.
+  // Makes the manifest's parts, which are written, the checkpoint. If this throws, the last one stands.
   Seal commit(Manifest const& manifest) const;
+  // After that: removes all other parts.
+  void keep_only(Manifest const& manifest) const;
 
  private:
-  void sync() const;
-
   std::string path_;
-  Descriptor descriptor_{-1};
+  FolderLock lock_;
 };
 
 }  // namespace freshet

@@ -4,7 +4,10 @@ namespace freshet {
 namespace {
 
 // These are stored as they lie in memory, so changing one makes a new version of the format.
-static_assert(sizeof(Counts) == 48 && sizeof(Bookmark) == 32 && sizeof(Seal) == 16);
+static_assert(sizeof(Counts) == 48 && sizeof(Bookmark) == 32 && sizeof(Seal) == 16 &&
+              sizeof(ClockReset) == 16);
+
+constexpr Position kNowhere{~std::uint64_t{0}};
 
 template <class T>
 void put_list(std::string& block, std::vector<T> const& items) {
@@ -16,7 +19,6 @@ template <class T>
 std::vector<T> take_list(BlockReader& file) {
   std::vector<T> items;
   for (auto left = file.take<std::uint64_t>(); left > 0; --left) items.push_back(file.take<T>());
-  if (items.empty()) file.refuse("one of its lists is empty");
   return items;
 }
 
@@ -47,6 +49,8 @@ Seal write_manifest(std::string path, Manifest const& manifest) {
   put(block, manifest.graph);
   put_list(block, manifest.streams);
   put_list(block, manifest.parts);
+  put(block, manifest.clock_history.jumps_skipped_until.value_or(kNowhere));
+  put_list(block, manifest.clock_history.resets);
   BlockWriter file(std::move(path));
   file.write(block);
   return file.commit();
@@ -64,6 +68,14 @@ Manifest read_manifest(std::string path) {
   manifest.graph = file.take<Bookmark>();
   manifest.streams = take_list<Bookmark>(file);
   manifest.parts = take_list<Seal>(file);
+  if (manifest.streams.empty() || manifest.parts.empty()) file.refuse("one of its lists is empty");
+  if (!file.has_more_in_block()) {
+    manifest.clock_history.jumps_skipped_until = manifest.position();
+    return manifest;
+  }
+  if (auto const until = file.take<Position>(); until != kNowhere)
+    manifest.clock_history.jumps_skipped_until = until;
+  manifest.clock_history.resets = take_list<ClockReset>(file);
   return manifest;
 }
 

@@ -7,6 +7,7 @@
 
 #include "io/checkpoint/blocks.hpp"
 #include "partition/change.hpp"
+#include "partition/clock_history.hpp"
 #include "partition/counts.hpp"
 #include "partition/types.hpp"
 
@@ -33,6 +34,7 @@ struct Manifest {
   Bookmark graph;                 // its end
   std::vector<Bookmark> streams;  // the end of each that has ended, and last the checkpoint's own place
   std::vector<Seal> parts;        // one for each rank that wrote it
+  ClockHistory clock_history;
 
   [[nodiscard]] Position position() const { return streams.back().position; }
 };

@@ -1,5 +1,5 @@
 // DIMACS files: `p sp VERTICES ARCS` with lines `a u v length`, or `p edge VERTICES EDGES` with `e u v`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "io/formats/entries.hpp"

@@ -2,7 +2,7 @@
 // What those lines leave unclear is refused, or else read one way with a notice that says so.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "io/formats/sample.hpp"
@@ -50,7 +50,7 @@ class TableHead {
         if (told_ == Told::nothing && is_adjacency(sample)) return as_adjacency();
       }
     }
-    bool const one_sender = !head_.spec.location.starts_with("tcp://");
+    bool const one_sender = !head_.spec.location.starts_with(kTcp);
     if (layout_.separator != kBlanks && one_sender && head_.text.find('"') != std::string_view::npos) {
       layout_.quotes = Quotes::across_lines;
     }

@@ -1,6 +1,6 @@
 #include "io/formats/entries.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "io/formats/fields.hpp"

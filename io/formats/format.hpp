@@ -59,7 +59,6 @@ class Format {
   void parse(std::string_view text, std::size_t longest_line, Piece& piece);
   // After the last line of an undivided text. Throws Error if the text must not end here.
   virtual void finish() const {}
-  virtual void set_clock(double /*clock*/) {}
 
   Declared declared;
 

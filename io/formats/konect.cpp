@@ -1,6 +1,6 @@
 // KONECT's `out.` files: `% sym|asym|bip WEIGHTS`, perhaps `% LINES ROWS COLUMNS`, then `u v [weight
 // [time]]`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "io/formats/table.hpp"

@@ -1,5 +1,5 @@
 // Matrix Market coordinate files. The entry in row i and column j is the edge from i to j.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "io/formats/entries.hpp"

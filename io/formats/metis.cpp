@@ -1,7 +1,7 @@
 // METIS graphs: `VERTICES EDGES [CODE [CONSTRAINTS]]`, then one line of neighbours for each vertex, from 1.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "io/formats/fields.hpp"

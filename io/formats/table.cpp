@@ -1,9 +1,10 @@
 #include "io/formats/table.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 
@@ -54,10 +55,7 @@ std::optional<PlainShape> Table::plain_shape() const {
   if (columns.op == third || layout_.both_arcs) return std::nullopt;
   PlainShape shape{layout_.separator, sign_, columns.count > third ? Third::ignored : Third::refused};
   if (columns.weight == third) shape.third = Third::weight;
-  if (columns.time == third && spec_.wants_times) {
-    if (spec_.max_time_jump) return std::nullopt;
-    shape.third = Third::time;
-  }
+  if (columns.time == third && spec_.wants_times) shape.third = Third::time;
   return shape;
 }
 
@@ -65,6 +63,11 @@ void Table::parse_plain(std::string_view& text, Piece& piece) {
   if (!plain_ || !open_row_.empty()) return;
   std::size_t const before = piece.block.changes.size();
   take_plain_lines(text, *plain_, piece.block);
+  if (spec_.wants_times) {
+    piece.change_lines.resize(piece.block.changes.size());
+    std::iota(piece.change_lines.begin() + static_cast<std::ptrdiff_t>(before), piece.change_lines.end(),
+              static_cast<std::uint32_t>(piece.lines + 1));
+  }
   piece.lines += piece.block.changes.size() - before;
   piece.records += piece.block.changes.size() - before;
 }
@@ -150,6 +153,8 @@ void Table::add_row(std::span<std::string_view const> row, Op op, Piece& piece) 
   add_change(piece.block, change, weight, time);
   if (layout_.both_arcs && source != target)
     add_change(piece.block, {change.target, change.source, op}, weight, time);
+  if (spec_.wants_times)
+    piece.change_lines.resize(piece.block.changes.size(), static_cast<std::uint32_t>(piece.lines));
 }
 
 double Table::weight_of(std::string_view field) const {
@@ -167,15 +172,8 @@ double Table::weight_of(std::string_view field) const {
   return weight ? *weight : parse_weight(field);
 }
 
-// Moves the clock, so nothing after it may refuse the line.
 double Table::time_of(std::string_view field, Piece& piece) {
   double const time = parse_time(field);
-  double const clock = spec_.clock.value_or(kNoClock);
-  if (spec_.max_time_jump && clock != kNoClock && time - clock > *spec_.max_time_jump) {
-    throw Error(fmt::format("the time {} is {} s ahead of the clock, and --max-time-jump allows {} s",
-                            shown(field), time - clock, *spec_.max_time_jump));
-  }
-  spec_.clock = std::max(clock, time);
   if (time > kYear5138) remark(Remark::huge_time, piece);
   return time;
 }

@@ -33,7 +33,6 @@ class Table : public Format {
   Table(SourceSpec spec, Layout layout, Declared known);
 
   void finish() const override;
-  void set_clock(double clock) override { spec_.clock = clock; }
 
  protected:
   void parse_line(std::string_view line, Piece& piece) override;
@@ -49,7 +48,7 @@ class Table : public Format {
   double time_of(std::string_view field, Piece& piece);
   void remark(Remark what, Piece& piece);
 
-  SourceSpec spec_;  // its clock moves on
+  SourceSpec spec_;
   Layout layout_;
   Sign sign_;
   std::optional<PlainShape> plain_;

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <ctime>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "io/formats/fields.hpp"

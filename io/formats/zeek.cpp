@@ -1,5 +1,5 @@
 // Zeek's tab-separated logs, whose `#fields` line names the columns.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "io/formats/table.hpp"

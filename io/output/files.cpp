@@ -6,7 +6,7 @@
 #include <cstdio>
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -46,6 +46,10 @@ void OutputFile::sync() const {
   if (fsync(descriptor_.number()) != 0) throw_errno("cannot write to " + path_);
 }
 
+void OutputFile::close() {
+  if (::close(descriptor_.release()) != 0) throw_errno("cannot write to " + path_);
+}
+
 WholeFile::WholeFile(std::string path) : path_(std::move(path)), file_(hidden_path(path_)) {}
 
 WholeFile::~WholeFile() {
@@ -53,6 +57,7 @@ WholeFile::~WholeFile() {
 }
 
 void WholeFile::commit() {
+  file_.close();
   if (std::rename(hidden_path(path_).c_str(), path_.c_str()) != 0) throw_errno("cannot write to " + path_);
   path_.clear();
 }
@@ -60,6 +65,12 @@ void WholeFile::commit() {
 std::string_view WholeFile::final_name(std::string_view name) {
   bool const hidden = name.starts_with('.') && name.substr(1).ends_with(kHiddenSuffix);
   return hidden ? name.substr(1, name.size() - 1 - kHiddenSuffix.size()) : name;
+}
+
+void sync_folder(std::string const& path) {
+  Descriptor const folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder.number() < 0 || (fsync(folder.number()) != 0 && errno != EINVAL))
+    throw_errno("cannot write to " + path);
 }
 
 void drop_torn_line(std::string const& path) {

@@ -17,6 +17,8 @@ class OutputFile {
   void write(std::string_view bytes) const;
   // Waits until it is on the disk.
   void sync() const;
+  // A network file system may report a failed write only here.
+  void close();
 
  private:
   std::string path_;
@@ -41,6 +43,9 @@ class WholeFile {
   std::string path_;
   OutputFile file_;
 };
+
+// Puts the names of a folder's files on the disk, where the file system can be asked to.
+void sync_folder(std::string const& path);
 
 // Takes off a last line that has no line end, as a killed run can leave it.
 void drop_torn_line(std::string const& path);

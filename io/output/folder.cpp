@@ -5,7 +5,7 @@
 #include <fstream>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 
@@ -36,8 +36,7 @@ std::set<std::string> read_list(fs::path const& folder) {
 
 OutputFolder::OutputFolder(std::string path, std::vector<std::string> const& labels,
                            std::vector<std::string> const& inputs, bool resumes) try
-    : path_(std::move(path)) {
-  fs::create_directories(path_);
+    : path_(std::move(path)), lock_(path_, "out") {
   std::set<std::string> const ours = read_list(path_);
   std::vector<fs::path> outdated;
   std::string kept;  // the new list
@@ -73,6 +72,14 @@ OutputFolder::OutputFolder(std::string path, std::vector<std::string> const& lab
   drop_torn_line(path_ + '/' + kEventsFile);
 } catch (fs::filesystem_error const& error) {
   throw Error(fmt::format("cannot use {} for --out: {}", error.path1().string(), error.code().message()));
+}
+
+void OutputFolder::close() {
+  for (OutputFile* const file : {&events_.value(), &list_.value()}) {
+    file->sync();
+    file->close();
+  }
+  sync_folder(path_);
 }
 
 std::string OutputFolder::claim(std::string const& name) const {

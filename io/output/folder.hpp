@@ -7,14 +7,16 @@
 #include <vector>
 
 #include "io/output/files.hpp"
+#include "io/output/folder_lock.hpp"
 
 namespace freshet {
 
 class OutputFolder {
  public:
-  // Makes the folder, and removes an earlier run's files. Throws Error, with nothing removed, if one of
-  // those is among `inputs`, or if somebody else's file has a name that this run would write. A run that
-  // `resumes` adds to the earlier events, and removes only the results under its own labels.
+  // Makes the folder, and removes an earlier run's files. Throws Error, with nothing removed, if another run
+  // has the folder, if one of those is among `inputs`, or if somebody else's file has a name that this run
+  // would write. A run that `resumes` adds to the earlier events, and removes only the results under its own
+  // labels.
   OutputFolder(std::string path, std::vector<std::string> const& labels,
                std::vector<std::string> const& inputs, bool resumes);
 
@@ -23,8 +25,13 @@ class OutputFolder {
   // Lists a file as Freshet's, and returns its path. Any thread may call it.
   [[nodiscard]] std::string claim(std::string const& name) const;
 
+  [[nodiscard]] std::vector<std::string> const& notices() const { return lock_.notices(); }
+  // After the last event. Waits until the events and the files' names are on the disk.
+  void close();
+
  private:
   std::string path_;
+  FolderLock lock_;
   std::optional<OutputFile> list_;
   std::optional<OutputFile> events_;
 };

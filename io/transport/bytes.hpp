@@ -28,6 +28,8 @@ class Descriptor {
   ~Descriptor();
 
   [[nodiscard]] int number() const { return number_; }
+  // Leaves the closing to the caller.
+  int release() { return std::exchange(number_, -1); }
 
  private:
   int number_;

@@ -4,7 +4,7 @@
 #include <array>
 #include <cerrno>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <iconv.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -37,6 +37,8 @@ class Gzip final : public Codec {
   ~Gzip() override { inflateEnd(&stream_); }
 
   void step(std::span<char>& in, std::span<char>& out) override {
+    // Tapes and block devices pad the last member with zeros.
+    while (whole && !in.empty() && in.front() == '\0') in = in.subspan(1);
     stream_.next_in = reinterpret_cast<Bytef*>(in.data());
     stream_.avail_in = static_cast<uInt>(in.size());
     stream_.next_out = reinterpret_cast<Bytef*>(out.data());
@@ -60,6 +62,8 @@ class Zstd final : public Codec {
  public:
   Zstd() {
     if (stream_ == nullptr) throw std::bad_alloc();
+    ZSTD_DCtx_setParameter(stream_, ZSTD_d_windowLogMax,
+                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
   }
   ~Zstd() override { ZSTD_freeDStream(stream_); }
 

@@ -1,12 +1,18 @@
 // Lines from TCP senders. Nothing is read until it is asked for, so TCP itself slows a fast sender.
+//
+// Senders take turns. But a new connection may be an old sender that has come back, while its last lines are
+// still on their way. So it yields to each older one that has data, until that has given all that it could
+// have had under way.
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
+#include <map>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <netdb.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 
 #include "base/error.hpp"
@@ -16,6 +22,8 @@ namespace freshet {
 namespace {
 
 constexpr std::size_t kMostSenders = 256;  // further ones wait in the listener's queue
+// Twice what Linux lets a socket hold unsent, by default.
+constexpr std::uint64_t kMostUnsent = 8 << 20;
 
 void switch_on(Descriptor const& socket, int option) {
   int const on = 1;
@@ -61,21 +69,36 @@ class TcpLines final : public Lines {
   Chunk next() override {
     std::vector<pollfd> watched;
     watched.reserve(senders_.size() + 1);
-    for (Sender const& sender : senders_) watched.push_back({sender.socket.number(), POLLIN, 0});
+    for (auto const& [number, sender] : senders_) watched.push_back({sender.socket.number(), POLLIN, 0});
     if (senders_.size() < kMostSenders) watched.push_back({listener_.number(), POLLIN, 0});
     if (::poll(watched.data(), watched.size(), kPatienceMs) <= 0) return {};
-    // The oldest first, so that the lines of a sender who reconnects stay in order.
-    auto const ready = std::ranges::find_if(watched, [](pollfd const& one) { return one.revents != 0; });
-    if (ready->fd != listener_.number()) return receive(senders_.begin() + (ready - watched.begin()));
-    admit();
-    return {};
+    for (auto polled = watched.begin(); auto& [number, sender] : senders_)
+      sender.ready = polled++->revents != 0;
+    if (watched.size() > senders_.size() && watched.back().revents != 0) admit();
+
+    auto const may_go = [&](auto const& entry) { return entry.second.ready && !yields(entry.second); };
+    auto next = std::find_if(senders_.upper_bound(last_read_), senders_.end(), may_go);
+    if (next == senders_.end()) next = std::ranges::find_if(senders_, may_go);
+    return next == senders_.end() ? Chunk{} : receive(next);
   }
 
  private:
+  using Number = std::uint64_t;  // counts connections, from 1
   struct Sender {
     Descriptor socket;
     LineBuffer buffer;
+    std::map<Number, std::uint64_t> yields_until;  // an older one has given this many bytes
+    std::uint64_t received = 0;
+    bool ready = false;
   };
+  using Senders = std::map<Number, Sender>;
+
+  [[nodiscard]] bool yields(Sender const& sender) const {
+    return std::ranges::any_of(sender.yields_until, [&](auto const& entry) {
+      auto const older = senders_.find(entry.first);
+      return older != senders_.end() && older->second.ready && older->second.received < entry.second;
+    });
+  }
 
   void admit() {
     Descriptor socket(::accept4(listener_.number(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
@@ -84,22 +107,35 @@ class TcpLines final : public Lines {
       return;  // the sender has left already
     }
     switch_on(socket, SO_KEEPALIVE);  // so that one whose machine died gives up its place
-    senders_.push_back({std::move(socket), LineBuffer(longest_line_)});
+    Sender sender{std::move(socket), LineBuffer(longest_line_)};
+    for (auto const& [number, older] : senders_) {
+      int unread = 0;
+      ::ioctl(older.socket.number(), FIONREAD, &unread);
+      sender.yields_until[number] = older.received + unread + kMostUnsent;
+    }
+    senders_.emplace(++admitted_, std::move(sender));
   }
 
-  Chunk receive(std::vector<Sender>::iterator sender) {
-    std::span<char> const room = sender->buffer.room();
-    ssize_t const got = ::recv(sender->socket.number(), room.data(), room.size(), 0);
-    if (got > 0) return {sender->buffer.add(got)};
+  Chunk receive(Senders::iterator entry) {
+    auto& [number, sender] = *entry;
+    last_read_ = number;
+    std::span<char> const room = sender.buffer.room();
+    ssize_t const got = ::recv(sender.socket.number(), room.data(), room.size(), 0);
+    if (got > 0) {
+      sender.received += got;
+      return {sender.buffer.add(got)};
+    }
     if (got < 0 && (errno == EINTR || errno == EAGAIN)) return {};
-    bool const cut_off = !sender->buffer.rest().empty();
-    senders_.erase(sender);
+    bool const cut_off = !sender.buffer.rest().empty();
+    senders_.erase(entry);
     return {.cut_off = cut_off};
   }
 
   Descriptor listener_;
   std::size_t longest_line_;
-  std::vector<Sender> senders_;  // in the order in which they connected
+  Senders senders_;
+  Number admitted_ = 0;
+  Number last_read_ = 0;
 };
 
 }  // namespace

@@ -2,11 +2,13 @@
 //
 // From scratch it is Louvain's method across the ranks: vertices move, and then whole communities, until
 // their graph is small enough to finish on one rank. Vertices move once more, and each community is split
-// into its connected pieces. A tracker then moves only the vertices near the changes. Such moves seldom merge
-// or split communities, so it starts afresh when a share of the edges has changed.
+// into its connected pieces. A tracker then moves only the vertices near the changes, and splits what comes
+// apart. Such moves seldom merge or split communities, so it starts afresh when a share of the edges has
+// changed.
 //
 // It reads a row many times, which would be invalid live. The modularity is exact because the rows are those
 // of one graph that does not change, a copy or the tracker's position, and its totals are whole numbers.
+#include "kernels/communities/forest.hpp"
 #include "kernels/communities/level.hpp"
 #include "kernels/communities/mover.hpp"
 #include "kernels/communities/pieces.hpp"
@@ -16,7 +18,7 @@ namespace {
 
 class Communities final : public Analysis {
  public:
-  explicit Communities(std::uint64_t most_gathered) : most_gathered_(most_gathered) {}
+  Communities(bool tracks, std::uint64_t most_gathered) : tracks_(tracks), most_gathered_(most_gathered) {}
 
   Facts compute(Round& round) override {
     graph_.emplace(round);
@@ -26,6 +28,7 @@ class Communities final : public Analysis {
     Pieces const pieces = find_pieces(*partition_);
     start(
         round, [&](Vertex v) { return pieces.leaders[v]; }, pieces.inside);
+    if (tracks_) forest_.emplace(*partition_, pieces.leaders);
 
     // Isolated vertices do not change the result, but a fresh start has to pay for them too.
     constexpr std::int64_t kEdgesPerChange = 16;
@@ -38,8 +41,9 @@ class Communities final : public Analysis {
   Facts update(Round& round) override {
     allowance_ -= round.group().sum(std::ssize(round.changes()));
     if (allowance_ < 0) return compute(round);
-    partition_->follow(graph_->update());
-    mover_->settle(partition_->take_restless());
+    std::span<ChangedRow const> const changed = graph_->update();
+    partition_->follow(changed);
+    forest_->mend(changed, mover_->settle(partition_->take_restless()));
     return facts(false);
   }
 
@@ -68,10 +72,12 @@ class Communities final : public Analysis {
 
   Facts facts(bool fresh) { return {{"modularity", partition_->modularity()}, {"fresh", fresh}}; }
 
+  bool tracks_;
   std::uint64_t most_gathered_;  // edges
   std::optional<SimpleGraph> graph_;
   std::optional<Partition> partition_;
   std::optional<Mover> mover_;
+  std::optional<Forest> forest_;
   std::int64_t allowance_ = 0;  // the halves that may yet change before a fresh start
 };
 
@@ -82,7 +88,8 @@ namespace freshet {
 
 std::unique_ptr<Analysis> make_communities(Setup& setup) {
   constexpr std::uint64_t kMostGathered = 1 << 17;
-  return std::make_unique<communities::Communities>(setup.keys.count("gather").value_or(kMostGathered));
+  return std::make_unique<communities::Communities>(setup.mode == Mode::track,
+                                                    setup.keys.count("gather").value_or(kMostGathered));
 }
 
 }  // namespace freshet

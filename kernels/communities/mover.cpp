@@ -10,25 +10,26 @@ constexpr Community kAlone{-1};  // stands for a community that is yet to be fou
 
 }  // namespace
 
-void Mover::settle(std::vector<Owned> restless) {
+std::vector<Owned> Mover::settle(std::vector<Owned> restless) {
   constexpr int kMostSweeps = 16;
   constexpr std::size_t kFewestTurns = 4;
   constexpr std::size_t kMostTurns = 64;
   constexpr std::size_t kVerticesInTurn = 256;
   Round& round = partition_.round();
+  std::vector<Owned> moved;
   for (int sweep = 1;; ++sweep) {
     std::size_t const most = round.group().max(restless.size());
-    if (most == 0) return;
+    if (most == 0) return moved;
     std::vector<std::vector<Owned>> turns(std::clamp(most / kVerticesInTurn, kFewestTurns, kMostTurns));
     ++sweeps_;
     for (Owned const v : restless) turns[mix(hash_of(round.id(v)) + sweeps_) % turns.size()].push_back(v);
-    for (std::vector<Owned> const& turn : turns) take_turn(turn);
+    for (std::vector<Owned> const& turn : turns) take_turn(turn, moved);
     restless = partition_.take_restless();
-    if (sweep == kMostSweeps) return;
+    if (sweep == kMostSweeps) return moved;
   }
 }
 
-void Mover::take_turn(std::span<Owned const> vertices) {
+void Mover::take_turn(std::span<Owned const> vertices, std::vector<Owned>& moved) {
   scratch_.for_each([&](Scratch& scratch) { scratch.edges.make_room(partition_.known()); });
   partition_.round().for_rows("communities::consider", vertices, [&](Worker worker, Rows& rows, Owned v) {
     consider(scratch_[worker], rows, v);
@@ -41,6 +42,7 @@ void Mover::take_turn(std::span<Owned const> vertices) {
   std::ranges::sort(moves, {}, &Move::vertex);  // so that the workers' timing decides nothing
   for (Move& move : moves) {
     if (move.to == kAlone) move.to = partition_.found();
+    moved.push_back(move.vertex);
   }
   partition_.apply(moves);
 }

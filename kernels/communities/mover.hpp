@@ -10,7 +10,8 @@ class Mover {
   explicit Mover(Partition& partition) : partition_(partition), scratch_(partition.round().team().size()) {}
 
   // Collective. Starts with these vertices, and goes on with those that their moves make restless.
-  void settle(std::vector<Owned> restless);
+  // Returns those that moved, some more than once.
+  std::vector<Owned> settle(std::vector<Owned> restless);
 
  private:
   struct Scratch {
@@ -18,7 +19,7 @@ class Mover {
     std::vector<Move> moves;
   };
 
-  void take_turn(std::span<Owned const> vertices);
+  void take_turn(std::span<Owned const> vertices, std::vector<Owned>& moved);
   void consider(Scratch& scratch, Rows& rows, Owned v) const;
 
   Partition& partition_;

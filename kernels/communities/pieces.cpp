@@ -1,10 +1,20 @@
 // A community can come apart when a vertex that held it together moves. Each rank joins the ends of its edges
 // within communities by union-find. Then the sets pass their leaders on through their ghosts, and the leader
-// with the least hash wins, so that even along a path a set changes its leader only a few times.
+// with the highest degree wins, since it is the least likely to move. Ties go by a hash, so that even along a
+// path a set changes its leader only a few times.
 #include "kernels/communities/pieces.hpp"
 
 namespace freshet::communities {
 namespace {
+
+struct Leader {
+  VertexId id{};
+  std::int64_t degree = -1;
+
+  [[nodiscard]] bool beats(Leader const& other) const {
+    return std::pair(degree, hash_of(id)) > std::pair(other.degree, hash_of(other.id));
+  }
+};
 
 class Sets {
  public:
@@ -41,7 +51,6 @@ class Sets {
 Pieces find_pieces(Partition const& partition) {
   Round& round = partition.round();
   Pieces pieces{PerVertex<VertexId>(round.cover())};
-  PerVertex<VertexId> const& leaders = pieces.leaders;
   Sets sets(round.cover());
   for (Owned const u : round.owned()) {
     round.check_cancelled();
@@ -52,33 +61,32 @@ Pieces find_pieces(Partition const& partition) {
     }
   }
 
-  std::vector<Vertex> changed;  // roots, which are all owned
-  for (Owned const v : round.owned()) {
-    leaders[v] = round.id(v);
-    if (sets.root(v) == v) changed.push_back(v);
-  }
+  PerVertex<Leader> const best({round.cover().owned, 0});  // at the roots, which are all owned
+  std::vector<Vertex> changed;
+  auto const propose = [&](Owned member, Leader const& leader) {
+    Vertex const root = sets.root(member);
+    if (!leader.beats(best[root])) return;
+    best[root] = leader;
+    changed.push_back(root);
+  };
+  for (Owned const v : round.owned()) propose(v, {round.id(v), partition.degree(v)});
   struct Offer {
     Owned vertex;
-    VertexId leader;
+    Leader leader;
   };
   Mail<Offer> offers(round.group().size());
   do {
-    offers.read([&](Offer const& offer) {
-      Vertex const root = sets.root(offer.vertex);
-      if (hash_of(offer.leader) >= hash_of(leaders[root])) return;
-      leaders[root] = offer.leader;
-      changed.push_back(root);
-    });
+    offers.read([&](Offer const& offer) { propose(offer.vertex, offer.leader); });
     std::ranges::sort(changed);
     changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
     for (Vertex const root : std::exchange(changed, {})) {
       sets.for_each_member(root, [&](Vertex v) {
-        leaders[v] = leaders[root];
-        if (v.is_ghost()) offers.post(round.id(v).owner, {round.id(v).index, leaders[root]});
+        pieces.leaders[v] = best[root].id;
+        if (v.is_ghost()) offers.post(round.id(v).owner, {round.id(v).index, best[root]});
       });
     }
   } while (round.group().exchange(offers) > 0);
-  round.halo().fill_ghosts(leaders);
+  round.halo().fill_ghosts(pieces.leaders);
   return pieces;
 }
 

@@ -99,13 +99,14 @@ class Reach final : public Paths {
 }  // namespace
 
 std::unique_ptr<Analysis> make_bfs(Setup& setup) {
-  return std::make_unique<Bfs>(setup.keys.required_text("source"));
+  return std::make_unique<Bfs>(setup.named.emplace_back(setup.keys.required_text("source")));
 }
 
 std::unique_ptr<Analysis> make_reach(Setup& setup) {
   std::string const to = setup.keys.required_text("to");
   auto const targets = to.starts_with('@') ? setup.read_names(to.substr(1)) : std::vector{to};
   if (targets.empty()) setup.keys.refuse(to.substr(1) + " names no target");
+  setup.named = targets;
   return std::make_unique<Reach>(targets);
 }
 

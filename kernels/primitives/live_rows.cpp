@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/compensated_sum.hpp"
 #include "partition/simd.hpp"
 
 namespace freshet {
@@ -69,10 +70,24 @@ void LiveRows::prefetch(Owned v, Side side) {
 }
 
 RowSum LiveRows::sum(Owned v, Side side, PerVertex<double> const& values) {
+  constexpr std::uint32_t kBlock = (RowSum::kRoundings - 4) * kBucket;  // slots that are added up plainly
   return read(v, side, [&](Row array) {
-    auto const sum =
-        simd::Best::sum(array.slots(), array.size(), {values.cover(), false}, values.all().data());
-    return RowSum{sum.total, sum.terms};
+    auto const sum_from = [&](std::uint32_t at) {
+      return simd::Best::sum(array.slots() + at, std::min(kBlock, array.size() - at), {values.cover(), false},
+                             values.all().data());
+    };
+    if (array.size() <= kBlock) {
+      simd::Sum const sum = sum_from(0);
+      return RowSum{sum.total, sum.terms};
+    }
+    CompensatedSum total;
+    std::uint32_t terms = 0;
+    for (std::uint32_t at = 0; at < array.size(); at += kBlock) {
+      simd::Sum const block = sum_from(at);
+      total += block.total;
+      terms += block.terms;
+    }
+    return RowSum{total.value(), terms};
   });
 }
 

@@ -22,6 +22,10 @@ void Round::check_cancelled() const {
   }
 }
 
+void Round::notice(std::string const& message) const {
+  if (options_.on_notice) options_.on_notice(message);
+}
+
 void Round::probe_progress() const {
   if (options_.probe != nullptr) options_.probe->before_progress();
 }
@@ -125,9 +129,13 @@ void Round::use_copy(Copy copy) {
   mode_ = Mode::copy;
 }
 
+void Round::unpin() {
+  readers_.for_each([](Readers& readers) { readers.live->rest(); });
+}
+
 void Round::rest() {
+  unpin();
   readers_.for_each([](Readers& readers) {
-    readers.live->rest();
     readers.copied.reset();
     readers.decided = {};
   });

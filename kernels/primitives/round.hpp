@@ -26,6 +26,7 @@ class Round {
     Probe* probe = nullptr;
     Board* board = nullptr;
     std::atomic<bool> const* cancelled = nullptr;
+    std::function<void(std::string const&)> on_notice;
   };
 
   Round(Store const& store, Group& group, Options const& options);
@@ -38,6 +39,8 @@ class Round {
   [[nodiscard]] Mode mode() const { return mode_; }
   // Throws if the run is being ended. for_rows() calls it; so should any other loop that can take long.
   void check_cancelled() const;
+  // Tells the user at once, in a `notice` event. Only rank 0's call counts.
+  void notice(std::string const& message) const;
 
   // ---- Positions.
 
@@ -132,7 +135,9 @@ class Round {
   void for_chunks(char const* label, std::int64_t count, std::int64_t grain, Team::Kernel kernel);
   void probe_progress() const;
   void use_copy(Copy copy);
-  // Frees the copy and the witness, and lets go of the store.
+  // Lets the writer free the rows that it has replaced.
+  void unpin();
+  // The same, and frees the copy and the witness.
   void rest();
 
   Store const& store_;

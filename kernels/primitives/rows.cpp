@@ -1,12 +1,14 @@
 #include "kernels/primitives/rows.hpp"
 
+#include "base/compensated_sum.hpp"
+
 namespace freshet {
 
 RowSum Rows::sum(Owned v, Side side, PerVertex<double> const& values) {
   Neighbours const neighbours = row(v, side);
-  double total = 0;
+  CompensatedSum total;
   for (Vertex const u : neighbours) total += values[u];
-  return {total, static_cast<std::uint32_t>(neighbours.size())};
+  return {total.value(), static_cast<std::uint32_t>(neighbours.size())};
 }
 
 std::optional<Vertex> Rows::first_marked(Owned v, Side side, PerVertex<bool> const& marked) {

@@ -21,6 +21,9 @@ struct WeightedNeighbours {
 };
 
 struct RowSum {
+  // However long the row, a total of values that are not negative is off by at most this many roundings.
+  static constexpr int kRoundings = 20;
+
   double total = 0;
   std::uint32_t terms = 0;
 };

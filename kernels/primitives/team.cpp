@@ -4,8 +4,11 @@
 #include <exception>
 
 #include <Kokkos_Core.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#endif
 
 namespace freshet {
 
@@ -27,18 +30,39 @@ struct Team::Space {
 
 #else
 
+// Shows ThreadSanitizer how a team forks and joins, since it cannot see into the OpenMP library.
+struct ThreadOrder {
+#ifdef __SANITIZE_THREAD__
+  void release() { __tsan_release(this); }
+  void acquire() { __tsan_acquire(this); }
+#else
+  void release() {}
+  void acquire() {}
+#endif
+};
+
 // Without a threaded back end, each thread of an OpenMP team runs a Serial range.
 struct Team::Space {
   static constexpr char const* kName = "Serial, in OpenMP teams";
   explicit Space(int /*workers*/) {}
 
   template <class Functor>
-  static void launch(char const* label, int workers, Functor const& functor) {
+  [[gnu::no_sanitize_thread]] static void launch([[maybe_unused]] char const* label, int workers,
+                                                 Functor const& functor) {
+    ThreadOrder order;
+    order.release();
 #pragma omp parallel num_threads(workers) if (workers > 1)
     {
+      order.acquire();
       int const worker = omp_get_thread_num();
+#if KOKKOS_VERSION < 40000
       Kokkos::parallel_for(label, Kokkos::RangePolicy<Kokkos::Serial>(worker, worker + 1), functor);
+#else
+      functor(worker);  // from version 4, Serial launches take a lock, and would run one at a time
+#endif
+      order.release();
     }
+    order.acquire();
   }
 };
 

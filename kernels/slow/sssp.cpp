@@ -12,7 +12,7 @@
 #include <limits>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/primitives/round.hpp"
 
@@ -75,6 +75,7 @@ class DeltaStepping {
       least = round_.group().exchange(mail_, least);
       mail_.read([&](Offer const& offer) { take(offer); });
     }
+    if (round_.group().any(overflowed_)) refuse_overflow();
     return std::move(tree_);
   }
 
@@ -116,6 +117,7 @@ class DeltaStepping {
         for (std::size_t i = 0; i < row.vertices.size(); ++i) {
           Vertex const v = row.vertices[i];
           double const offered = distance + row.weight(i);
+          if (offered == kUnreached) overflowed_.store(true, std::memory_order_relaxed);
           if (lower(v, offered)) won_[worker].push_back({v, round_.id(u), offered});
         }
       }
@@ -135,6 +137,20 @@ class DeltaStepping {
       if (distance.compare_exchange_weak(held, offered, std::memory_order_relaxed)) return true;
     }
     return false;
+  }
+
+  // An offer that overflowed does no harm if its vertex has a shorter path.
+  void refuse_overflow() {
+    round_.halo().fill_ghosts(tree_.distance);
+    round_.for_rows("sssp::overflow", [&](Worker /*worker*/, Rows& rows, Owned u) {
+      if (tree_.distance[u] == kUnreached) return;
+      for (Vertex const v : rows.row(u, Side::out)) {
+        if (tree_.distance[v] != kUnreached) continue;
+        throw Error(
+            fmt::format("the distance to {} overflows: the weights on its way add up to more than {:.2g}",
+                        round_.name(v).spelling(), std::numeric_limits<double>::max()));
+      }
+    });
   }
 
   void take(Offer const& offer) {
@@ -159,6 +175,7 @@ class DeltaStepping {
   PerWorker<std::vector<Offer>> won_;
   Mail<Offer> mail_;
   Least least_posted_;
+  std::atomic<bool> overflowed_ = false;
 };
 
 class ShortestPaths final : public Analysis {
@@ -189,7 +206,7 @@ class ShortestPaths final : public Analysis {
 }  // namespace
 
 std::unique_ptr<Analysis> make_sssp(Setup& setup) {
-  return std::make_unique<ShortestPaths>(setup.keys.required_text("source"));
+  return std::make_unique<ShortestPaths>(setup.named.emplace_back(setup.keys.required_text("source")));
 }
 
 }  // namespace freshet

@@ -14,7 +14,8 @@ class LiveJacobi final : public Analysis {
   explicit LiveJacobi(Problem const& problem) : system_(problem) {}
 
   Facts compute(Round& round) override {
-    Convergence progress(system_);
+    using enum Convergence::Next;
+    convergence_.begin();
     tune(round);
     for (std::int64_t iterations = 1;; ++iterations) {
       system_.seed(round);
@@ -22,12 +23,14 @@ class LiveJacobi final : public Analysis {
       bool const steady = round.close();
       Totals totals = system_.measure(round);
       if (steady && tune(round)) {
-        progress.restart();
-      } else if (progress.settled(round, totals, steady)) {
-        if (round.first() != round.last() || round.wants_witness()) totals = certify(round);
-        return system_.facts(iterations, system_.residual(totals));
-      } else {
+        convergence_.restart();
+      } else if (auto const next = convergence_.judge(round, totals, steady); next == step) {
         system_.step(round);
+      } else if (next == start_afresh) {
+        system_.forget(round);
+      } else {
+        if (round.first() != round.last() || round.wants_witness()) totals = certify(round);
+        return convergence_.facts(iterations, totals);
       }
       round.advance();
     }
@@ -50,6 +53,7 @@ class LiveJacobi final : public Analysis {
   }
 
   System system_;  // a round starts from the last one's vector
+  Convergence convergence_{system_};
   std::optional<Position> tuned_at_;
 };
 

@@ -2,10 +2,13 @@
 //
 // The saved residual takes in the changes, r ← r + αΔᵀz − (e_new − e_old)·z. Where it stands out, it is
 // pushed to the neighbours. When what is left, thinly spread, adds up to more than the tolerance, whole
-// sweeps clear it. Exact because every row is read as it was at the round's position. Nothing drifts,
-// because each sweep computes r afresh from z, and rounding is given no time to pile up between sweeps.
+// sweeps clear it. Exact because every row is read as it was at the round's position.
+//
+// The saved r is a running sum, and carries the rounding of all that has passed through it. A bound on that
+// counts in the residual, and before it matters a sweep computes r afresh from z.
 #include <cmath>
 
+#include "base/compensated_sum.hpp"
 #include "kernels/solver/convergence.hpp"
 
 namespace freshet {
@@ -16,8 +19,8 @@ constexpr double kPushAdvantage = 16;
 // Pushing gives way to sweeps past this share of a sweep's work, or at once past this share of changes.
 constexpr double kMostPushed = 0.25;
 constexpr double kMostChanged = 1.0 / 64;
-// Sweep at the latest after this many sweeps' worth of additions to r.
-constexpr double kMostUnswept = 64;
+// The share of the tolerance that rounding may take up before r is computed afresh.
+constexpr double kMostRounding = 0.25;
 // Katz's α is looked at again when this share of the arcs has changed, or the top score has doubled.
 constexpr double kRetuneShare = 1.0 / 16;
 
@@ -42,19 +45,16 @@ class Refinement final : public Analysis {
     listed_.grow(round.cover());
     double const changed = round.group().sum(static_cast<double>(round.changes().size()));
     changed_ += changed;
-    unswept_ += changed;
-    if (changed > kMostChanged * size() || unswept_ > kMostUnswept * size() || needs_tuning(totals_)) {
+    if (changed > kMostChanged * size() || needs_sweep()) {
       system_.seed(round);
       return resweep(round);
     }
     take_in_changes(round);
     push_locally(round);
-    if (needs_tuning(totals_)) return resweep(round);
-    // ‖r − mean(r)‖₁ is at most Σ|r| + |Σr|, and these running totals cost nothing per vertex.
-    double const bound = std::abs(totals_.abs_r) + (system_.is_pagerank() ? std::abs(totals_.r) : 0);
-    if (bound <= budget() && totals_.vertices > 0)
-      return system_.facts(iterations_, bound / system_.scale(totals_));
-    return sweep(round);
+    if (needs_sweep()) return resweep(round);
+    // The running totals cost nothing per vertex.
+    return system_.residual(totals_) <= system_.problem.tol ? system_.facts(iterations_, totals_)
+                                                            : sweep(round);
   }
 
   Table table(Round& round) override { return system_.table(round); }
@@ -68,13 +68,21 @@ class Refinement final : public Analysis {
     Totals change;
     double work = 0;
     double pending = 0;
+    double additions = 0;  // to r
+    double moved = 0;      // by those, whatever their signs
     Step operator+(Step const& other) const {
-      return {change + other.change, work + other.work, pending + other.pending};
+      return {change + other.change, work + other.work, pending + other.pending, additions + other.additions,
+              moved + other.moved};
     }
   };
 
   [[nodiscard]] double size() const { return totals_.vertices + totals_.arcs; }
   [[nodiscard]] double budget() const { return system_.problem.tol * system_.scale(totals_); }
+
+  [[nodiscard]] bool needs_sweep() const {
+    return totals_.vertices == 0 || !totals_.is_sound() || needs_tuning(totals_) ||
+           !(system_.allowance(totals_) <= kMostRounding * system_.problem.tol);
+  }
 
   // ---- Around the changes.
 
@@ -83,6 +91,7 @@ class Refinement final : public Analysis {
     OwnedRange const fresh = system_.grow(round.cover());
     step_.change.vertices += fresh.to - fresh.from;
     step_.change.x += system_.b * (fresh.to - fresh.from);
+    step_.change.least_x = system_.b;
     for (LoggedHalf const& half : round.changes()) {
       if (half.side != Side::out) continue;
       Owned const u = half.row;
@@ -100,6 +109,8 @@ class Refinement final : public Analysis {
   void add(Vertex v, double amount) {
     double const before = system_.r[v];
     double const after = system_.r[v] = before + amount;
+    ++step_.additions;
+    step_.moved += std::abs(amount);
     if (v.is_ghost()) {
       if (!std::exchange(listed_[v], true)) owed_.push_back(v);
       return;
@@ -116,12 +127,12 @@ class Refinement final : public Analysis {
   }
 
   void push(Rows& rows, Owned u) {
-    double const residual = system_.r[u];
-    double const correction = residual / system_.e(u);
-    system_.z[u] += correction;
-    step_.change.x += residual;
+    // What z really moves by, so that its own rounding is no error in r.
+    double const before = std::exchange(system_.z[u], system_.stepped(u));
+    double const correction = system_.z[u] - before;
+    step_.change.x += system_.e(u) * correction;
     step_.change.top_x = std::max(step_.change.top_x, system_.e(u) * system_.z[u]);
-    add(u, -residual);
+    add(u, -system_.e(u) * correction);
     Neighbours const targets = rows.row(u, Side::out);
     for (Vertex const v : targets) add(v, system_.alpha * correction);
     step_.work += static_cast<double>(targets.size() + 1);
@@ -144,11 +155,10 @@ class Refinement final : public Analysis {
       pushing.swap(active_);
       for (Owned const u : pushing) step_.pending += system_.degree[u] + 1;
       Step const all = round.group().sum(std::exchange(step_, {}));
+      count_rounding(all, round.group().size());
       totals_ = totals_ + all.change;
       work += all.work;
-      unswept_ += all.work;
-      bool const stop =
-          all.pending == 0 || work + all.pending > kMostPushed * size() || needs_tuning(totals_);
+      bool const stop = all.pending == 0 || work + all.pending > kMostPushed * size() || needs_sweep();
       for (Owned const u : pushing) {
         listed_[u] = false;
         if (!stop && stands_out(u)) push(round.rows(), u);
@@ -157,33 +167,42 @@ class Refinement final : public Analysis {
     }
   }
 
+  // An addition rounds its amount, an entry of r and the totals, eight times in all, and none of those
+  // numbers is above Σ|r| + moved. Σx is rounded once more.
+  void count_rounding(Step const& step, int ranks) {
+    double const largest = std::abs(totals_.abs_r) + step.moved;
+    system_.rounding += kRoundoff * (8 * (step.additions + ranks) * largest + totals_.x);
+  }
+
   // ---- Over the whole graph.
 
   Facts resweep(Round& round) {
     if (needs_tuning(totals_)) tune(round);
     system_.pull(round);
     ++iterations_;
-    unswept_ = 0;
     return sweep(round);
   }
 
-  // From a true r.
+  // From an r that is up to date.
   Facts sweep(Round& round) {
-    for (Convergence progress(system_);; ++iterations_) {
+    using enum Convergence::Next;
+    for (convergence_.begin();; ++iterations_) {
       totals_ = system_.measure(round);
       if (needs_tuning(totals_)) {
         tune(round);
-        progress.restart();
-      } else if (progress.settled(round, totals_, true)) {
-        break;
-      } else {
+        convergence_.restart();
+      } else if (auto const next = convergence_.judge(round, totals_, true); next == step) {
         system_.step(round);
+      } else if (next == start_afresh) {
+        tune(round);
+        system_.forget(round);
+      } else {
+        break;
       }
       system_.pull(round);
-      unswept_ = 0;
     }
     if (changed_ == 0) top_when_tuned_ = totals_.top_x;
-    return system_.facts(iterations_, system_.residual(totals_));
+    return convergence_.facts(iterations_, totals_);
   }
 
   // As αλ nears 1 some score grows without bound, so a doubled top score gives warning in time.
@@ -198,6 +217,7 @@ class Refinement final : public Analysis {
   }
 
   System system_;
+  Convergence convergence_{system_};
   Totals totals_;
   Step step_;               // this rank's part of what totals_ lacks
   PerVertex<bool> listed_;  // in active_ or owed_
@@ -206,7 +226,6 @@ class Refinement final : public Analysis {
   double threshold_ = 0;
   double changed_ = 0;  // halves, since α was picked
   double top_when_tuned_ = 0;
-  double unswept_ = 0;
   std::int64_t iterations_ = 0;
 };
 

@@ -31,6 +31,10 @@ def counters(summary):
     return {name: summary[name] for name in COUNTERS}
 
 
+def notices(events):
+    return [event["message"] for event in events if event["event"] == "notice"]
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]

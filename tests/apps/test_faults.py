@@ -31,7 +31,7 @@ def test_full_disk_leaves_the_last_checkpoint(freshet, ranks):
     job.process.stdin.close()
     (message,) = complaints(job)
     assert "cannot write to saved/" in message and "File too large" in message
-    assert set(before) <= set(os.listdir(freshet.folder / "saved"))
+    assert sorted(os.listdir(freshet.folder / "saved")) == before, "no rank's new part stays"
     assert freshet.events(*saving)[-1]["edges"] == 10
 
 

@@ -1,7 +1,5 @@
 """--http answers during a run, says which positions each answer is about, and holds up nothing."""
 
-import http.client
-import json
 import random
 import socket
 import time
@@ -9,35 +7,7 @@ from urllib.parse import quote
 
 import pytest
 from feeds import path
-
-
-class Served:
-    def __init__(self, freshet, *arguments, ranks=1):
-        self.job = freshet.start(*arguments, "--http", 0, ranks=ranks)
-        self.address = self.job.wait_for("start")["http"]
-
-    def fetch(self, target, method="GET"):
-        connection = http.client.HTTPConnection(self.address, timeout=60)
-        connection.request(method, target)
-        with connection.getresponse() as response:
-            return response.status, response.read().decode()
-
-    def get(self, target, status=200):
-        got, body = self.fetch(target)
-        assert got == status, body
-        return json.loads(body)
-
-    def status_when(self, condition):
-        deadline = time.monotonic() + 60
-        while not condition(status := self.get("/status")):
-            assert time.monotonic() < deadline, status
-            time.sleep(0.01)
-        return status
-
-    def feed(self, text, position):
-        self.job.send(text)
-        return self.status_when(lambda status: status["position"] == position and {position} == {
-            analysis.get("first") for analysis in status["analyses"].values()})
+from served import Served
 
 
 def test_answers_follow_the_stream(freshet, ranks):
@@ -131,3 +101,33 @@ def test_slow_clients_hold_up_neither_ingest_nor_the_end(freshet):
             clients[2].sendall(b"s")
             time.sleep(0.05)
     served.job.finish()
+
+
+@pytest.mark.parametrize("start, more", [(b"GET /", b"a" * 9999),
+                                         (b"GET /status HTTP/1.1\r\n", b"A: b\r\n" * 999)])
+def test_a_request_that_never_ends_is_refused(freshet, start, more, ranks):
+    served = Served(freshet, "--stream", "-", ranks=ranks)
+    with socket.create_connection(served.address.split(":"), timeout=60) as client:
+        client.sendall(start + more * 100)
+        assert client.recv(12) == b"HTTP/1.1 431"
+    assert served.get("/status")["position"] == 0
+
+
+def test_the_longest_names_fit_in_a_request(freshet):
+    served = Served(freshet, "--stream", "-", "-a", "degree")
+    one, other = "é" * 2048, "ü" * 2047 + "+"
+    served.feed(f"{one} {other}\n", 1)
+    assert served.get(f"/reach?from={quote(one)}&to={quote(other)}")["distance"] == 1
+    assert served.fetch("/status", "HEAD") == (200, "")
+
+
+def test_dawdling_clients_keep_nobody_out_and_are_dropped(freshet, ranks):
+    served = Served(freshet, "--stream", "-", ranks=ranks)
+    clients = [socket.create_connection(served.address.split(":"), timeout=60) for _ in range(300)]
+    for client in clients[-20:]:
+        client.sendall(b"GET /")
+    assert served.get("/status")["position"] == 0
+    with pytest.raises(ConnectionError):
+        for _ in range(120):
+            clients[-1].sendall(b"s")
+            time.sleep(0.5)

@@ -124,6 +124,34 @@ def test_a_signal_requeues_a_long_job_and_scancel_ends_it(launcher, monkeypatch)
     assert job.field("Restarts") == "1"
 
 
+@pytest.mark.parametrize("state", ["CANCELLED", "TIMEOUT"])
+def test_a_job_that_slurm_ends_saves_first(launcher, state, monkeypatch):
+    """Each rank takes longer to save than a launcher would wait."""
+    generate(10, 12_000)
+    monkeypatch.setenv("LD_PRELOAD", os.path.join(os.path.dirname(PROGRAM), "tests/apps/libfaulty_files.so"))
+    monkeypatch.setenv("SLOW_SYNC", "freshet-checkpoint.1")
+    job = Job(HYBRID, *INPUT, "--rate", 10, "--checkpoint", "saved", "--out", "out", sbatch=["--time=60"])
+    wait_until(lambda: events("out", "ingest"))
+    if state == "CANCELLED":
+        call("scancel", job.id)
+    else:
+        call("scontrol", "update", f"JobId={job.id}", "EndTime=now+1")
+    job.finish(state=state)
+    assert events("out", "checkpoint")[0]["position"] == events("out", "summary")[0]["changes"] > 0
+
+
+@pytest.mark.parametrize("variable", ["FRESHET_MPI", "SLURM_MPI_TYPE"])
+def test_a_site_chooses_the_mpi_plugin(monkeypatch, variable):
+    monkeypatch.setenv(variable, "none-such")
+    assert "none-such" in Job(HYBRID, "--graph", "rmat:scale=6").finish(1)
+
+
+def test_other_commands_run_in_a_step_without_pmi():
+    call(PROGRAM, "run", "--graph", "rmat:scale=6", "-a", "degree", "--out", "out")
+    for command in (["--version"], ["verify", "out"], ["report", "out"]):
+        assert call("srun", "--mpi=none", PROGRAM, *command).stdout
+
+
 def test_a_job_that_gets_no_further_is_not_requeued(monkeypatch):
     arguments = ["--stream", "tcp://127.0.0.1:7000"]  # to which nobody sends
     call(PROGRAM, "run", *arguments, "--checkpoint", "saved", "--max-time", 0.1, status=3)

@@ -124,5 +124,33 @@ TEST(Group, ARankWithoutRoomForItsMailFailsThemAll) {
   EXPECT_EQ(group.sum(1), group.size());
 }
 
+TEST(Group, MergesInTheOrderOfTheRanks) {
+  struct Digits {
+    std::uint64_t value;
+    std::uint64_t power;
+    Digits operator+(Digits const& after) const {
+      return {value * after.power + after.value, power * after.power};
+    }
+  };
+  Group& group = world();
+  auto const digit = [](Rank rank) { return Digits{static_cast<std::uint64_t>(number(rank) + 1), 10}; };
+  Digits expected{0, 1};
+  for (Rank const rank : group.ranks()) expected = expected + digit(rank);
+  Mail<int> mail(group.size());
+  EXPECT_EQ(group.sum(digit(group.rank())).value, expected.value);
+  EXPECT_EQ(group.exchange(mail, digit(group.rank())).value, expected.value);
+}
+
+TEST(Group, TheLowestRankThatFailedGivesTheMessage) {
+  Group& group = world();
+  for (Rank const lowest : group.ranks()) {
+    auto const work = [&] {
+      if (group.rank() >= lowest) throw Error(std::to_string(number(group.rank())));
+    };
+    EXPECT_THAT([&] { group.together(work); },
+                testing::ThrowsMessage<SharedFailure>(testing::StrEq(std::to_string(number(lowest)))));
+  }
+}
+
 }  // namespace
 }  // namespace freshet::test

@@ -77,6 +77,7 @@ extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size
                   .directed = (data[2] & 2) != 0,
                   .wants_times = (data[2] & 4) != 0};
   if ((data[2] & 8) != 0) spec.max_time_jump = 100;
+  spec.skips_bad_lines = (data[2] & 16) != 0;
   if (auto const whole = digest_of(spec, 1)) require(digest_of(spec, 2).value_or(*whole) == *whole);
   return 0;
 }

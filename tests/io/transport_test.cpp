@@ -96,6 +96,26 @@ TEST(Archives, ReadLikeTheirContent) {
   }
 }
 
+TEST(Archives, GzipMayBePaddedWithZeros) {
+  for (std::size_t const zeros : {1, 512, 300'000}) {
+    std::string const padded = gzipped("1 2\n") + std::string(zeros, '\0');
+    EXPECT_EQ(read_text(padded).changes, "1>2;");
+    EXPECT_THAT(read_text(padded + "rubbish").faults, HasSubstr("damaged"));
+  }
+}
+
+// As from `zstd --long=31` on a pipe, which cannot know how little follows.
+TEST(Archives, ZstdMayHaveAnyWindow) {
+  std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> const context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_contentSizeFlag, 0);
+  std::string packed(100, '\0');
+  packed.resize(ZSTD_compress2(context.get(), packed.data(), packed.size(), "1 2\n", 4));
+  for (int const window_log : {28, 31}) {
+    packed[5] = static_cast<char>((window_log - 10) << 3);  // the frame's Window_Descriptor
+    EXPECT_EQ(read_text(packed).changes, "1>2;");
+  }
+}
+
 TEST(Archives, CutOffOrDamagedAreFatal) {
   for (auto* const pack : {gzipped, zstd_packed}) {
     std::string const packed = pack("1 2\n3 4\n");

@@ -25,7 +25,7 @@ class Validity : public testing::TestWithParam<std::tuple<bool, int>> {
 };
 
 INSTANTIATE_TEST_SUITE_P(DirectionAndWorkers, Validity,
-                         testing::Combine(testing::Bool(), testing::Values(1, 2)));
+                         testing::Combine(testing::Bool(), testing::Values(1, 4)));
 
 TEST_P(Validity, LiveRoundsAmidChurn) {
   RunOptions run = options(live_kernels("witness=true,every=20ms"));

@@ -154,11 +154,12 @@ TEST(Communities, HaveTheStatedModularity) {
             "right");
 }
 
-TEST(Communities, AreConnectedOnACopy) {
+TEST(Communities, AreConnected) {
   std::string const one = "vertex,community;a,a;b,a;c,a";
   EXPECT_THAT(judge(undirected("a b;c"), "communities", one, {{"modularity", 0}}),
               IsWrong("no path within it"));
-  EXPECT_EQ(judge_tracked(undirected("a b;c"), "communities", one, {{"modularity", 0}}), "right");
+  EXPECT_THAT(judge_tracked(undirected("a b;c"), "communities", one, {{"modularity", 0}}),
+              IsWrong("no path within it"));
 }
 
 TEST(Subgraph, MayMatchNoSingleMoment) {

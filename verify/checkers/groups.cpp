@@ -65,7 +65,7 @@ Objection check_communities(Answer const& answer, Graph const& graph) {
   std::vector<Vertex> leader(graph.size());
   for (Vertex v = 0; v < graph.size(); ++v)
     leader[v] = first_member.emplace(answer.text(v, 1), v).first->second;
-  if (Vertex const v = answer.claim().mode == "copy" ? find_stray(graph, leader) : kNobody; v != kNobody) {
+  if (Vertex const v = find_stray(graph, leader); v != kNobody) {
     return fmt::format("{} and {} are in one community, but no path within it joins them",
                        answer.name(leader[v]), answer.name(v));
   }

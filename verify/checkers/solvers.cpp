@@ -36,6 +36,14 @@ Vector pagerank_step(Graph const& graph, double alpha, Vector const& x) {
   return next;
 }
 
+// A solver may stop where α is so near its limit that a thousand iterations gain next to nothing.
+bool gave_up(Claim const& claim) {
+  constexpr double kNearOne = 1 - 1e-4;
+  auto const* const reason = find_fact<std::string>(claim, "reason");
+  return reason != nullptr && *reason == "slow" && number_fact(claim, "iterations") > 1000 &&
+         (claim.kind == "katz" || number_fact(claim, "alpha") > kNearOne);
+}
+
 Objection compare_residual(Claim const& claim, double truth, double rounding) {
   double const stated = number_fact(claim, "residual");
   double const slack = 1e-6 * stated + rounding;
@@ -47,7 +55,7 @@ Objection compare_residual(Claim const& claim, double truth, double rounding) {
   if (converged && stated > number_fact(claim, "tol")) {
     refuse("it is called converged, but its residual {:.7g} is above tol", stated);
   }
-  if (!converged && (tracked || claim.final) && stated > rounding) {
+  if (!converged && (tracked || claim.final) && stated > rounding && !gave_up(claim)) {
     refuse("a {} result must converge, but its residual is {:.7g}", tracked ? "tracked" : "final", stated);
   }
   return {};

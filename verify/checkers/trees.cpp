@@ -71,7 +71,7 @@ class Tree {
 
   [[nodiscard]] Objection check_arc(Vertex from, Vertex to, double weight) const {
     double const offer = distance_[from] + weight;
-    if (offer == kUnreached || offer == distance_[to]) return {};
+    if (distance_[from] == kUnreached || (offer != kUnreached && offer == distance_[to])) return {};
     if (distance_[to] == kUnreached) {
       return fmt::format("{} is not reached, but {} is, and has an edge to it", name(to), name(from));
     }

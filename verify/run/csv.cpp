@@ -5,7 +5,7 @@
 #include <memory>
 
 #include <csv.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "verify/reading.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/event_log.hpp"
 #include "io/source.hpp"
@@ -37,7 +37,7 @@ class Reader {
 
   [[nodiscard]] std::string locate(std::string const& source) const {
     bool const is_path =
-        source != "-" && source != kPushed && !source.starts_with("tcp://") && !source.starts_with("rmat:");
+        source != "-" && source != kPushed && !source.starts_with(kTcp) && !source.starts_with("rmat:");
     return is_path ? resolve(source) : source;
   }
 
@@ -64,6 +64,13 @@ class Reader {
               .max_time_jump = optional_field<double>(event, "max_time_jump"),
               .limit = optional_field<std::uint64_t>(event, "limit"),
               .skip_bad_lines = text(event, "on_bad_line") == "skip"};
+    for (Json const& reset :
+         optional_field<std::vector<Json>>(event, "clock_resets").value_or(std::vector<Json>())) {
+      inputs.clock_history.resets.push_back(
+          {Position{field<std::uint64_t>(reset, "position")}, field<double>(reset, "after")});
+    }
+    if (auto const until = optional_field<std::uint64_t>(event, "jumps_skipped_until"))
+      inputs.clock_history.jumps_skipped_until = Position{*until};
     if (inputs.graph) inputs.graph = locate(*inputs.graph);
     for (std::string& stream : inputs.streams) stream = locate(stream);
   }

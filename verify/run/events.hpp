@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "partition/clock_history.hpp"
 #include "verify/claim.hpp"
 
 namespace freshet::verify {
@@ -24,6 +25,7 @@ struct Inputs {
   std::optional<double> max_time_jump;
   std::optional<std::uint64_t> limit;
   bool skip_bad_lines = false;
+  ClockHistory clock_history;
 };
 
 struct Round {

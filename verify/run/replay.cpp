@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "io/source.hpp"
@@ -13,9 +13,9 @@ namespace {
 // A name under /dev/fd, as a shell's <(...) gives, meant something only to the run's own process.
 bool is_fleeting(std::string const& location) {
   std::error_code ignored;
-  return location == "-" || location == kPushed || location.starts_with("tcp://") ||
-         location == "/dev/stdin" || location.starts_with("/dev/fd/") ||
-         location.starts_with("/proc/self/") || std::filesystem::is_other(location, ignored);
+  return location == "-" || location == kPushed || location.starts_with(kTcp) || location == "/dev/stdin" ||
+         location.starts_with("/dev/fd/") || location.starts_with("/proc/self/") ||
+         std::filesystem::is_other(location, ignored);
 }
 
 Edit edit_at(ChangeBlock const& block, std::size_t i) {
@@ -36,6 +36,7 @@ class Replayer {
   Replay run() && {
     if (inputs_.graph && !read(SourceSpec::Role::graph, *inputs_.graph)) return std::move(replay_);
     replay_.has_graph = true;
+    reset_clock_if_due();
     for (std::string const& stream : inputs_.streams) {
       if (at_limit() || !read(SourceSpec::Role::stream, stream)) return std::move(replay_);
     }
@@ -45,6 +46,12 @@ class Replayer {
 
  private:
   [[nodiscard]] bool at_limit() const { return replay_.history.position() == limit_; }
+
+  void reset_clock_if_due() {
+    for (ClockReset const& reset : inputs_.clock_history.resets) {
+      if (number(reset.position) == replay_.history.position()) replay_.history.reset_clock(reset.after);
+    }
+  }
 
   // Returns whether it got to the source's end.
   bool read(SourceSpec::Role role, std::string const& location) {
@@ -61,7 +68,13 @@ class Replayer {
                                      .graph_location = inputs_.graph.value_or(""),
                                      .wants_times = inputs_.window || inputs_.max_time_jump,
                                      .max_time_jump = inputs_.max_time_jump,
-                                     .clock = replay_.history.clock()});
+                                     .clock = replay_.history.clock(),
+                                     .skips_bad_lines = inputs_.skip_bad_lines});
+    if (auto const until = inputs_.clock_history.jumps_skipped_until) {
+      source->skip_all_jumps(is_graph
+                                 ? ~std::uint64_t{0}
+                                 : number(*until) - std::min(number(*until), replay_.history.position()));
+    }
     std::uint64_t lines = 0;
     for (Piece piece; !piece.last; lines += piece.lines) {
       source->read(piece);
@@ -72,6 +85,7 @@ class Replayer {
           pass(*fault, location, lines);
         if (i == piece.block.changes.size()) break;
         (replay_.history.*(is_graph ? &History::load : &History::append))(edit_at(piece.block, i));
+        if (!is_graph) reset_clock_if_due();
       }
     }
     return true;

@@ -1,5 +1,5 @@
 // Communities, tracked and on a copy. play_checked() works out every round's modularity again, and checks
-// that a copy's communities are connected. `gather=` keeps small graphs spread over the ranks.
+// that its communities are connected. `gather=` keeps small graphs spread over the ranks.
 #include <set>
 
 #include <gmock/gmock.h>
@@ -74,6 +74,20 @@ TEST(Communities, AreConnected) {
   }
 }
 
+// Paths and trees come apart at every deletion, and the cliques put off a fresh start.
+TEST(Communities, StayConnectedBetweenFreshStarts) {
+  for (unsigned seed = 0; seed < 4; ++seed) {
+    std::string stream = churn(seed, 400, 500, 0);
+    std::string const graph = clique(1000, 90) + stream;
+    std::ranges::replace(stream, '+', '-');
+    auto const played = play_checked(
+        {graph,
+         stream.substr(0, stream.find('\n', 1200) + 1) + churn(seed + 9, 420, 100, 0.3),
+         {.directed = seed == 1, .batch = 2 + 5 * seed, .sync = true, .analyses = {"communities"}}});
+    if (played) EXPECT_EQ(std::ranges::count(history<bool>(*played, "communities", "fresh"), true), 1);
+  }
+}
+
 TEST(Communities, AVertexFollowsItsEdges) {
   std::string cliques;
   for (int first = 0; first < 200; first += 20) cliques += clique(first, 20);
@@ -133,7 +147,7 @@ TEST(Communities, StayExactWhileIngestRunsAhead) {
                                        .batch = 4,
                                        .rate = 3000,
                                        .analyses = {"communities:gather=1000"},
-                                       .threads = directed ? 2 : 1},
+                                       .threads = directed ? 4 : 1},
                                       &dawdler});
     if (played) EXPECT_EQ(played->results("communities").back().mode, Mode::track);
   }

@@ -77,7 +77,7 @@ TEST(Triangles, StayExactWhileIngestRunsAhead) {
                                        .batch = 8,
                                        .rate = 20'000,
                                        .analyses = kBothCounts,
-                                       .threads = directed ? 1 : 2},
+                                       .threads = directed ? 1 : 4},
                                       &dawdler});
     if (played) EXPECT_EQ(played->results("triangles").back().mode, Mode::track);
   }

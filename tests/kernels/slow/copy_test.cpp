@@ -53,7 +53,7 @@ TEST(Copy, ResultsAreValidAmidChanges) {
                        .batch = 8,
                        .rate = 20'000,
                        .analyses = all_on_copy("witness=true,every=20ms"),
-                       .threads = seed < 2 ? 1 : 2};
+                       .threads = seed < 2 ? 1 : 3};
     options.analyses.push_back("sssp:as=listed,source=1,witness=true,every=20ms,vertices=" + names);
     options.analyses.emplace_back("kcore:as=near,around=1,hops=2,witness=true,every=20ms");
     // The starting graph has no weights, so the first ones come while a copy is being taken.

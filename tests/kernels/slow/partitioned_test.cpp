@@ -33,7 +33,7 @@ TEST(Sssp, ZeroWeightsStillGiveATree) {
   std::string graph;
   for (char const c : grid(20, 20)) graph += c == ';' ? std::string(" 0;") : std::string(1, c);
   auto const played = play_checked(
-      {.graph = graph, .options = {.graph_columns = kWeighted, .analyses = {"sssp:source=7"}, .threads = 2}});
+      {.graph = graph, .options = {.graph_columns = kWeighted, .analyses = {"sssp:source=7"}, .threads = 3}});
   if (played) EXPECT_EQ(played->value("sssp", "399"), 0);
 }
 

@@ -1,0 +1,157 @@
+#include "io/jump_guard.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "io/formats/format.hpp"
+
+namespace freshet {
+namespace {
+
+constexpr int kLinesToAgree = 16;
+constexpr std::uint64_t kMostLinesHeld = 1024;  // with those that have no time
+
+// Changes that are to be bad lines, in order, each with its cause.
+using Refusals = std::vector<std::pair<std::size_t, std::string>>;
+
+// Appends the lines of `from` that come after the first `begin`, up to line `end`.
+void append_lines(Piece& to, Piece const& from, std::uint64_t begin, std::uint64_t end,
+                  Refusals const& refusals = {}) {
+  ChangeBlock const& block = from.block;
+  auto const is_taken = [&](std::uint64_t line) { return line > begin && line <= end; };
+  auto const renumbered = [&](std::uint64_t line) { return line == 0 ? 0 : to.lines + line - begin; };
+  auto fault = from.faults.begin();
+  auto refusal = refusals.begin();
+  for (std::size_t i = 0; i <= block.changes.size(); ++i) {
+    for (; fault != from.faults.end() && fault->changes_before == i; ++fault) {
+      if (fault->line != 0 && !is_taken(fault->line)) continue;
+      to.faults.push_back({fault->kind, renumbered(fault->line), to.block.changes.size(), fault->cause});
+    }
+    if (i == block.changes.size() || !is_taken(from.change_lines[i])) continue;
+    std::uint64_t const line = renumbered(from.change_lines[i]);
+    if (refusal != refusals.end() && refusal->first == i) {
+      if (to.faults.empty() || to.faults.back().line != line)  // a line may give both arcs
+        to.faults.push_back({Fault::Kind::bad_line, line, to.block.changes.size(), refusal->second});
+      ++refusal;
+      continue;
+    }
+    auto const repacked = [&](PackedName name) { return to.block.texts.pack(block.texts.unpack(name)); };
+    Change const& change = block.changes[i];
+    add_change(to.block, {repacked(change.source), repacked(change.target), change.op},
+               block.weights.empty() ? 1 : block.weights[i], block.times.empty() ? kNoTime : block.times[i]);
+    to.change_lines.push_back(static_cast<std::uint32_t>(line));
+  }
+  level(to.block);
+  to.lines += end - begin;
+}
+
+class JumpGuard final : public Source {
+ public:
+  JumpGuard(std::unique_ptr<Source> source, SourceSpec const& spec)
+      : source_(std::move(source)),
+        most_(spec.max_time_jump.value()),
+        clock_(spec.clock.value_or(kNoClock)),
+        skips_(spec.skips_bad_lines) {}
+
+  [[nodiscard]] SourceTraits traits() const override { return source_->traits(); }
+  void divide(Share share) override { source_->divide(share); }  // only one without times is divisible
+  void set_clock(double clock) override { clock_ = clock; }
+  void skip_all_jumps(std::uint64_t changes) override { strict_changes_ = changes; }
+  void check_complete(std::uint64_t records) const override { source_->check_complete(records); }
+
+  void read(Piece& piece) override {
+    source_->read(piece);
+    bool const silent = piece.lines == 0;
+    if (held_.lines > 0) {
+      append_lines(held_, piece, 0, piece.lines);
+      replace_lines(piece, held_);
+    }
+    screen(piece);
+    delivered_ += piece.block.changes.size();
+    if (held_.lines == 0) told_of_wait_ = false;
+    if (held_.lines == 0 || !silent || std::exchange(told_of_wait_, true)) return;
+    piece.line_notices.push_back({piece.lines + 1, piece.block.changes.size(),
+                                  fmt::format("{}; the line waits until {} in a row agree on such a time",
+                                              describe(held_.block.times.front()), kLinesToAgree)});
+  }
+
+ private:
+  enum class Jump { wild, real, undecided };
+
+  [[nodiscard]] bool jumps(double time) const { return clock_ != kNoClock && time - clock_ > most_; }
+  [[nodiscard]] std::string describe(double time) const {
+    return fmt::format("the time {} is {} s ahead of the clock, and --max-time-jump allows {} s", time,
+                       time - clock_, most_);
+  }
+
+  // Empties `lines`.
+  static void replace_lines(Piece& piece, Piece& lines) {
+    std::swap(piece.block, lines.block);
+    piece.faults.swap(lines.faults);
+    piece.change_lines.swap(lines.change_lines);
+    piece.lines = lines.lines;
+    lines.clear();
+  }
+
+  void screen(Piece& piece) {
+    Refusals refusals;
+    std::uint64_t decided = piece.lines;
+    for (std::size_t i = 0; i < piece.block.times.size() && decided == piece.lines; ++i) {
+      double const time = piece.block.times[i];
+      if (time == kNoTime) continue;
+      if (!jumps(time)) {
+        clock_ = std::max(clock_, time);
+        continue;
+      }
+      std::size_t const kept = i - refusals.size();
+      Jump const jump = skips_ && delivered_ + kept >= strict_changes_ ? judge(piece, i) : Jump::wild;
+      if (jump == Jump::wild) refusals.emplace_back(i, describe(time));
+      if (jump == Jump::undecided) decided = piece.change_lines[i] - 1;
+      if (jump != Jump::real) continue;
+      piece.line_notices.push_back({piece.change_lines[i], kept,
+                                    fmt::format("{}; but {} lines in a row agree, so the clock moves on",
+                                                describe(time), kLinesToAgree)});
+      clock_ = time;
+    }
+    if (refusals.empty() && decided == piece.lines) return;
+    Piece passed;
+    append_lines(passed, piece, 0, decided, refusals);
+    if (decided < piece.lines) append_lines(held_, piece, decided, piece.lines);
+    replace_lines(piece, passed);
+  }
+
+  // By the lines that follow the change `first`.
+  [[nodiscard]] Jump judge(Piece const& piece, std::size_t first) const {
+    std::vector<std::uint32_t> const& lines = piece.change_lines;
+    std::uint64_t const horizon = lines[first] + kMostLinesHeld;
+    double latest = piece.block.times[first];
+    int agreeing = 1;
+    for (std::size_t i = first + 1; i < lines.size() && lines[i] < horizon; ++i) {
+      double const time = piece.block.times[i];
+      if (time == kNoTime || lines[i] == lines[i - 1]) continue;
+      if (!jumps(time) || std::abs(time - latest) > most_) return Jump::wild;
+      if (++agreeing == kLinesToAgree) return Jump::real;
+      latest = std::max(latest, time);
+    }
+    return piece.last || piece.lines >= horizon ? Jump::wild : Jump::undecided;
+  }
+
+  std::unique_ptr<Source> source_;
+  double most_;
+  double clock_;
+  bool skips_;
+  std::uint64_t strict_changes_ = 0;
+  std::uint64_t delivered_ = 0;
+  Piece held_;  // from a line that jumps
+  bool told_of_wait_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> guard_against_jumps(std::unique_ptr<Source> source, SourceSpec const& spec) {
+  return std::make_unique<JumpGuard>(std::move(source), spec);
+}
+
+}  // namespace freshet

@@ -1,0 +1,44 @@
+#include "io/output/folder_lock.hpp"
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+
+namespace freshet {
+
+FolderLock::FolderLock(std::string const& folder, std::string_view option)
+    : path_(fmt::format("{}/.freshet-{}.lock", folder, option)) {
+  std::string const cannot = fmt::format("cannot use {} for --{}", folder, option);
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw Error(fmt::format("{}: {}", cannot, error.message()));
+  do {  // again if the last holder removed the file in between
+    file_ = Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    if (file_.number() < 0) throw_errno(cannot);
+    struct flock whole {};
+    whole.l_type = F_WRLCK;
+    if (fcntl(file_.number(), F_OFD_SETLK, &whole) == 0) continue;
+    if (errno == EAGAIN || errno == EACCES) throw Error(cannot + ": another run is using it");
+    notices_.push_back(
+        fmt::format("{} cannot be locked ({}), so make sure that no other run uses it for --{}", folder,
+                    std::strerror(errno), option));
+    return;
+  } while (!has_named_file());
+}
+
+FolderLock::~FolderLock() { unlink(path_.c_str()); }
+
+bool FolderLock::has_named_file() const {
+  struct stat held {};
+  struct stat named {};
+  return fstat(file_.number(), &held) == 0 && stat(path_.c_str(), &named) == 0 && held.st_ino == named.st_ino;
+}
+
+}  // namespace freshet

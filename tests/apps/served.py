@@ -1,0 +1,34 @@
+"""A run under --http, and a client for it."""
+
+import http.client
+import json
+import time
+
+
+class Served:
+    def __init__(self, freshet, *arguments, ranks=1):
+        self.job = freshet.start(*arguments, "--http", 0, ranks=ranks)
+        self.address = self.job.wait_for("start")["http"]
+
+    def fetch(self, target, method="GET"):
+        connection = http.client.HTTPConnection(self.address, timeout=60)
+        connection.request(method, target)
+        with connection.getresponse() as response:
+            return response.status, response.read().decode()
+
+    def get(self, target, status=200):
+        got, body = self.fetch(target)
+        assert got == status, body
+        return json.loads(body)
+
+    def status_when(self, condition):
+        deadline = time.monotonic() + 60
+        while not condition(status := self.get("/status")):
+            assert time.monotonic() < deadline, status
+            time.sleep(0.01)
+        return status
+
+    def feed(self, text, position):
+        self.job.send(text)
+        return self.status_when(lambda status: status["position"] == position and {position} == {
+            analysis.get("first") for analysis in status["analyses"].values()})

@@ -1,0 +1,62 @@
+"""Whole runs in which every kind of thread is busy at once. ThreadSanitizer watches these."""
+
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from feeds import free_port, path, send, timed_stream
+from served import Served
+
+TRACKERS = ["pagerank", "katz", "components", "bfs:source=0", "reach:to=0", "triangles", "communities"]
+OTHERS = ["degree", "pagerank:mode=live,as=p", "components:mode=live,as=c", "bfs:source=0,mode=live,as=b",
+          "triangles:mode=copy,as=t", "kcore", "sssp:source=0", "subgraph:around=0", "diameter",
+          "betweenness:samples=8"]
+
+
+def ask_until_the_end(served, targets):
+    answers = 0
+    try:
+        while True:
+            answers += sum(served.fetch(target)[0] == 200 for target in targets)
+    except OSError:
+        return answers
+
+
+@pytest.mark.parametrize("analyses, options", [
+    (TRACKERS, ("--directed",)),
+    (TRACKERS, ("--log-limit", 500)),
+    (["pagerank", "communities", "kcore:community=0,as=k", *OTHERS], ()),
+], ids=["trackers", "off the log", "other modes"])
+def test_analyses_questions_and_checkpoints_at_once(freshet, analyses, options):
+    freshet.write("stream", timed_stream(12_000, vertices=2000))
+    served = Served(freshet, "--graph", "rmat:scale=10", "--stream", "stream", "--window", 3000, *options,
+                    "--rate", 4000, "--threads", 4, *(f"-a{text}" for text in analyses),
+                    "--checkpoint", "saved", "--checkpoint-every", "500ms", "--out", "out")
+    questions = [["/status", "/metrics"], ["/top/pagerank", "/vertex/pagerank/0"], ["/reach?from=0&to=3"]]
+    with ThreadPoolExecutor() as clients:
+        answers = clients.map(lambda targets: ask_until_the_end(served, targets), questions)
+        served.job.wait_for("summary", changes=12_000)
+        served.job.finish()
+        assert all(answers)
+    assert sum(event["event"] == "checkpoint" for event in served.job.seen) > 1
+    freshet("verify", "out")
+
+
+def test_a_signal_amid_a_feed(freshet):
+    port = free_port()
+    job = freshet.start("--stream", f"tcp://127.0.0.1:{port}", "--threads", 4, "--checkpoint", "saved",
+                        *(f"-a{text}" for text in TRACKERS))
+    job.wait_for("start")
+    send(port, path(0, 3000))
+    job.wait_for("alert", vertex="3000")
+    os.kill(job.process.pid, signal.SIGTERM)
+    job.wait_for("checkpoint", position=3000)
+    job.finish(status=3)
+
+
+def test_output_that_fails_while_the_analyses_start(freshet):
+    with open("/dev/full", "w") as full:
+        message = freshet.error("run", "--stream", "rmat:scale=8,changes=9000", "--http", 0, "--json",
+                                *(f"-a{text}" for text in TRACKERS), stdout=full)
+    assert "No space left" in message
