@@ -19,10 +19,22 @@ string(REPLACE "-O3" "-O2 -ftree-vectorize" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
-# Lowest first: a layer includes only those above it in this list.
-foreach(layer base partition io comm kernels engine verify report lab apps)
+foreach(layer base partition io comm kernels engine verify report lab)
   add_subdirectory(${layer})
 endforeach()
+
+add_library(freshet_public_headers INTERFACE)
+target_include_directories(freshet_public_headers INTERFACE
+  $<BUILD_INTERFACE:${freshet_headers}> $<BUILD_INTERFACE:${freshet_headers}/freshet/detail>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/freshet/detail>)
+
+# The layers behind the public headers alone. A host that has no kernels of its own is spared Kokkos's compiler.
+add_library(freshet_api INTERFACE)
+target_compile_features(freshet_api INTERFACE cxx_std_20)
+target_link_libraries(freshet_api INTERFACE freshet_public_headers MPI::MPI_CXX fmt::fmt Threads::Threads
+  $<LINK_ONLY:freshet_engine> $<LINK_ONLY:freshet_lab> $<LINK_ONLY:freshet_report>)
+
+add_subdirectory(apps)
 
 include(cmake/Package.cmake)
 

@@ -2,8 +2,7 @@ find_package(CLI11 REQUIRED)
 link_libraries(freshet_flags)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(freshet ${sources})
-target_link_libraries(freshet PRIVATE freshet_engine freshet_verify freshet_report freshet_lab
-                      CLI11::CLI11 OpenMP::OpenMP_CXX)
+target_link_libraries(freshet PRIVATE freshet_api CLI11::CLI11 OpenMP::OpenMP_CXX)
 set_target_properties(freshet PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                       UNITY_BUILD ${FRESHET_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 # Parsing options is no hot path, and CLI11 is slow to optimise.

@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "apps/commands.hpp"
-#include "comm/world.hpp"
-#include "engine/events.hpp"
-#include "io/formats/fields.hpp"
-#include "kernels/catalog.hpp"
-#include "kernels/primitives/team.hpp"
+#include <freshet/events.hpp>
+#include <freshet/group.hpp>
+#include <freshet/io.hpp>
+#include <freshet/kind.hpp>
+#include <freshet/team.hpp>
+
+#include "commands.hpp"
 
 namespace freshet {
 namespace {
@@ -159,7 +160,7 @@ void add_generate_options(CLI::App& app, GenerateCommand& command) {
 Command parse_command_line(int argc, char const* const* argv) {
   CLI::App app("Freshet analyses a graph while the graph changes.", "freshet");
   app.set_version_flag("--version", [] {
-    return fmt::format("freshet {}\n{}\n{}", version(), World::library(), KokkosRuntime::library());
+    return fmt::format("freshet {}\n{}\n{}", version(), MpiRuntime::library(), KokkosRuntime::library());
   });
   app.require_subcommand(0, 1);
   Command chosen;

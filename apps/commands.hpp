@@ -6,9 +6,9 @@
 #include <variant>
 #include <vector>
 
-#include "comm/group.hpp"
-#include "engine/options.hpp"
-#include "io/rmat.hpp"
+#include <freshet/group.hpp>
+#include <freshet/io.hpp>
+#include <freshet/options.hpp>
 
 namespace freshet {
 

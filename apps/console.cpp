@@ -1,4 +1,4 @@
-#include "apps/console.hpp"
+#include "console.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "apps/text.hpp"
+#include "text.hpp"
 
 namespace freshet {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/events.hpp"
+#include <freshet/events.hpp>
 
 namespace freshet {
 

@@ -1,5 +1,5 @@
 // freshet generate
-#include "apps/commands.hpp"
+#include "commands.hpp"
 
 namespace freshet {
 

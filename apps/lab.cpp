@@ -1,11 +1,11 @@
 // freshet lab
 #include <fmt/format.h>
 
-#include "apps/commands.hpp"
-#include "apps/text.hpp"
-#include "kernels/primitives/team.hpp"
-#include "lab/exhibits.hpp"
-#include "lab/story.hpp"
+#include <freshet/lab.hpp>
+#include <freshet/team.hpp>
+
+#include "commands.hpp"
+#include "text.hpp"
 
 namespace freshet {
 namespace {

@@ -4,9 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "apps/commands.hpp"
-#include "apps/placement.hpp"
-#include "comm/world.hpp"
+#include <freshet/group.hpp>
+
+#include "commands.hpp"
+#include "placement.hpp"
 
 namespace freshet {
 namespace {
@@ -17,8 +18,8 @@ ExitStatus fail(char const* message, bool usage) {
 }
 
 ExitStatus run_on_all_ranks(RunCommand const& command) {
-  World const world;
-  Group group = World::group();
+  MpiRuntime const world;
+  Group group = MpiRuntime::world();
   ExitStatus status = kDone;
   try {
     group.together([&] { status = group.max(execute(command, group)); });

@@ -1,4 +1,4 @@
-#include "apps/placement.hpp"
+#include "placement.hpp"
 
 #include <algorithm>
 #include <array>
@@ -14,10 +14,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "apps/text.hpp"
-#include "base/cgroup.hpp"
-#include "comm/world.hpp"
-#include "io/transport/bytes.hpp"
+#include <freshet/cgroup.hpp>
+#include <freshet/group.hpp>
+
+#include "text.hpp"
 
 namespace freshet {
 namespace {
@@ -57,7 +57,7 @@ Cores Cores::find() {
   };
   auto const quota = cgroup_cores();
   Placement const mine{affinity(), quota ? std::hash<std::string>()(quota->group) : 0};
-  std::vector<Placement> const host = World::host_group().gather_everywhere(std::vector{mine});
+  std::vector<Placement> const host = MpiRuntime::this_host().gather_everywhere(std::vector{mine});
 
   double share = 0;
   for (int core = 0; core < CPU_SETSIZE; ++core) {
@@ -104,7 +104,10 @@ std::optional<int> terminal_width() {
   std::string const path = fmt::format("/proc/{}/fd/{}", getppid(), STDOUT_FILENO);
   struct stat status {};
   if (stat(path.c_str(), &status) != 0 || !S_ISCHR(status.st_mode)) return std::nullopt;
-  return width_of(Descriptor(open(path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC)).number());
+  int const terminal = open(path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC);
+  std::optional<int> const width = width_of(terminal);
+  if (terminal >= 0) close(terminal);
+  return width;
 }
 
 }  // namespace freshet

@@ -1,10 +1,10 @@
 // freshet report
-#include "report/report.hpp"
-
 #include <fmt/format.h>
 
-#include "apps/commands.hpp"
-#include "apps/text.hpp"
+#include <freshet/report.hpp>
+
+#include "commands.hpp"
+#include "text.hpp"
 
 namespace freshet {
 

@@ -3,14 +3,15 @@
 
 #include <fmt/format.h>
 
-#include "apps/commands.hpp"
-#include "apps/console.hpp"
-#include "apps/placement.hpp"
-#include "apps/signals.hpp"
-#include "apps/text.hpp"
-#include "engine/engine.hpp"
-#include "io/output/files.hpp"
-#include "kernels/primitives/team.hpp"
+#include <freshet/engine.hpp>
+#include <freshet/io.hpp>
+#include <freshet/team.hpp>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "placement.hpp"
+#include "signals.hpp"
+#include "text.hpp"
 
 namespace freshet {
 namespace {

@@ -1,4 +1,4 @@
-#include "apps/signals.hpp"
+#include "signals.hpp"
 
 #include <csignal>
 

@@ -1,4 +1,4 @@
-#include "apps/text.hpp"
+#include "text.hpp"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,10 @@
 // freshet verify
 #include <fmt/format.h>
 
-#include "apps/commands.hpp"
-#include "apps/text.hpp"
-#include "verify/run.hpp"
+#include <freshet/verify.hpp>
+
+#include "commands.hpp"
+#include "text.hpp"
 
 namespace freshet {
 

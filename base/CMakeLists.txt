@@ -1,1 +1,2 @@
-freshet_layer(base PUBLIC fmt::fmt Threads::Threads)
+freshet_layer(base HEADERS cgroup error function_ref keys pages
+              PUBLIC fmt::fmt Threads::Threads)

@@ -1,8 +1,7 @@
-#include "base/cgroup.hpp"
-
 #include <fstream>
 
-#include "base/function_ref.hpp"
+#include <freshet/cgroup.hpp>
+#include <freshet/function_ref.hpp>
 
 namespace freshet {
 namespace {

@@ -1,5 +1,3 @@
-#include "base/keys.hpp"
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -8,7 +6,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+#include <freshet/keys.hpp>
 
 namespace freshet {
 namespace {

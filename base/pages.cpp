@@ -1,10 +1,10 @@
-#include "base/pages.hpp"
-
 #include <cstdint>
 #include <cstring>
 #include <new>
 
 #include <sys/mman.h>
+
+#include <freshet/pages.hpp>
 
 namespace freshet {
 namespace {

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstddef>
 
-#include "base/pages.hpp"
+#include <freshet/pages.hpp>
 
 namespace freshet {
 

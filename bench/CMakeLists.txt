@@ -5,6 +5,7 @@ add_custom_target(peers)
 function(freshet_peer name)
   add_executable(${name}_peer ${name}_peer.cpp)
   target_link_libraries(${name}_peer PRIVATE freshet_flags freshet_io nlohmann_json::nlohmann_json ${ARGN})
+  target_include_directories(${name}_peer PRIVATE ${PROJECT_SOURCE_DIR})
   add_dependencies(peers ${name}_peer)
 endfunction()
 

@@ -1,8 +1,9 @@
 // machine_peer: what one core gets from memory, which bounds ingest (random lines) and sweeps (streaming).
 #include <cstring>
 
-#include "base/mix.hpp"
-#include "base/pages.hpp"
+#include <freshet/name.hpp>
+#include <freshet/pages.hpp>
+
 #include "base/prefetch.hpp"
 #include "bench/peer.hpp"
 

@@ -8,7 +8,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+
 #include "base/stopwatch.hpp"
 #include "io/source.hpp"
 

@@ -1,7 +1,7 @@
 # How every target of the project is compiled.
 
 include(GNUInstallDirs)
-set(freshet_detail_folder ${CMAKE_INSTALL_INCLUDEDIR}/freshet/detail)
+set(freshet_headers ${PROJECT_SOURCE_DIR}/include)
 
 # Targets link this privately, so that a host program keeps its own flags.
 add_library(freshet_flags INTERFACE)
@@ -17,15 +17,25 @@ if(FRESHET_SANITIZE)
   target_link_options(freshet_flags INTERFACE -fsanitize=${FRESHET_SANITIZE})
 endif()
 
-# freshet_layer(NAME [PUBLIC lib...] [PRIVATE lib...])
-# Makes the library freshet_NAME from every source file in and below the calling folder.
+# freshet_layer(NAME [HEADERS name...] [PUBLIC lib...] [PRIVATE lib...])
+# Makes the library freshet_NAME from every source file in and below the calling folder. HEADERS are its files
+# in include/freshet. Its include path is a folder of links to those and to its own folder, and the same of the
+# layers that it links. So no other layer's headers can be found.
 function(freshet_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;PUBLIC;PRIVATE")
+  set(links ${PROJECT_BINARY_DIR}/layers/${name})
+  file(REMOVE_RECURSE ${links}/freshet)
+  file(MAKE_DIRECTORY ${links}/freshet)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${links}/${name} SYMBOLIC)
+  foreach(header IN LISTS arg_HEADERS)
+    file(CREATE_LINK ${freshet_headers}/freshet/${header}.hpp ${links}/freshet/${header}.hpp SYMBOLIC)
+  endforeach()
+
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(freshet_${name} STATIC ${sources})
-  target_link_libraries(freshet_${name} PRIVATE freshet_flags ${ARGN})
+  target_link_libraries(freshet_${name} PUBLIC ${arg_PUBLIC} PRIVATE freshet_flags ${arg_PRIVATE})
   target_compile_features(freshet_${name} PUBLIC cxx_std_20)
-  target_include_directories(freshet_${name} PUBLIC
-    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${freshet_detail_folder}>)
+  target_include_directories(freshet_${name} PUBLIC $<BUILD_INTERFACE:${links}>)
   set_target_properties(freshet_${name} PROPERTIES EXPORT_NAME ${name})
   set_target_properties(freshet_${name} PROPERTIES UNITY_BUILD ${FRESHET_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS sources)

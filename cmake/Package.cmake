@@ -5,15 +5,18 @@ include(CMakePackageConfigHelpers)
 add_library(freshet_library INTERFACE)
 add_library(freshet::freshet ALIAS freshet_library)
 set_target_properties(freshet_library PROPERTIES EXPORT_NAME freshet)
-target_link_libraries(freshet_library INTERFACE freshet_engine freshet_lab)
-target_include_directories(freshet_library INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(freshet_library INTERFACE freshet_api freshet::kokkos OpenMP::OpenMP_CXX)
+
+# The manual of release 0.1.0 gave these two targets, and the names of the headers in detail/.
+target_link_libraries(freshet_lab INTERFACE freshet_public_headers freshet::kokkos OpenMP::OpenMP_CXX)
+target_include_directories(freshet_verify INTERFACE $<BUILD_INTERFACE:${freshet_headers}/freshet/detail>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/freshet/detail>)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Freshet)
 set_target_properties(freshet PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)  # to a cluster's own libraries
 install(TARGETS freshet)
-install(TARGETS freshet_library freshet_flags freshet_base freshet_partition freshet_io freshet_comm
-                freshet_kernels freshet_engine freshet_verify freshet_lab
+install(TARGETS freshet_library freshet_api freshet_public_headers freshet_flags freshet_base freshet_partition
+                freshet_io freshet_comm freshet_kernels freshet_engine freshet_verify freshet_report freshet_lab
         EXPORT FreshetTargets)
 install(EXPORT FreshetTargets NAMESPACE freshet:: DESTINATION ${package_folder})
 configure_file(cmake/FreshetConfig.cmake.in FreshetConfig.cmake @ONLY)
@@ -22,16 +25,7 @@ install(FILES ${PROJECT_BINARY_DIR}/FreshetConfig.cmake ${PROJECT_BINARY_DIR}/Fr
               cmake/Dependencies.cmake
         DESTINATION ${package_folder})
 
-# The three public headers, and those that they include.
 install(DIRECTORY include/ TYPE INCLUDE)
-file(GLOB headers RELATIVE ${PROJECT_SOURCE_DIR}
-     base/*.hpp partition/*.hpp comm/*.hpp kernels/*.hpp kernels/primitives/*.hpp verify/*.hpp lab/*.hpp)
-foreach(header IN LISTS headers ITEMS
-        engine/engine.hpp engine/events.hpp engine/host.hpp engine/options.hpp engine/result.hpp)
-  cmake_path(GET header PARENT_PATH folder)
-  install(FILES ${header} DESTINATION ${freshet_detail_folder}/${folder})
-endforeach()
-
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/freshet)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/freshet)
 

@@ -1,1 +1,2 @@
-freshet_layer(comm PUBLIC freshet_partition PRIVATE MPI::MPI_CXX Boost::mpi Boost::serialization)
+freshet_layer(comm HEADERS group halo
+              PUBLIC freshet_partition PRIVATE MPI::MPI_CXX Boost::mpi Boost::serialization)

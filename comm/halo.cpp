@@ -1,8 +1,9 @@
-#include "comm/halo.hpp"
-
 #include <limits>
 
+#include <freshet/halo.hpp>
+
 #include "comm/name_mail.hpp"
+#include "partition/store.hpp"
 
 namespace freshet {
 

@@ -9,14 +9,15 @@
 #include <fmt/format.h>
 #include <sched.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+
 #include "base/stopwatch.hpp"
+#include "comm/collectives.hpp"
 
 namespace freshet {
 namespace {
 
 constexpr int kNoteTag = 1;
-constexpr int kBulkTag = 2;
 constexpr std::size_t kLongestMessage = std::size_t{1} << 30;  // MPI counts in int
 
 void check(int code) {
@@ -50,6 +51,51 @@ void wait_for(Test const& done) {
   }
 }
 
+// One buffer for each rank, wherever it lies and however long it is, as MPI_Ialltoallw takes them.
+class Buffers {
+ public:
+  template <class Span>
+  explicit Buffers(PerRank<Span> const& buffers) {
+    for (Span const buffer : buffers) {
+      counts_.push_back(buffer.empty() ? 0 : 1);
+      MPI_Datatype& type = types_.emplace_back(MPI_BYTE);
+      if (buffer.empty()) continue;
+      std::vector<int> lengths;
+      std::vector<MPI_Aint> offsets;
+      for (std::size_t at = 0; at < buffer.size(); at += kLongestMessage) {
+        lengths.push_back(static_cast<int>(std::min(kLongestMessage, buffer.size() - at)));
+        offsets.push_back(address_of(buffer.data() + at) - address_of(this));
+      }
+      check(MPI_Type_create_hindexed(static_cast<int>(lengths.size()), lengths.data(), offsets.data(),
+                                     MPI_BYTE, &type));
+      check(MPI_Type_commit(&type));
+    }
+  }
+  Buffers(Buffers const&) = delete;
+  ~Buffers() {
+    for (MPI_Datatype& type : types_) {
+      if (type != MPI_BYTE) MPI_Type_free(&type);
+    }
+  }
+
+  // Not MPI_BOTTOM: Open MPI takes equal addresses for sending and receiving to mean "in place".
+  [[nodiscard]] void* base() { return this; }
+  [[nodiscard]] int const* counts() const { return counts_.data(); }
+  [[nodiscard]] MPI_Datatype const* types() const { return types_.data(); }
+
+ private:
+  static MPI_Aint address_of(void const* place) {
+    MPI_Aint address = 0;
+    check(MPI_Get_address(place, &address));
+    return address;
+  }
+
+  std::vector<int> counts_;
+  std::vector<MPI_Datatype> types_;
+};
+
+// Boost.MPI has no non-blocking collectives. With its isend, iprobe and irecv, a reduction on two ranks
+// measures 0.96 µs, against 0.64 µs with MPI's own calls.
 class MpiTransport final : public Transport {
  public:
   explicit MpiTransport(MPI_Comm parent) : communicator_(parent, boost::mpi::comm_duplicate) {}
@@ -60,20 +106,8 @@ class MpiTransport final : public Transport {
 
   void send_note(Rank to, ByteSpan note) override {
     if (note.size() > kLongestMessage) throw Error("a control message between ranks is too long");
-    send(to, kNoteTag, note);
-  }
-
-  void send_bulk(Rank to, ByteSpan data) override {
-    for (std::size_t at = 0; at < data.size(); at += kLongestMessage) {
-      send(to, kBulkTag, data.subspan(at, std::min(kLongestMessage, data.size() - at)));
-    }
-  }
-
-  void expect_bulk(Rank from, std::span<std::byte> room) override {
-    for (std::size_t at = 0; at < room.size(); at += kLongestMessage) {
-      check(MPI_Irecv(room.data() + at, static_cast<int>(std::min(kLongestMessage, room.size() - at)),
-                      MPI_BYTE, number(from), kBulkTag, communicator_, &requests_.emplace_back()));
-    }
+    check(MPI_Isend(note.data(), static_cast<int>(note.size()), MPI_BYTE, number(to), kNoteTag, communicator_,
+                    &requests_.emplace_back()));
   }
 
   void receive_note(Rank from, std::vector<std::byte>& note) override {
@@ -100,24 +134,50 @@ class MpiTransport final : public Transport {
     requests_.clear();
   }
 
- private:
-  void send(Rank to, int tag, ByteSpan data) {
-    check(MPI_Isend(data.data(), static_cast<int>(data.size()), MPI_BYTE, number(to), tag, communicator_,
-                    &requests_.emplace_back()));
+  void all_to_all(PerRank<ByteSpan> const& outgoing, PerRank<std::span<std::byte>> const& incoming) override {
+    Buffers out(outgoing);
+    Buffers in(incoming);
+    std::vector<int> const zeros(size());
+    check(MPI_Ialltoallw(out.base(), out.counts(), zeros.data(), out.types(), in.base(), in.counts(),
+                         zeros.data(), in.types(), communicator_, &requests_.emplace_back()));
+    complete();
   }
 
+  // A stretch at a time that an int can count. One that a single rank fills is a broadcast.
+  void all_gather(std::span<std::byte> joined, std::span<std::size_t const> starts) override {
+    std::vector<int> counts(size());
+    std::vector<int> offsets(size());
+    for (std::size_t from = 0; from < joined.size(); from += kLongestMessage) {
+      auto const within = [&](std::size_t at) {
+        return static_cast<int>(std::clamp(at, from, from + kLongestMessage) - from);
+      };
+      for (int rank = 0; rank < size(); ++rank) {
+        offsets[rank] = within(starts[rank]);
+        counts[rank] = within(starts[rank + 1]) - offsets[rank];
+      }
+      int const length = within(joined.size());
+      auto const root = static_cast<int>(std::ranges::find(counts, length) - counts.begin());
+      MPI_Request* const request = &requests_.emplace_back();
+      check(root < size() ? MPI_Ibcast(&joined[from], length, MPI_BYTE, root, communicator_, request)
+                          : MPI_Iallgatherv(MPI_IN_PLACE, 0, MPI_BYTE, &joined[from], counts.data(),
+                                            offsets.data(), MPI_BYTE, communicator_, request));
+      complete();
+    }
+  }
+
+ private:
   boost::mpi::communicator communicator_;  // Boost has its errors returned, not fatal
   std::vector<MPI_Request> requests_;
 };
 
 }  // namespace
 
-std::unique_ptr<Transport> mpi_transport(MPI_Comm communicator) {
+Group mpi_group(MPI_Comm communicator) {
   if (!boost::mpi::environment::initialized()) throw UsageError("initialise MPI before making an engine");
   if (boost::mpi::environment::thread_level() != boost::mpi::threading::multiple) {
     throw Error("Freshet needs MPI_THREAD_MULTIPLE, and this MPI did not grant it");
   }
-  return std::make_unique<MpiTransport>(communicator);
+  return Group(std::make_unique<Collectives>(std::make_unique<MpiTransport>(communicator)));
 }
 
 }  // namespace freshet

@@ -5,11 +5,11 @@
 
 #include <mpi.h>
 
-#include "comm/transport.hpp"
+#include <freshet/group.hpp>
 
 namespace freshet {
 
 // Collective: works on a duplicate of `communicator`. Throws Error without MPI_THREAD_MULTIPLE.
-std::unique_ptr<Transport> mpi_transport(MPI_Comm communicator);
+Group mpi_group(MPI_Comm communicator);
 
 }  // namespace freshet

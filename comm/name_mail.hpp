@@ -1,7 +1,10 @@
 // Names between ranks: each packed in a word, with the texts beside them.
 #pragma once
 
-#include "comm/group.hpp"
+#include <freshet/group.hpp>
+#include <freshet/types.hpp>
+
+#include "partition/packed_name.hpp"
 
 namespace freshet {
 

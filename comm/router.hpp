@@ -1,7 +1,8 @@
 // Sends changes to the owners of their ends.
 #pragma once
 
-#include "comm/group.hpp"
+#include <freshet/group.hpp>
+
 #include "partition/change.hpp"
 
 namespace freshet {

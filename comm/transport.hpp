@@ -7,30 +7,31 @@
 #include <span>
 #include <vector>
 
-#include "partition/types.hpp"
+#include <freshet/group.hpp>
 
 namespace freshet {
 
-using ByteSpan = std::span<std::byte const>;
-
-// Between two ranks, notes arrive in order, and so does bulk.
+// Whatever waits does so without holding on to the core.
 class Transport {
  public:
   virtual ~Transport() = default;
 
   [[nodiscard]] virtual Rank rank() const = 0;
   [[nodiscard]] virtual int size() const = 0;
-  // Collective: the same ranks, for another thread.
-  virtual std::unique_ptr<Transport> duplicate() = 0;
 
-  // These only start a transfer. Their buffers are in use until complete().
+  // Between two ranks, notes arrive in order. A send only starts, and the next of the other two finishes it.
   virtual void send_note(Rank to, ByteSpan note) = 0;
-  virtual void send_bulk(Rank to, ByteSpan data) = 0;
-  virtual void expect_bulk(Rank from, std::span<std::byte> room) = 0;
-
-  // These wait, also for all that was started, without holding on to the core.
   virtual void receive_note(Rank from, std::vector<std::byte>& note) = 0;
   virtual void complete() = 0;
+
+  // ---- Collective. Every rank knows the sizes of what it gets.
+
+  // The same ranks, for another thread.
+  virtual std::unique_ptr<Transport> duplicate() = 0;
+  virtual void all_to_all(PerRank<ByteSpan> const& outgoing,
+                          PerRank<std::span<std::byte>> const& incoming) = 0;
+  // In place. The part of rank r is from starts[r] to starts[r + 1].
+  virtual void all_gather(std::span<std::byte> joined, std::span<std::size_t const> starts) = 0;
 };
 
 }  // namespace freshet

@@ -15,16 +15,16 @@ void Control::abandon(std::string const& reason) {
   cancel(reason);
 }
 
-bool Control::wait_for_start(Seat& seat) {
-  seat.bell.wait([&] { return started_ || abandoned_; });
+bool Control::wait_for_start(AnalysisSlot& slot) {
+  slot.bell.wait([&] { return started_ || abandoned_; });
   return started_;
 }
 
 bool Control::wait_for_analyses(Position position, double seconds) {
-  auto const has_round = [&](Seat const& seat) {
-    return seat.covered.load(std::memory_order_acquire) > number(position);
+  auto const has_round = [&](AnalysisSlot const& slot) {
+    return slot.covered.load(std::memory_order_acquire) > number(position);
   };
-  return ingest_bell_.wait([&] { return cancelled_ || std::ranges::all_of(seats_, has_round); }, seconds);
+  return ingest_bell_.wait([&] { return cancelled_ || std::ranges::all_of(slots_, has_round); }, seconds);
 }
 
 void Control::pause(double seconds) {

@@ -8,28 +8,28 @@
 
 #include "base/doorbell.hpp"
 #include "base/stopwatch.hpp"
-#include "engine/tally.hpp"
+#include "engine/ingest/graph_totals.hpp"
 
 namespace freshet {
 
 // Past the end of any stream.
 inline constexpr Position kEndless{~std::uint64_t{0} - 1};
 
+// What ingest and one analysis know of each other.
+struct AnalysisSlot {
+  Doorbell bell;                           // rings after every batch
+  Doorbell end_bell;                       // only when the stream may be over
+  std::atomic<std::uint64_t> covered = 0;  // 1 + the `first` of its last round, or 0
+};
+
 class Control {
  public:
   // The run is to stop once `stop` is true, or `max_time` seconds from now.
-  Control(std::atomic<bool> const* stop, std::optional<double> max_time, std::size_t seats)
-      : stop_(stop), max_time_(max_time), seats_(seats) {}
+  Control(std::atomic<bool> const* stop, std::optional<double> max_time, std::size_t slots)
+      : stop_(stop), max_time_(max_time), slots_(slots) {}
 
-  // What ingest and one analysis know of each other.
-  struct Seat {
-    Doorbell bell;                           // rings after every batch
-    Doorbell end_bell;                       // only when the stream may be over
-    std::atomic<std::uint64_t> covered = 0;  // 1 + the `first` of its last round, or 0
-  };
-
-  // Before the threads start, once for each seat.
-  Seat& take_seat() { return seats_.at(seats_taken_++); }
+  // Before the threads start, once for each slot.
+  AnalysisSlot& take_slot() { return slots_.at(slots_taken_++); }
   // Lets them work, once every rank has them all.
   void start();
   // When ingest has failed on every rank: cancels, and sends home the threads that have not started.
@@ -41,9 +41,9 @@ class Control {
   // ---- From ingest.
 
   void wake_analyses() {
-    for (Seat& seat : seats_) seat.bell.ring();
+    for (AnalysisSlot& slot : slots_) slot.bell.ring();
     if (!end() && !cancelled_) return;
-    for (Seat& seat : seats_) seat.end_bell.ring();
+    for (AnalysisSlot& slot : slots_) slot.end_bell.ring();
   }
   // Says, as early as it is known, where the stream ends.
   void set_end(Position end) {
@@ -61,14 +61,14 @@ class Control {
   // ---- From the analyses.
 
   // False if the run was abandoned before it started.
-  bool wait_for_start(Seat& seat);
+  bool wait_for_start(AnalysisSlot& slot);
   [[nodiscard]] std::optional<Position> end() const {
     std::uint64_t const end = end_.load(std::memory_order_acquire);
     return end == kOpen ? std::nullopt : std::optional(Position{end});
   }
-  void cover(Seat& seat, Position first) { set_covered(seat, number(first) + 1); }
+  void cover(AnalysisSlot& slot, Position first) { set_covered(slot, number(first) + 1); }
   // The analysis makes no more rounds.
-  void leave(Seat& seat) { set_covered(seat, kOpen); }
+  void leave(AnalysisSlot& slot) { set_covered(slot, kOpen); }
 
   // ---- From any thread.
 
@@ -78,13 +78,13 @@ class Control {
   // Empty if there is none on this rank. Ask once the other threads have ended.
   [[nodiscard]] std::string const& reason() const { return reason_; }
 
-  TallyBoard tally;
+  LatestTotals totals;
 
  private:
   static constexpr std::uint64_t kOpen = ~std::uint64_t{0};
 
-  void set_covered(Seat& seat, std::uint64_t covered) {
-    seat.covered.store(covered, std::memory_order_release);
+  void set_covered(AnalysisSlot& slot, std::uint64_t covered) {
+    slot.covered.store(covered, std::memory_order_release);
     ingest_bell_.ring();
   }
 
@@ -92,8 +92,8 @@ class Control {
   std::optional<double> max_time_;
   Stopwatch age_;
   Stopwatch clock_;
-  std::vector<Seat> seats_;  // all there from the start, since any thread may ring them to cancel
-  std::size_t seats_taken_ = 0;
+  std::vector<AnalysisSlot> slots_;  // all there from the start, since any thread may ring them to cancel
+  std::size_t slots_taken_ = 0;
   Doorbell ingest_bell_;
   std::atomic<std::uint64_t> end_ = kOpen;
   std::atomic<bool> started_ = false;

@@ -1,10 +1,10 @@
-#include "engine/engine.hpp"
-
 #include <future>
+
+#include <freshet/engine.hpp>
+#include <freshet/team.hpp>
 
 #include "comm/mpi_transport.hpp"
 #include "engine/run.hpp"
-#include "kernels/primitives/team.hpp"
 
 namespace freshet {
 
@@ -36,7 +36,7 @@ struct Engine::State {
 };
 
 Engine::Engine(MPI_Comm communicator, RunOptions options, Host host)
-    : state_(new State{Group(mpi_transport(communicator)), std::move(options), std::move(host)}) {
+    : state_(new State{Group(mpi_group(communicator)), std::move(options), std::move(host)}) {
   State& state = *state_;
   state.group.together([&] {
     if (!KokkosRuntime::is_running()) throw UsageError("initialise Kokkos before making an engine");

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "engine/absent_names.hpp"
-#include "engine/plans.hpp"
+#include "engine/rounds/absent_names.hpp"
+#include "engine/rounds/plans.hpp"
 
 namespace freshet {
 namespace {
@@ -64,12 +64,12 @@ Summary Run::go() {
   if (folder_) notify(folder_->notices());
   if (!resumed) group_.together([&] { ingest_.load(); });
   Arrivals arrivals(store_.progress.finished(), options_.rate);
-  group_.together([&] { seat_analysts(arrivals); });
+  group_.together([&] { make_analyses(arrivals); });
   stream(arrivals);
   fail_if_cancelled();
 
-  for (Analyst const& analyst : analysts_)
-    notify(describe_absent(group_, store_, analyst.label(), analyst.named_vertices()));
+  for (AnalysisThread const& analysis : analyses_)
+    notify(describe_absent(group_, store_, analysis.label(), analysis.named_vertices()));
   Summary const summary = summarise();
   publisher_.publish(summary);
   fail_if_cancelled();
@@ -103,31 +103,30 @@ std::vector<Listener> Run::listeners() {
   return {record, host_.listener};
 }
 
-void Run::seat_analysts(Arrivals const& arrivals) {
-  Analyst::Surroundings const around{
+void Run::make_analyses(Arrivals const& arrivals) {
+  RunContext const context{
       options_, host_, store_, control_, publisher_, arrivals, folder_ ? &*folder_ : nullptr};
   std::vector<Group> groups;
   for (std::size_t i = 0; i < plans_.size(); ++i) groups.push_back(group_.duplicate());
   int trackers = 0;
   for (AnalysisPlan& plan : plans_) {
     int const tracker = plan.mode == Mode::track ? trackers++ : 0;
-    analysts_.emplace_back(around, std::move(plan), std::move(groups[analysts_.size()]),
-                           Driver::Options{options_.threads, tracker, host_.probe, &board_});
+    analyses_.emplace_back(context, std::move(plan), std::move(groups[analyses_.size()]), tracker);
   }
 }
 
 void Run::stream(Arrivals& arrivals) {
   try {
     group_.together([&] {
-      for (Analyst& analyst : analysts_) analyst.start();
-      if (http_) http_->queries().start(analysts_);
+      for (AnalysisThread& analysis : analyses_) analysis.start();
+      if (http_) http_->queries().start(analyses_);
     });
     control_.start();
     group_.together([&] { ingest_.stream(arrivals); });
   } catch (SharedFailure const& failure) {
     control_.abandon(failure.what());
   }
-  for (Analyst& analyst : analysts_) analyst.join();
+  for (AnalysisThread& analysis : analyses_) analysis.join();
   if (http_) http_->queries().close();
 }
 
@@ -145,12 +144,12 @@ Summary Run::summarise() {
   std::uint64_t messages = group_.messages_sent();
   double computing = 0;
   double halo = 0;
-  for (Analyst const& analyst : analysts_) {
-    sent += analyst.bytes_sent();
-    messages += analyst.messages_sent();
-    computing += analyst.compute_seconds();
-    halo += analyst.halo_seconds();
-    summary.failed_analyses += static_cast<int>(analyst.failed());
+  for (AnalysisThread const& analysis : analyses_) {
+    sent += analysis.bytes_sent();
+    messages += analysis.messages_sent();
+    computing += analysis.compute_seconds();
+    halo += analysis.halo_seconds();
+    summary.failed_analyses += static_cast<int>(analysis.failed());
   }
   summary.sent_bytes = group_.sum(Spread<std::uint64_t>::of(sent));
   summary.sent_messages = group_.sum(Spread<std::uint64_t>::of(messages));

@@ -3,11 +3,11 @@
 
 #include <deque>
 
-#include "engine/analyst.hpp"
-#include "engine/host.hpp"
+#include <freshet/engine.hpp>
+
 #include "engine/http/service.hpp"
-#include "engine/ingest.hpp"
-#include "kernels/primitives/board.hpp"
+#include "engine/ingest/ingest.hpp"
+#include "engine/rounds/analysis_thread.hpp"
 
 namespace freshet {
 
@@ -26,7 +26,7 @@ class Run {
   void open_output();
   void notify(std::vector<std::string> const& notices);
   std::vector<Listener> listeners();
-  void seat_analysts(Arrivals const& arrivals);
+  void make_analyses(Arrivals const& arrivals);
   void stream(Arrivals& arrivals);
   void fail_if_cancelled();
   Summary summarise();
@@ -43,8 +43,7 @@ class Run {
   std::optional<HttpService> http_;
   Publisher publisher_;
   Ingest ingest_;
-  Board board_;
-  std::deque<Analyst> analysts_;
+  std::deque<AnalysisThread> analyses_;
 };
 
 }  // namespace freshet

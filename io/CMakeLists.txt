@@ -1,2 +1,3 @@
-freshet_layer(io PUBLIC freshet_partition
+freshet_layer(io HEADERS io
+              PUBLIC freshet_partition
               PRIVATE Boost::headers PkgConfig::freshet_codecs PkgConfig::freshet_xxhash)

@@ -8,7 +8,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+
 #include "io/transport/bytes.hpp"
 
 namespace freshet::event_log {

@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+#include <freshet/name.hpp>
+
 #include "io/transport/decoder.hpp"
 #include "io/transport/lines.hpp"
-#include "partition/name.hpp"
 
 namespace freshet {
 

@@ -8,8 +8,8 @@
 
 #include <fmt/compile.h>
 
-#include "base/error.hpp"
-#include "base/keys.hpp"
+#include <freshet/error.hpp>
+#include <freshet/keys.hpp>
 
 namespace freshet {
 namespace {

@@ -4,7 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+
 #include "io/formats/columns.hpp"
 #include "io/formats/stinger.hpp"
 #include "io/jump_guard.hpp"

@@ -4,7 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+
 #include "io/formats/fields.hpp"
 
 namespace freshet {

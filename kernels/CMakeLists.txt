@@ -1,1 +1,2 @@
-freshet_layer(kernels PUBLIC freshet_comm freshet::kokkos PRIVATE OpenMP::OpenMP_CXX)
+freshet_layer(kernels HEADERS analysis array executor kind round rows team
+              PUBLIC freshet_comm PRIVATE freshet::kokkos OpenMP::OpenMP_CXX)

@@ -2,7 +2,7 @@
 //
 // Valid because it goes over edges, not vertices: each edge is decided once and both ends are credited,
 // so they never see different graphs (Yin, Riedy and Bader, 2018).
-#include "kernels/primitives/shares.hpp"
+#include <freshet/analysis.hpp>
 
 namespace freshet {
 namespace {

@@ -1,5 +1,5 @@
 // The table of built-in analyses. A new one is a file beside this, and its line here.
-#include "kernels/catalog.hpp"
+#include <freshet/kind.hpp>
 
 namespace freshet {
 

@@ -1,1 +1,2 @@
-freshet_layer(lab PUBLIC freshet_kernels freshet_verify)
+freshet_layer(lab HEADERS lab
+              PUBLIC freshet_kernels freshet_verify)

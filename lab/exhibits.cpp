@@ -1,9 +1,8 @@
-#include "lab/exhibits.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "lab/explorer.hpp"
+#include <freshet/lab.hpp>
+
 #include "lab/stepper.hpp"
 
 namespace freshet::lab {

@@ -1,9 +1,8 @@
-#include "lab/experiment.hpp"
-
 #include <iterator>
 #include <sstream>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+#include <freshet/lab.hpp>
 
 namespace freshet::lab {
 

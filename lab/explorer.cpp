@@ -1,9 +1,10 @@
-#include "lab/explorer.hpp"
-
 #include <algorithm>
 #include <array>
 #include <set>
 
+#include <freshet/lab.hpp>
+
+#include "lab/play.hpp"
 #include "lab/stepper.hpp"
 
 namespace freshet::lab {
@@ -47,7 +48,12 @@ int at_least_one(int ranks) {
 }  // namespace
 
 Explorer::Explorer(Experiment experiment)
-    : experiment_(std::move(experiment)), ranks_(at_least_one(experiment_.ranks)) {}
+    : experiment_(std::move(experiment)),
+      ranks_(std::make_unique<Lockstep>(at_least_one(experiment_.ranks))) {}
+
+Explorer::~Explorer() = default;
+
+Trial Explorer::play(Schedule schedule) { return lab::play(experiment_, std::move(schedule), *ranks_); }
 
 Edits Explorer::single_changes() const {
   verify::History const history = experiment_.history();

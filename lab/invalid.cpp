@@ -1,10 +1,11 @@
-#include "lab/invalid.hpp"
-
 #include <cmath>
 #include <limits>
 #include <set>
 
-#include "kernels/primitives/round.hpp"
+#include <freshet/lab.hpp>
+#include <freshet/round.hpp>
+
+#include "kernels/graph/readers.hpp"
 
 namespace freshet::lab {
 namespace {
@@ -76,7 +77,7 @@ Table delta_stepping(Round& round, Facts& facts) {
     parent[v] = round.id(from);
   };
   auto const relax = [&](Owned u, bool light) {
-    WeightedNeighbours const row = round.live_rows(kLead).primary(u, true);
+    WeightedNeighbours const row = round.readers().live(kLead).primary(u, true);
     for (std::size_t i = 0; i < row.vertices.size(); ++i) {
       if ((row.weight(i) < kDelta) == light) offer(row.vertices[i].owned(), distance[u] + row.weight(i), u);
     }
@@ -108,7 +109,7 @@ Table copy_by_degree(Round& round, Facts& /*facts*/) {
   for (bool const high : {false, true}) {
     for (Owned const u : round.owned()) {
       if ((round.rows().degree(u, Side::out) >= kHigh) != high) continue;
-      for (Vertex const v : round.live_rows(kLead).primary(u, false).vertices) {
+      for (Vertex const v : round.readers().live(kLead).primary(u, false).vertices) {
         sources.push_back(round.id(u));
         targets.push_back(round.id(v));
       }

@@ -1,6 +1,6 @@
 // Several ranks in one process, without MPI, in an order that is the same every time.
 //
-// Each rank has a thread, and only the one that holds the baton runs. It passes the baton on when it
+// Each rank has a thread, and only the one whose turn it is runs. It gives up its turn when it
 // waits for a message, so what the ranks share needs no lock.
 #pragma once
 
@@ -10,8 +10,9 @@
 #include <thread>
 #include <vector>
 
+#include <freshet/group.hpp>
+
 #include "base/doorbell.hpp"
-#include "comm/group.hpp"
 
 namespace freshet::lab {
 
@@ -25,26 +26,25 @@ class Lockstep {
   void run(FunctionRef<void(Group&)> work);
 
  private:
-  class Wire;
+  class LocalTransport;
   using Queue = std::deque<std::vector<std::byte>>;
-  struct Seat {
+  struct RankState {
     Doorbell bell;
     std::vector<Queue> notes;  // by sender
-    std::vector<Queue> bulk;
     Queue const* awaited = nullptr;
     bool working = false;
   };
 
   void work_as(int me);
   std::vector<std::byte> take(int me, Queue& queue);
-  // Returns when the baton is back.
-  void pass_baton(int me);
+  // Returns at this rank's next turn.
+  void yield_turn(int me);
   int next_after(int me);
   void hand_to(int rank);
-  void await_baton(int me);
+  void await_turn(int me);
 
-  std::vector<Seat> seats_;
-  std::atomic<int> baton_ = 0;
+  std::vector<RankState> states_;
+  std::atomic<int> running_ = 0;
   FunctionRef<void(Group&)> const* work_ = nullptr;  // none tells a thread to end
   std::exception_ptr failure_;
   std::size_t messages_ = 0;          // in this run

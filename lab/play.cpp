@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "kernels/driver.hpp"
+#include "kernels/rounds/driver.hpp"
 #include "lab/stepper.hpp"
 #include "verify/reading.hpp"
 

@@ -1,7 +1,8 @@
 // Runs the real rounds of an analysis, while the writers take their steps between its reads.
 #pragma once
 
-#include "lab/experiment.hpp"
+#include <freshet/lab.hpp>
+
 #include "lab/lockstep.hpp"
 
 namespace freshet::lab {

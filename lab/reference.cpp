@@ -1,9 +1,8 @@
-#include "lab/reference.hpp"
-
 #include <algorithm>
 #include <cmath>
 
-#include "base/function_ref.hpp"
+#include <freshet/function_ref.hpp>
+#include <freshet/lab.hpp>
 
 namespace freshet::lab {
 namespace {

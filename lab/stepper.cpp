@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "comm/per_rank.hpp"
+#include <freshet/group.hpp>
 
 namespace freshet::lab {
 namespace {

@@ -3,7 +3,8 @@
 
 #include <span>
 
-#include "lab/experiment.hpp"
+#include <freshet/lab.hpp>
+
 #include "partition/writer.hpp"
 
 namespace freshet::lab {

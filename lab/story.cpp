@@ -1,10 +1,10 @@
-#include "lab/story.hpp"
-
 #include <algorithm>
 #include <cstdlib>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include <freshet/lab.hpp>
 
 namespace freshet::lab {
 namespace {

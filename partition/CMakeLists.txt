@@ -1,1 +1,2 @@
-freshet_layer(partition PUBLIC freshet_base PRIVATE PkgConfig::freshet_xxhash)
+freshet_layer(partition HEADERS name types
+              PUBLIC freshet_base PRIVATE PkgConfig::freshet_xxhash)

@@ -5,18 +5,13 @@
 #include <limits>
 #include <vector>
 
-#include "partition/name.hpp"
+#include <freshet/name.hpp>
+#include <freshet/types.hpp>
+
+#include "partition/packed_name.hpp"
 
 namespace freshet {
 
-enum class Op : std::uint32_t {
-  insert,
-  remove,
-  vertex,  // makes the source exist, as a file's list of vertices does; the target is the source
-};
-
-// The time of an edge that has none. It never expires.
-inline constexpr double kNoTime = std::numeric_limits<double>::infinity();
 // The clock before any line has had a time.
 inline constexpr double kNoClock = -kNoTime;
 

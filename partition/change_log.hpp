@@ -17,15 +17,6 @@
 
 namespace freshet {
 
-// A half came or went.
-struct LoggedHalf {
-  Owned row;
-  Vertex neighbour;
-  Side side;  // `out` throughout an undirected graph
-  bool primary;
-  bool inserted;
-};
-
 class ChangeLog {
  public:
   using Sequence = std::uint64_t;  // numbers the entries from 1

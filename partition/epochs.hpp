@@ -9,7 +9,7 @@
 #include <atomic>
 #include <vector>
 
-#include "base/pages.hpp"
+#include <freshet/pages.hpp>
 
 namespace freshet {
 

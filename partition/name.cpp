@@ -1,9 +1,9 @@
-#include "partition/name.hpp"
-
 #include <optional>
 
 #include <fmt/compile.h>
 #include <xxhash.h>
+
+#include "partition/packed_name.hpp"
 
 namespace freshet {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
 
 namespace freshet {
 

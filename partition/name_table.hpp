@@ -6,10 +6,12 @@
 #include <optional>
 #include <vector>
 
+#include <freshet/types.hpp>
+
 #include "base/prefetch.hpp"
 #include "base/stable_array.hpp"
 #include "partition/epochs.hpp"
-#include "partition/types.hpp"
+#include "partition/packed_name.hpp"
 
 namespace freshet {
 

@@ -3,8 +3,9 @@
 
 #include <atomic>
 
+#include <freshet/types.hpp>
+
 #include "base/stable_array.hpp"
-#include "partition/types.hpp"
 
 namespace freshet {
 

@@ -9,8 +9,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include <freshet/types.hpp>
+
 #include "partition/epochs.hpp"
-#include "partition/types.hpp"
 
 namespace freshet {
 

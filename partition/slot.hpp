@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "partition/types.hpp"
+#include <freshet/types.hpp>
 
 namespace freshet {
 

@@ -9,8 +9,9 @@
 #include <queue>
 #include <vector>
 
+#include <freshet/types.hpp>
+
 #include "partition/change.hpp"
-#include "partition/counts.hpp"
 #include "partition/store.hpp"
 
 namespace freshet {

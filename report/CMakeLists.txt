@@ -1,4 +1,5 @@
-freshet_layer(report PUBLIC freshet_base PRIVATE freshet_io nlohmann_json::nlohmann_json)
+freshet_layer(report HEADERS report
+              PUBLIC freshet_base PRIVATE freshet_io nlohmann_json::nlohmann_json)
 
 # page.inc is one string literal: page/page.html, with each @NAME@ replaced by that file of page/.
 foreach(file page.html page.css text.js charts.js page.js)

@@ -1,6 +1,6 @@
-#include "report/report.hpp"
-
 #include <string_view>
+
+#include <freshet/report.hpp>
 
 #include "io/output/files.hpp"
 #include "report/digest.hpp"

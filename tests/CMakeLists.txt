@@ -1,6 +1,8 @@
 find_package(GTest REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/Tests.cmake)
 
+include_directories(${PROJECT_SOURCE_DIR} ${freshet_headers})
+
 foreach(folder support base partition io comm kernels engine endurance verify report lab apps studies)
   add_subdirectory(${folder})
 endforeach()

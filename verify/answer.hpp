@@ -5,7 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "verify/claim.hpp"
+#include <freshet/verify.hpp>
+
+#include "verify/graph.hpp"
 
 namespace freshet::verify {
 

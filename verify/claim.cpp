@@ -1,8 +1,8 @@
-#include "verify/claim.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+
+#include <freshet/verify.hpp>
 
 #include "verify/checkers/checkers.hpp"
 

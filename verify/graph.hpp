@@ -1,4 +1,4 @@
-// The checkers' own graphs: lists of edges, the set of graphs that a span allows, and one search.
+// The checkers' own lists of neighbours, and their one search.
 #pragma once
 
 #include <cstdint>
@@ -8,63 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include <freshet/history.hpp>
+
 namespace freshet::verify {
-
-using Vertex = std::uint32_t;
-inline constexpr Vertex kNobody = std::numeric_limits<Vertex>::max();
-
-struct Edge {
-  Vertex source = 0;
-  Vertex target = 0;
-  double weight = 1;
-};
-
-// What tells one edge from another.
-enum class Ends : std::uint64_t {};
-
-constexpr Ends ends_of(Vertex source, Vertex target, bool directed) {
-  if (!directed && source > target) return ends_of(target, source, directed);
-  return Ends{std::uint64_t{source} << 32 | target};
-}
-
-// An undirected edge is listed once, either way round.
-struct Graph {
-  bool directed = false;
-  std::vector<std::string_view> names;
-  std::vector<Edge> edges;
-
-  [[nodiscard]] Vertex size() const { return static_cast<Vertex>(names.size()); }
-  [[nodiscard]] Ends ends(Edge const& edge) const { return ends_of(edge.source, edge.target, directed); }
-  [[nodiscard]] std::string spell(Edge const& edge) const;
-
-  // Calls visit(from, to) for each way that an edge can be followed.
-  template <class Visit>
-  void for_each_arc(Visit visit) const {
-    for (Edge const& edge : edges) {
-      visit(edge.source, edge.target);
-      if (!directed) visit(edge.target, edge.source);
-    }
-  }
-};
-
-// An edge that came, went or changed its weight within a span.
-struct Doubt {
-  Vertex source = 0;
-  Vertex target = 0;
-  bool lasting = false;         // it was present throughout, so only its weight is in doubt
-  std::vector<double> weights;  // all that it had
-
-  [[nodiscard]] Edge edge() const { return {source, target, weights.front()}; }
-};
-
-// The graphs that a span of positions allows: the steady edges, and any choice about each doubt.
-struct Allowed {
-  Graph steady;
-  std::vector<Doubt> doubts;
-
-  [[nodiscard]] Graph least() const;  // the edges that all of them have
-  [[nodiscard]] Graph most() const;   // the edges that any of them has
-};
 
 class Neighbours {
  public:

@@ -1,8 +1,8 @@
-#include "verify/history.hpp"
-
 #include <algorithm>
 #include <map>
 #include <stdexcept>
+
+#include <freshet/history.hpp>
 
 namespace freshet::verify {
 

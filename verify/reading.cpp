@@ -10,7 +10,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
 
 namespace freshet::verify {
 

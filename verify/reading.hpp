@@ -10,7 +10,7 @@
 
 #include <fmt/format.h>
 
-#include "verify/claim.hpp"
+#include <freshet/verify.hpp>
 
 namespace freshet::verify {
 

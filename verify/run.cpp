@@ -1,11 +1,11 @@
-#include "verify/run.hpp"
-
 #include <algorithm>
 #include <filesystem>
 
 #include <fmt/format.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+#include <freshet/verify.hpp>
+
 #include "verify/reading.hpp"
 #include "verify/run/alerts.hpp"
 #include "verify/run/csv.hpp"

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "verify/claim.hpp"
+#include <freshet/verify.hpp>
 
 namespace freshet::verify {
 

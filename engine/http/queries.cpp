@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "comm/ask.hpp"
-#include "engine/tables.hpp"
+#include "comm/ask_names.hpp"
+#include "engine/output/tables.hpp"
 
 namespace freshet {
 namespace {
@@ -27,15 +27,15 @@ Queries::Queries(Group group, Store const& store, Control& control)
     : group_(std::move(group)),
       store_(store),
       control_(control),
-      seat_(control.take_seat()),
+      slot_(control.take_slot()),
       search_(store, group_, closing_) {
-  control.leave(seat_);  // ingest never waits for it
+  control.leave(slot_);  // ingest never waits for it
 }
 
-void Queries::start(std::deque<Analyst>& analysts) {
-  analysts_ = &analysts;
+void Queries::start(std::deque<AnalysisThread>& analyses) {
+  analyses_ = &analyses;
   thread_ = std::thread([this] {
-    if (control_.wait_for_start(seat_)) serve();
+    if (control_.wait_for_start(slot_)) serve();
   });
   std::lock_guard const lock(mutex_);
   open_ = true;
@@ -98,11 +98,11 @@ Queries::Pending Queries::wait_for_question(double seconds) {
 
 HttpReply Queries::answer(Question const& question) {
   if (question.head.kind == Question::Kind::reach) return reach(question);
-  Analyst& analyst = (*analysts_)[question.head.analysis];
-  auto const result = latest_result(analyst);
+  AnalysisThread& analysis = (*analyses_)[question.head.analysis];
+  auto const result = latest_result(analysis);
   if (!result)
-    return HttpReply::error(HttpReply::kUnavailable, fmt::format("{} has no result yet", analyst.label()));
-  Json json{{"analysis", analyst.label()},
+    return HttpReply::error(HttpReply::kUnavailable, fmt::format("{} has no result yet", analysis.label()));
+  Json json{{"analysis", analysis.label()},
             {"round", result->round},
             {"first", number(result->first)},
             {"last", number(result->last)}};
@@ -127,17 +127,17 @@ HttpReply Queries::reach(Question const& question) {
                           {"distance", distance ? Json(*distance) : Json()}});
 }
 
-// The ranks fill their shelves at slightly different moments, so it looks until all have the same round.
-std::shared_ptr<Shelf::Result const> Queries::latest_result(Analyst& analyst) {
-  std::uint64_t const wanted = group_.max(analyst.shelf().rounds.load());
+// The ranks keep their results at slightly different moments, so it looks until all have the same round.
+std::shared_ptr<LatestResult::Rows const> Queries::latest_result(AnalysisThread& analysis) {
+  std::uint64_t const wanted = group_.max(analysis.latest().rounds.load());
   bool asked = false;
   for (Stopwatch const watch;; bell_.wait([] { return false; }, kShortestNap)) {
-    auto result = analyst.shelf().get();
-    auto const shelved = group_.sum(Spread<std::uint64_t>::of(result ? result->round + 1 : 0));
-    bool const will_do = shelved.least >= wanted || group_.any(watch.seconds() > kWaitForLatest);
-    if (will_do && shelved.least == shelved.most) return result;
+    auto result = analysis.latest().get();
+    auto const listed = group_.sum(Spread<std::uint64_t>::of(result ? result->round + 1 : 0));
+    bool const will_do = listed.least >= wanted || group_.any(watch.seconds() > kWaitForLatest);
+    if (will_do && listed.least == listed.most) return result;
     if (group_.any(closing_)) throw Error("the run has ended");
-    if (!std::exchange(asked, true)) analyst.ask_for_latest();
+    if (!std::exchange(asked, true)) analysis.ask_for_latest();
   }
 }
 

@@ -5,9 +5,9 @@
 #include <mutex>
 #include <thread>
 
-#include "engine/analyst.hpp"
 #include "engine/http/reply.hpp"
-#include "kernels/query/search.hpp"
+#include "engine/rounds/analysis_thread.hpp"
+#include "kernels/paths/live_distance.hpp"
 
 namespace freshet {
 
@@ -28,8 +28,8 @@ class Queries {
  public:
   Queries(Group group, Store const& store, Control& control);
 
-  // Every rank calls both. The analysts must last until close() has returned.
-  void start(std::deque<Analyst>& analysts);
+  // Every rank calls both. The analyses must last until close() has returned.
+  void start(std::deque<AnalysisThread>& analyses);
   void close();
 
   // From any thread of rank 0. The reply comes when it is the question's turn.
@@ -45,16 +45,16 @@ class Queries {
   Pending wait_for_question(double seconds);
   HttpReply answer(Question const& question);
   HttpReply reach(Question const& question);
-  std::shared_ptr<Shelf::Result const> latest_result(Analyst& analyst);
+  std::shared_ptr<LatestResult::Rows const> latest_result(AnalysisThread& analysis);
   nlohmann::ordered_json spell(Table const& table);
 
   Group group_;
   Store const& store_;
   Control& control_;
-  Control::Seat& seat_;
-  std::deque<Analyst>* analysts_ = nullptr;
+  AnalysisSlot& slot_;
+  std::deque<AnalysisThread>* analyses_ = nullptr;
   std::atomic<bool> closing_ = false;
-  LiveSearch search_;
+  LiveDistance search_;
   Doorbell bell_;
   std::mutex mutex_;
   std::deque<Pending> pending_;

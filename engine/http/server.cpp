@@ -11,8 +11,8 @@
 #include <boost/beast/http.hpp>
 #include <fmt/format.h>
 
-#include "base/error.hpp"
-#include "base/keys.hpp"
+#include <freshet/error.hpp>
+#include <freshet/keys.hpp>
 
 namespace freshet {
 namespace {

@@ -6,8 +6,8 @@
 namespace freshet {
 namespace {
 
-std::vector<std::pair<char const*, std::uint64_t>> counters_of(TallyBoard::Entry const& entry) {
-  Counts const& counts = entry.tally.counts;
+std::vector<std::pair<char const*, std::uint64_t>> counters_of(LatestTotals::Entry const& entry) {
+  Counts const& counts = entry.totals.counts;
   return {{"inserted", counts.inserted}, {"deleted", counts.deleted}, {"expired", counts.expired},
           {"repeated", counts.repeated}, {"absent", counts.absent},   {"loops", counts.loops},
           {"bad_lines", entry.bad_lines}};
@@ -56,8 +56,8 @@ void RunStatus::note(Event const& event) {
 
 HttpReply RunStatus::status() const {
   using Json = nlohmann::ordered_json;
-  auto const latest = control_.tally.latest();
-  TallyBoard::Entry const entry = latest.value_or(TallyBoard::Entry{});
+  auto const latest = control_.totals.latest();
+  LatestTotals::Entry const entry = latest.value_or(LatestTotals::Entry{});
   Json json{{"state", !latest                            ? "loading"
                       : control_.end() == entry.position ? "ended"
                                                          : "streaming"},
@@ -66,8 +66,8 @@ HttpReply RunStatus::status() const {
             {"position", number(entry.position)},
             {"time", latest ? control_.now() : 0},
             {"lag", entry.lag},
-            {"vertices", entry.tally.vertices},
-            {"edges", entry.tally.edges}};
+            {"vertices", entry.totals.vertices},
+            {"edges", entry.totals.edges}};
   for (auto const& [name, count] : counters_of(entry)) json[name] = count;
 
   std::lock_guard const lock(mutex_);
@@ -86,11 +86,11 @@ HttpReply RunStatus::status() const {
 
 HttpReply RunStatus::metrics() const {
   Exposition metrics;
-  TallyBoard::Entry const entry = control_.tally.latest().value_or(TallyBoard::Entry{});
+  LatestTotals::Entry const entry = control_.totals.latest().value_or(LatestTotals::Entry{});
   metrics.add("position", number(entry.position));
   metrics.add("lag_seconds", entry.lag);
-  metrics.add("vertices", entry.tally.vertices);
-  metrics.add("edges", entry.tally.edges);
+  metrics.add("vertices", entry.totals.vertices);
+  metrics.add("edges", entry.totals.edges);
   for (auto const& [name, count] : counters_of(entry)) metrics.add(fmt::format("{}_total", name), count);
 
   std::lock_guard const lock(mutex_);

@@ -1,11 +1,12 @@
-// /status and /metrics, which rank 0 answers by itself from the events and ingest's tally.
+// /status and /metrics, which rank 0 answers by itself from the events and ingest's totals.
 #pragma once
 
 #include <map>
 #include <mutex>
 
+#include <freshet/events.hpp>
+
 #include "engine/control.hpp"
-#include "engine/events.hpp"
 #include "engine/http/reply.hpp"
 
 namespace freshet {

@@ -1,4 +1,110 @@
-// For a host program: Engine, with its RunOptions, Host, events and results. See docs/library.md.
+// For a host program: one run, from its sources to its final results. See docs/library.md.
 #pragma once
 
-#include "engine/engine.hpp"
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include <mpi.h>
+
+#include <freshet/error.hpp>
+#include <freshet/events.hpp>
+#include <freshet/function_ref.hpp>
+
+namespace freshet {
+
+class Probe;
+
+// Rows of a result, with the columns of its CSV file.
+struct ResultRows {
+  struct Column {
+    std::string title;
+    std::variant<std::vector<std::string>, std::vector<std::int64_t>, std::vector<double>> cells;
+  };
+
+  // `Cell` is std::string for vertices, std::int64_t for counts, and double for scores.
+  template <class Cell>
+  [[nodiscard]] std::vector<Cell> const& column(std::string_view title) const {
+    for (Column const& column : columns) {
+      auto const* const cells = std::get_if<std::vector<Cell>>(&column.cells);
+      if (cells != nullptr && column.title == title) return *cells;
+    }
+    throw Error("the result has no column '" + std::string(title) + "' of that type");
+  }
+
+  std::vector<Column> columns;
+};
+
+// One round's result. It lasts for the receiver's call. A round costs nothing more unless its rows are asked
+// for.
+class Result {
+ public:
+  // `rows(top)` gives the highest rows, or without a number this rank's.
+  Result(ResultEvent const& event, FunctionRef<ResultRows(std::optional<std::uint64_t> top)> rows)
+      : event_(event), rows_(rows) {}
+
+  // The same on every rank, but for its times.
+  [[nodiscard]] ResultEvent const& event() const { return event_; }
+
+  // Collective: call these on every rank or on none. This rank's share of the rows.
+  [[nodiscard]] ResultRows rows() const { return rows_(std::nullopt); }
+  // On rank 0 the highest rows of all ranks, in falling order. On the others, none.
+  [[nodiscard]] ResultRows top(std::uint64_t count) const { return rows_(count); }
+
+ private:
+  ResultEvent const& event_;
+  FunctionRef<ResultRows(std::optional<std::uint64_t>)> rows_;
+};
+
+// What a host program brings to a run.
+struct Host {
+  Listener listener;
+  // Gets each round's result on every rank, on the analysis's own thread, which waits for it. If it
+  // throws, the run ends.
+  std::function<void(Result const&)> receiver;
+  std::vector<Kind> kinds = built_in_kinds();
+  // Whether pushed changes follow the options' streams. The same on every rank.
+  bool pushes = true;
+  // Once it is true on any rank, the run saves its checkpoint and ends. Without one it ends with final
+  // results for the position that it has reached.
+  std::atomic<bool> const* stop = nullptr;
+  Probe* probe = nullptr;  // for tests
+};
+
+// What a change can carry beside its ends.
+struct EdgeData {
+  double weight = 1;
+  std::optional<double> time;  // in seconds; an edge without one never expires
+};
+
+// MPI, with MPI_THREAD_MULTIPLE, and Kokkos must be running for as long as it lives. What ends a run is
+// thrown as an Error on every rank. An analysis that fails does not end it: the summary counts those.
+class Engine {
+ public:
+  // Collective, with the same options on every rank. Checks them, and starts the run on threads of its
+  // own and a duplicate of the communicator.
+  Engine(MPI_Comm communicator, RunOptions options, Host host = {});
+  // Without finish() this cancels the run, on all ranks.
+  ~Engine();
+
+  // Local, from any thread. One rank's changes keep their order. A push waits while the store is behind,
+  // and returns false, without effect, once the run has ended. A bad name or number throws Error here.
+  bool insert(std::string_view source, std::string_view target, EdgeData const& data = {});
+  bool remove(std::string_view source, std::string_view target, std::optional<double> time = {});
+  // Local. Returns true once this rank's changes so far come before any that a rank may push next.
+  bool flush();
+
+  // Collective, once. Ends the pushes, and waits for the rest of the input and the final results.
+  Summary finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace freshet

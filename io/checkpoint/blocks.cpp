@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
 
 namespace freshet {
 namespace {

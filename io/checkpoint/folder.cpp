@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "base/error.hpp"
-#include "base/keys.hpp"
+#include <freshet/error.hpp>
+#include <freshet/keys.hpp>
 
 namespace freshet {
 namespace {

@@ -5,11 +5,10 @@
 #include <string>
 #include <vector>
 
+#include <freshet/types.hpp>
+
 #include "io/checkpoint/blocks.hpp"
 #include "partition/change.hpp"
-#include "partition/clock_history.hpp"
-#include "partition/counts.hpp"
-#include "partition/types.hpp"
 
 namespace freshet {
 

@@ -4,8 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "base/error.hpp"
-#include "base/keys.hpp"
+#include <freshet/error.hpp>
+#include <freshet/keys.hpp>
+
 #include "io/formats/fields.hpp"
 #include "io/formats/format.hpp"
 

@@ -1,7 +1,8 @@
 // DIMACS files: `p sp VERTICES ARCS` with lines `a u v length`, or `p edge VERTICES EDGES` with `e u v`.
 #include <fmt/format.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+
 #include "io/formats/entries.hpp"
 #include "io/formats/fields.hpp"
 

@@ -7,7 +7,7 @@
 #include <boost/locale/utf.hpp>
 #include <fmt/format.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
 
 namespace freshet {
 namespace {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include <freshet/io.hpp>
+
 #include "partition/change.hpp"
 
 namespace freshet {
@@ -49,7 +51,5 @@ double parse_weight(std::string_view field);
 std::uint64_t parse_count(std::string_view field, std::string_view what);
 // One of the vertices 1 to `vertices`.
 PackedName parse_vertex(std::string_view field, std::uint64_t vertices);
-// Seconds, from a number or a date with the year first.
-double parse_time(std::string_view field);
 
 }  // namespace freshet

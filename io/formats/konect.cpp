@@ -2,7 +2,8 @@
 // [time]]`.
 #include <fmt/format.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+
 #include "io/formats/table.hpp"
 
 namespace freshet {

@@ -1,7 +1,8 @@
 // Matrix Market coordinate files. The entry in row i and column j is the edge from i to j.
 #include <fmt/format.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+
 #include "io/formats/entries.hpp"
 #include "io/formats/fields.hpp"
 

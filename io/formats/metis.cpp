@@ -3,7 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+
 #include "io/formats/fields.hpp"
 #include "io/formats/format.hpp"
 

@@ -5,7 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+
 #include "io/formats/format.hpp"
 
 namespace freshet {

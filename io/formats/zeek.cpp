@@ -1,7 +1,8 @@
 // Zeek's tab-separated logs, whose `#fields` line names the columns.
 #include <fmt/format.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+
 #include "io/formats/table.hpp"
 
 namespace freshet {

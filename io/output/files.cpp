@@ -10,7 +10,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
 
 namespace freshet {
 namespace {

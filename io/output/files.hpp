@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include <freshet/io.hpp>
+
 #include "io/transport/bytes.hpp"
 
 namespace freshet {
@@ -49,8 +51,5 @@ void sync_folder(std::string const& path);
 
 // Takes off a last line that has no line end, as a killed run can leave it.
 void drop_torn_line(std::string const& path);
-
-// Also throws if nobody takes the bytes for `patience` seconds.
-void write_standard_output(std::string_view bytes, double patience);
 
 }  // namespace freshet

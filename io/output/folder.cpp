@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
 
 namespace freshet {
 namespace {

@@ -15,7 +15,8 @@
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+
 #include "io/transport/lines.hpp"
 
 namespace freshet {

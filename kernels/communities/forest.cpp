@@ -1,7 +1,5 @@
 #include "kernels/communities/forest.hpp"
 
-#include "comm/ask.hpp"
-
 namespace freshet::communities {
 
 Forest::Forest(Partition& partition, PerVertex<VertexId> const& leaders)

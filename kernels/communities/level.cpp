@@ -1,8 +1,7 @@
 #include "kernels/communities/level.hpp"
 
-#include "comm/ask.hpp"
+#include "base/runs.hpp"
 #include "kernels/communities/louvain.hpp"
-#include "kernels/primitives/runs.hpp"
 
 namespace freshet::communities {
 namespace {

@@ -34,7 +34,7 @@ class Level {
   };
   struct Scratch {
     Community node;
-    Tally<Community> edges;
+    SparseSums<Community> edges;
     std::vector<Link> links;
   };
 

@@ -43,7 +43,7 @@ SmallGraph contract(SmallGraph const& graph, Labels& labels) {
   }
 
   SmallGraph coarse;
-  Tally<Node> edges;
+  SparseSums<Node> edges;
   edges.make_room(last_member.size());
   for (Node const last : last_member) {
     std::int64_t volume = 0;
@@ -94,7 +94,7 @@ class Louvain {
     std::ranges::shuffle(order, random_);
     std::deque<Node> queue(order.begin(), order.end());
     std::vector<bool> queued(graph.size(), true);
-    Tally<Node> edges;
+    SparseSums<Node> edges;
     edges.make_room(graph.size());
     for (; !queue.empty(); queue.pop_front()) {
       Node const v = queue.front();

@@ -23,7 +23,7 @@ inline double modularity(std::int64_t inside, Wide squares, std::int64_t halves)
 
 // Sums by key, at a cost in proportion to the keys that are used.
 template <class Key>
-class Tally {
+class SparseSums {
  public:
   void make_room(std::size_t keys) { sums_.resize(keys); }
 

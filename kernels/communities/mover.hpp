@@ -15,7 +15,7 @@ class Mover {
 
  private:
   struct Scratch {
-    Tally<Community> edges;
+    SparseSums<Community> edges;
     std::vector<Move> moves;
   };
 

@@ -1,7 +1,5 @@
 #include "kernels/communities/partition.hpp"
 
-#include "comm/ask.hpp"
-
 namespace freshet::communities {
 
 Partition::Partition(Round& round, SimpleGraph const& graph, FunctionRef<VertexId(Vertex)> leader,

@@ -4,9 +4,9 @@
 #pragma once
 
 #include "kernels/communities/modularity.hpp"
-#include "kernels/primitives/id_map.hpp"
-#include "kernels/primitives/simple_graph.hpp"
-#include "kernels/primitives/sparse_shares.hpp"
+#include "kernels/graph/id_map.hpp"
+#include "kernels/graph/simple_graph.hpp"
+#include "kernels/graph/sparse_shares.hpp"
 
 namespace freshet::communities {
 
@@ -75,7 +75,7 @@ class Partition {
   std::vector<Community> unwatched_;  // foreign ones whose owners have not heard from this rank
   std::vector<std::uint32_t> newest_watcher_;
   std::vector<Watcher> watchers_{Watcher{}};
-  Tally<Community> growth_;  // of volumes, until they are settled
+  SparseSums<Community> growth_;  // of volumes, until they are settled
 
   SparseShares<std::uint32_t> stirs_;
   PerVertex<std::uint32_t> unrest_;  // the changed edges and moved neighbours since a vertex was returned

@@ -1,7 +1,7 @@
 // `bfs`: each reached vertex's distance from a source, and its parent.
 // `reach`: the vertices with a path to a target, and alerts when that changes.
 //
-// They are one tracker: reach is a search from the targets, against the edges. search.cpp says why the
+// They are one tracker: reach is a search from the targets, against the edges. breadth_first.cpp says why the
 // live search is valid, and repair.hpp why the tracked one is exact.
 #include <set>
 #include <unordered_set>

@@ -7,8 +7,6 @@
 
 #include <atomic>
 
-#include "comm/ask.hpp"
-
 namespace freshet {
 namespace {
 

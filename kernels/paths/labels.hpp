@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "kernels/primitives/round.hpp"
+#include <freshet/round.hpp>
 
 namespace freshet {
 

@@ -1,7 +1,6 @@
 #include "kernels/paths/repair.hpp"
 
 #include "base/prefetch.hpp"
-#include "comm/ask.hpp"
 
 namespace freshet {
 namespace {
@@ -65,17 +64,17 @@ void Repair::announce(Round& round, Owned v, Concerns const& concerns, Inherit c
 // Handles the queue, and what that adds to it on any rank, until all is quiet or the budget is spent.
 template <class Handle, class Inherit>
 bool Repair::settle(Round& round, Handle const& handle, Inherit const& inherit) {
-  struct Tally {
+  struct Effort {
     double work;
     double posted;
-    Tally operator+(Tally const& other) const { return {work + other.work, posted + other.posted}; }
+    Effort operator+(Effort const& other) const { return {work + other.work, posted + other.posted}; }
   };
   for (;;) {
     for (std::size_t i = 0; i < queue_.size() && work_ <= budget_; ++i) handle(Owned{queue_[i]});
     queue_.clear();
-    Tally mine{work_, 0};
+    Effort mine{work_, 0};
     for (auto const& notes : mail_->out) mine.posted += static_cast<double>(notes.size());
-    Tally const all = round.group().exchange(*mail_, mine);
+    Effort const all = round.group().exchange(*mail_, mine);
     if (all.work > budget_) return false;
     if (all.posted == 0) return true;
     mail_->read([&](Note const& note) {

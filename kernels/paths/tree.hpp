@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "kernels/primitives/round.hpp"
+#include <freshet/round.hpp>
 
 namespace freshet {
 

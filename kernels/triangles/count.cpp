@@ -5,19 +5,20 @@
 // its slices so thin that this takes memory by vertices and not by edges.
 #include <bit>
 
-#include "kernels/triangles/ledger.hpp"
+#include "kernels/triangles/counting.hpp"
 
 namespace freshet::triangles {
 namespace {
 
 class Count {
  public:
-  explicit Count(Ledger& ledger) : ledger_(ledger), round_(ledger.round), scratch_(round_.team().size()) {
+  explicit Count(Counting& counting)
+      : counting_(counting), round_(counting.round), scratch_(round_.team().size()) {
     scratch_.for_each([&](Scratch& scratch) { scratch.marked.grow(round_.cover()); });
   }
 
   void run() {
-    round_.halo().fill_ghosts(ledger_.graph.degrees());
+    round_.halo().fill_ghosts(counting_.graph.degrees());
     PerVertex<std::uint32_t> const lengths(round_.cover());
     round_.for_rows("triangles::measure", [&](Worker worker, Rows& rows, Owned v) {
       lengths[v] = static_cast<std::uint32_t>(above(worker, rows, v).size());
@@ -59,7 +60,7 @@ class Count {
     std::size_t count = 0;
     for (Vertex const u : row) {
       kept[count] = u;
-      count += static_cast<std::size_t>(is_below(round_, ledger_.graph.degrees(), v, u));
+      count += static_cast<std::size_t>(is_below(round_, counting_.graph.degrees(), v, u));
     }
     return {kept.data(), count};
   }
@@ -76,27 +77,27 @@ class Count {
   }
 
   void count_across_ranks(PerVertex<std::uint32_t> const& lengths) {
-    constexpr std::int64_t kParcelsInChunk = 64;
+    constexpr std::int64_t kRowsInChunk = 64;
     auto const pack = [&](std::size_t index) {
       Owned const v{static_cast<std::int32_t>(index)};
       if (lengths[v] < 2) return;
-      Parcel const parcel{v, above(kLead, round_.rows(), v)};
-      for (Vertex const u : parcel.row) {
-        if (in_slice(round_.id(u).index)) ledger_.courier.send(parcel, u);
+      SentRow const sent{v, above(kLead, round_.rows(), v)};
+      for (Vertex const u : sent.row) {
+        if (in_slice(round_.id(u).index)) counting_.exchange.send(sent, u);
       }
     };
-    ledger_.courier.circulate(round_.cover().owned, pack, [&](std::span<Parcel const> parcels) {
-      round_.team().for_chunks("triangles::count_parcels", std::ssize(parcels), kParcelsInChunk,
+    counting_.exchange.run(round_.cover().owned, pack, [&](std::span<SentRow const> arrivals) {
+      round_.team().for_chunks("triangles::count_arrivals", std::ssize(arrivals), kRowsInChunk,
                                [&](Worker worker, std::int64_t from, std::int64_t to) {
                                  for (auto i = from; i < to; ++i)
-                                   close_from(worker, parcels[i].vertex, parcels[i].row);
+                                   close_from(worker, arrivals[i].vertex, arrivals[i].row);
                                });
     });
   }
 
   // Finds the triangles whose lowest vertex is v, and whose middle one is held here.
   void close_from(Worker worker, Vertex v, Neighbours above_v) {
-    Credits::Purse& purse = ledger_.credits.of(worker);
+    Credits::Part& part = counting_.credits.of(worker);
     Scratch& scratch = scratch_[worker];
     if (scratch.shared.size() <= above_v.size()) scratch.shared.resize(above_v.size() + 1);
     Vertex* const shared = scratch.shared.data();
@@ -109,14 +110,14 @@ class Count {
         count += static_cast<std::int64_t>(scratch.marked[w]);
       }
       if (count == 0) continue;
-      for (Vertex const w : std::span(shared, count)) purse.add(w, kWhole);
-      purse.add(u, kWhole * count);
-      purse.add(v, kWhole * count);
+      for (Vertex const w : std::span(shared, count)) part.add(w, kWhole);
+      part.add(u, kWhole * count);
+      part.add(v, kWhole * count);
     }
     for (Vertex const u : above_v) scratch.marked[u] = false;
   }
 
-  Ledger& ledger_;
+  Counting& counting_;
   Round& round_;
   PerWorker<Scratch> scratch_;
   std::uint32_t slices_ = 1;
@@ -126,6 +127,6 @@ class Count {
 
 }  // namespace
 
-void count_all(Ledger& ledger) { Count(ledger).run(); }
+void count_all(Counting& counting) { Count(counting).run(); }
 
 }  // namespace freshet::triangles

@@ -3,7 +3,7 @@
 // count.cpp counts from scratch, and recount.cpp around the changes. Both read a row many times, which
 // would be invalid live. They are exact because their rows are those of one graph that does not change: a
 // copy, or the store with all changes after the tracker's position taken back.
-#include "kernels/triangles/ledger.hpp"
+#include "kernels/triangles/counting.hpp"
 
 namespace freshet::triangles {
 namespace {
@@ -11,10 +11,10 @@ namespace {
 class Triangles final : public Analysis {
  public:
   Facts compute(Round& round) override {
-    recount_.emplace(ledger_.emplace(round));
+    recount_.emplace(counting_.emplace(round));
     sixths_.reset(round.cover());
     total_ = 0;
-    count_all(*ledger_);
+    count_all(*counting_);
     return collect(round);
   }
 
@@ -23,16 +23,16 @@ class Triangles final : public Analysis {
     constexpr std::int64_t kCostOfChange = 8;
     constexpr std::int64_t kAlwaysUpdated = 1024;  // halves
     std::int64_t const changes = round.group().sum(std::ssize(round.changes()));
-    if (changes > kAlwaysUpdated + ledger_->graph.halves() / kCostOfChange) return compute(round);
+    if (changes > kAlwaysUpdated + counting_->graph.halves() / kCostOfChange) return compute(round);
     sixths_.grow(round.cover());
-    recount_->run(ledger_->graph.update());
+    recount_->run(counting_->graph.update());
     return collect(round);
   }
 
   Table table(Round& round) override {
     auto const count = [&](Owned v) { return sixths_[v] / kWhole; };
     auto const clustering = [&](Owned v) {
-      double const degree = ledger_->graph.degrees()[v];
+      double const degree = counting_->graph.degrees()[v];
       return degree < 2 ? 0 : 2 * static_cast<double>(count(v)) / (degree * (degree - 1));
     };
     return {round.vertex_column(), round.column("triangles", count), round.column("clustering", clustering)};
@@ -40,14 +40,14 @@ class Triangles final : public Analysis {
 
  private:
   Facts collect(Round& round) {
-    ledger_->credits.collect([&](Owned v, std::int64_t sixths) {
+    counting_->credits.collect([&](Owned v, std::int64_t sixths) {
       sixths_[v] += sixths;
       total_ += sixths;
     });
     return {{"triangles", round.group().sum(total_) / kWhole / 3}};
   }
 
-  std::optional<Ledger> ledger_;
+  std::optional<Counting> counting_;
   std::optional<Recount> recount_;
   PerVertex<std::int64_t> sixths_;
   std::int64_t total_ = 0;  // over the owned vertices

@@ -1,9 +1,9 @@
-#include "base/cgroup.hpp"
-
 #include <filesystem>
 #include <fstream>
 
 #include <gtest/gtest.h>
+
+#include <freshet/cgroup.hpp>
 
 namespace freshet {
 namespace {

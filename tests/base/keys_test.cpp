@@ -1,8 +1,7 @@
-#include "base/keys.hpp"
-
 #include <gmock/gmock.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+#include <freshet/keys.hpp>
 
 namespace freshet {
 namespace {

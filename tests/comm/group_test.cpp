@@ -19,9 +19,9 @@ TEST(Group, Reduces) {
   EXPECT_EQ(group.min(sum), group.max(sum)) << "the same bits everywhere";
 }
 
-TEST(Group, DeliversEmptyShortAndLongParcels) {
+TEST(Group, DeliversEmptyShortAndLongPayloads) {
   Group& group = world();
-  auto const parcel = [](Rank from, Rank to, int turn) {
+  auto const payload = [](Rank from, Rank to, int turn) {
     constexpr std::array kLengths{0, 1, 256, 257, 30'000};
     std::vector<int> items(kLengths[(number(from) + 2 * number(to) + turn) % kLengths.size()]);
     std::iota(items.begin(), items.end(), 100 * number(from) + number(to));
@@ -29,9 +29,9 @@ TEST(Group, DeliversEmptyShortAndLongParcels) {
   };
   Mail<int> mail(group.size());
   for (int turn = 0; turn < 5; ++turn) {
-    for (Rank const to : group.ranks()) mail.out[to] = parcel(group.rank(), to, turn);
+    for (Rank const to : group.ranks()) mail.out[to] = payload(group.rank(), to, turn);
     EXPECT_EQ(group.exchange(mail, 1), group.size());
-    for (Rank const from : group.ranks()) EXPECT_EQ(mail.in[from], parcel(from, group.rank(), turn));
+    for (Rank const from : group.ranks()) EXPECT_EQ(mail.in[from], payload(from, group.rank(), turn));
   }
 }
 
@@ -80,7 +80,7 @@ TEST(Group, CountsItsMessages) {
   Mail<char> mail(group.size());
   for (auto& out : mail.out) out.resize(2000);
   group.exchange(mail);
-  EXPECT_EQ(group.messages_sent() - start, 3 * to_agree + group.size() - 1) << "long parcels agree twice";
+  EXPECT_EQ(group.messages_sent() - start, 3 * to_agree + group.size() - 1) << "long payloads agree twice";
 }
 
 TEST(Group, OneRanksFailureReachesAllWhereverTheyAre) {
@@ -150,6 +150,39 @@ TEST(Group, TheLowestRankThatFailedGivesTheMessage) {
     EXPECT_THAT([&] { group.together(work); },
                 testing::ThrowsMessage<SharedFailure>(testing::StrEq(std::to_string(number(lowest)))));
   }
+}
+
+TEST(Group, RanksThatReachDifferentCollectivesAllGetOneError) {
+  Group& group = world();
+  Mail<int> ints(group.size());
+  Mail<char> chars(group.size());
+  std::vector<std::function<void()>> const calls{[] {},
+                                                 [&] { group.sum(1.0); },
+                                                 [&] { group.sum(std::int64_t{1}); },
+                                                 [&] { group.max(1.0); },
+                                                 [&] { group.gather_everywhere(std::vector<int>(5000)); },
+                                                 [&] { ints.out[kRoot].resize(5000), group.exchange(ints); },
+                                                 [&] { group.exchange(ints, 1); },
+                                                 [&] { group.exchange(chars); },
+                                                 [&] { group.duplicate(); }};
+  for (std::size_t pair = 0; pair < calls.size() * calls.size() && group.size() > 1; ++pair) {
+    std::size_t const usual = pair / calls.size();
+    std::size_t const odd = pair % calls.size();
+    if (usual == odd) continue;
+    std::string message;
+    try {
+      group.together(calls[number(group.rank()) == static_cast<int>(pair) % group.size() ? odd : usual]);
+    } catch (SharedFailure const& failure) {
+      message = failure.what();
+    }
+    EXPECT_THAT(message, testing::StartsWith("the ranks are out of step: some reached "));
+    EXPECT_EQ(group.broadcast(message), message);
+  }
+}
+
+TEST(Group, RanksMayReachOneCollectiveByDifferentBranches) {
+  Group& group = world();
+  EXPECT_EQ(group.is_root() ? group.sum(5) : group.sum(0), 5);
 }
 
 }  // namespace

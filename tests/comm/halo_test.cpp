@@ -1,9 +1,9 @@
 // Routing and halos, on a path whose vertices appear in two steps.
-#include "comm/halo.hpp"
-
 #include <gtest/gtest.h>
 
-#include "comm/ask.hpp"
+#include <freshet/halo.hpp>
+
+#include "comm/ask_names.hpp"
 #include "comm/router.hpp"
 #include "partition/writer.hpp"
 #include "tests/support/scenario.hpp"

@@ -1,7 +1,7 @@
 // The tournament that brings the highest rows of a table to rank 0.
 #include <gtest/gtest.h>
 
-#include "engine/tables.hpp"
+#include "engine/output/tables.hpp"
 #include "tests/support/scenario.hpp"
 
 namespace freshet::test {

@@ -6,10 +6,12 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "kernels/driver.hpp"
+#include <freshet/verify.hpp>
+
+#include "engine/output/tables.hpp"
+#include "kernels/rounds/driver.hpp"
 #include "partition/writer.hpp"
 #include "tests/support/scenario.hpp"
-#include "verify/claim.hpp"
 
 namespace freshet::test {
 namespace {
@@ -120,8 +122,7 @@ verify::Claim as_claim(std::string const& kind, Outcome const& outcome, Table co
                       .first = number(outcome.first),
                       .last = number(outcome.last),
                       .facts = {outcome.facts.begin(), outcome.facts.end()}};
-  ResultRows const rows =
-      Result({}, world(), store.names, [&]() -> Table const& { return table; }).top(1'000'000);
+  ResultRows const rows = with_names(world(), store.names, highest_rows(world(), table, 1'000'000));
   for (ResultRows::Column const& column : rows.columns) {
     claim.rows.header.push_back(column.title);
     std::visit(
@@ -172,7 +173,7 @@ std::vector<verify::Claim> endure(Edits const& graph, Edits const& stream, RunOp
   Replay replay({*options.directed, world().rank(), world().size(), trackers, 1000}, options.window, graph);
   std::deque<Driver> drivers;
   for (int tracker = 0; AnalysisPlan & plan : plans) {
-    drivers.emplace_back(plan, replay.store, world(), Driver::Options{.tracker = tracker});
+    drivers.emplace_back(plan, replay.store, world(), RoundOptions{}, tracker);
     tracker += plan.mode == Mode::track ? 1 : 0;
   }
 

@@ -1,10 +1,10 @@
 // The engine as a host program uses it.
-#include "engine/engine.hpp"
-
 #include <cmath>
 #include <thread>
 
 #include <gmock/gmock.h>
+
+#include <freshet/engine.hpp>
 
 #include "tests/support/scenario.hpp"
 

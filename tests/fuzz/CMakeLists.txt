@@ -12,7 +12,7 @@ set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_features(parsers PUBLIC cxx_std_20)
 target_compile_definitions(parsers PUBLIC _GLIBCXX_ASSERTIONS)
 target_compile_options(parsers PUBLIC -O1 -gline-tables-only ${sanitizers})
-target_include_directories(parsers PUBLIC ${root})
+target_include_directories(parsers PUBLIC ${root} ${root}/include)
 target_link_libraries(parsers PUBLIC PkgConfig::libraries ${sanitizers})
 
 foreach(target source_fuzz checkpoint_fuzz keys_fuzz)

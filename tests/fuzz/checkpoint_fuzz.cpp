@@ -1,6 +1,7 @@
 // libFuzzer target for the checkpoint's readers. The input is read as a file, and as the one block of a
 // file with a right checksum, which no mutation would hit by chance. Each is refused or read in bounds.
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+
 #include "io/checkpoint/manifest.hpp"
 #include "io/checkpoint/part.hpp"
 #include "tests/fuzz/fuzz.hpp"

@@ -1,8 +1,9 @@
 // libFuzzer target for `key=value` lists. Any list is read or refused, and any value survives quoting.
 #include <cmath>
 
-#include "base/error.hpp"
-#include "base/keys.hpp"
+#include <freshet/error.hpp>
+#include <freshet/keys.hpp>
+
 #include "tests/fuzz/fuzz.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {

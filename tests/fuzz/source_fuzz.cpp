@@ -4,7 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+
 #include "io/source.hpp"
 #include "tests/fuzz/fuzz.hpp"
 

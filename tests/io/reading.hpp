@@ -11,7 +11,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+
 #include "io/source.hpp"
 
 namespace freshet::reading {

@@ -1,12 +1,13 @@
 // What the driver does around any analysis.
-#include "kernels/driver.hpp"
+#include "kernels/rounds/driver.hpp"
 
 #include <cmath>
 
 #include <gmock/gmock.h>
 
+#include <freshet/round.hpp>
+
 #include "comm/router.hpp"
-#include "kernels/primitives/round.hpp"
 #include "partition/writer.hpp"
 #include "tests/support/scenario.hpp"
 

@@ -1,7 +1,7 @@
 // The invalid algorithms are honest, and the explorer shows both theorems.
-#include "lab/exhibits.hpp"
-
 #include <gmock/gmock.h>
+
+#include <freshet/lab.hpp>
 
 #include "tests/lab/survival.hpp"
 

@@ -3,7 +3,11 @@
 
 #include <gmock/gmock.h>
 
-#include "kernels/primitives/round.hpp"
+#include <freshet/analysis.hpp>
+#include <freshet/lab.hpp>
+
+#include "kernels/graph/readers.hpp"
+#include "lab/lockstep.hpp"
 #include "tests/lab/survival.hpp"
 
 namespace freshet::lab {
@@ -76,15 +80,15 @@ TEST(Explorer, CatchesATrackerThatTakesNothingBack) {
   for (int const ranks : {1, 2, 3}) {
     Explorer exact(counting(by_rows, ranks, Mode::track));
     EXPECT_TRUE(survived(exact, exact.explore(search)));
-    Explorer hasty(
-        counting([](Round& round) { return halves_in(round, round.live_rows(kLead)); }, ranks, Mode::track));
+    Explorer hasty(counting([](Round& round) { return halves_in(round, round.readers().live(kLead)); }, ranks,
+                            Mode::track));
     EXPECT_THAT(story_of(hasty, hasty.explore(search)), HasSubstr("no graph has"));
   }
 }
 
 TEST(Explorer, CatchesAReadAfterTheRoundWasClosed) {
   auto const too_late = [](Round& round) {
-    LiveRows& rows = round.live_rows(kLead);
+    LiveRows& rows = round.readers().live(kLead);
     round.close();
     std::int64_t halves = 0;
     for (Owned const v : round.owned()) halves += 2 * std::ssize(rows.primary(v, false).vertices);

@@ -1,7 +1,6 @@
 // A serial reference, as the check of an analysis.
-#include "lab/reference.hpp"
+#include <freshet/lab.hpp>
 
-#include "lab/invalid.hpp"
 #include "tests/lab/survival.hpp"
 
 namespace freshet::lab {

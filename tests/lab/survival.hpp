@@ -3,9 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "kernels/primitives/team.hpp"
-#include "lab/explorer.hpp"
-#include "lab/story.hpp"
+#include <freshet/lab.hpp>
+#include <freshet/team.hpp>
 
 namespace freshet::lab {
 

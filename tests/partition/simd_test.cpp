@@ -5,7 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include "base/pages.hpp"
+#include <freshet/pages.hpp>
 
 namespace freshet {
 namespace {

@@ -1,8 +1,9 @@
 // main() for tests that run under mpirun. A failure on any rank fails the test.
 #include <gtest/gtest.h>
 
-#include "comm/world.hpp"
-#include "kernels/primitives/team.hpp"
+#include <freshet/group.hpp>
+#include <freshet/team.hpp>
+
 #include "tests/support/scenario.hpp"
 
 namespace freshet::test {
@@ -15,9 +16,9 @@ Group& world() { return *all_ranks; }
 }  // namespace freshet::test
 
 int main(int argc, char** argv) try {
-  freshet::World const mpi;
+  freshet::MpiRuntime const mpi;
   freshet::KokkosRuntime const kokkos;
-  freshet::Group group = freshet::World::group();
+  freshet::Group group = freshet::MpiRuntime::world();
   freshet::test::all_ranks = &group;
   GTEST_FLAG_SET(brief, !group.is_root());
   testing::InitGoogleTest(&argc, argv);

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "comm/group.hpp"
-#include "engine/engine.hpp"
-#include "kernels/primitives/probe.hpp"
-#include "verify/run.hpp"
+#include <freshet/engine.hpp>
+#include <freshet/group.hpp>
+#include <freshet/rows.hpp>
+#include <freshet/verify.hpp>
 
 namespace freshet::test {
 

@@ -1,6 +1,4 @@
 // Whole run folders, written by hand.
-#include "verify/run.hpp"
-
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -8,7 +6,9 @@
 
 #include <sys/stat.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+#include <freshet/verify.hpp>
+
 #include "tests/verify/shorthand.hpp"
 
 namespace freshet::verify {

@@ -7,7 +7,7 @@
 
 #include <gmock/gmock.h>
 
-#include "verify/claim.hpp"
+#include <freshet/verify.hpp>
 
 namespace freshet::verify {
 

@@ -1,7 +1,8 @@
 // The alerts of a `reach` analysis, played in order, must give each round's set.
 #pragma once
 
-#include "verify/run.hpp"
+#include <freshet/verify.hpp>
+
 #include "verify/run/events.hpp"
 #include "verify/run/replay.hpp"
 

@@ -7,7 +7,8 @@
 #include <csv.h>
 #include <fmt/format.h>
 
-#include "base/error.hpp"
+#include <freshet/error.hpp>
+
 #include "verify/reading.hpp"
 
 namespace freshet::verify {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "partition/clock_history.hpp"
-#include "verify/claim.hpp"
+#include <freshet/types.hpp>
+#include <freshet/verify.hpp>
 
 namespace freshet::verify {
 

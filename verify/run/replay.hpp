@@ -5,7 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "verify/history.hpp"
+#include <freshet/history.hpp>
+
 #include "verify/run/events.hpp"
 
 namespace freshet::verify {

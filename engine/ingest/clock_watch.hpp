@@ -1,0 +1,34 @@
+// Notices a time that looks wrong, and has emptied the window.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <freshet/function_ref.hpp>
+
+#include "partition/change.hpp"
+
+namespace freshet {
+
+// A gap in the stream empties the window too, and is no news. A jump is suspect if it is of many years, or if
+// most of the lines after it are too old for the window. Each rank watches the changes that it reads.
+class ClockWatch {
+ public:
+  // `inherited` is the clock that a checkpoint or an earlier source left.
+  ClockWatch(double window, double inherited);
+
+  // The block has its clocks. `place(i)` starts a notice about one of its changes.
+  void look(ChangeBlock const& block, FunctionRef<std::string(std::size_t)> place,
+            std::vector<std::string>& notices);
+
+ private:
+  void tell(std::vector<std::string>& notices);
+
+  double window_;
+  double suspect_time_;  // of the last change that emptied the window
+  std::string suspect_place_;
+  int stale_lead_ = 0;  // since then, the lines that were too old less the others
+  int until_next_ = 0;  // good lines in a row, before another notice
+};
+
+}  // namespace freshet

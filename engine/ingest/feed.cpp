@@ -1,0 +1,286 @@
+#include "engine/ingest/feed.hpp"
+
+#include <fmt/format.h>
+
+#include "base/stopwatch.hpp"
+
+namespace freshet {
+namespace {
+
+constexpr std::uint64_t kSkipsShown = 5;
+
+// On rank 0, those of all ranks.
+std::vector<std::string> gather_texts(Group& group, std::vector<std::string> const& texts) {
+  std::vector<char> joined;  // each ends with a zero
+  for (std::string const& text : texts)
+    joined.insert(joined.end(), text.c_str(), text.c_str() + std::strlen(text.c_str()) + 1);
+  joined = group.gather_at_root(std::move(joined));
+  std::vector<std::string> all;
+  for (std::size_t at = 0; at < joined.size(); at += all.back().size() + 1) all.emplace_back(&joined[at]);
+  return all;
+}
+
+}  // namespace
+
+// What every rank learns of each rank's piece. The defaults are those of a rank that does not read.
+struct Feed::Report {
+  std::uint64_t changes = 0;
+  std::uint64_t lines = 0;
+  std::uint64_t records = 0;
+  double clock = kNoClock;
+  bool last = true;
+  bool stops = false;
+  bool has_news = false;  // notices, or lines to skip
+};
+
+Feed::Feed(Group& group, std::unique_ptr<SharedSource> source, Rules const& rules, FeedState& state,
+           Publisher& publisher)
+    : group_(group),
+      source_(std::move(source)),
+      rules_(rules),
+      state_(state),
+      publisher_(publisher),
+      router_(group),
+      bases_(group.size()),
+      clock_before_(state.clock) {}
+
+void Feed::next(Take take) {
+  if (!std::exchange(undelivered_, false)) read(false);
+  if (rules_.timed) tell_of_times();
+  if (state_.position == bases_[kRoot]) return;
+  Stopwatch const watch;
+  PerRank<ChangeBlock> const& blocks = router_.route(piece_.block);
+  state_.route_seconds += watch.seconds();
+  for (Rank const from : group_.ranks()) take(blocks[from], bases_[from]);
+}
+
+void Feed::skip_until(Position position) {
+  while (!over_ && state_.position < position) read(true);
+  undelivered_ = state_.position > position;
+  if (!undelivered_) return;
+  std::size_t const passed = mine_until(position);
+  std::size_t const dropped = passed - (size_ - piece_.block.changes.size());
+  auto const drop = [&](auto&... values) {
+    (values.erase(values.begin(), values.begin() + std::min(dropped, values.size())), ...);
+  };
+  drop(piece_.block.changes, piece_.block.weights, piece_.block.times, piece_.block.clocks,
+       piece_.change_lines);
+  std::erase_if(piece_.line_notices,
+                [&](LineNotice const& notice) { return notice.changes_before < passed; });
+  for (Position& base : bases_) base = std::max(base, position);
+}
+
+void Feed::jump_to(Bookmark const& bookmark, bool has_ended) {
+  state_.position = bookmark.position;
+  state_.clock = clock_before_ = bookmark.clock;
+  state_.bad_lines = bookmark.bad_lines;
+  state_.fingerprint = group_.is_root() ? bookmark.fingerprint : 0;
+  source_->set_clock(bookmark.clock);
+  over_ = has_ended || state_.position >= rules_.limit;
+}
+
+void Feed::unset_clock() {
+  if (!undelivered_) piece_.block.clear();
+  if (is_live()) source_->set_clock(kNoClock);
+  state_.clock = clock_before_ = kNoClock;
+  std::vector<double> const latest = group_.gather_everywhere(std::vector{latest_time()});
+  for (Rank const rank : group_.ranks()) {
+    if (rank == group_.rank()) stamp_clocks(state_.clock);
+    state_.clock = std::max(state_.clock, latest[number(rank)]);
+  }
+}
+
+void Feed::read(bool quietly) {
+  if (failing_) {
+    group_.together([&] {
+      if (!failure_.empty()) throw Error(failure_);
+    });
+  }
+  Stopwatch watch;
+  if (source_->reader() != nullptr) {
+    source_->reader()->read(piece_);
+  } else {
+    piece_ = {.last = true};
+  }
+  cut_at_fault();
+  state_.parse_seconds += watch.lap();
+
+  // Numbers the changes and the lines by a prefix sum, which ends at a fault or at the limit.
+  std::vector<Report> const reports = share_reports();
+  clock_before_ = state_.clock;
+  bool exhausted = true;
+  bool has_news = false;
+  for (Rank const rank : group_.ranks()) {
+    Report const& report = reports[number(rank)];
+    std::uint64_t const room = failing_ ? 0 : rules_.limit - state_.position;
+    std::uint64_t const kept = std::min(report.changes, room);
+    bool const stops = report.stops && kept < room;
+    if (rank == group_.rank()) {
+      if (kept == room) cut(kept);
+      lines_before_ = lines_;
+      if (stops) failure_ = describe(stop_->line, stop_->cause);
+      if (stops && is_live() && stop_->kind == Fault::Kind::bad_line)
+        failure_ += "; with --on-bad-line skip, a run goes on past such lines";
+      base_ = state_.position;
+      size_ = kept;
+      stamp_clocks(state_.clock);
+      take_fingerprints();
+    }
+    bases_[rank] = state_.position;
+    state_.position = state_.position + kept;
+    state_.clock = std::max(state_.clock, report.clock);
+    lines_ += report.lines;
+    records_ += report.records;
+    failing_ |= stops;
+    exhausted &= report.last;
+    has_news |= report.has_news;
+  }
+  if (has_news) share_notices(quietly);
+  bool const at_limit = state_.position == rules_.limit;
+  if (rules_.timed && (at_limit || failing_)) state_.clock = clock_at(state_.position);
+  over_ = !failing_ && (exhausted || at_limit);
+  if (over_ && !at_limit) {
+    group_.together([&] {
+      if (group_.is_root()) source_->reader()->check_complete(records_);
+    });
+  }
+  state_.route_seconds += watch.lap();
+}
+
+void Feed::cut_at_fault() {
+  auto const stops = [&](Fault const& fault) {
+    return fault.kind == Fault::Kind::fatal ||
+           (fault.kind == Fault::Kind::bad_line && !rules_.skip_bad_lines);
+  };
+  auto const first = std::ranges::find_if(piece_.faults, stops);
+  stop_.reset();
+  if (first == piece_.faults.end()) return;
+  stop_ = *first;
+  piece_.faults.erase(first, piece_.faults.end());
+  cut(stop_->changes_before);
+}
+
+// Keeps this many changes, and the faults before the last of them.
+void Feed::cut(std::uint64_t changes) {
+  ChangeBlock& block = piece_.block;
+  block.changes.resize(changes);
+  if (!block.weights.empty()) block.weights.resize(changes);
+  if (!block.times.empty()) block.times.resize(changes);
+  auto const is_cut = [&](auto const& about_line) { return about_line.changes_before >= changes; };
+  std::erase_if(piece_.faults, is_cut);
+  std::erase_if(piece_.line_notices, is_cut);
+}
+
+double Feed::latest_time() const {
+  double clock = kNoClock;
+  for (double const time : piece_.block.times) {
+    if (time != kNoTime) clock = std::max(clock, time);
+  }
+  return clock;
+}
+
+Feed::Report Feed::report_on_piece() const {
+  return {piece_.block.changes.size(),
+          piece_.lines,
+          piece_.records,
+          latest_time(),
+          piece_.last,
+          stop_.has_value(),
+          !piece_.faults.empty() || !piece_.notices.empty()};
+}
+
+// Either every rank reads, or rank 0 alone; and then a piece costs one report, however many ranks there are.
+std::vector<Feed::Report> Feed::share_reports() {
+  std::vector<Report> reports;
+  if (source_->reader() != nullptr) reports.push_back(report_on_piece());
+  reports = group_.gather_everywhere(reports);
+  reports.resize(group_.size());
+  return reports;
+}
+
+// `line` is within this rank's piece, or 0 if none is to blame.
+std::string Feed::describe(std::uint64_t line, std::string const& what) const {
+  if (line == 0) return fmt::format("{}: {}", source_->name(), what);
+  return fmt::format("{}, line {}: {}", source_->name(), lines_before_ + line, what);
+}
+
+// Counts the skipped lines, and has rank 0 tell of the first few and of each notice once.
+void Feed::share_notices(bool quietly) {
+  std::vector<std::string> notices;
+  std::vector<std::string> skips;
+  for (std::string const& notice : piece_.notices) notices.push_back(describe(0, notice));
+  for (std::size_t i = 0; i < piece_.faults.size() && skipped_ + i <= kSkipsShown; ++i) {
+    skips.push_back("skipped " + describe(piece_.faults[i].line, piece_.faults[i].cause));
+  }
+  std::uint64_t const skipped = group_.sum(piece_.faults.size());
+  state_.bad_lines += skipped;
+  if (quietly) return;
+
+  std::uint64_t shown = std::exchange(skipped_, skipped_ + skipped);
+  notices = gather_texts(group_, notices);
+  for (std::string const& skip : gather_texts(group_, skips))
+    notices.push_back(++shown <= kSkipsShown ? skip : describe(0, "further bad lines are only counted"));
+  for (std::string const& notice : notices) {
+    if (noticed_.insert(notice).second) publisher_.publish(NoticeEvent{notice});
+  }
+}
+
+// About the changes that are next to be delivered.
+void Feed::tell_of_times() {
+  std::vector<std::string> notices;
+  for (LineNotice const& notice : piece_.line_notices) notices.push_back(describe(notice.line, notice.text));
+  if (rules_.window) {
+    if (!clock_watch_) {
+      double const inherited = clock_at(bases_[kRoot]);
+      clock_watch_.emplace(*rules_.window, group_.is_root() ? inherited : kNoClock);
+    }
+    auto const place = [&](std::size_t i) {
+      return i < piece_.change_lines.size()
+                 ? describe(piece_.change_lines[i], "")
+                 : fmt::format("change {}: ", number(bases_[group_.rank()]) + i + 1);
+    };
+    clock_watch_->look(piece_.block, place, notices);
+  }
+  for (std::string const& notice : gather_texts(group_, notices)) publisher_.publish(NoticeEvent{notice});
+}
+
+// A rank that gets a change needs the clock before it, which lines that it never sees may have moved.
+void Feed::stamp_clocks(double clock) {
+  if (!rules_.timed) return;
+  ChangeBlock& block = piece_.block;
+  block.clocks.clear();
+  clocks_.assign(size_ - block.changes.size(), clock_before_);  // those that a resume has passed
+  for (std::size_t i = 0; i < block.changes.size(); ++i) {
+    block.clocks.push_back(clock);
+    if (!block.times.empty() && block.times[i] != kNoTime) clock = std::max(clock, block.times[i]);
+    clocks_.push_back(clock);
+  }
+}
+
+void Feed::take_fingerprints() {
+  if (!rules_.fingerprinted) return;
+  fingerprints_.clear();
+  for (std::size_t i = 0; i < size_; ++i) {
+    fingerprints_.push_back(state_.fingerprint);
+    state_.fingerprint += fingerprint_term(piece_.block, i, base_ + (i + 1), rules_.window.has_value());
+  }
+}
+
+// How many changes of this rank's piece there are up to `position`.
+std::size_t Feed::mine_until(Position position) const {
+  return position > base_ ? std::min<std::uint64_t>(position - base_, size_) : 0;
+}
+
+double Feed::clock_at(Position position) {
+  std::size_t const mine = std::min(mine_until(position), clocks_.size());
+  return group_.max(mine > 0 ? clocks_[mine - 1] : clock_before_);
+}
+
+Bookmark Feed::bookmark_at(Position position) {
+  std::size_t const mine = mine_until(position);
+  std::uint64_t const fingerprint =
+      group_.sum(mine < fingerprints_.size() ? fingerprints_[mine] : state_.fingerprint);
+  return {position, fingerprint, clock_at(position), state_.bad_lines};
+}
+
+}  // namespace freshet

@@ -1,0 +1,102 @@
+// One source, read by all ranks together: its changes numbered, and delivered to their owners.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "comm/router.hpp"
+#include "engine/ingest/clock_watch.hpp"
+#include "engine/ingest/shared_source.hpp"
+#include "engine/output/publisher.hpp"
+#include "io/checkpoint/manifest.hpp"
+
+namespace freshet {
+
+// What carries over from one source to the next.
+struct FeedState {
+  Position position{};  // of the last change delivered
+  double clock = kNoClock;
+  std::uint64_t bad_lines = 0;
+  std::uint64_t fingerprint = 0;  // this rank's share
+  double parse_seconds = 0;
+  double route_seconds = 0;
+};
+
+class Feed {
+ public:
+  struct Rules {
+    bool skip_bad_lines = false;
+    bool timed = false;  // keeps the clock
+    std::optional<double> window;
+    bool fingerprinted = false;
+    Position limit = kEndless;
+  };
+  // Some changes for this rank. Their positions are `base` + index + 1.
+  using Take = FunctionRef<void(ChangeBlock const& block, Position base)>;
+
+  Feed(Group& group, std::unique_ptr<SharedSource> source, Rules const& rules, FeedState& state,
+       Publisher& publisher);
+
+  [[nodiscard]] bool is_over() const { return over_ && !undelivered_; }
+  [[nodiscard]] bool is_live() const { return source_->traits().live; }
+  // Whether next() will throw.
+  [[nodiscard]] bool is_failing() const { return failing_ && !undelivered_; }
+
+  // Reads a piece on every rank, and hands on what is for this one, in stream order. A fault that ends
+  // the run throws Error, with the file, line and cause, in the call after the changes before it.
+  void next(Take take);
+
+  // To resume a file: reads up to `position` or the end. next() then delivers what follows.
+  void skip_until(Position position);
+  // To resume a live source: numbers on from the bookmark, unless the source `has_ended` there.
+  void jump_to(Bookmark const& bookmark, bool has_ended);
+  // After either: what follows is delivered as if no time had been read yet.
+  void unset_clock();
+
+  // At a position within the latest piece, or just before it.
+  double clock_at(Position position);
+  Bookmark bookmark_at(Position position);
+
+ private:
+  struct Report;
+
+  void read(bool quietly);
+  void cut_at_fault();
+  void cut(std::uint64_t changes);
+  [[nodiscard]] Report report_on_piece() const;
+  std::vector<Report> share_reports();
+  [[nodiscard]] std::string describe(std::uint64_t line, std::string const& what) const;
+  [[nodiscard]] double latest_time() const;
+  void share_notices(bool quietly);
+  void tell_of_times();
+  void stamp_clocks(double clock);
+  void take_fingerprints();
+  [[nodiscard]] std::size_t mine_until(Position position) const;
+
+  Group& group_;
+  std::unique_ptr<SharedSource> source_;
+  Rules rules_;
+  FeedState& state_;
+  Publisher& publisher_;
+  Router router_;
+  Piece piece_;
+  std::optional<Fault> stop_;  // the fault in this rank's piece that ends the run
+  std::string failure_;        // its message, if no other fault and no limit comes before it
+  bool failing_ = false;
+  bool over_ = false;
+  bool undelivered_ = false;  // piece_ has been read, and waits for next()
+  std::uint64_t lines_ = 0;
+  std::uint64_t lines_before_ = 0;  // this rank's piece
+  std::uint64_t records_ = 0;
+  std::uint64_t skipped_ = 0;  // over all ranks, but for those skipped quietly
+  std::set<std::string> noticed_;
+  std::optional<ClockWatch> clock_watch_;    // under a window
+  PerRank<Position> bases_;                  // of what each rank has left to deliver
+  Position base_{};                          // of this rank's piece
+  std::size_t size_ = 0;                     // its changes
+  std::vector<double> clocks_;               // after each of them
+  double clock_before_;                      // before all ranks' pieces
+  std::vector<std::uint64_t> fingerprints_;  // this rank's share before each of them
+};
+
+}  // namespace freshet

@@ -1,0 +1,52 @@
+// How large the graph is and what the changes did, for those who ask during a run.
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "partition/writer.hpp"
+
+namespace freshet {
+
+// One rank's, or their sum.
+struct GraphTotals {
+  Counts counts;
+  std::uint64_t vertices = 0;
+  std::uint64_t edges = 0;
+
+  // Between two batches.
+  static GraphTotals of(Writer const& writer, Store const& store) {
+    Cover const cover = store.progress.cover_at(store.progress.finished());
+    return {writer.counts(), static_cast<std::uint64_t>(cover.owned), writer.edges()};
+  }
+  GraphTotals operator+(GraphTotals const& other) const {
+    return {counts + other.counts, vertices + other.vertices, edges + other.edges};
+  }
+};
+
+// The latest sum, from ingest to any reader.
+class LatestTotals {
+ public:
+  struct Entry {
+    GraphTotals totals;
+    Position position;
+    std::uint64_t bad_lines;
+    double lag;
+  };
+
+  // Never waits. If someone is reading, the next offer will do.
+  void offer(Entry const& entry) {
+    if (std::unique_lock const lock(mutex_, std::try_to_lock); lock) latest_ = entry;
+  }
+  // Nothing until the stream starts.
+  [[nodiscard]] std::optional<Entry> latest() const {
+    std::lock_guard const lock(mutex_);
+    return latest_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::optional<Entry> latest_;
+};
+
+}  // namespace freshet

@@ -1,0 +1,101 @@
+#include "engine/ingest/inbox.hpp"
+
+#include <cmath>
+
+#include "base/stopwatch.hpp"
+#include "io/formats/fields.hpp"
+#include "io/formats/format.hpp"
+
+namespace freshet {
+namespace {
+
+constexpr std::size_t kMostWaitingChanges = 1 << 15;
+constexpr std::size_t kMostWaitingText = 1 << 22;
+
+}  // namespace
+
+class Inbox::Reader final : public Source {
+ public:
+  Reader(Inbox& inbox, Group& group, bool wants_times)
+      : inbox_(inbox), group_(group), wants_times_(wants_times) {}
+
+  [[nodiscard]] SourceTraits traits() const override { return {.live = true}; }
+  void divide(Share /*share*/) override {}
+  void check_complete(std::uint64_t /*records*/) const override {}
+
+  void read(Piece& piece) override {
+    piece.clear();
+    std::unique_lock lock(inbox_.mutex_);
+    inbox_.filled_.wait_for(lock, patience(),
+                            [&] { return !inbox_.block_.changes.empty() || inbox_.closed_; });
+    std::swap(piece.block, inbox_.block_);
+    piece.last = inbox_.closed_;
+    lock.unlock();
+    inbox_.emptied_.notify_all();
+    level(piece.block);
+    if (!wants_times_) piece.block.times.clear();
+
+    if (!group_.any(!piece.block.changes.empty())) return;
+    quiet_.lap();
+    lock.lock();
+    inbox_.ordered_ += piece.block.changes.size();
+    inbox_.emptied_.notify_all();
+  }
+
+ private:
+  // A rank that waits for a push holds up those that have one, so it waits a small share of the time for
+  // which all have been quiet.
+  [[nodiscard]] std::chrono::duration<double> patience() const {
+    return std::chrono::duration<double>(std::clamp(quiet_.seconds() / 16, 1e-4, 1e-2));
+  }
+
+  Inbox& inbox_;
+  Group& group_;
+  bool wants_times_;
+  Stopwatch quiet_;
+};
+
+bool Inbox::push(Op op, std::string_view source, std::string_view target, double weight,
+                 std::optional<double> time) {
+  Name const from = parse_name(source);
+  Name const to = parse_name(target);
+  if (!std::isfinite(weight)) throw Error("a weight must be a finite number");
+  if (time && !std::isfinite(*time)) throw Error("a time must be a finite number");
+
+  std::unique_lock lock(mutex_);
+  emptied_.wait(lock, [&] {
+    return closed_ ||
+           (block_.changes.size() < kMostWaitingChanges && block_.texts.bytes.size() < kMostWaitingText);
+  });
+  if (closed_) return false;
+  add_change(block_, {block_.texts.pack(from), block_.texts.pack(to), op}, weight, time.value_or(kNoTime));
+  ++pushed_;
+  if (block_.changes.size() == 1) filled_.notify_one();
+  return true;
+}
+
+bool Inbox::flush() {
+  std::unique_lock lock(mutex_);
+  std::uint64_t const wanted = pushed_;
+  emptied_.wait(lock, [&] { return abandoned_ || ordered_ >= wanted; });
+  return ordered_ >= wanted;
+}
+
+void Inbox::close() {
+  std::lock_guard const lock(mutex_);
+  closed_ = true;
+  filled_.notify_one();
+  emptied_.notify_all();
+}
+
+void Inbox::abandon() {
+  std::lock_guard const lock(mutex_);
+  closed_ = abandoned_ = true;
+  emptied_.notify_all();
+}
+
+std::unique_ptr<Source> Inbox::source(Group& group, bool wants_times) {
+  return std::make_unique<Reader>(*this, group, wants_times);
+}
+
+}  // namespace freshet

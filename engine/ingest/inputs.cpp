@@ -1,0 +1,79 @@
+#include "engine/ingest/inputs.hpp"
+
+#include <cstdlib>
+
+#include <freshet/group.hpp>
+
+#include "engine/ingest/room.hpp"
+#include "io/name_list.hpp"
+
+namespace freshet {
+
+Inputs::Inputs(Group& group, RunOptions const& options, Inbox* inbox)
+    : group_(group), options_(options), directed_(options.directed) {
+  if (std::ranges::count(options.streams, "-") + (options.graph == "-" ? 1 : 0) > 1) {
+    throw UsageError("standard input can be only one of the sources");
+  }
+  if (!options.graph.empty()) graph_ = open(SourceSpec::Role::graph, options.graph, kNoClock);
+  for (std::string const& location : options.streams) {
+    bool const is_pushed = inbox != nullptr && &location == &options.streams.back();
+    auto source =
+        is_pushed ? std::make_unique<SharedSource>(location, inbox->source(group, options.window.has_value()))
+                  : open(SourceSpec::Role::stream, location, kNoClock);
+    kept_.push_back(source->traits().live || location == "-" ? std::move(source) : nullptr);
+  }
+  directed_ = directed();
+  if (graph_) check_room(group, graph_->name(), graph_->traits().listed_vertices, directed());
+}
+
+std::vector<std::string> Inputs::notices() const {
+  auto const is_standard_input = [](std::string const& location) {
+    return location == "-" || location == "/dev/stdin";
+  };
+  bool const reads_it =
+      is_standard_input(options_.graph) || std::ranges::any_of(options_.streams, is_standard_input);
+  bool const forwarded = std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr;
+  if (!reads_it || !forwarded || !MpiRuntime::library().starts_with("Open MPI v5.")) return {};
+  return {
+      "Open MPI 5's mpirun can pass on parts of standard input twice; make a FIFO with mkfifo, and give its "
+      "name in place of -"};
+}
+
+std::unique_ptr<SharedSource> Inputs::take_stream(std::size_t index, double clock) {
+  if (!kept_[index]) return open(SourceSpec::Role::stream, options_.streams[index], clock);
+  kept_[index]->set_clock(clock);
+  return std::move(kept_[index]);
+}
+
+std::unique_ptr<SharedSource> Inputs::open(SourceSpec::Role role, std::string const& location, double clock) {
+  bool const is_graph = role == SourceSpec::Role::graph;
+  auto source = std::make_unique<SharedSource>(
+      group_, SourceSpec{.role = role,
+                         .location = location,
+                         .format = is_graph ? options_.graph_format : options_.format,
+                         .columns = is_graph ? options_.graph_columns : options_.columns,
+                         .directed = directed_,
+                         .graph_location = options_.graph,
+                         .wants_times = options_.window || options_.max_time_jump,
+                         .max_time_jump = options_.max_time_jump,
+                         .clock = clock == kNoClock ? std::nullopt : std::optional(clock),
+                         .skips_bad_lines = options_.skip_bad_lines});
+  if (!directed_) directed_ = source->traits().directed;
+  return source;
+}
+
+std::vector<std::string> read_names(Group& group, std::string const& path) {
+  std::string lines;
+  group.together([&] {
+    if (!group.is_root()) return;
+    for (std::string const& name : read_name_list(path)) lines += name + '\n';
+  });
+  lines = group.broadcast(lines);
+  std::vector<std::string> names;
+  for (std::size_t at = 0; at < lines.size(); at += names.back().size() + 1) {
+    names.push_back(lines.substr(at, lines.find('\n', at) - at));
+  }
+  return names;
+}
+
+}  // namespace freshet

@@ -1,0 +1,42 @@
+// A run's sources, opened and checked before any work starts.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <freshet/options.hpp>
+
+#include "engine/ingest/inbox.hpp"
+#include "engine/ingest/shared_source.hpp"
+
+namespace freshet {
+
+class Inputs {
+ public:
+  // With an inbox, the last stream is what is pushed there.
+  Inputs(Group& group, RunOptions const& options, Inbox* inbox);
+
+  // As the options say, or else as the first source that declares it.
+  [[nodiscard]] bool directed() const { return directed_.value_or(false); }
+  // What the user should know of them before they are read.
+  [[nodiscard]] std::vector<std::string> notices() const;
+
+  // Null if there is none.
+  std::unique_ptr<SharedSource> take_graph() { return std::move(graph_); }
+  // `clock` is where the sources before it left the clock.
+  std::unique_ptr<SharedSource> take_stream(std::size_t index, double clock);
+
+ private:
+  std::unique_ptr<SharedSource> open(SourceSpec::Role role, std::string const& location, double clock);
+
+  Group& group_;
+  RunOptions const& options_;
+  std::optional<bool> directed_;
+  std::unique_ptr<SharedSource> graph_;
+  std::vector<std::unique_ptr<SharedSource>> kept_;  // pipes, sockets and `-`; files are opened again
+};
+
+// Collective. The names in a file that rank 0 reads, one a line.
+std::vector<std::string> read_names(Group& group, std::string const& path);
+
+}  // namespace freshet

@@ -1,0 +1,110 @@
+#include "engine/ingest/streams.hpp"
+
+#include <fmt/format.h>
+
+#include "engine/checkpoints/checkpoints.hpp"
+
+namespace freshet {
+namespace {
+
+[[noreturn]] void refuse_changes(RunOptions const& options, Position read) {
+  refuse_checkpoint(options,
+                    fmt::format("it was made from another stream; the first {} changes differ, or are "
+                                "read with other options",
+                                number(read)));
+}
+
+}  // namespace
+
+Streams::Streams(Group& group, RunOptions const& options, Inputs& inputs, Publisher& publisher)
+    : group_(group),
+      options_(options),
+      inputs_(inputs),
+      publisher_(publisher),
+      rules_{.skip_bad_lines = options.skip_bad_lines,
+             .timed = options.window || options.max_time_jump,
+             .window = options.window,
+             .fingerprinted = !options.checkpoint.empty()} {}
+
+void Streams::read_graph(Feed::Take take) {
+  pass_graph([&](Feed& feed) { feed.next(take); });
+}
+
+void Streams::pass_graph(FunctionRef<void(Feed&)> step) {
+  if (auto source = inputs_.take_graph()) {
+    if (jumps_skipped_until_) source->skip_all_jumps(number(kEndless));
+    FeedState loaded;
+    Feed feed(group_, std::move(source), rules_, loaded, publisher_);
+    while (!feed.is_over()) step(feed);
+    graph_ = feed.bookmark_at(loaded.position);
+  }
+  state_ = {.clock = graph_.clock, .bad_lines = graph_.bad_lines};
+  if (options_.limit) rules_.limit = Position{*options_.limit};
+}
+
+void Streams::catch_up(Manifest const& checkpoint) {
+  jumps_skipped_until_ = checkpoint.clock_history.jumps_skipped_until;
+  pass_graph([](Feed& feed) { feed.skip_until(kEndless); });
+  if (!graph_.follows_same_changes(checkpoint.graph)) {
+    refuse_checkpoint(options_, checkpoint.graph.position == Position{} ? "it was made without --graph"
+                                : options_.graph.empty() ? "it was made with --graph; give the same one"
+                                                         : "it was made from another starting graph");
+  }
+  Bookmark const& goal = checkpoint.streams.back();
+  for (ClockReset const& reset : checkpoint.clock_history.resets) {
+    pass_streams(reset.position, checkpoint.streams);
+    // Past it in a live source, the bookmark has the clock.
+    if (!feed_ || !feed_->is_live() || state_.position == reset.position) unset_clock();
+  }
+  pass_streams(goal.position, checkpoint.streams);
+  if (!bookmarks_at(goal.position).back().follows_same_changes(goal)) refuse_changes(options_, goal.position);
+}
+
+void Streams::unset_clock() { feed_ ? feed_->unset_clock() : void(state_.clock = kNoClock); }
+
+void Streams::pass_streams(Position goal, std::vector<Bookmark> const& saved) {
+  if (feed_ && !feed_->is_live()) feed_->skip_until(goal);
+  while (state_.position < goal) {
+    if (is_over()) {
+      refuse_checkpoint(options_, fmt::format("it is at position {}, but the stream has only {} changes",
+                                              number(saved.back().position), number(state_.position)));
+    }
+    Feed& feed = current();
+    feed.is_live() ? pass_live_source(saved) : feed.skip_until(goal);
+  }
+}
+
+// A live source cannot be read again, so the checkpoint says where it stands. Files before it must have
+// ended where they did then.
+void Streams::pass_live_source(std::vector<Bookmark> const& saved) {
+  Bookmark const here = current().bookmark_at(state_.position);
+  auto const is_here = [&](Bookmark const& end) { return end.follows_same_changes(here); };
+  if (here.position != Position{} && std::ranges::none_of(saved, is_here))
+    refuse_changes(options_, here.position);
+  bool const had_ended = opened_ < std::min(saved.size(), options_.streams.size());
+  feed_.value().jump_to(had_ended ? saved[opened_ - 1] : saved.back(), had_ended);
+}
+
+bool Streams::is_over() const {
+  return (!feed_ || feed_->is_over()) &&
+         (opened_ == options_.streams.size() || state_.position >= rules_.limit);
+}
+
+Feed& Streams::current() {
+  if (feed_ && !feed_->is_over()) return *feed_;
+  if (feed_) ends_.push_back(feed_->bookmark_at(state_.position));
+  feed_.reset();
+  auto source = inputs_.take_stream(opened_++, state_.clock);
+  if (jumps_skipped_until_ > state_.position && !source->traits().live)
+    source->skip_all_jumps(*jumps_skipped_until_ - state_.position);
+  return feed_.emplace(group_, std::move(source), rules_, state_, publisher_);
+}
+
+std::vector<Bookmark> Streams::bookmarks_at(Position position) {
+  std::vector<Bookmark> bookmarks = ends_;
+  bookmarks.push_back(feed_ ? feed_->bookmark_at(position)
+                            : Bookmark{position, 0, state_.clock, state_.bad_lines});
+  return bookmarks;
+}
+
+}  // namespace freshet

@@ -1,0 +1,53 @@
+// A run's sources, one after another, and the way back to a checkpoint's place in them.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "engine/ingest/feed.hpp"
+#include "engine/ingest/inputs.hpp"
+
+namespace freshet {
+
+class Streams {
+ public:
+  Streams(Group& group, RunOptions const& options, Inputs& inputs, Publisher& publisher);
+
+  // One of these two comes first. Reads the starting graph, if there is one.
+  void read_graph(Feed::Take take);
+  // Goes to the checkpoint's position without delivering anything. Throws if the inputs are not its own.
+  void catch_up(Manifest const& checkpoint);
+  // After that: the next time that is read sets the clock anew.
+  void unset_clock();
+
+  [[nodiscard]] bool is_over() const;
+  // Until they are over: the source whose turn it is.
+  Feed& current();
+  [[nodiscard]] FeedState const& state() const { return state_; }
+
+  // At a position within the latest piece.
+  double clock_at(Position position) { return feed_ ? feed_->clock_at(position) : state_.clock; }
+  // As a manifest holds them.
+  [[nodiscard]] Bookmark const& graph_bookmark() const { return graph_; }
+  std::vector<Bookmark> bookmarks_at(Position position);
+
+ private:
+  void pass_graph(FunctionRef<void(Feed&)> step);
+  void pass_streams(Position goal, std::vector<Bookmark> const& saved);
+  void pass_live_source(std::vector<Bookmark> const& saved);
+
+  Group& group_;
+  RunOptions const& options_;
+  Inputs& inputs_;
+  Publisher& publisher_;
+  Feed::Rules rules_;
+  FeedState state_;
+  std::optional<Position> jumps_skipped_until_;
+  Bookmark graph_;
+  std::vector<Bookmark> ends_;  // of the streams before the current one
+  std::size_t opened_ = 0;
+  std::optional<Feed> feed_;
+};
+
+}  // namespace freshet

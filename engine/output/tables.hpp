@@ -1,0 +1,28 @@
+// A result's rows, which lie spread over the ranks, on their way to rank 0. All of it is collective.
+#pragma once
+
+#include <freshet/engine.hpp>
+#include <freshet/group.hpp>
+
+#include "partition/name_table.hpp"
+
+namespace freshet {
+
+// The `count` highest rows, in falling order, on rank 0. The other ranks get none.
+Table highest_rows(Group& group, Table const& table, std::uint64_t count);
+
+// This rank's rows, with names for vertices.
+ResultRows with_names(Group& group, NameTable const& names, Table const& table);
+
+// The highest rows as text. Empty for a table without numbers, in which no row is higher than another.
+Leaders leaders_of(Group& group, NameTable const& names, Table const& table, std::uint64_t count);
+
+// The vertex's row, on rank 0, if the table has a row for each vertex and one for this.
+Table row_of(Group& group, Table const& table, VertexId vertex);
+[[nodiscard]] inline bool is_by_vertex(Table const& table) { return table.front().title == "vertex"; }
+
+// Gives rank 0's `write` the table as CSV, a bounded part at a time.
+void stream_csv(Group& group, NameTable const& names, Table const& table,
+                FunctionRef<void(std::string_view)> write);
+
+}  // namespace freshet

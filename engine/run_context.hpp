@@ -1,0 +1,22 @@
+// What the threads of a rank's analyses share.
+#pragma once
+
+#include <freshet/engine.hpp>
+
+#include "engine/ingest/arrivals.hpp"
+#include "engine/output/publisher.hpp"
+#include "io/output/folder.hpp"
+
+namespace freshet {
+
+struct RunContext {
+  RunOptions const& options;
+  Host const& host;
+  Store const& store;
+  Control& control;
+  Publisher& publisher;
+  Arrivals const& arrivals;
+  OutputFolder const* folder;  // on rank 0, with --out
+};
+
+}  // namespace freshet

@@ -1,0 +1,75 @@
+// Arrays for kernels, in host memory that an analysis owns. executor.hpp gives Kokkos Views of them.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <type_traits>
+
+#include <freshet/pages.hpp>
+#include <freshet/types.hpp>
+
+namespace freshet {
+
+// Starts as zero bytes.
+template <class T>
+class Array {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  Array() = default;
+  explicit Array(std::size_t size) : pages_(size * sizeof(T)) {}
+
+  T& operator[](std::size_t at) const { return data()[at]; }
+  [[nodiscard]] std::size_t size() const { return pages_.bytes() / sizeof(T); }
+  [[nodiscard]] T* data() const { return pages_.as<T>(); }
+  [[nodiscard]] std::span<T> slice(std::size_t from, std::size_t to) const {
+    return {data() + from, to - from};
+  }
+
+ private:
+  Pages pages_;
+};
+
+// A value for each vertex of a cover, owned and ghost. It grows at both ends in amortised O(1).
+template <class T>
+class PerVertex {
+ public:
+  PerVertex() = default;
+  explicit PerVertex(Cover cover, T const& value = {}) { grow(cover, value); }
+
+  T& operator[](Vertex v) const { return origin_[v.index]; }
+  [[nodiscard]] Cover cover() const { return cover_; }
+  // From the last ghost to the last owned vertex. One more element follows them, and is zero.
+  [[nodiscard]] std::span<T> all() const { return {origin_ - cover_.ghosts, cover_.size()}; }
+
+  // New vertices get `value`. Returns those that are owned.
+  OwnedRange grow(Cover cover, T const& value = {}) {
+    if (cover.owned >= room_.owned || cover.ghosts > room_.ghosts) make_room(cover);
+    std::fill_n(origin_ - cover.ghosts, cover.ghosts - cover_.ghosts, value);
+    std::fill_n(origin_ + cover_.owned, cover.owned - cover_.owned, value);
+    return {std::exchange(cover_, cover).owned, cover.owned};
+  }
+
+  // Grows, and gives every vertex `value`.
+  void reset(Cover cover, T const& value = {}) {
+    std::ranges::fill(all(), value);
+    grow(cover, value);
+  }
+
+ private:
+  void make_room(Cover cover) {
+    room_ = {cover.owned + cover.owned / 4 + 1, cover.ghosts + cover.ghosts / 4};
+    Array<T> larger(room_.size());
+    T* const origin = larger.data() + room_.ghosts;
+    std::ranges::copy(all(), origin - cover_.ghosts);
+    values_ = std::move(larger);
+    origin_ = origin;
+  }
+
+  Array<T> values_;
+  T* origin_ = nullptr;  // at owned vertex 0
+  Cover cover_;
+  Cover room_;
+};
+
+}  // namespace freshet

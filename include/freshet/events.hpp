@@ -1,0 +1,129 @@
+// What a run reports. Times are seconds from the start of the stream.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <freshet/kind.hpp>
+#include <freshet/options.hpp>
+#include <freshet/types.hpp>
+
+namespace freshet {
+
+char const* version();
+
+struct StartEvent {
+  RunOptions options;
+  int ranks;
+  bool directed;
+  Position position;
+  std::vector<std::string> labels;
+  std::string directory;  // that relative paths are from
+  std::string http;       // HOST:PORT, with the port that the server got
+  ClockHistory clock_history{};
+};
+
+struct IngestEvent {
+  double time;
+  Position position;
+  double lag;
+};
+
+// The highest rows of a result, as text.
+struct Leaders {
+  std::vector<std::string> header;
+  std::vector<std::vector<std::string>> rows;
+};
+
+struct ResultEvent {
+  std::string analysis;
+  std::string kind;
+  Mode mode;
+  std::uint64_t round;
+  Position first;
+  Position last;
+  bool final;
+  double start;
+  double seconds;
+  Facts facts;
+  Leaders leaders;  // of a final result that has numbers
+};
+
+struct AlertEvent {
+  std::string analysis;
+  std::string vertex;
+  bool reaches;
+  std::optional<std::string> via;
+  bool initial;
+  Position position;
+  double latency;
+};
+
+struct TroubleEvent {
+  enum class Kind { restart, error };
+  Kind kind;
+  std::string analysis;
+  Position position;
+  std::string message;
+};
+
+struct CheckpointEvent {
+  double time;
+  Position position;
+  std::uint64_t bytes;
+  double seconds;  // for which ingest stood still
+};
+
+struct NoticeEvent {
+  std::string message;
+};
+
+// Over the ranks.
+template <class T>
+struct Spread {
+  T least;
+  T most;
+  T sum;
+
+  static Spread of(T value) { return {value, value, value}; }
+  Spread operator+(Spread const& other) const {
+    return {std::min(least, other.least), std::max(most, other.most), sum + other.sum};
+  }
+};
+
+struct Summary {
+  Position position;
+  bool stopped;  // before its end, by a signal or --max-time
+  Counts counts;
+  std::uint64_t bad_lines;
+  Spread<std::uint64_t> vertices;
+  Spread<std::uint64_t> edges;
+  Spread<std::uint64_t> ghosts;
+  Spread<std::uint64_t> peak_bytes;
+  Spread<std::uint64_t> sent_bytes;
+  Spread<std::uint64_t> sent_messages;
+  double load_seconds;
+  double ingest_seconds;
+  double longest_batch_seconds;
+  // Where the time went. The last two add up all analyses.
+  Spread<double> parse_seconds;
+  Spread<double> route_seconds;
+  Spread<double> apply_seconds;
+  Spread<double> sweep_seconds;
+  Spread<double> halo_seconds;
+  std::uint64_t failed_analyses;
+};
+
+using Event = std::variant<StartEvent, IngestEvent, ResultEvent, AlertEvent, TroubleEvent, CheckpointEvent,
+                           NoticeEvent, Summary>;
+
+// Gets every event, in order, on rank 0 and on a thread of its own. If it throws, the run ends.
+using Listener = std::function<void(Event const&)>;
+
+// One line of JSON, with its line end.
+std::string to_json(Event const& event);
+
+}  // namespace freshet

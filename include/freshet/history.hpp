@@ -1,0 +1,159 @@
+// The graph at every position of a stream, kept the plain way: as the intervals that each edge lived.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <queue>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include <freshet/types.hpp>
+
+namespace freshet::verify {
+
+using Vertex = std::uint32_t;
+inline constexpr Vertex kNobody = std::numeric_limits<Vertex>::max();
+
+struct Edge {
+  Vertex source = 0;
+  Vertex target = 0;
+  double weight = 1;
+};
+
+// What tells one edge from another.
+enum class Ends : std::uint64_t {};
+
+constexpr Ends ends_of(Vertex source, Vertex target, bool directed) {
+  if (!directed && source > target) return ends_of(target, source, directed);
+  return Ends{std::uint64_t{source} << 32 | target};
+}
+
+// An undirected edge is listed once, either way round.
+struct Graph {
+  bool directed = false;
+  std::vector<std::string_view> names;
+  std::vector<Edge> edges;
+
+  [[nodiscard]] Vertex size() const { return static_cast<Vertex>(names.size()); }
+  [[nodiscard]] Ends ends(Edge const& edge) const { return ends_of(edge.source, edge.target, directed); }
+  [[nodiscard]] std::string spell(Edge const& edge) const;
+
+  // Calls visit(from, to) for each way that an edge can be followed.
+  template <class Visit>
+  void for_each_arc(Visit visit) const {
+    for (Edge const& edge : edges) {
+      visit(edge.source, edge.target);
+      if (!directed) visit(edge.target, edge.source);
+    }
+  }
+};
+
+// An edge that came, went or changed its weight within a span.
+struct Doubt {
+  Vertex source = 0;
+  Vertex target = 0;
+  bool lasting = false;         // it was present throughout, so only its weight is in doubt
+  std::vector<double> weights;  // all that it had
+
+  [[nodiscard]] Edge edge() const { return {source, target, weights.front()}; }
+};
+
+// The graphs that a span of positions allows: the steady edges, and any choice about each doubt.
+struct Allowed {
+  Graph steady;
+  std::vector<Doubt> doubts;
+
+  [[nodiscard]] Graph least() const;  // the edges that all of them have
+  [[nodiscard]] Graph most() const;   // the edges that any of them has
+};
+
+struct Edit {
+  Op op = Op::insert;
+  std::string source;
+  std::string target;
+  double weight = 1;
+  double time = kNoTime;
+};
+
+// As in the summary event. The first six count the stream only.
+struct Counters {
+  std::uint64_t inserted = 0;
+  std::uint64_t deleted = 0;
+  std::uint64_t expired = 0;
+  std::uint64_t repeated = 0;
+  std::uint64_t absent = 0;
+  std::uint64_t loops = 0;
+  std::uint64_t vertices = 0;
+  std::uint64_t edges = 0;
+
+  friend bool operator==(Counters const&, Counters const&) = default;
+};
+
+// Vertices are numbered in the order in which they came to exist.
+class History {
+ public:
+  explicit History(bool directed, std::optional<double> window = {});
+
+  void load(Edit const& edit);     // part of the starting graph; before any append
+  void append(Edit const& edit);   // the change at the next position
+  void reset_clock(double after);  // unsets it, and the edges with a later time than that expire
+
+  [[nodiscard]] bool directed() const { return directed_; }
+  [[nodiscard]] std::uint64_t position() const { return position_; }
+  [[nodiscard]] std::optional<double> clock() const { return clock_; }
+  [[nodiscard]] Counters const& counters() const { return counters_; }
+
+  [[nodiscard]] Vertex find(std::string const& name) const;  // or kNobody
+  [[nodiscard]] Vertex vertices_at(std::uint64_t position) const;
+  // Whether the edge was present at some position of first..last.
+  [[nodiscard]] bool had_edge(Vertex source, Vertex target, std::uint64_t first, std::uint64_t last) const;
+  // The graphs that first..last allows, over the vertices at `last`. Its names point into this history.
+  [[nodiscard]] Allowed allowed(std::uint64_t first, std::uint64_t last) const;
+
+ private:
+  static constexpr std::uint64_t kNever = std::numeric_limits<std::uint64_t>::max();
+  static constexpr std::size_t kNoLife = std::numeric_limits<std::size_t>::max();
+
+  // An edge with one weight, present at the positions from..until-1.
+  struct Life {
+    Edge edge;
+    std::uint64_t from = 0;
+    std::uint64_t until = kNever;
+    std::size_t earlier = kNoLife;  // the same edge's life before this one
+
+    [[nodiscard]] std::uint64_t positions_within(std::uint64_t first, std::uint64_t last) const;
+  };
+
+  struct Latest {
+    std::size_t life = kNoLife;
+    double time = kNoTime;
+  };
+
+  using Deadline = std::pair<double, Ends>;
+
+  void apply(Edit const& edit);
+  Vertex make_vertex(std::string const& name);
+  void insert(Vertex source, Vertex target, Edit const& edit);
+  bool remove(Ends ends);
+  void expire(double horizon);
+  [[nodiscard]] bool present(Latest const& latest) const;
+
+  bool directed_;
+  std::optional<double> window_;
+  std::optional<double> clock_;
+  std::uint64_t position_ = 0;
+  Counters counters_;
+  std::unordered_map<std::string, Vertex> numbers_;
+  std::vector<std::string> names_;
+  std::vector<std::uint64_t> births_;
+  std::vector<Life> lives_;  // ordered by `from`
+  std::unordered_map<Ends, Latest> latest_;
+  std::priority_queue<Deadline, std::vector<Deadline>, std::greater<>> deadlines_;
+};
+
+}  // namespace freshet::verify

@@ -1,0 +1,28 @@
+// Input and output outside a run.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace freshet {
+
+struct RmatOptions {
+  std::uint64_t scale = 0;         // vertices are numbered below 2^scale
+  std::uint64_t edge_factor = 16;  // the graph has edge_factor * 2^scale lines, with repeats and loops
+  std::uint64_t changes = 0;
+  double delete_share = 0.0625;
+  std::uint64_t seed = 1;
+};
+
+// Writes the graph and the stream as text. An empty path writes nothing, and `-` is standard output.
+// Throws UsageError for options out of range, and Error if writing fails.
+void write_rmat(RmatOptions const& options, std::string const& graph_path, std::string const& stream_path);
+
+// Seconds, from a number or a date with the year first. Throws Error.
+double parse_time(std::string_view field);
+
+// Throws Error if writing fails, or if nobody takes the bytes for `patience` seconds.
+void write_standard_output(std::string_view bytes, double patience);
+
+}  // namespace freshet

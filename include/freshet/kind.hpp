@@ -1,0 +1,82 @@
+// What an analysis is to the engine, and what it hands back.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <freshet/keys.hpp>
+#include <freshet/types.hpp>
+
+namespace freshet {
+
+class Round;
+
+// How a round reads the graph.
+enum class Mode { live, track, copy };
+char const* name_of(Mode mode);
+
+// The fields that an analysis adds to its `result` event. The same on every rank.
+using Fact = std::variant<bool, std::int64_t, double, std::string, std::vector<std::string>>;
+using Facts = std::vector<std::pair<std::string, Fact>>;
+
+// One rank's rows of a result. Vertices appear by name. The first column of numbers ranks the rows.
+struct Column {
+  std::string title;
+  std::variant<std::vector<VertexId>, std::vector<std::int64_t>, std::vector<double>> cells;
+};
+using Table = std::vector<Column>;
+
+// A vertex entered or left the set that an analysis watches.
+struct Alert {
+  VertexId vertex;
+  VertexId via;  // its next step, if it entered
+  bool reaches;
+};
+
+// All methods are collective.
+class Analysis {
+ public:
+  virtual ~Analysis() = default;
+
+  // A whole round, on whatever rows its mode gives.
+  virtual Facts compute(Round& round) = 0;
+  // A tracker's later rounds: goes on from the round before, around Round::changes().
+  virtual Facts update(Round& round) { return compute(round); }
+  // The rows of the round just computed. Asked for only when someone wants to see them.
+  virtual Table table(Round& round) = 0;
+  // Local. False if it decides edges in a way of its own, and its result can be checked without them.
+  [[nodiscard]] virtual bool has_witness() const { return true; }
+  // Local: whether it gives alerts at all. Then this rank's share of that round's.
+  [[nodiscard]] virtual bool has_alerts() const { return false; }
+  virtual std::vector<Alert> alerts(Round& /*round*/) { return {}; }
+};
+
+// What an analysis is made from. It takes its own keys out of `keys`.
+struct Setup {
+  Keys& keys;
+  Mode mode;
+  std::function<std::vector<std::string>(std::string const& path)> read_names;  // one a line
+  // Add the vertices that the keys name. The run ends with a notice for each that never existed.
+  std::vector<std::string> named{};
+};
+
+using MakeAnalysis = std::unique_ptr<Analysis>(Setup& setup);
+
+struct Kind {
+  std::string name;
+  std::vector<Mode> modes;  // the first is the default
+  std::function<MakeAnalysis> make;
+  std::string summary;       // for --help
+  std::string why_not_live;  // where reading the live graph would be invalid
+  bool finite = false;       // a number that is not finite is an error, and no result
+};
+
+std::vector<Kind> const& built_in_kinds();
+
+}  // namespace freshet

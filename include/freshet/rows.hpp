@@ -1,0 +1,118 @@
+// How a worker reads rows. A kernel written on this runs alike on the live graph, on the graph of one
+// position, and on a copy; which of them it is decides what the result may claim.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <freshet/array.hpp>
+
+namespace freshet {
+
+// Valid until the next call on the same Rows.
+using Neighbours = std::span<Vertex const>;
+
+struct WeightedNeighbours {
+  Neighbours vertices;
+  std::span<double const> weights;  // empty if all weigh 1
+
+  [[nodiscard]] double weight(std::size_t at) const { return weights.empty() ? 1 : weights[at]; }
+};
+
+struct RowSum {
+  // However long the row, a total of values that are not negative is off by at most this many roundings.
+  static constexpr int kRoundings = 20;
+
+  double total = 0;
+  std::uint32_t terms = 0;
+};
+
+// Rows hold only the vertices of the round's cover, each at most once, in no order.
+class Rows {
+ public:
+  explicit Rows(bool directed) : directed_(directed) {}
+  virtual ~Rows() = default;
+
+  virtual Neighbours row(Owned v, Side side) = 0;
+  // On the live graph only a hint, for guesses and choices of method. Elsewhere exact.
+  virtual std::uint32_t degree(Owned v, Side side) = 0;
+  // For choices of method, where an exact degree could cost a walk through the log.
+  virtual std::uint32_t rough_degree(Owned v, Side side) { return degree(v, side); }
+  // A hint that this row is next but a few.
+  virtual void prefetch(Owned /*v*/, Side /*side*/) {}
+
+  // Shortcuts for what could be done with row(). The arrays span the round's cover.
+  virtual RowSum sum(Owned v, Side side, PerVertex<double> const& values);
+  virtual std::optional<Vertex> first_marked(Owned v, Side side, PerVertex<bool> const& marked);
+  virtual bool contains(Owned v, Side side, Vertex neighbour);
+  // A hint: how many later changes each contains() on this vertex has to go through.
+  virtual std::size_t backlog(Owned /*v*/) { return 0; }
+
+  // With direction ignored: u→v and v→u are one edge.
+  Neighbours adjacent(Owned v);
+  bool is_adjacent(Owned v, Vertex neighbour) {
+    return contains(v, Side::out, neighbour) || (directed_ && contains(v, Side::in, neighbour));
+  }
+
+  void set_cover(Cover cover) { cover_ = cover; }
+
+ protected:
+  [[nodiscard]] Cover cover() const { return cover_; }
+  [[nodiscard]] bool directed() const { return directed_; }
+  // All false between calls.
+  PerVertex<bool>& marks() {
+    marks_.grow(cover_);
+    return marks_;
+  }
+
+ private:
+  bool directed_;
+  Cover cover_;
+  PerVertex<bool> marks_;
+  std::vector<Vertex> adjacent_;
+};
+
+struct Csr {
+  Array<std::size_t> offsets;  // one for each owned vertex, and one more
+  Array<Vertex> neighbours;
+  Array<double> weights;  // empty in a run without weights
+
+  [[nodiscard]] WeightedNeighbours row(Owned v) const {
+    std::size_t const from = offsets[v.index];
+    std::size_t const to = offsets[v.index + 1];
+    return {neighbours.slice(from, to), weights.size() > 0 ? weights.slice(from, to) : std::span<double>()};
+  }
+};
+
+// One rank's part of a subgraph that no longer changes. It keeps the store's indices, so the round's halo
+// serves it too. Both halves of each edge are in it.
+struct Copy {
+  bool directed = false;
+  PerVertex<bool> picked;     // the subgraph's vertices; the rows of the others are empty
+  std::array<Csr, 2> sides;   // an undirected copy has only the first
+  std::int64_t vertices = 0;  // over all ranks
+  std::int64_t edges = 0;
+
+  [[nodiscard]] Csr const& rows(Side side) const { return sides[directed && side == Side::in ? 1 : 0]; }
+};
+
+// Lets the validity lab and the tests act between a kernel's reads of the live graph.
+class Probe {
+ public:
+  enum class Moment {
+    before_row,  // nothing of the row has been read
+    within_row,  // the reader holds the row's array, and has not scanned it
+    after_row,   // it has, and has not yet looked at the log
+    degree,      // before a row's count of halves is read
+  };
+
+  virtual ~Probe() = default;
+  // Called on the reading thread.
+  virtual void at(Moment moment, Owned v, Side side) = 0;
+  // Before the round reads how far the writer has come, or whether it has met a weight.
+  virtual void before_progress() {}
+};
+
+}  // namespace freshet

@@ -1,0 +1,106 @@
+// The linear system of PageRank and Katz centrality, and Jacobi's steps on it.
+//
+// Both solve e·z = b + αAᵀz, with the residual r = b − e·z + αAᵀz and the scores x = e·z. For Katz,
+// e = 1 and b = 1. For PageRank, e is the out-degree or 1, so that one pass yields both e and the sums.
+// Its scores are x / Σx, so b is free: it is kept where r has mean 0, which spreads the scores of
+// vertices without out-edges, and converges in far fewer iterations. The scale of x is free too, and is kept
+// where the mean score is near 1.
+//
+// The stored r is not quite the true residual of z. `rounding` bounds the difference, and counts in the
+// residual that users see.
+#pragma once
+
+#include <limits>
+
+#include <freshet/round.hpp>
+
+#include "kernels/centrality/solvers.hpp"
+
+namespace freshet {
+
+// Over all ranks.
+struct Totals {
+  double vertices = 0;
+  double arcs = 0;
+  double x = 0;          // Σx
+  double r = 0;          // Σr
+  double abs_r = 0;      // Σ|r|
+  double squared_r = 0;  // Σr²
+  double top_x = 0;      // the greatest
+  double least_x = std::numeric_limits<double>::infinity();
+  double unsettled = 0;  // the vertices whose r is more than rounding
+
+  // Scores are positive, and so far from overflow that sums of them are finite.
+  static constexpr double kMostX = 1e290;
+  [[nodiscard]] bool is_sound() const { return least_x > 0 && x < kMostX && abs_r < kMostX; }
+
+  Totals operator+(Totals const& other) const {
+    return {vertices + other.vertices,
+            arcs + other.arcs,
+            x + other.x,
+            r + other.r,
+            abs_r + other.abs_r,
+            squared_r + other.squared_r,
+            std::max(top_x, other.top_x),
+            std::min(least_x, other.least_x),
+            unsettled + other.unsettled};
+  }
+};
+
+// Methods that take a Round are collective.
+class System {
+ public:
+  explicit System(Problem const& given) : problem(given), alpha(given.alpha.value_or(0)) {}
+
+  [[nodiscard]] bool is_pagerank() const { return problem.op == Operator::pagerank; }
+  [[nodiscard]] double e(Owned v) const { return is_pagerank() ? std::max(degree[v], 1U) : 1; }
+  // What the 1-norm of r is divided by, to give the residual that users see.
+  [[nodiscard]] double scale(Totals const& totals) const {
+    return is_pagerank() ? totals.x : totals.vertices;
+  }
+  // A bound on the true residual of the scores, as table() gives them.
+  [[nodiscard]] double residual(Totals const& totals) const;
+  // The part of it that is only an allowance for rounding.
+  [[nodiscard]] double allowance(Totals const& totals) const;
+  // z after a step. No true score is below the floor, but a step from a huge one could land there.
+  [[nodiscard]] double stepped(Owned v) const { return std::max(z[v] + r[v] / e(v), floor() / e(v)); }
+
+  // Extends the vectors to the round's vertices, as if the new ones had no edges. Returns those that are
+  // owned.
+  OwnedRange grow(Cover cover);
+  // The same, and fits the new ones' first guess to their degrees.
+  void seed(Round& round);
+  // Goes back to the first guess for all vertices.
+  void forget(Round& round);
+
+  // One pass for r and the degrees, over both halves of each edge. On the live graph the halves may
+  // disagree, and then r is only good for a next guess.
+  void pull(Round& round);
+  // The same by deciding each edge of the live graph once, so that r is true for a valid graph.
+  void certify(Round& round);
+  // Sums up, after moving PageRank's b to where r has mean 0, and its scale to where it belongs.
+  Totals measure(Round& round);
+  // z ← z + r/e. Until the next pass, r is stale.
+  void step(Round& round);
+
+  // An α with αλ ≤ 3/4, from a bound on the spectral radius λ. It is a power of two, so it seldom changes.
+  static double safe_alpha(Round& round);
+  // Whether z shows, within this many passes, that αλ ≥ 1. False proves nothing.
+  bool proves_divergence(Round& round, std::int64_t most_passes) const;
+
+  [[nodiscard]] Facts facts(std::int64_t iterations, Totals const& totals) const;
+  Table table(Round& round) const;
+
+  Problem const problem;
+  double alpha;
+  double b = 1;
+  double rounding = 0;  // at least the 1-norm of the error in r, over all ranks
+  PerVertex<double> z;
+  PerVertex<double> r;  // at a ghost: what its owner has yet to be sent
+  PerVertex<std::uint32_t> degree;
+
+ private:
+  [[nodiscard]] double floor() const { return is_pagerank() ? (1 - alpha) / 1024 : 1; }
+};
+
+}  // namespace freshet

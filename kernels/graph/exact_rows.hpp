@@ -1,0 +1,38 @@
+// The rows exactly as they were at a tracker's position, read from the live store.
+//
+// A read scans the live row, and then looks in the log. The writer logs a change before it touches the
+// row, so whatever the scan may have seen of a later change is there. For each neighbour logged after
+// the position, what the scan saw is dropped, and the state before the oldest such entry counts.
+#pragma once
+
+#include "kernels/graph/live_rows.hpp"
+#include "partition/change_log.hpp"
+
+namespace freshet {
+
+// Every read throws Error if the tracker has fallen off the log, so none returns a wrong row.
+class ExactRows final : public Rows {
+ public:
+  ExactRows(LiveRows& live, ChangeLog::Reader const& log, bool directed)
+      : Rows(directed), live_(live), log_(log) {}
+
+  Neighbours row(Owned v, Side side) override;
+  std::uint32_t degree(Owned v, Side side) override;
+  std::uint32_t rough_degree(Owned v, Side side) override { return live_.degree(v, side); }
+  void prefetch(Owned v, Side side) override { live_.prefetch(v, side); }
+  RowSum sum(Owned v, Side side, PerVertex<double> const& values) override;
+  std::optional<Vertex> first_marked(Owned v, Side side, PerVertex<bool> const& marked) override;
+  bool contains(Owned v, Side side, Vertex neighbour) override;
+  std::size_t backlog(Owned v) override;
+
+ private:
+  // Fills later_ with the row's changes after the position, the oldest first.
+  void read_log(Owned v, Side side);
+
+  LiveRows& live_;
+  ChangeLog::Reader const& log_;
+  std::vector<LoggedHalf> later_;
+  std::vector<Vertex> buffer_;
+};
+
+}  // namespace freshet

@@ -1,0 +1,119 @@
+#include "kernels/graph/live_rows.hpp"
+
+#include <array>
+
+#include "base/compensated_sum.hpp"
+#include "partition/simd.hpp"
+#include "partition/store.hpp"
+
+namespace freshet {
+
+LiveRows::LiveRows(Store const& store, Probe* probe)
+    : Rows(store.options.directed), store_(store), probe_(probe) {}
+
+template <class Scan>
+[[gnu::always_inline]] inline auto LiveRows::read(Owned v, Side side, Scan const& scan) {
+  constexpr std::uint32_t kSlotsPerPin = 1 << 16;
+  auto const show = [&](Probe::Moment moment) {
+    if (probe_ != nullptr) [[unlikely]] {
+      probe_->at(moment, v, side);
+    }
+  };
+  show(Probe::Moment::before_row);
+  if (!pin_ || slots_read_ > kSlotsPerPin) {
+    pin_.emplace(store_.epochs);
+    slots_read_ = 0;
+  }
+  Row const array = store_.rows(side).row(v);
+  slots_read_ += array.size() + 1;
+  show(Probe::Moment::within_row);
+  auto const result = scan(array);
+  show(Probe::Moment::after_row);
+  return result;
+}
+
+Vertex* LiveRows::room_for(Row row) {
+  if (buffer_.size() < row.size()) buffer_.resize(row.size());
+  return buffer_.data();
+}
+
+Neighbours LiveRows::select(Owned v, Side side, bool primary_only) {
+  return read(v, side, [&](Row array) {
+    Vertex* const out = room_for(array);
+    return Neighbours(out, simd::Best::select(array.slots(), array.size(), {cover(), primary_only}, out));
+  });
+}
+
+WeightedNeighbours LiveRows::primary(Owned v, bool with_weights) {
+  if (!with_weights) return {select(v, Side::out, true), {}};
+  return read(v, Side::out, [&](Row array) {
+    Vertex* const out = room_for(array);
+    SlotFilter const filter(cover(), true);
+    weights_.clear();
+    for (std::uint32_t at = 0; at < array.size(); ++at) {
+      Slot const slot = simd::load(array.slots()[at]);
+      if (!filter.keeps(slot)) continue;
+      out[weights_.size()] = neighbour_in(slot);
+      weights_.push_back(array.weight(at));
+    }
+    return WeightedNeighbours{{out, weights_.size()}, weights_};
+  });
+}
+
+std::uint32_t LiveRows::degree(Owned v, Side side) {
+  if (probe_ != nullptr) [[unlikely]] {
+    probe_->at(Probe::Moment::degree, v, side);
+  }
+  return store_.rows(side).degree_hint(v);
+}
+
+void LiveRows::prefetch(Owned v, Side side) {
+  Slot const* const slots = store_.rows(side).row(v).slots();  // never read, so it needs no pin
+  prefetch_line(slots);
+  prefetch_line(slots + kCacheLine / sizeof(Slot));
+}
+
+RowSum LiveRows::sum(Owned v, Side side, PerVertex<double> const& values) {
+  constexpr std::uint32_t kBlock = (RowSum::kRoundings - 4) * kBucket;  // slots that are added up plainly
+  return read(v, side, [&](Row array) {
+    auto const sum_from = [&](std::uint32_t at) {
+      return simd::Best::sum(array.slots() + at, std::min(kBlock, array.size() - at), {values.cover(), false},
+                             values.all().data());
+    };
+    if (array.size() <= kBlock) {
+      simd::Sum const sum = sum_from(0);
+      return RowSum{sum.total, sum.terms};
+    }
+    CompensatedSum total;
+    std::uint32_t terms = 0;
+    for (std::uint32_t at = 0; at < array.size(); at += kBlock) {
+      simd::Sum const block = sum_from(at);
+      total += block.total;
+      terms += block.terms;
+    }
+    return RowSum{total.value(), terms};
+  });
+}
+
+std::optional<Vertex> LiveRows::first_marked(Owned v, Side side, PerVertex<bool> const& marked) {
+  return read(v, side, [&](Row array) -> std::optional<Vertex> {
+    SlotFilter const filter(cover(), false);
+    std::array<Vertex, kBucket> some{};
+    for (std::uint32_t at = 0; at < array.size(); at += kBucket) {
+      std::uint32_t const count = simd::Best::select(array.slots() + at, kBucket, filter, some.data());
+      for (std::uint32_t i = 0; i < count; ++i) {
+        if (marked[some[i]]) return some[i];
+      }
+    }
+    return std::nullopt;
+  });
+}
+
+bool LiveRows::contains(Owned v, Side side, Vertex neighbour) {
+  return read(v, side, [&](Row array) {
+    Row::Place const place = array.find<simd::Best>(neighbour);
+    return place.found && is_live(simd::load(*place.slot));
+  });
+}
+
+}  // namespace freshet

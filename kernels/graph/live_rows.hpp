@@ -1,0 +1,48 @@
+// The store's rows, as they change. One call sees a half that is there throughout exactly once, and a
+// changing one at most once. Two calls may disagree, and so may the two halves of an edge.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include <freshet/rows.hpp>
+
+#include "partition/epochs.hpp"
+
+namespace freshet {
+
+class Row;
+struct Store;
+
+class LiveRows final : public Rows {
+ public:
+  LiveRows(Store const& store, Probe* probe);
+
+  Neighbours row(Owned v, Side side) override { return select(v, side, false); }
+  std::uint32_t degree(Owned v, Side side) override;
+  void prefetch(Owned v, Side side) override;
+  RowSum sum(Owned v, Side side, PerVertex<double> const& values) override;
+  std::optional<Vertex> first_marked(Owned v, Side side, PerVertex<bool> const& marked) override;
+  bool contains(Owned v, Side side, Vertex neighbour) override;
+
+  // The edges whose primary half is in v's out-row. Over all rows, that is every edge once.
+  WeightedNeighbours primary(Owned v, bool with_weights);
+
+  // Lets the writer free old arrays. Reading goes on as before.
+  void unpin() { pin_.reset(); }
+
+ private:
+  template <class Scan>
+  auto read(Owned v, Side side, Scan const& scan);
+  Neighbours select(Owned v, Side side, bool primary_only);
+  Vertex* room_for(Row row);
+
+  Store const& store_;
+  Probe* probe_;
+  std::optional<Epochs::Pin> pin_;
+  std::uint32_t slots_read_ = 0;  // under this pin
+  std::vector<Vertex> buffer_;
+  std::vector<double> weights_;
+};
+
+}  // namespace freshet

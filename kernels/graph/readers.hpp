@@ -1,0 +1,67 @@
+// How each of a round's workers reads rows, in the round's mode.
+#pragma once
+
+#include <freshet/kind.hpp>
+#include <freshet/team.hpp>
+
+#include "kernels/graph/copy.hpp"
+#include "kernels/graph/exact_rows.hpp"
+
+namespace freshet {
+
+class Readers {
+ public:
+  // `log` is a tracker's. With `witness`, the edges that decide() gives are kept.
+  Readers(Store const& store, int workers, ChangeLog::Reader const* log, Probe* probe, bool witness);
+
+  [[nodiscard]] Mode mode() const { return mode_; }
+  [[nodiscard]] std::optional<Copy> const& copy() const { return copy_; }
+  [[nodiscard]] std::span<LoggedHalf const> changes() const { return changes_; }
+  [[nodiscard]] bool keeps_witness() const { return keeps_witness_; }
+
+  // ---- For a worker.
+
+  Rows& rows(Worker worker);
+  LiveRows& live(Worker worker) {
+    own_[worker].has_read = true;
+    return *own_[worker].live;
+  }
+  ExactRows& exact(Worker worker) { return *own_[worker].exact; }
+  CopiedRows& copied(Worker worker) { return *own_[worker].copied; }
+  // The live edges that are decided at `u`: over all rows, every edge once.
+  Neighbours decide(Worker worker, Owned u);
+
+  // ---- Between launches.
+
+  void set_cover(Cover cover);
+  // Reads exactly from now on. Returns the list of the round's changes, emptied, to be filled.
+  std::vector<LoggedHalf>& use_log();
+  void use_copy(Copy copy);
+  void set_mode(Mode mode) { mode_ = mode; }
+  // Whether the live graph has been read since the last call.
+  bool take_has_read();
+  void forget_decided();
+  void for_each_decided(FunctionRef<void(Owned, Vertex)> visit);
+  // Lets the writer free the rows that it has replaced.
+  void unpin();
+  // The same, and frees the copy and the witness.
+  void release();
+
+ private:
+  struct Own {
+    std::optional<LiveRows> live;
+    std::optional<ExactRows> exact;
+    std::optional<CopiedRows> copied;
+    bool has_read = false;
+    std::vector<std::pair<Owned, Vertex>> decided;
+  };
+
+  PerWorker<Own> own_;
+  bool keeps_witness_;
+  Mode mode_ = Mode::live;
+  Cover cover_;
+  std::optional<Copy> copy_;
+  std::vector<LoggedHalf> changes_;
+};
+
+}  // namespace freshet

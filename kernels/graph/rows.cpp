@@ -1,0 +1,42 @@
+#include <freshet/rows.hpp>
+
+#include "base/compensated_sum.hpp"
+
+namespace freshet {
+
+RowSum Rows::sum(Owned v, Side side, PerVertex<double> const& values) {
+  Neighbours const neighbours = row(v, side);
+  CompensatedSum total;
+  for (Vertex const u : neighbours) total += values[u];
+  return {total.value(), static_cast<std::uint32_t>(neighbours.size())};
+}
+
+std::optional<Vertex> Rows::first_marked(Owned v, Side side, PerVertex<bool> const& marked) {
+  for (Vertex const u : row(v, side)) {
+    if (marked[u]) return u;
+  }
+  return std::nullopt;
+}
+
+bool Rows::contains(Owned v, Side side, Vertex neighbour) {
+  Neighbours const neighbours = row(v, side);
+  return std::ranges::find(neighbours, neighbour) != neighbours.end();
+}
+
+Neighbours Rows::adjacent(Owned v) {
+  Neighbours const out = row(v, Side::out);
+  if (!directed_) return out;
+  adjacent_.assign(out.begin(), out.end());
+  Neighbours const in = row(v, Side::in);
+  std::size_t const outs = adjacent_.size();
+  adjacent_.reserve(outs + in.size());
+  PerVertex<bool>& seen = marks();
+  for (Vertex const u : adjacent_) seen[u] = true;
+  for (Vertex const u : in) {
+    if (!seen[u]) adjacent_.push_back(u);
+  }
+  for (std::size_t i = 0; i < outs; ++i) seen[adjacent_[i]] = false;
+  return adjacent_;
+}
+
+}  // namespace freshet

@@ -1,0 +1,134 @@
+#include "kernels/rounds/driver.hpp"
+
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <freshet/round.hpp>
+
+#include "kernels/graph/readers.hpp"
+#include "kernels/graph/selection.hpp"
+
+namespace freshet {
+namespace {
+
+void check_finite(std::string const& name, double value) {
+  if (!std::isfinite(value)) throw Error(fmt::format("a result's {} came out as {}", name, value));
+}
+
+// Every rank has the same facts, so they need to agree only on a failure.
+void check_finite(Facts const& facts, Group& group) {
+  for (auto const& fact : facts) {
+    auto const* const value = std::get_if<double>(&fact.second);
+    if (value != nullptr && !std::isfinite(*value)) group.together([&] { check_finite(fact.first, *value); });
+  }
+}
+
+void check_finite(Table const& table) {
+  for (Column const& column : table) {
+    if (auto const* const values = std::get_if<std::vector<double>>(&column.cells)) {
+      for (double const value : *values) check_finite(column.title, value);
+    }
+  }
+}
+
+}  // namespace
+
+Driver::Driver(AnalysisPlan& plan, Store const& store, Group& group, RoundOptions options, int log_reader)
+    : plan_(plan), group_(group), start_(store.progress.finished()) {
+  options.witness = plan.witness;
+  if (plan.mode == Mode::track) options.log = &log_.emplace(*store.log, log_reader);
+  round_ = std::make_unique<Round>(store, group, options);
+}
+
+Driver::~Driver() = default;
+
+std::optional<Outcome> Driver::run_round() {
+  Round& round = *round_;
+  release();
+  std::optional<Facts> facts;
+  if (log_ && tracking_ != Tracking::copy) {
+    facts = track();
+  } else {
+    group_.together([&] {
+      round.advance();
+      facts = plan_.mode == Mode::live ? plan_.analysis->compute(round) : copy();
+      round.close();
+    });
+  }
+  round.readers().unpin();  // whoever takes the result may be slow
+  if (!facts) return std::nullopt;
+  if (plan_.finite) check_finite(*facts, group_);
+  facts->insert(facts->end(), plan_.facts.begin(), plan_.facts.end());
+  return Outcome{round.mode(), round.first(), round.last(), std::move(*facts)};
+}
+
+std::optional<Facts> Driver::track() {
+  Round& round = *round_;
+  Facts facts;
+  try {
+    group_.together([&] {
+      tracking_ == Tracking::start ? round.advance(start_) : round.advance();
+      std::vector<LoggedHalf>& changes = round.readers().use_log();
+      bool const updating = tracking_ == Tracking::update;
+      if (!(updating ? log_->consume_until(round.first(), changes) : log_->skip_until(round.first()))) {
+        throw Error("a tracker fell off the log");
+      }
+      facts = updating ? plan_.analysis->update(round) : plan_.analysis->compute(round);
+    });
+  } catch (SharedFailure const&) {
+    if (group_.all(log_->on_log())) throw;
+    tracking_ = Tracking::copy;
+    return std::nullopt;
+  }
+  tracking_ = Tracking::update;
+  return facts;
+}
+
+Facts Driver::copy() {
+  Round& round = *round_;
+  bool const placed = log_ && log_->skip_until(round.first());
+  round.readers().use_copy(take_copy(round, pick_vertices(round, plan_.selection)));
+  Facts facts = plan_.analysis->compute(round);
+  facts.emplace_back("copy_vertices", round.copy().vertices);
+  facts.emplace_back("copy_edges", round.copy().edges);
+  if (log_ && group_.all(placed && log_->on_log())) {
+    // This round fitted within the log. Its state serves the next only if it is that of one position.
+    tracking_ = round.first() == round.last() ? Tracking::update : Tracking::recompute;
+  }
+  return facts;
+}
+
+Table Driver::table() {
+  Table rows = plan_.analysis->table(*round_);
+  round_->readers().unpin();
+  if (plan_.finite) check_finite(rows);
+  return rows;
+}
+
+std::optional<Table> Driver::table_after_release() {
+  std::optional<Table> rows;
+  round_->readers().set_mode(plan_.mode);
+  try {
+    group_.together([&] { rows = table(); });
+  } catch (SharedFailure const&) {
+    if (!log_ || group_.all(log_->on_log())) throw;
+    rows.reset();
+  }
+  release();
+  return rows;
+}
+
+Table Driver::witness() { return round_->edge_table(round_->mode() == Mode::copy && round_->has_weights()); }
+
+std::vector<Alert> Driver::alerts() {
+  std::vector<Alert> alerts = plan_.analysis->alerts(*round_);
+  round_->readers().unpin();
+  return alerts;
+}
+
+void Driver::release() { round_->readers().release(); }
+
+double Driver::halo_seconds() const { return round_->halo().seconds(); }
+
+}  // namespace freshet

@@ -1,0 +1,62 @@
+// Runs the rounds of one analysis in its mode, and says which graph each result is about.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include <freshet/group.hpp>
+
+#include "kernels/rounds/plan.hpp"
+#include "kernels/rounds/round_options.hpp"
+#include "partition/store.hpp"
+
+namespace freshet {
+
+struct Outcome {
+  Mode mode;  // a tracker that is off the log makes copy rounds
+  Position first;
+  Position last;
+  Facts facts;
+};
+
+class Driver {
+ public:
+  // Make it before the stream starts: a tracker's first round is about the graph as it is now. Each
+  // tracker is another of the log's readers.
+  Driver(AnalysisPlan& plan, Store const& store, Group& group, RoundOptions options, int log_reader = 0);
+  ~Driver();
+
+  // Nothing if a tracker fell off the log; its round is dropped, and the next is a copy round.
+  // Throws SharedFailure if the analysis fails.
+  std::optional<Outcome> run_round();
+
+  // About the round just run, until release(). Call them inside Group::together.
+  Table table();
+  Table witness();
+  std::vector<Alert> alerts();
+
+  // The rows of a live or tracked round, after release() and before the next. Nothing for a tracker that
+  // has fallen off the log since.
+  std::optional<Table> table_after_release();
+
+  // Local. Frees what only that round needed.
+  void release();
+  // Local. Seconds spent in halo exchanges so far.
+  [[nodiscard]] double halo_seconds() const;
+
+ private:
+  // What a tracker does next.
+  enum class Tracking { start, recompute, update, copy };
+
+  std::optional<Facts> track();
+  Facts copy();
+
+  AnalysisPlan& plan_;
+  Group& group_;
+  std::optional<ChangeLog::Reader> log_;
+  std::unique_ptr<Round> round_;
+  Position start_;
+  Tracking tracking_ = Tracking::start;
+};
+
+}  // namespace freshet

@@ -1,0 +1,112 @@
+#include "kernels/rounds/plan.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <freshet/error.hpp>
+
+namespace freshet {
+namespace {
+
+Kind const& find_kind(std::string_view name, std::vector<Kind> const& kinds) {
+  auto const found = std::ranges::find(kinds, name, &Kind::name);
+  if (found != kinds.end()) return *found;
+  std::vector<std::string_view> names;
+  names.reserve(kinds.size());
+  for (Kind const& kind : kinds) names.push_back(kind.name);
+  throw UsageError(fmt::format("there is no analysis '{}'; there are {}", name, fmt::join(names, ", ")));
+}
+
+Mode read_mode(Keys& keys, Kind const& kind) {
+  auto const wanted = keys.text("mode");
+  std::vector<std::string_view> offered;
+  for (Mode const mode : kind.modes) {
+    if (!wanted || *wanted == name_of(mode)) return mode;
+    offered.emplace_back(name_of(mode));
+  }
+  if (wanted == "live" && !kind.why_not_live.empty()) {
+    keys.refuse(fmt::format("mode=live would be invalid: {}. Use mode={}", kind.why_not_live,
+                            fmt::join(offered, " or ")));
+  }
+  keys.refuse(fmt::format("there is no mode={}; use mode={}", *wanted, fmt::join(offered, " or ")));
+}
+
+// A label names files, in which a dot sets off the round.
+std::string read_label(Keys& keys, Kind const& kind) {
+  constexpr std::size_t kLongestLabel = 100;
+  std::string label = keys.text("as").value_or(kind.name);
+  auto const allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
+  if (label.size() > kLongestLabel || !std::ranges::all_of(label, allowed)) {
+    keys.refuse(
+        fmt::format("as={} is not a label; use at most {} letters, digits, _ and -", label, kLongestLabel));
+  }
+  return label;
+}
+
+void read_selection(Setup& setup, AnalysisPlan& plan) {
+  Keys& keys = setup.keys;
+  Selection& selection = plan.selection;
+  auto const file = keys.text("vertices");
+  auto const hops = keys.count("hops");
+  selection.around = keys.text("around");
+  selection.community = keys.text("community");
+  int const given =
+      int{file.has_value()} + int{selection.around.has_value()} + int{selection.community.has_value()};
+  if (given > 1) keys.refuse("vertices=, around= and community= each pick the vertices; give only one");
+  if (given > 0 && plan.mode != Mode::copy) keys.refuse("only mode=copy can cover a part of the graph");
+  if (hops && !selection.around) keys.refuse("hops= goes with around=NAME");
+
+  if (file) {
+    selection.names = setup.named = setup.read_names(*file);
+    plan.facts.emplace_back("vertices", *file);
+  } else if (selection.around) {
+    selection.hops = std::min<std::uint64_t>(hops.value_or(1), std::numeric_limits<std::int64_t>::max());
+    setup.named = {*selection.around};
+    plan.facts.emplace_back("around", *selection.around);
+    plan.facts.emplace_back("hops", static_cast<std::int64_t>(selection.hops));
+  } else if (selection.community) {
+    setup.named = {*selection.community};
+    plan.facts.emplace_back("community", *selection.community);
+  }
+}
+
+}  // namespace
+
+char const* name_of(Mode mode) {
+  return mode == Mode::live ? "live" : mode == Mode::track ? "track" : "copy";
+}
+
+AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds,
+                           decltype(Setup::read_names) const& read_names) {
+  std::size_t const colon = text.find(':');
+  Kind const& kind = find_kind(text.substr(0, colon), kinds);
+  Keys keys(kind.name, colon == std::string_view::npos ? "" : text.substr(colon + 1));
+
+  AnalysisPlan plan{.kind = kind.name, .label = read_label(keys, kind), .mode = read_mode(keys, kind)};
+  plan.every = keys.duration("every").value_or(0);
+  if (plan.every > 0) plan.facts.emplace_back("every", plan.every);
+  plan.top = keys.count("top");
+  if (plan.top) {
+    plan.top = std::min<std::uint64_t>(*plan.top, std::numeric_limits<std::int64_t>::max());
+    plan.facts.emplace_back("top", static_cast<std::int64_t>(*plan.top));
+  }
+  plan.witness = keys.flag("witness").value_or(false);
+  if (plan.witness && plan.mode == Mode::track) {
+    keys.refuse(
+        "a tracked result is exact for its position and has no witness; drop witness= or change mode=");
+  }
+
+  Setup setup{keys, plan.mode, read_names};
+  if (std::ranges::count(kind.modes, Mode::copy) > 0) read_selection(setup, plan);
+  plan.analysis = kind.make(setup);
+  plan.witness = plan.witness && plan.analysis->has_witness();
+  plan.finite = kind.finite;
+  plan.named = std::move(setup.named);
+  keys.finish();
+  return plan;
+}
+
+}  // namespace freshet

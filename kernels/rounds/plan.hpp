@@ -1,0 +1,33 @@
+// `-a NAME:key=value,...` turned into one that is ready to run.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <freshet/kind.hpp>
+
+#include "kernels/graph/selection.hpp"
+
+namespace freshet {
+
+struct AnalysisPlan {
+  std::string kind;
+  std::string label;
+  Mode mode = Mode::live;
+  double every = 0;  // seconds
+  std::optional<std::uint64_t> top;
+  bool witness = false;
+  bool finite = false;
+  std::vector<std::string> named;  // the vertices that its keys name
+  Selection selection;
+  Facts facts;  // the keys above that were given
+  std::unique_ptr<Analysis> analysis;
+};
+
+// Throws UsageError.
+AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds,
+                           decltype(Setup::read_names) const& read_names);
+
+}  // namespace freshet

@@ -1,0 +1,98 @@
+#include <freshet/round.hpp>
+
+#include "kernels/graph/readers.hpp"
+#include "kernels/rounds/round_options.hpp"
+#include "partition/store.hpp"
+
+namespace freshet {
+
+Round::Round(Store const& store, Group& group, RoundOptions const& options)
+    : store_(store),
+      group_(group),
+      directed_(store.options.directed),
+      probe_(options.probe),
+      on_notice_(options.on_notice),
+      readers_(
+          std::make_unique<Readers>(store, options.workers, options.log, options.probe, options.witness)),
+      halo_(group, store),
+      team_(options.workers, options.cancelled, [this] { readers_->unpin(); }) {}
+
+Round::~Round() = default;
+
+Mode Round::mode() const { return readers_->mode(); }
+bool Round::includes(Vertex v) const { return !readers_->copy() || copy().picked[v]; }
+Name Round::name(Vertex v) const { return store_.names.name(v); }
+Rows& Round::rows(Worker worker) { return readers_->rows(worker); }
+Copy const& Round::copy() const { return readers_->copy().value(); }
+std::span<LoggedHalf const> Round::changes() const { return readers_->changes(); }
+bool Round::wants_witness() const { return readers_->keeps_witness(); }
+
+void Round::notice(std::string const& message) const {
+  if (on_notice_) on_notice_(message);
+}
+
+void Round::probe_progress() const {
+  if (probe_ != nullptr) probe_->before_progress();
+}
+
+void Round::advance(Position at_most) {
+  probe_progress();
+  first_ = last_ = group_.min(std::min(at_most, store_.progress.finished()));
+  cover_ = store_.progress.cover_at(first_);
+  halo_.grow(cover_);
+  readers_->set_cover(cover_);
+}
+
+bool Round::close() {
+  bool const has_read = readers_->take_has_read();
+  if (has_read) probe_progress();
+  last_ = group_.max(has_read ? store_.progress.begun() : last_);
+  return last_ == first_;
+}
+
+bool Round::has_weights() {
+  probe_progress();
+  return group_.any(store_.weighted.load(std::memory_order_relaxed));
+}
+
+std::optional<Owned> Round::find_owned(std::string_view name) const {
+  Name const wanted = Name::of(name);
+  Epochs::Pin const pin(store_.epochs);
+  auto const v = store_.names.find(wanted, wanted.hash());
+  if (!v || v->is_ghost() || !cover_.has(*v) || !includes(*v)) return std::nullopt;
+  return v->owned();
+}
+
+void Round::for_each_edge(char const* label, FunctionRef<void(Worker, Owned, Neighbours)> visit) {
+  readers_->forget_decided();
+  for_rows(label,
+           [&](Worker worker, Rows& /*rows*/, Owned u) { visit(worker, u, readers_->decide(worker, u)); });
+}
+
+Table Round::edge_table(bool with_weights) const {
+  std::vector<VertexId> sources;
+  std::vector<VertexId> targets;
+  std::vector<double> weights;
+  if (readers_->copy()) {
+    for (Owned const u : owned()) {
+      WeightedNeighbours const row = copy().rows(Side::out).row(u);
+      for (std::size_t i = 0; i < row.vertices.size(); ++i) {
+        if (!directed() && id(row.vertices[i]) < id(u)) continue;
+        sources.push_back(id(u));
+        targets.push_back(id(row.vertices[i]));
+        if (with_weights) weights.push_back(row.weight(i));
+      }
+    }
+  }
+  readers_->for_each_decided([&](Owned u, Vertex v) {
+    sources.push_back(id(u));
+    targets.push_back(id(v));
+  });
+  Table table;
+  table.push_back({"source", std::move(sources)});
+  table.push_back({"target", std::move(targets)});
+  if (with_weights) table.push_back({"weight", std::move(weights)});
+  return table;
+}
+
+}  // namespace freshet
