@@ -5,8 +5,10 @@ project(Freshet VERSION 0.1.0 LANGUAGES C CXX
 option(FRESHET_NATIVE "Use every instruction of the building machine; OFF gives a portable build" ON)
 option(FRESHET_WERROR "Treat warnings as errors" OFF)
 option(FRESHET_UNITY "Compile each folder as one unit, which makes a whole build three times faster" ON)
+option(FRESHET_EMULATE_DEVICE "For tests: run kernels on copies as on a device, with memory of their own" OFF)
 option(FRESHET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FRESHET_BENCH "Build the benchmark's peers (needs GraphBLAS and igraph)" OFF)
+set(FRESHET_REQUIRE_DEVICE "" CACHE STRING "Refuse a Kokkos without this back end, such as CUDA")
 set(FRESHET_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -17,6 +19,9 @@ endif()
 string(REPLACE "-O3" "-O2 -ftree-vectorize" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 include(cmake/Dependencies.cmake)
+if(FRESHET_REQUIRE_DEVICE AND NOT Kokkos_ENABLE_${FRESHET_REQUIRE_DEVICE})
+  message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} has no ${FRESHET_REQUIRE_DEVICE}. Set Kokkos_ROOT, in a fresh build folder.")
+endif()
 include(cmake/Layers.cmake)
 
 foreach(layer base partition io comm kernels engine verify report lab)

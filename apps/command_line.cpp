@@ -44,7 +44,7 @@ std::string describe_analyses() {
   for (Kind const& kind : built_in_kinds()) {
     std::vector<char const*> modes(kind.modes.size());
     std::ranges::transform(kind.modes, modes.begin(), name_of);
-    text += fmt::format("  {:<12} {:<12} {}\n", kind.name, fmt::format("{}", fmt::join(modes, ", ")),
+    text += fmt::format("  {:<12} {:<18} {}\n", kind.name, fmt::format("{}", fmt::join(modes, ", ")),
                         kind.summary);
   }
   return text +

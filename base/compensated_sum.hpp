@@ -11,20 +11,22 @@ inline constexpr double kRoundoff = std::numeric_limits<double>::epsilon() / 2;
 // Keeps what each addition rounds away (Knuth's two-sum), so the value is as good as rounded once.
 class CompensatedSum {
  public:
-  CompensatedSum& operator+=(double term) {
+  constexpr CompensatedSum& operator+=(double term) {
     double const sum = sum_ + term;
     double const taken = sum - sum_;
     lost_ += (sum_ - (sum - taken)) + (term - taken);
     sum_ = sum;
     return *this;
   }
-  CompensatedSum& operator+=(CompensatedSum const& other) {
+  constexpr CompensatedSum& operator+=(CompensatedSum const& other) {
     lost_ += other.lost_;
     return *this += other.sum_;
   }
-  CompensatedSum operator+(CompensatedSum const& other) const { return CompensatedSum(*this) += other; }
+  constexpr CompensatedSum operator+(CompensatedSum const& other) const {
+    return CompensatedSum(*this) += other;
+  }
 
-  [[nodiscard]] double value() const { return sum_ + lost_; }
+  [[nodiscard]] constexpr double value() const { return sum_ + lost_; }
 
  private:
   double sum_ = 0;

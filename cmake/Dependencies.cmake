@@ -17,6 +17,9 @@ find_package(Kokkos REQUIRED GLOBAL)
 add_library(freshet::kokkos INTERFACE IMPORTED GLOBAL)
 if(Kokkos_VERSION VERSION_GREATER_EQUAL 4 AND Kokkos_VERSION VERSION_LESS 13)
   target_link_libraries(freshet::kokkos INTERFACE Kokkos::kokkos)
+  if(Kokkos_ENABLE_CUDA)  # kernels call constexpr functions, such as those of std::span
+    target_compile_options(freshet::kokkos INTERFACE --expt-relaxed-constexpr)
+  endif()
 else()
   # Debian's comes from Trilinos 13, whose number it bears. Its Kokkos::kokkos names a missing folder.
   target_include_directories(freshet::kokkos INTERFACE ${Kokkos_INCLUDE_DIRS})

@@ -5,7 +5,8 @@ set(freshet_headers ${PROJECT_SOURCE_DIR}/include)
 
 # Targets link this privately, so that a host program keeps its own flags.
 add_library(freshet_flags INTERFACE)
-target_compile_definitions(freshet_flags INTERFACE OMPI_SKIP_MPICXX)
+target_compile_definitions(freshet_flags INTERFACE OMPI_SKIP_MPICXX
+  $<$<BOOL:${FRESHET_EMULATE_DEVICE}>:FRESHET_EMULATE_DEVICE>)
 target_compile_options(freshet_flags INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
   $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>  # fires on any unit that joins several files

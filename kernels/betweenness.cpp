@@ -130,10 +130,13 @@ class Betweenness final : public Analysis {
     std::vector<Node> sources(graph.size());
     std::iota(sources.begin(), sources.end(), 0);
     if (!samples_ || *samples_ >= sources.size()) return sources;
-    std::vector<std::uint64_t> lots;
-    for (Owned const v : round.owned()) {
-      if (round.includes(v)) lots.push_back(mix(round.name(v).hash() ^ mix(seed_.value_or(0))));
-    }
+    Executor const exec(round.team());
+    std::vector<Owned> const mine =
+        exec.select("betweenness::pick", owned_in(round.cover()), [&](Owned v) { return round.includes(v); });
+    std::vector<std::uint64_t> lots(mine.size());
+    exec.for_each("betweenness::draw", indices(mine.size()), [&](std::int64_t i) {
+      lots[i] = mix(round.name(mine[i]).hash() ^ mix(seed_.value_or(0)));
+    });
     lots = round.group().gather_everywhere(lots);
     auto const end = sources.begin() + static_cast<std::ptrdiff_t>(*samples_);
     std::ranges::partial_sort(sources, end, {}, [&](Node v) { return lots[v]; });
@@ -147,10 +150,14 @@ class Betweenness final : public Analysis {
       double score;
     };
     Mail<Share> shares(round.group().size());
-    for (Node v = 0; v < graph.size(); ++v) {
+    std::vector<Share> all(graph.size());
+    Executor(round.team()).for_each("betweenness::total", Interval<Node>{0, graph.size()}, [&](Node v) {
       double score = 0;
       sums.for_each([&](std::optional<Brandes> const& some) { score += some ? some->score(v) : 0; });
-      if (score > 0) shares.post(graph.id(v).owner, {graph.id(v).index, scale * score});
+      all[v] = {graph.id(v).index, scale * score};
+    });
+    for (Node v = 0; v < graph.size(); ++v) {
+      if (all[v].score > 0) shares.post(graph.id(v).owner, all[v]);
     }
     round.group().exchange(shares);
     score_.reset({round.cover().owned, 0});

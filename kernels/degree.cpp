@@ -4,6 +4,8 @@
 // so they never see different graphs (Yin, Riedy and Bader, 2018).
 #include <freshet/analysis.hpp>
 
+#include "kernels/graph/graphs.hpp"
+
 namespace freshet {
 namespace {
 
@@ -12,9 +14,12 @@ class Degree final : public Analysis {
   Facts compute(Round& round) override {
     out_.reset(round.cover());
     Shares<std::uint32_t> in(round);
-    round.for_each_edge("degree::credit", [&](Worker worker, Owned u, Neighbours targets) {
+    Executor const exec(round.team());
+    LiveGraph const graph(round);
+    exec.for_each("degree::credit", in_chunks(owned_in(graph.cover)), [&](Owned u) {
+      Neighbours const targets = graph.edges_from(u);
       out_[u] = static_cast<std::uint32_t>(targets.size());
-      PerVertex<std::uint32_t> const& mine = in.of(worker);
+      PerVertex<std::uint32_t> const& mine = in.of(exec.worker());
       for (Vertex const v : targets) ++mine[v];
     });
     round.close();

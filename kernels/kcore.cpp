@@ -7,110 +7,157 @@
 //
 // Valid because it reads only the copy. On the live graph an edge could be counted in a degree, and be gone
 // when its other end is removed.
-#include <atomic>
 #include <limits>
 
-#include <freshet/round.hpp>
+#include "kernels/exec/worklist.hpp"
+#include "kernels/graph/graphs.hpp"
 
 namespace freshet {
 namespace {
 
+constexpr std::int32_t kStanding = std::numeric_limits<std::int32_t>::max();
+
+struct LeastDegree {
+  std::int32_t degree = kStanding;
+  constexpr LeastDegree operator+(LeastDegree other) const { return {std::min(degree, other.degree)}; }
+};
+
+struct Loss {
+  Vertex vertex;
+  std::int32_t neighbours;
+};
+
+// The rows of a directed copy, with u→v and v→u as one edge.
+Csr ignore_direction(Round& round) {
+  Interval<Owned> const owned = owned_in(round.cover());
+  PerVertex<std::size_t> const lengths({round.cover().owned, 0});
+  for_each_adjacency(round, "kcore::measure", owned,
+                     [&](Worker, Owned v, Neighbours row) { lengths[v] = row.size(); });
+  Csr csr = allocate_csr(Executor(round.team()), owned, [&](Owned v) { return lengths[v]; });
+  for_each_adjacency(round, "kcore::merge", owned,
+                     [&](Worker, Owned v, Neighbours row) { std::ranges::copy(row, csr.room(v).begin()); });
+  return csr;
+}
+
 class Peeling {
  public:
-  explicit Peeling(Round& round)
+  Peeling(Round& round, Csr const& rows, PerVertex<std::int32_t> const& cores)
       : round_(round),
-        left_(round.cover()),
-        core_({round.cover().owned, 0}, kStanding),
-        noticed_(round.team().size()),
-        losses_(round.group().size()) {}
+        exec_(round.team()),
+        rows_(exec_, rows),
+        core_(exec_, cores),
+        mail_(round.group().size()) {}
 
-  PerVertex<std::int32_t> cores() && {
-    round_.for_rows("kcore::degrees", [&](Worker /*worker*/, Rows& rows, Owned v) {
-      left_[v] = static_cast<std::int32_t>(rows.adjacent(v).size());
-    });
-    std::vector<Owned> standing;
-    for (Owned const v : round_.owned()) standing.push_back(v);
-    while (start_level(standing)) {
+  // Collective.
+  void run() {
+    start();
+    while (start_level()) {
       do {
-        while (!falling_.empty()) remove_falling();
+        for (List<Owned> falling{}; (falling = falling_.take()).size > 0;) remove(in_chunks(falling, 64));
       } while (exchange_losses());
-      std::erase_if(standing, [&](Owned v) { return core_[v] != kStanding; });
     }
-    return std::move(core_);
+    core_.download();
   }
 
- private:
-  static constexpr std::int32_t kStanding = std::numeric_limits<std::int32_t>::max();
-  static constexpr std::int64_t kGrain = 64;
+  // The steps are public, since nvcc allows no kernel in a private method.
 
-  struct Loss {
-    Owned vertex;
-    std::int32_t neighbours;
-  };
+  void start() {
+    auto const rows = rows_.view();
+    auto const left = left_.view();
+    auto const standing = standing_.sink();
+    exec_.for_each(
+        "kcore::degrees", owned_in(round_.cover()), KOKKOS_LAMBDA(Owned v) {
+          left[v] = static_cast<std::int32_t>(rows[v].size());
+          standing.push(v);
+        });
+  }
 
   // Collective. Goes to the least degree that is left, if any is.
-  bool start_level(std::vector<Owned> const& standing) {
-    level_ = kStanding;
-    for (Owned const v : standing) level_ = std::min(level_, left_[v]);
-    level_ = round_.group().min(level_);
-    std::ranges::copy_if(standing, std::back_inserter(falling_), [&](Owned v) { return left_[v] == level_; });
-    return level_ != kStanding;
-  }
-
-  void remove_falling() {
-    round_.check_cancelled();
-    bool const shared = round_.team().size() > 1 && std::ssize(falling_) > kGrain;
-    round_.team().for_chunks("kcore::remove", std::ssize(falling_), kGrain,
-                             [&](Worker worker, auto from, auto to) {
-                               for (Owned const u : std::span(falling_).subspan(from, to - from))
-                                 remove(worker, u, shared);
-                             });
-    falling_.clear();
-    noticed_.for_each([&](std::vector<Vertex>& noticed) {
-      for (Vertex const v : noticed) v.is_ghost() ? losers_.push_back(v) : falling_.push_back(v.owned());
-      noticed.clear();
-    });
+  bool start_level() {
+    auto const left = left_.view();
+    auto const core = core_.view();
+    auto const standing = standing_.sink();
+    auto const falling = falling_.sink();
+    List<Owned> const stood = standing_.take();
+    LeastDegree const least = exec_.reduce<LeastDegree>(
+        "kcore::level", stood, KOKKOS_LAMBDA(Owned v, LeastDegree & part) {
+          if (core[v] == kStanding) part = part + LeastDegree{left[v]};
+        });
+    std::int32_t const level = level_ = round_.group().min(least.degree);
+    exec_.for_each(
+        "kcore::sort_out", stood, KOKKOS_LAMBDA(Owned v) {
+          if (core[v] == kStanding) (left[v] == level ? falling : standing).push(v);
+        });
+    return level != kStanding;
   }
 
   // Counts only fall, so one worker alone sees a vertex come down to the level, or a ghost's first loss.
-  void remove(Worker worker, Owned u, bool shared) {
-    std::int32_t const brink = level_ + 1;
-    core_[u] = level_;
-    for (Vertex const v : round_.rows(worker).adjacent(u)) {
-      std::int32_t const had =
-          shared ? std::atomic_ref(left_[v]).fetch_sub(1, std::memory_order_relaxed) : left_[v]--;
-      if (had == (v.is_ghost() ? 0 : brink)) noticed_[worker].push_back(v);
-    }
+  void remove(List<Owned> vertices) {
+    auto const rows = rows_.view();
+    auto const left = left_.view();
+    auto const core = core_.view();
+    auto const falling = falling_.sink();
+    auto const losers = losers_.sink();
+    auto const atomics = exec_.atomics(vertices);
+    std::int32_t const level = level_;
+    exec_.for_each(
+        "kcore::remove", vertices, KOKKOS_LAMBDA(Owned u) {
+          core[u] = level;
+          for (Vertex const v : rows[u]) {
+            if (atomics.fetch_add(left[v], -1) != (v.is_ghost() ? 0 : level + 1)) continue;
+            v.is_ghost() ? losers.push(v) : falling.push(v.owned());
+          }
+        });
   }
 
   // Collective. Returns whether there were any.
   bool exchange_losses() {
-    for (Vertex const v : losers_)
-      losses_.post(round_.id(v).owner, {round_.id(v).index, -std::exchange(left_[v], 0)});
-    losers_.clear();
-    if (round_.group().exchange(losses_) == 0) return false;
-    losses_.read([&](Loss loss) {
-      bool const stood = left_[loss.vertex] > level_;
-      left_[loss.vertex] -= loss.neighbours;
-      if (stood && left_[loss.vertex] <= level_) falling_.push_back(loss.vertex);
-    });
+    auto const left = left_.view();
+    auto const losses = losses_.sink();
+    exec_.for_each(
+        "kcore::list_losses", losers_.take(), KOKKOS_LAMBDA(Vertex v) {
+          losses.push({v, -std::exchange(left[v], 0)});
+        });
+    for (auto const [v, neighbours] : losses_.take_to_host())
+      mail_.post(round_.id(v).owner, {round_.id(v).index, neighbours});
+    if (round_.group().exchange(mail_) == 0) return false;
+
+    std::vector<Loss> on_host = mail_.take_all();
+    Mirror const arrived(exec_, std::span(on_host));
+    auto const falling = falling_.sink();
+    auto const atomics = exec_.atomics(arrived.list());
+    std::int32_t const level = level_;
+    exec_.for_each(
+        "kcore::take_losses", arrived.list(), KOKKOS_LAMBDA(Loss loss) {
+          std::int32_t const had = atomics.fetch_add(left[loss.vertex], -loss.neighbours);
+          if (had > level && had - loss.neighbours <= level) falling.push(loss.vertex.owned());
+        });
     return true;
   }
 
+ private:
   Round& round_;
+  CopyExecutor exec_;
+  CsrMirror<CopyExecutor> rows_;
+  VertexMirror<std::int32_t, CopyExecutor> core_;
+  Mail<Loss> mail_;
+  Cover cover_ = round_.cover();
   std::int32_t level_ = 0;
-  PerVertex<std::int32_t> left_;  // neighbours not yet removed; of a ghost, minus the losses not yet sent
-  PerVertex<std::int32_t> core_;
-  std::vector<Owned> falling_;  // at or below the level, and not yet removed
-  std::vector<Vertex> losers_;  // ghosts with losses to send
-  PerWorker<std::vector<Vertex>> noticed_;
-  Mail<Loss> losses_;
+  PerVertex<std::int32_t> left_on_host_{cover_};
+  // Neighbours not yet removed; of a ghost, minus the losses not yet sent.
+  VertexMirror<std::int32_t, CopyExecutor> left_{exec_, left_on_host_};
+  Worklist<Owned, CopyExecutor> standing_{exec_, cover_.size()};
+  Worklist<Owned, CopyExecutor> falling_{exec_, cover_.size()};  // at or below the level, and not yet removed
+  Worklist<Vertex, CopyExecutor> losers_{exec_, cover_.size()};  // ghosts with losses to send
+  Worklist<Loss, CopyExecutor> losses_{exec_, cover_.size()};
 };
 
 class Cores final : public Analysis {
  public:
   Facts compute(Round& round) override {
-    core_ = Peeling(round).cores();
+    core_.reset({round.cover().owned, 0}, kStanding);
+    Csr const merged = round.directed() ? ignore_direction(round) : Csr();
+    Peeling(round, round.directed() ? merged : round.copy().rows(Side::out), core_).run();
     return {};
   }
 

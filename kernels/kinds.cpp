@@ -14,10 +14,10 @@ std::vector<Kind> list_kinds() {
   using enum Mode;
   std::vector<Kind> kinds{
       {"degree", {live}, make_degree, "edges at each vertex"},
-      {"pagerank", {track, live}, make_pagerank, "PageRank; alpha=0.85, tol=1e-6"},
-      {"katz", {track, live}, make_katz, "Katz centrality; alpha=auto, tol=1e-6"},
-      {"components", {track, live}, make_components, "weak components"},
-      {"bfs", {track, live}, make_bfs, "hops from a vertex; source=NAME"},
+      {"pagerank", {track, live, copy}, make_pagerank, "PageRank; alpha=0.85, tol=1e-6"},
+      {"katz", {track, live, copy}, make_katz, "Katz centrality; alpha=auto, tol=1e-6"},
+      {"components", {track, live, copy}, make_components, "weak components"},
+      {"bfs", {track, live, copy}, make_bfs, "hops from a vertex; source=NAME"},
       {"reach", {track}, make_reach, "who has a path to a target, with alerts; to=NAME or to=@FILE"},
       {"subgraph", {copy}, make_subgraph, "the edges of the copy"},
       {"sssp",

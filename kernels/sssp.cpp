@@ -16,14 +16,17 @@
 
 #include <freshet/round.hpp>
 
+#include "kernels/exec/worklist.hpp"
+
 namespace freshet {
 namespace {
 
 constexpr double kUnreached = std::numeric_limits<double>::infinity();
 
 void refuse_negative_weights(Round& round) {
-  round.for_rows("sssp::check", [&](Worker /*worker*/, Rows& /*rows*/, Owned u) {
-    WeightedNeighbours const row = round.copy().rows(Side::out).row(u);
+  Csr const& rows = round.copy().rows(Side::out);
+  Executor(round.team()).for_each("sssp::check", in_chunks(owned_in(round.cover())), [&](Owned u) {
+    WeightedNeighbours const row = rows.row(u);
     auto const bad = std::ranges::find_if(row.weights, [](double weight) { return weight < 0; });
     if (bad == row.weights.end()) return;
     throw Error(fmt::format("the edge from {} to {} has the weight {}, and sssp needs weights of at least 0",
@@ -59,9 +62,11 @@ class DeltaStepping {
  public:
   explicit DeltaStepping(Round& round)
       : round_(round),
+        exec_(round.team()),
+        rows_(round.copy().rows(Side::out)),
         delta_(choose_delta(round)),
         tree_{PerVertex<double>(round.cover(), kUnreached), PerVertex<VertexId>({round.cover().owned, 0})},
-        won_(round.team().size()),
+        won_(exec_),
         mail_(round.group().size()) {}
 
   // `source` is set on its owner.
@@ -109,32 +114,27 @@ class DeltaStepping {
 
   // Workers race only to lower distances. Of the offers that won, one still stands, and names the parent.
   void relax(std::vector<Waiting> const& bucket) {
-    Csr const& rows = round_.copy().rows(Side::out);
-    round_.team().for_chunks("sssp::relax", std::ssize(bucket), 64, [&](Worker worker, auto from, auto to) {
-      for (auto const [u, distance] : std::span(bucket).subspan(from, to - from)) {
-        if (std::atomic_ref(tree_.distance[u]).load(std::memory_order_relaxed) < distance) continue;
-        WeightedNeighbours const row = rows.row(u);
-        for (std::size_t i = 0; i < row.vertices.size(); ++i) {
-          Vertex const v = row.vertices[i];
-          double const offered = distance + row.weight(i);
-          if (offered == kUnreached) overflowed_.store(true, std::memory_order_relaxed);
-          if (lower(v, offered)) won_[worker].push_back({v, round_.id(u), offered});
-        }
+    List<Waiting> const waiting = in_chunks(list_of(bucket), 64);
+    HostAtomics const atomics = exec_.atomics(waiting);
+    exec_.for_each("sssp::relax", waiting, [&](Waiting const& from) {
+      if (atomics.load(tree_.distance[from.vertex]) < from.distance) return;
+      WeightedNeighbours const row = rows_.row(from.vertex);
+      for (std::size_t i = 0; i < row.vertices.size(); ++i) {
+        double const offered = from.distance + row.weight(i);
+        if (offered == kUnreached) overflowed_.store(true, std::memory_order_relaxed);
+        if (lower(atomics, row.vertices[i], offered))
+          won_.push({row.vertices[i], round_.id(from.vertex), offered});
       }
     });
-    won_.for_each([&](std::vector<Offer>& offers) {
-      for (Offer const& offer : offers) {
-        if (offer.distance != tree_.distance[offer.vertex]) continue;
+    for (Offer const& offer : won_.take_to_host()) {
+      if (offer.distance == tree_.distance[offer.vertex])
         offer.vertex.is_ghost() ? post(offer) : enter(offer);
-      }
-      offers.clear();
-    });
+    }
   }
 
-  [[nodiscard]] bool lower(Vertex v, double offered) const {
-    std::atomic_ref const distance(tree_.distance[v]);
-    for (double held = distance.load(std::memory_order_relaxed); offered < held;) {
-      if (distance.compare_exchange_weak(held, offered, std::memory_order_relaxed)) return true;
+  [[nodiscard]] bool lower(HostAtomics atomics, Vertex v, double offered) const {
+    for (double held = 0; offered < (held = atomics.load(tree_.distance[v]));) {
+      if (atomics.replace(tree_.distance[v], held, offered)) return true;
     }
     return false;
   }
@@ -142,9 +142,9 @@ class DeltaStepping {
   // An offer that overflowed does no harm if its vertex has a shorter path.
   void refuse_overflow() {
     round_.halo().fill_ghosts(tree_.distance);
-    round_.for_rows("sssp::overflow", [&](Worker /*worker*/, Rows& rows, Owned u) {
+    exec_.for_each("sssp::overflow", in_chunks(owned_in(round_.cover())), [&](Owned u) {
       if (tree_.distance[u] == kUnreached) return;
-      for (Vertex const v : rows.row(u, Side::out)) {
+      for (Vertex const v : rows_.row(u).vertices) {
         if (tree_.distance[v] != kUnreached) continue;
         throw Error(
             fmt::format("the distance to {} overflows: the weights on its way add up to more than {:.2g}",
@@ -154,7 +154,7 @@ class DeltaStepping {
   }
 
   void take(Offer const& offer) {
-    if (lower(offer.vertex, offer.distance)) enter(offer);
+    if (lower({.shared = false}, offer.vertex, offer.distance)) enter(offer);
   }
 
   void enter(Offer const& offer) {
@@ -169,10 +169,12 @@ class DeltaStepping {
   }
 
   Round& round_;
+  Executor exec_;
+  Csr const& rows_;
   double delta_;
   PathTree tree_;
   std::map<double, std::vector<Waiting>> buckets_;  // those that are not empty, by their numbers
-  PerWorker<std::vector<Offer>> won_;
+  Worklist<Offer> won_;
   Mail<Offer> mail_;
   Least least_posted_;
   std::atomic<bool> overflowed_ = false;

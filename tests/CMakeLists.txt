@@ -9,7 +9,8 @@ endforeach()
 
 # Never built: this puts the stand-alone programs among the files that clang-tidy reads.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
-add_library(freshet_linted OBJECT EXCLUDE_FROM_ALL ${fuzzers} ../apps/example/example.cpp)
+add_library(freshet_linted OBJECT EXCLUDE_FROM_ALL ${fuzzers} ../apps/example/example.cpp
+            package/release-0.1.0/manual.cpp)
 target_link_libraries(freshet_linted PRIVATE freshet_flags freshet::freshet)
 
 if(NOT FRESHET_SANITIZE)

@@ -2,8 +2,7 @@
 // docs/writing-an-analysis.md.
 #pragma once
 
-#include <Kokkos_Core.hpp>
-
+#include <freshet/executor.hpp>
 #include <freshet/round.hpp>
 
 namespace freshet {
@@ -22,12 +21,12 @@ class Shares {
   // Collective. The sums over all workers and ranks, at the owned vertices.
   PerVertex<T> total() && {
     std::span<T> const sums = arrays_[kLead].all();
-    round_.team().for_chunks("shares::total", std::ssize(sums), 1 << 14, [&](Worker, auto from, auto to) {
-      for (int worker = 1; worker < round_.team().size(); ++worker) {
-        std::span<T> const more = arrays_[Worker{worker}].all();
-        for (auto i = from; i < to; ++i) sums[i] += more[i];
-      }
-    });
+    for (int worker = 1; worker < round_.team().size(); ++worker) {
+      std::span<T> const more = arrays_[Worker{worker}].all();
+      Executor(round_.team()).for_each("shares::total", indices(sums.size()), [&](std::int64_t i) {
+        sums[i] += more[i];
+      });
+    }
     round_.halo().add_to_owners(arrays_[kLead]);
     return std::move(arrays_[kLead]);
   }

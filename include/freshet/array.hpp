@@ -21,6 +21,7 @@ class Array {
 
   T& operator[](std::size_t at) const { return data()[at]; }
   [[nodiscard]] std::size_t size() const { return pages_.bytes() / sizeof(T); }
+  [[nodiscard]] std::span<T> all() const { return {data(), size()}; }
   [[nodiscard]] T* data() const { return pages_.as<T>(); }
   [[nodiscard]] std::span<T> slice(std::size_t from, std::size_t to) const {
     return {data() + from, to - from};
@@ -70,6 +71,19 @@ class PerVertex {
   T* origin_ = nullptr;  // at owned vertex 0
   Cover cover_;
   Cover room_;
+};
+
+// Such values, without their memory.
+template <class T>
+struct VertexSpan {
+  constexpr VertexSpan(T* given_origin, Cover given_cover) : origin(given_origin), cover(given_cover) {}
+  VertexSpan(PerVertex<T> const& array)
+      : VertexSpan(array.all().data() + array.cover().ghosts, array.cover()) {}
+
+  constexpr T& operator[](Vertex v) const { return origin[v.index]; }
+
+  T* origin;  // at owned vertex 0
+  Cover cover;
 };
 
 }  // namespace freshet

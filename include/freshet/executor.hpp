@@ -1,1 +1,263 @@
+// Loops on an analysis's workers: for each, reduce and scan, with a label, a range and a lambda over Views.
+//
+// They are Kokkos's parallel_for, parallel_reduce and parallel_scan, on an OpenMP instance that the analysis
+// has to itself. A Kokkos without OpenMP, such as Debian's, can run only parallel_for from several threads at
+// once. There the range is handed out to an OpenMP team in chunks.
 #pragma once
+
+#include <atomic>
+#include <optional>
+
+#include <Kokkos_Core.hpp>
+#include <omp.h>
+
+#include <freshet/array.hpp>
+#include <freshet/team.hpp>
+
+#if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION >= 40400
+#define FRESHET_KOKKOS_OPENMP
+#endif
+
+// Marks a KOKKOS_FUNCTION that only kernels on the host call, so that it may call the host's functions.
+#ifdef __CUDACC__
+#define FRESHET_HOST_ONLY _Pragma("nv_exec_check_disable")
+#else
+#define FRESHET_HOST_ONLY
+#endif
+
+namespace freshet {
+
+// ---- Views. They are unmanaged: counting references is not atomic in Kokkos 3.4, and in 4.x freeing a
+// managed View waits for the kernels of every other analysis.
+
+template <class T, class Memory = Kokkos::HostSpace>
+using View = Kokkos::View<T*, Memory, Kokkos::MemoryUnmanaged>;
+
+// Of a value for each vertex, owned and ghost.
+template <class T, class Memory = Kokkos::HostSpace>
+struct VertexView {
+  View<T, Memory> values;  // from the last ghost
+  Cover cover;
+
+  KOKKOS_FORCEINLINE_FUNCTION T& operator[](Vertex v) const { return values(v.index + cover.ghosts); }
+  [[nodiscard]] KOKKOS_FUNCTION VertexSpan<T> span() const { return {values.data() + cover.ghosts, cover}; }
+};
+
+// Good until the array grows.
+template <class T>
+VertexView<T> view_of(PerVertex<T> const& array) {
+  return {View<T>(array.all().data(), array.all().size()), array.cover()};
+}
+
+// ---- Ranges. Workers take `grain` items at a time, and a range that is no longer wakes none of them.
+
+inline constexpr std::int64_t kLightGrain = 8192;  // for a few operations an item
+
+template <class Item>
+struct Interval {
+  std::int64_t from;
+  std::int64_t size;
+  std::int64_t grain = kLightGrain;
+
+  constexpr Item operator[](std::int64_t at) const {
+    if constexpr (std::is_integral_v<Item>) {
+      return static_cast<Item>(from + at);
+    } else {
+      return {static_cast<std::int32_t>(from + at)};
+    }
+  }
+};
+
+template <class Item>
+struct List {
+  Item const* items;
+  std::int64_t size;
+  std::int64_t grain = kLightGrain;
+
+  constexpr Item const& operator[](std::int64_t at) const { return items[at]; }
+};
+
+constexpr Interval<std::int64_t> indices(std::size_t count) { return {0, static_cast<std::int64_t>(count)}; }
+constexpr Interval<Owned> owned_in(Cover cover) { return {0, cover.owned}; }
+constexpr Interval<Vertex> ghosts_in(Cover cover) { return {-cover.ghosts, cover.ghosts}; }
+constexpr Interval<Vertex> vertices_in(Cover cover) { return {-cover.ghosts, cover.size()}; }
+template <class Items>
+constexpr auto list_of(Items const& items) {
+  return List<typename Items::value_type>{items.data(), std::ssize(items)};
+}
+
+// For heavier items. The default suits one that reads a row.
+template <class Range>
+constexpr Range in_chunks(Range range, std::int64_t grain = 256) {
+  range.grain = grain;
+  return range;
+}
+
+// ---- Launches.
+
+// An analysis's execution space instances, made when they are first needed.
+struct Team::Spaces {
+  std::optional<Kokkos::DefaultHostExecutionSpace> host;
+  std::optional<Kokkos::DefaultExecutionSpace> device;
+};
+
+// Relaxed operations between the workers of a launch. Kokkos's own are not atomic in a Serial build.
+struct HostAtomics {
+  bool shared;  // whether there are several
+
+  FRESHET_HOST_ONLY
+  template <class T>
+  KOKKOS_FUNCTION T load(T& place) const {
+    return std::atomic_ref(place).load(std::memory_order_relaxed);
+  }
+  FRESHET_HOST_ONLY
+  template <class T>
+  KOKKOS_FUNCTION void store(T& place, T value) const {
+    std::atomic_ref(place).store(value, std::memory_order_relaxed);
+  }
+  FRESHET_HOST_ONLY
+  template <class T>
+  KOKKOS_FUNCTION T fetch_add(T& place, T amount) const {
+    return shared ? std::atomic_ref(place).fetch_add(amount, std::memory_order_relaxed)
+                  : std::exchange(place, place + amount);
+  }
+  // Returns whether `place` held `expected`, and now holds `value`.
+  FRESHET_HOST_ONLY
+  template <class T>
+  KOKKOS_FUNCTION bool replace(T& place, T expected, T value) const {
+    if (shared)
+      return std::atomic_ref(place).compare_exchange_strong(expected, value, std::memory_order_relaxed);
+    return place == expected && (place = value, true);
+  }
+};
+
+// Tells Kokkos how a reduction or a scan starts and joins: with T{} and operator+.
+template <class T, class Body>
+struct Summing : Body {
+  using value_type = T;
+  KOKKOS_FUNCTION void init(T& sum) const { sum = T{}; }
+  KOKKOS_FUNCTION void join(T& sum, T const& part) const { sum = sum + part; }
+};
+
+// Each call waits for its loop, and rethrows what that throws.
+class Executor {
+ public:
+  using Memory = Kokkos::HostSpace;
+  static constexpr bool kIsDevice = false;
+
+  explicit Executor(Team const& team) : team_(&team) {}
+
+  [[nodiscard]] int workers() const { return team_->size(); }
+  // Within a loop: who runs this item.
+  [[nodiscard]] Worker worker() const { return workers() == 1 ? kLead : Worker{omp_get_thread_num()}; }
+  // For a loop over this range.
+  template <class Range>
+  [[nodiscard]] HostAtomics atomics(Range const& range) const {
+    return {workers() > 1 && range.size > range.grain};
+  }
+
+  // Calls `body(item)`.
+  template <class Range, class Body>
+  void for_each(char const* label, Range const& range, Body const& body) const {
+    auto const visit = [&](std::int64_t at) { body(range[at]); };
+    if (range.size <= range.grain) return alone(range.size, visit);
+#ifdef FRESHET_KOKKOS_OPENMP
+    Team::Launch launch(*team_);
+    Kokkos::parallel_for(label, policy<Kokkos::Dynamic>(range),
+                         [&](std::int64_t at) { launch.guard([&] { visit(at); }); });
+    launch.finish();
+#else
+    team_->for_chunks(label, range.size, range.grain, [&](Worker, std::int64_t from, std::int64_t to) {
+#if KOKKOS_VERSION < 40000
+      Kokkos::parallel_for(label, Kokkos::RangePolicy<Kokkos::Serial, std::int64_t>(from, to), visit);
+#else
+      for (std::int64_t at = from; at < to; ++at) visit(at);  // its Serial launches take turns
+#endif
+    });
+#endif
+  }
+
+  // Calls `body(item, part)`, and returns the sum of the parts, which start as T{}.
+  template <class T, class Range, class Body>
+  T reduce(char const* label, Range const& range, Body const& body) const {
+    T sum{};
+    if (range.size <= range.grain)
+      return alone(range.size, [&](std::int64_t at) { body(range[at], sum); }), sum;
+#ifdef FRESHET_KOKKOS_OPENMP
+    Team::Launch launch(*team_);
+    auto const add = [&](std::int64_t at, T& part) { launch.guard([&] { body(range[at], part); }); };
+    Kokkos::parallel_reduce(label, policy<Kokkos::Dynamic>(range), Summing<T, decltype(add)>{add}, sum);
+    launch.finish();
+#else
+    PerWorker<T> parts(workers());
+    team_->for_chunks(label, range.size, range.grain, [&](Worker worker, std::int64_t from, std::int64_t to) {
+      T part{};
+      for (std::int64_t at = from; at < to; ++at) body(range[at], part);
+      parts[worker] = parts[worker] + part;
+    });
+    parts.for_each([&](T const& part) { sum = sum + part; });
+#endif
+    return sum;
+  }
+
+  // Calls `body(item, sum, is_final)` once or twice, to add the item's term. In the final call `sum` is that
+  // of the items before. Returns that of all.
+  template <class T, class Range, class Body>
+  T scan(char const* label, Range const& range, Body const& body) const {
+    T sum{};
+    if (range.size <= range.grain || workers() == 1)
+      return alone(range.size, [&](std::int64_t at) { body(range[at], sum, true); }), sum;
+#ifdef FRESHET_KOKKOS_OPENMP
+    Team::Launch launch(*team_);
+    auto const add = [&](std::int64_t at, T& part, bool is_final) {
+      launch.guard([&] { body(range[at], part, is_final); });
+    };
+    Kokkos::parallel_scan(label, policy<Kokkos::Static>(range), Summing<T, decltype(add)>{add}, sum);
+    launch.finish();
+#else
+    std::vector<T> sums((range.size - 1) / range.grain + 1);  // of each chunk, and then before it
+    for (bool const is_final : {false, true}) {
+      team_->for_chunks(label, range.size, range.grain, [&](Worker, std::int64_t from, std::int64_t to) {
+        T part = sums[from / range.grain];
+        for (std::int64_t at = from; at < to; ++at) body(range[at], part, is_final);
+        sums[from / range.grain] = part;
+      });
+      for (T& part : std::span(sums).first(is_final ? 0 : sums.size())) sum = sum + std::exchange(part, sum);
+    }
+#endif
+    return sum;
+  }
+
+  // The items that `keep` accepts, in order.
+  template <class Range, class Keep>
+  [[nodiscard]] auto select(char const* label, Range const& range, Keep const& keep) const {
+    std::vector<std::remove_cvref_t<decltype(range[0])>> kept(range.size);
+    kept.resize(scan<std::size_t>(label, range, [&](auto const& item, std::size_t& count, bool is_final) {
+      if (!keep(item)) return;
+      if (is_final) kept[count] = item;
+      ++count;
+    }));
+    return kept;
+  }
+
+ private:
+  template <class Visit>
+  void alone(std::int64_t count, Visit const& visit) const {
+    for (std::int64_t at = 0; at < count; ++at) visit(at);
+    team_->end_launch();
+  }
+
+#ifdef FRESHET_KOKKOS_OPENMP
+  template <class Schedule, class Range>
+  [[nodiscard]] auto policy(Range const& range) const {
+    std::optional<Kokkos::OpenMP>& instance = team_->spaces().host;
+    if (!instance) instance.emplace(workers());
+    return Kokkos::RangePolicy<Kokkos::OpenMP, Kokkos::Schedule<Schedule>, Kokkos::IndexType<std::int64_t>>(
+        *instance, 0, range.size, Kokkos::ChunkSize(static_cast<int>(range.grain)));
+  }
+#endif
+
+  Team const* team_;
+};
+
+}  // namespace freshet

@@ -26,6 +26,7 @@ class Halo {
   // Extends the plan to the vertices of one position, which all ranks have finished.
   void grow(Cover cover);
 
+  [[nodiscard]] bool is_alone() const { return group_.size() == 1; }
   [[nodiscard]] VertexId id(Vertex v) const {
     return v.is_ghost() ? ghost_ids_[~v.index] : VertexId{v.owned(), group_.rank()};
   }

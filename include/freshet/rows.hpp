@@ -18,7 +18,7 @@ struct WeightedNeighbours {
   Neighbours vertices;
   std::span<double const> weights;  // empty if all weigh 1
 
-  [[nodiscard]] double weight(std::size_t at) const { return weights.empty() ? 1 : weights[at]; }
+  [[nodiscard]] constexpr double weight(std::size_t at) const { return weights.empty() ? 1 : weights[at]; }
 };
 
 struct RowSum {
@@ -44,8 +44,8 @@ class Rows {
   virtual void prefetch(Owned /*v*/, Side /*side*/) {}
 
   // Shortcuts for what could be done with row(). The arrays span the round's cover.
-  virtual RowSum sum(Owned v, Side side, PerVertex<double> const& values);
-  virtual std::optional<Vertex> first_marked(Owned v, Side side, PerVertex<bool> const& marked);
+  virtual RowSum sum(Owned v, Side side, VertexSpan<double> values);
+  virtual std::optional<Vertex> first_marked(Owned v, Side side, VertexSpan<bool> marked);
   virtual bool contains(Owned v, Side side, Vertex neighbour);
   // A hint: how many later changes each contains() on this vertex has to go through.
   virtual std::size_t backlog(Owned /*v*/) { return 0; }
@@ -79,6 +79,9 @@ struct Csr {
   Array<Vertex> neighbours;
   Array<double> weights;  // empty in a run without weights
 
+  [[nodiscard]] std::span<Vertex> room(Owned v) const {
+    return neighbours.slice(offsets[v.index], offsets[v.index + 1]);
+  }
   [[nodiscard]] WeightedNeighbours row(Owned v) const {
     std::size_t const from = offsets[v.index];
     std::size_t const to = offsets[v.index + 1];

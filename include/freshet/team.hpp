@@ -1,8 +1,9 @@
-// An analysis's workers on one rank. The only place that launches Kokkos kernels.
+// An analysis's workers on one rank. executor.hpp has the loops that run on them.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <string>
@@ -54,12 +55,47 @@ class Team {
   // Hands 0..count-1 to the workers, `grain` at a time, and waits. Rethrows what a worker throws.
   void for_chunks(char const* label, std::int64_t count, std::int64_t grain, Kernel kernel) const;
 
+  // ---- For executors.
+
+  struct Spaces;
+  class Launch;
+  // Only the thread that launches may use them.
+  [[nodiscard]] Spaces& spaces() const { return *spaces_; }
+  void end_launch() const;
+
  private:
-  struct Space;
+  [[nodiscard]] bool is_cancelled() const {
+    return cancelled_ != nullptr && cancelled_->load(std::memory_order_relaxed);
+  }
+
   int workers_;
   std::atomic<bool> const* cancelled_;
   std::function<void()> after_launch_;
-  mutable std::unique_ptr<Space> space_;  // made by the thread that launches
+  std::unique_ptr<Spaces> spaces_;
+};
+
+// Carries the first exception out of a parallel region, and spares the workers the rest of it.
+class Team::Launch {
+ public:
+  explicit Launch(Team const& team) : team_(team) {}
+
+  // Returns whether to go on.
+  template <class Work>
+  bool guard(Work const& work) {
+    if (failed_.load(std::memory_order_relaxed) || team_.is_cancelled()) return false;
+    try {
+      work();
+    } catch (...) {
+      if (!failed_.exchange(true)) failure_ = std::current_exception();
+    }
+    return true;
+  }
+  void finish() const;
+
+ private:
+  Team const& team_;
+  std::atomic<bool> failed_ = false;
+  std::exception_ptr failure_;
 };
 
 // Starts and ends Kokkos, for a program whose main() is Freshet's.

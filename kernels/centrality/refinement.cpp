@@ -10,6 +10,7 @@
 
 #include "base/compensated_sum.hpp"
 #include "kernels/centrality/convergence.hpp"
+#include "kernels/graph/readers.hpp"
 
 namespace freshet {
 namespace {
@@ -126,7 +127,7 @@ class Refinement final : public Analysis {
     return std::abs(system_.r[v]) > threshold_ * (system_.degree[v] + 4);
   }
 
-  void push(Rows& rows, Owned u) {
+  void push(ExactRows& rows, Owned u) {
     // What z really moves by, so that its own rounding is no error in r.
     double const before = std::exchange(system_.z[u], system_.stepped(u));
     double const correction = system_.z[u] - before;
@@ -161,7 +162,7 @@ class Refinement final : public Analysis {
       bool const stop = all.pending == 0 || work + all.pending > kMostPushed * size() || needs_sweep();
       for (Owned const u : pushing) {
         listed_[u] = false;
-        if (!stop && stands_out(u)) push(round.rows(), u);
+        if (!stop && stands_out(u)) push(round.readers().exact(kLead), u);
       }
       if (stop) return;
     }

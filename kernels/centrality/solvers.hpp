@@ -1,4 +1,4 @@
-// The two ways to solve for PageRank and Katz centrality.
+// The three ways to solve for PageRank and Katz centrality.
 #pragma once
 
 #include <optional>
@@ -16,6 +16,7 @@ struct Problem {
 };
 
 std::unique_ptr<Analysis> make_live_jacobi(Problem const& problem);
+std::unique_ptr<Analysis> make_copy_jacobi(Problem const& problem);
 std::unique_ptr<Analysis> make_refinement(Problem const& problem);
 
 }  // namespace freshet

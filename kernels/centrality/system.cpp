@@ -5,33 +5,44 @@
 #include <freshet/analysis.hpp>
 
 #include "base/compensated_sum.hpp"
+#include "kernels/centrality/jacobi.hpp"
 
 namespace freshet {
 namespace {
 
-constexpr std::int32_t kRowsAhead = 4;
-
-// What a pass may lose of b − x + α·in, as a share of x + |r|, which is at least α·in.
-constexpr double kPassRounding = (RowSum::kRoundings + 5) * kRoundoff;
 // What a total of numbers that are not negative may lose, as a share of itself.
 constexpr double kTotalRounding = 1e-9;
 
-// Sums `term(v, part)` over all owned vertices of all ranks.
-template <class Sum, class Term>
-Sum total(Round& round, char const* label, Term const& term) {
-  PerWorker<Sum> parts(round.team().size());
-  round.team().for_chunks(label, round.cover().owned, 1 << 13, [&](Worker worker, auto from, auto to) {
-    Sum part{};
-    for (Owned const v : OwnedRange{static_cast<std::int32_t>(from), static_cast<std::int32_t>(to)})
-      term(v, part);
-    parts[worker] = parts[worker] + part;
-  });
-  Sum sum{};
-  parts.for_each([&](Sum const& part) { sum = sum + part; });
-  return round.group().sum(sum);
-}
+struct Greatest {
+  double value = 1;
+  constexpr Greatest operator+(Greatest other) const { return {std::max(value, other.value)}; }
+};
 
 }  // namespace
+
+struct System::OnCopy {
+  CopyExecutor exec;
+  CopyMirror<CopyExecutor> copy;
+  VertexMirror<double, CopyExecutor> z;
+  VertexMirror<double, CopyExecutor> r;
+  VertexMirror<std::uint32_t, CopyExecutor> degree;
+};
+
+System::System(Problem const& given) : problem(given), alpha(given.alpha.value_or(0)) {}
+System::~System() = default;
+
+// Calls `kernel(exec, graph, vectors)`.
+template <class Kernel>
+auto System::launch(Round& round, Kernel const& kernel) {
+  if (on_copy_) {
+    return kernel(on_copy_->exec, on_copy_->copy.graph(),
+                  jacobi::Vectors<CopyExecutor::Memory>{coefficients(), on_copy_->z.view(),
+                                                        on_copy_->r.view(), on_copy_->degree.view()});
+  }
+  jacobi::Vectors<Executor::Memory> const vectors{coefficients(), view_of(z), view_of(r), view_of(degree)};
+  return with_graph<Executor>(
+      round, [&](Executor const& exec, auto const& graph) { return kernel(exec, graph, vectors); });
+}
 
 // PageRank's residual is ‖r − mean(r)‖₁ ≤ Σ|r| + |Σr|.
 double System::residual(Totals const& totals) const {
@@ -52,28 +63,40 @@ OwnedRange System::grow(Cover cover) {
 }
 
 void System::seed(Round& round) {
-  for (Owned const v : grow(round.cover())) {
-    degree[v] = round.rows().degree(v, Side::out);
-    z[v] = std::max(b, floor()) / e(v);
-  }
+  OwnedRange const fresh = grow(round.cover());
+  double const guess = std::max(b, coefficients().floor());
+  with_graph<Executor>(round, [&](Executor const& exec, auto const& graph) {
+    exec.for_each("jacobi::seed", Interval<Owned>{fresh.from, fresh.to - fresh.from}, [&](Owned v) {
+      degree[v] = graph.degree(v, Side::out);
+      z[v] = graph.includes(v) ? guess / e(v) : 0;
+    });
+  });
 }
 
 void System::forget(Round& round) {
   b = 1;
-  for (Owned const v : round.owned()) z[v] = b / e(v);
+  launch(round, [](auto const&... arguments) { jacobi::forget(arguments...); });
+}
+
+void System::enter_copy(Round& round) {
+  on_copy_.reset();
+  b = 1;
+  z = {};
+  seed(round);
+  CopyExecutor const exec(round.team());
+  on_copy_.reset(new OnCopy{exec, {exec, round.copy()}, {exec, z}, {exec, r}, {exec, degree}});
+}
+
+void System::leave_copy() {
+  on_copy_->z.download();
+  on_copy_->degree.download();
+  on_copy_.reset();
 }
 
 void System::pull(Round& round) {
   rounding = 0;
-  round.halo().fill_ghosts(z);
-  std::int32_t const owned = round.cover().owned;
-  bool const directed = round.directed();
-  round.for_rows("jacobi::pull", [&](Worker /*worker*/, Rows& rows, Owned v) {
-    if (v.index + kRowsAhead < owned) rows.prefetch({v.index + kRowsAhead}, Side::in);
-    RowSum const in = rows.sum(v, Side::in, z);
-    degree[v] = directed ? rows.degree(v, Side::out) : in.terms;
-    r[v] = b - e(v) * z[v] + alpha * in.total;
-  });
+  on_copy_ ? on_copy_->z.fill_ghosts(round.halo()) : round.halo().fill_ghosts(z);
+  launch(round, [](auto const&... arguments) { jacobi::pull(arguments...); });
 }
 
 void System::certify(Round& round) {
@@ -86,8 +109,11 @@ void System::certify(Round& round) {
   round.halo().fill_ghosts(z);
   Shares<Credit> shares(round);
   bool const directed = round.directed();
-  round.for_each_edge("jacobi::certify", [&](Worker worker, Owned u, Neighbours targets) {
-    PerVertex<Credit> const& credits = shares.of(worker);
+  Executor const exec(round.team());
+  LiveGraph const graph(round);
+  exec.for_each("jacobi::certify", in_chunks(owned_in(graph.cover)), [&](Owned u) {
+    Neighbours const targets = graph.edges_from(u);
+    PerVertex<Credit> const& credits = shares.of(exec.worker());
     double const given = z[u];
     Credit taken{{}, static_cast<std::uint32_t>(targets.size())};
     for (Vertex const v : targets) {
@@ -100,10 +126,10 @@ void System::certify(Round& round) {
   });
   round.close();
   PerVertex<Credit> const credits = std::move(shares).total();
-  for (Owned const v : round.owned()) {
+  exec.for_each("jacobi::residual", owned_in(graph.cover), [&](Owned v) {
     degree[v] = credits[v].degree;
     r[v] = b - e(v) * z[v] + alpha * credits[v].sum.value();
-  }
+  });
 }
 
 Totals System::measure(Round& round) {
@@ -111,44 +137,36 @@ Totals System::measure(Round& round) {
   double factor = 1;  // a power of two, so it rounds nothing
   double centred = 0;
   if (is_pagerank()) {
-    auto const raw = total<Totals>(round, "jacobi::mean", [&](Owned v, Totals& sum) {
-      sum.vertices += 1, sum.r += r[v], sum.x += e(v) * z[v];
-    });
+    Totals const raw =
+        round.group().sum(launch(round, [](auto const&... arguments) { return jacobi::sum(arguments...); }));
     mean = raw.r / std::max(raw.vertices, 1.0);
     if (std::isnormal(raw.x)) factor = std::ldexp(1, -std::ilogb(raw.x / raw.vertices * 1.5));
     centred = std::abs(raw.r) * factor;
     b = (b - mean) * factor;
   }
-  auto const totals = total<Totals>(round, "jacobi::measure", [&](Owned v, Totals& sum) {
-    double const rv = r[v] = (r[v] - mean) * factor;
-    double const x = e(v) * (z[v] *= factor);
-    double const unsettled = std::abs(rv) > 2 * kPassRounding * x ? 1 : 0;
-    sum = sum + Totals{1, static_cast<double>(degree[v]), x, rv, std::abs(rv), rv * rv, x, x, unsettled};
-  });
-  rounding = rounding * factor + kPassRounding * (totals.x + centred) + kTotalRounding * totals.abs_r;
+  Totals const totals = round.group().sum(
+      launch(round, [&](auto const&... arguments) { return jacobi::measure(arguments..., mean, factor); }));
+  rounding = rounding * factor + jacobi::kPassRounding * (totals.x + centred) + kTotalRounding * totals.abs_r;
   return totals;
 }
 
 void System::step(Round& round) {
-  round.team().for_chunks("jacobi::step", round.cover().owned, 1 << 13, [&](Worker, auto from, auto to) {
-    for (Owned const v : OwnedRange{static_cast<std::int32_t>(from), static_cast<std::int32_t>(to)})
-      z[v] = stepped(v);
-  });
+  launch(round, [](auto const&... arguments) { jacobi::step(arguments...); });
 }
 
 // λ² is at most the greatest row sum of AᵀA, which is a vertex's in-neighbours' out-degrees added up.
 double System::safe_alpha(Round& round) {
-  PerVertex<double> degrees(round.cover());
-  round.for_rows("katz::degrees",
-                 [&](Worker, Rows& rows, Owned v) { degrees[v] = rows.degree(v, Side::out); });
-  round.halo().fill_ghosts(degrees);
-  PerWorker<double> most(round.team().size());
-  round.for_rows("katz::bound", [&](Worker worker, Rows& rows, Owned v) {
-    most[worker] = std::max(most[worker], rows.sum(v, Side::in, degrees).total);
+  PerVertex<double> const out(round.cover());
+  Greatest const squared = with_graph<Executor>(round, [&](Executor const& exec, auto const& graph) {
+    exec.for_each("katz::degrees", owned_in(graph.cover),
+                  [&](Owned v) { out[v] = graph.degree(v, Side::out); });
+    round.halo().fill_ghosts(out);
+    return exec.reduce<Greatest>("katz::bound", in_chunks(owned_in(graph.cover)),
+                                 [&, values = view_of(out)](Owned v, Greatest& most) {
+                                   most = most + Greatest{graph.sum(v, Side::in, values).total};
+                                 });
   });
-  double squared = 1;
-  most.for_each([&](double part) { squared = std::max(squared, part); });
-  return std::ldexp(1, std::ilogb(0.75 / std::sqrt(round.group().max(squared))));
+  return std::ldexp(1, std::ilogb(0.75 / std::sqrt(round.group().max(squared.value))));
 }
 
 // If αAᵀy ≥ y for some y ≥ 0 that is not all zero, then αλ ≥ 1 (Collatz and Wielandt). This starts with z,
@@ -156,14 +174,21 @@ double System::safe_alpha(Round& round) {
 bool System::proves_divergence(Round& round, std::int64_t most_passes) const {
   PerVertex<double> y(round.cover());
   PerVertex<double> next(round.cover());
-  for (Owned const v : round.owned()) y[v] = std::fmin(z[v], Totals::kMostX);
+  if (on_copy_) on_copy_->z.download();
+  Interval<Owned> const owned = owned_in(round.cover());
+  Executor(round.team()).for_each("katz::clamp", owned, [&](Owned v) {
+    y[v] = std::fmin(z[v], Totals::kMostX);
+  });
   for (std::int64_t before = -1; most_passes-- > 0; std::swap(y, next)) {
     round.halo().fill_ghosts(y);
-    round.for_rows("katz::certificate", [&](Worker, Rows& rows, Owned v) {
-      next[v] = y[v] > 0 && alpha * rows.sum(v, Side::in, y).total >= y[v] ? y[v] : 0;
-    });
-    auto const left = total<std::int64_t>(
-        round, "katz::support", [&](Owned v, std::int64_t& count) { count += next[v] > 0 ? 1 : 0; });
+    std::int64_t const left =
+        round.group().sum(with_graph<Executor>(round, [&](Executor const& exec, auto const& graph) {
+          return exec.reduce<std::int64_t>(
+              "katz::certificate", in_chunks(owned), [&, values = view_of(y)](Owned v, std::int64_t& count) {
+                next[v] = y[v] > 0 && alpha * graph.sum(v, Side::in, values).total >= y[v] ? y[v] : 0;
+                count += next[v] > 0 ? 1 : 0;
+              });
+        }));
     if (left == 0 || left == std::exchange(before, left)) return left > 0;
   }
   return false;
@@ -180,7 +205,12 @@ Facts System::facts(std::int64_t iterations, Totals const& totals) const {
 
 Table System::table(Round& round) const {
   auto const add = [&](Owned v, CompensatedSum& part) { part += e(v) * z[v]; };
-  double const sum = is_pagerank() ? total<CompensatedSum>(round, "jacobi::sum", add).value() : 1;
+  double const sum =
+      is_pagerank() ? round.group()
+                          .sum(Executor(round.team())
+                                   .reduce<CompensatedSum>("jacobi::normalise", owned_in(round.cover()), add))
+                          .value()
+                    : 1;
   return {round.vertex_column(), round.column("score", [&](Owned v) { return e(v) * z[v] / sum; })};
 }
 

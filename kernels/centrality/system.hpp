@@ -34,7 +34,7 @@ struct Totals {
   static constexpr double kMostX = 1e290;
   [[nodiscard]] bool is_sound() const { return least_x > 0 && x < kMostX && abs_r < kMostX; }
 
-  Totals operator+(Totals const& other) const {
+  constexpr Totals operator+(Totals const& other) const {
     return {vertices + other.vertices,
             arcs + other.arcs,
             x + other.x,
@@ -47,13 +47,31 @@ struct Totals {
   }
 };
 
+// The equation at one vertex.
+struct Coefficients {
+  bool is_pagerank;
+  double alpha;
+  double b;
+
+  [[nodiscard]] constexpr double e(std::uint32_t degree) const {
+    return is_pagerank && degree > 1 ? degree : 1;
+  }
+  // No true score is below it, but a step from a huge one could land there.
+  [[nodiscard]] constexpr double floor() const { return is_pagerank ? (1 - alpha) / 1024 : 1; }
+  [[nodiscard]] constexpr double stepped(double z, double r, std::uint32_t degree) const {
+    return std::max(z + r / e(degree), floor() / e(degree));
+  }
+};
+
 // Methods that take a Round are collective.
 class System {
  public:
-  explicit System(Problem const& given) : problem(given), alpha(given.alpha.value_or(0)) {}
+  explicit System(Problem const& given);
+  ~System();
 
   [[nodiscard]] bool is_pagerank() const { return problem.op == Operator::pagerank; }
-  [[nodiscard]] double e(Owned v) const { return is_pagerank() ? std::max(degree[v], 1U) : 1; }
+  [[nodiscard]] Coefficients coefficients() const { return {is_pagerank(), alpha, b}; }
+  [[nodiscard]] double e(Owned v) const { return coefficients().e(degree[v]); }
   // What the 1-norm of r is divided by, to give the residual that users see.
   [[nodiscard]] double scale(Totals const& totals) const {
     return is_pagerank() ? totals.x : totals.vertices;
@@ -62,8 +80,7 @@ class System {
   [[nodiscard]] double residual(Totals const& totals) const;
   // The part of it that is only an allowance for rounding.
   [[nodiscard]] double allowance(Totals const& totals) const;
-  // z after a step. No true score is below the floor, but a step from a huge one could land there.
-  [[nodiscard]] double stepped(Owned v) const { return std::max(z[v] + r[v] / e(v), floor() / e(v)); }
+  [[nodiscard]] double stepped(Owned v) const { return coefficients().stepped(z[v], r[v], degree[v]); }
 
   // Extends the vectors to the round's vertices, as if the new ones had no edges. Returns those that are
   // owned.
@@ -72,6 +89,9 @@ class System {
   void seed(Round& round);
   // Goes back to the first guess for all vertices.
   void forget(Round& round);
+  // Starts anew on the round's copy. Until leave_copy() the vectors are where kernels on a copy run.
+  void enter_copy(Round& round);
+  void leave_copy();
 
   // One pass for r and the degrees, over both halves of each edge. On the live graph the halves may
   // disagree, and then r is only good for a next guess.
@@ -100,7 +120,12 @@ class System {
   PerVertex<std::uint32_t> degree;
 
  private:
-  [[nodiscard]] double floor() const { return is_pagerank() ? (1 - alpha) / 1024 : 1; }
+  struct OnCopy;
+
+  template <class Kernel>
+  auto launch(Round& round, Kernel const& kernel);
+
+  std::unique_ptr<OnCopy> on_copy_;
 };
 
 }  // namespace freshet

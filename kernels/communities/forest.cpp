@@ -1,5 +1,8 @@
 #include "kernels/communities/forest.hpp"
 
+#include "kernels/exec/worklist.hpp"
+#include "kernels/graph/graphs.hpp"
+
 namespace freshet::communities {
 
 Forest::Forest(Partition& partition, PerVertex<VertexId> const& leaders)
@@ -8,10 +11,10 @@ Forest::Forest(Partition& partition, PerVertex<VertexId> const& leaders)
       depths_(round_.cover(), kLost),
       nodes_({round_.cover().owned, 0}),
       news_(round_.group().size()) {
-  for (Owned const v : round_.owned()) {
-    if (leaders[v] == round_.id(v)) take({v, {}, 0});
-  }
-  spread();
+  auto const leads = [&](Owned v) { return leaders[v] == round_.id(v); };
+  for (Owned const v : Executor(round_.team()).select("communities::roots", owned_in(round_.cover()), leads))
+    take({v, {}, 0});
+  grow();
   round_.halo().fill_ghosts(depths_);
 }
 
@@ -30,7 +33,7 @@ void Forest::mend(std::span<ChangedRow const> changed, std::span<Owned const> mo
   for (Owned const v : lost_) {
     if (auto const parent = shallower_neighbour(v)) take({v, {round_.id(*parent)}, depths_[*parent] + 1});
   }
-  spread();
+  grow();
   std::vector<Owned> apart;
   std::ranges::copy_if(lost_, std::back_inserter(apart), [&](Owned v) { return depths_[v] == kLost; });
   if (round_.group().any(!apart.empty())) split_off(apart);
@@ -96,21 +99,49 @@ void Forest::take(Offer const& offer) {
   queue_.push_back(offer.vertex);
 }
 
-// The queue holds those that have just joined a tree.
-void Forest::spread() {
+// The queue holds those that have just joined a tree. Workers race for a lost vertex, and any winner will do.
+// A ghost's depth then only says that its owner has been told.
+void Forest::grow() {
+  Executor const exec(round_.team());
+  Worklist<Owned> joined(exec);
+  Worklist<std::pair<Rank, Offer>> crossings(exec);
+  Mail<Offer> offers(round_.group().size());
+  do {
+    offers.read([&](Offer const& offer) { take(offer); });
+    while (!queue_.empty()) {
+      HostAtomics const atomics = exec.atomics(in_chunks(list_of(queue_)));
+      for_each_adjacency(round_, "communities::grow", list_of(queue_), [&](Worker, Owned v, Neighbours row) {
+        Depth const depth = atomics.load(depths_[v]) + 1;
+        for (Vertex const u : row) {
+          if (atomics.load(depths_[u]) != kLost || partition_.of(u) != partition_.of(v)) continue;
+          if (!atomics.replace(depths_[u], kLost, depth)) continue;
+          if (u.is_ghost()) {
+            crossings.push({round_.id(u).owner, {round_.id(u).index, {round_.id(v)}, depth}});
+          } else {
+            nodes_[u] = {round_.id(v)};
+            joined.push(u.owned());
+          }
+        }
+      });
+      std::span<Owned const> const next = joined.take_to_host();
+      queue_.assign(next.begin(), next.end());
+    }
+    for (auto const& [owner, offer] : crossings.take_to_host()) offers.post(owner, offer);
+  } while (round_.group().exchange(offers) > 0);
+}
+
+// The same for vertices that have come apart, which change trees until each piece has one.
+void Forest::spread_pieces() {
   Mail<Offer> offers(round_.group().size());
   do {
     round_.check_cancelled();
     offers.read([&](Offer const& offer) { take(offer); });
     for (std::size_t i = 0; i < queue_.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
       Owned const v = queue_[i];
-      Node const node{round_.id(v), nodes_[v].piece};
-      bool const is_apart = node.piece != kNobody;
       for (Vertex const u : round_.rows().adjacent(v)) {
-        if ((depths_[u] != kLost && !is_apart) || partition_.of(u) != partition_.of(v)) continue;
-        Offer const offer{round_.id(u).index, node, depths_[v] + 1};
+        if (partition_.of(u) != partition_.of(v)) continue;
+        Offer const offer{round_.id(u).index, {round_.id(v), nodes_[v].piece}, depths_[v] + 1};
         u.is_ghost() ? offers.post(round_.id(u).owner, offer) : take(offer);
-        if (u.is_ghost() && !is_apart) depths_[u] = offer.depth;  // so that it gets one offer from this rank
       }
     }
     queue_.clear();
@@ -119,7 +150,7 @@ void Forest::spread() {
 
 void Forest::split_off(std::span<Owned const> apart) {
   for (Owned const v : apart) take({v, {kNobody, round_.id(v)}, 0});
-  spread();
+  spread_pieces();
   IdMap<Community> founded;
   std::vector<VertexId> roots;
   for (Owned const v : apart) {

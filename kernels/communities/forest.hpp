@@ -47,7 +47,8 @@ class Forest {
   void find_lost();
   std::optional<Vertex> shallower_neighbour(Owned v);
   void take(Offer const& offer);
-  void spread();
+  void grow();
+  void spread_pieces();
   void split_off(std::span<Owned const> apart);
   void tell_mirrors(Owned v);
   bool exchange_news();

@@ -2,6 +2,7 @@
 
 #include "base/runs.hpp"
 #include "kernels/communities/louvain.hpp"
+#include "kernels/graph/graphs.hpp"
 
 namespace freshet::communities {
 namespace {
@@ -71,14 +72,17 @@ Level::Level(Partition& partition)
       nodes_(round_.cover()),
       slices_(slices_needed(partition)),
       scratch_(round_.team().size()) {
-  for (Vertex v{-round_.cover().ghosts}; v.index < round_.cover().owned; ++v.index)
-    nodes_[v] = partition.of(v);
+  Executor const exec(round_.team());
+  exec.for_each("communities::nodes", vertices_in(round_.cover()),
+                [&](Vertex v) { nodes_[v] = partition.of(v); });
   members_ = partition.vertices_with_edges();
   std::ranges::stable_sort(members_, {}, [&](Owned v) { return nodes_[v]; });
-  for (std::size_t node = 0; node < partition.known(); ++node) {
-    volumes_.push_back(partition.volume(static_cast<Community>(node)));
-    homes_.push_back(partition.id(static_cast<Community>(node)));
-  }
+  volumes_.resize(partition.known());
+  homes_.resize(partition.known());
+  exec.for_each("communities::homes", indices(partition.known()), [&](std::int64_t node) {
+    volumes_[node] = partition.volume(static_cast<Community>(node));
+    homes_[node] = partition.id(static_cast<Community>(node));
+  });
 }
 
 bool Level::cluster_gathered(std::uint64_t most_edges) {
@@ -119,12 +123,10 @@ bool Level::move_nodes() {
 }
 
 std::vector<Owned> Level::members_of(Slice slice) const {
-  std::vector<Owned> members;
-  for (Owned const v : members_) {
+  return Executor(round_.team()).select("communities::slice", list_of(members_), [&](Owned v) {
     auto const hash = static_cast<std::uint32_t>(mix(hash_of(partition_.id(nodes_[v])) + slice.seed));
-    if (scale(hash, slice.count) == slice.index) members.push_back(v);
-  }
-  return members;
+    return scale(hash, slice.count) == slice.index;
+  });
 }
 
 // Each arrives at its node's owner. A node always has one to its own community.
@@ -135,15 +137,16 @@ std::vector<Link> Level::links_from(std::span<Owned const> members) {
     });
   };
   scratch_.for_each([&](Scratch& scratch) { scratch.edges.make_room(partition_.known()); });
-  round_.for_rows("communities::link", members, [&](Worker worker, Rows& rows, Owned u) {
-    Scratch& scratch = scratch_[worker];
-    if (scratch.node != nodes_[u]) flush(scratch);
-    scratch.node = nodes_[u];
-    scratch.edges.add(partition_.of(u), 0);
-    for (Vertex const v : rows.adjacent(u)) {
-      if (nodes_[v] != scratch.node) scratch.edges.add(partition_.of(v), 1);
-    }
-  });
+  for_each_adjacency(round_, "communities::link", list_of(members),
+                     [&](Worker worker, Owned u, Neighbours row) {
+                       Scratch& scratch = scratch_[worker];
+                       if (scratch.node != nodes_[u]) flush(scratch);
+                       scratch.node = nodes_[u];
+                       scratch.edges.add(partition_.of(u), 0);
+                       for (Vertex const v : row) {
+                         if (nodes_[v] != scratch.node) scratch.edges.add(partition_.of(v), 1);
+                       }
+                     });
   Mail<Link> mail(round_.group().size());
   scratch_.for_each([&](Scratch& scratch) {
     flush(scratch);

@@ -3,6 +3,8 @@
 // restless in the next sweep. The number of sweeps is bounded, so it always ends.
 #include "kernels/communities/mover.hpp"
 
+#include "kernels/graph/graphs.hpp"
+
 namespace freshet::communities {
 namespace {
 
@@ -31,9 +33,8 @@ std::vector<Owned> Mover::settle(std::vector<Owned> restless) {
 
 void Mover::take_turn(std::span<Owned const> vertices, std::vector<Owned>& moved) {
   scratch_.for_each([&](Scratch& scratch) { scratch.edges.make_room(partition_.known()); });
-  partition_.round().for_rows("communities::consider", vertices, [&](Worker worker, Rows& rows, Owned v) {
-    consider(scratch_[worker], rows, v);
-  });
+  for_each_adjacency(partition_.round(), "communities::consider", list_of(vertices),
+                     [&](Worker worker, Owned v, Neighbours row) { consider(scratch_[worker], v, row); });
   std::vector<Move> moves;
   scratch_.for_each([&](Scratch& scratch) {
     moves.insert(moves.end(), scratch.moves.begin(), scratch.moves.end());
@@ -48,9 +49,9 @@ void Mover::take_turn(std::span<Owned const> vertices, std::vector<Owned>& moved
 }
 
 // A vertex moves only for a strict gain, or because it has lost its last edge.
-void Mover::consider(Scratch& scratch, Rows& rows, Owned v) const {
+void Mover::consider(Scratch& scratch, Owned v, Neighbours row) const {
   Partition const& partition = partition_;
-  for (Vertex const u : rows.adjacent(v)) scratch.edges.add(partition.of(u), 1);
+  for (Vertex const u : row) scratch.edges.add(partition.of(u), 1);
   Community const own = partition.of(v);
   std::int64_t const degree = partition.degree(v);
   Wide const staying = gain(scratch.edges[own], degree, partition.volume(own) - degree, partition.halves());

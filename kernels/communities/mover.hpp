@@ -20,7 +20,7 @@ class Mover {
   };
 
   void take_turn(std::span<Owned const> vertices, std::vector<Owned>& moved);
-  void consider(Scratch& scratch, Rows& rows, Owned v) const;
+  void consider(Scratch& scratch, Owned v, Neighbours row) const;
 
   Partition& partition_;
   PerWorker<Scratch> scratch_;

@@ -1,5 +1,7 @@
 #include "kernels/communities/partition.hpp"
 
+#include "kernels/graph/graphs.hpp"
+
 namespace freshet::communities {
 
 Partition::Partition(Round& round, SimpleGraph const& graph, FunctionRef<VertexId(Vertex)> leader,
@@ -11,19 +13,29 @@ Partition::Partition(Round& round, SimpleGraph const& graph, FunctionRef<VertexI
       stirs_(round),
       unrest_(round.cover()),
       inside_(inside) {
-  for (Owned const v : round.owned()) add(round.id(v));
-  for (Vertex v{-round.cover().ghosts}; v.index < round.cover().owned; ++v.index)
+  Executor const exec(round.team());
+  std::size_t const owned = round.cover().owned;
+  ids_.resize(owned);
+  volumes_.resize(owned);
+  newest_watcher_.resize(owned);
+  growth_.make_room(owned);
+  exec.for_each("communities::start", owned_in(round.cover()), [&](Owned v) { ids_[v.index] = round.id(v); });
+  // Only a community that is new to this rank takes one thread.
+  auto const join_or_wait = [&](Vertex v) {
+    VertexId const id = leader(v);
+    now_[v] = before_[v] = Community{id.index.index};
+    return id.owner != round.group().rank();
+  };
+  for (Vertex const v : exec.select("communities::join", vertices_in(round.cover()), join_or_wait))
     now_[v] = before_[v] = find(leader(v));
   for (Owned const v : round.owned()) growth_.add(of(v), degree(v));
   settle_volumes();
 }
 
 std::vector<Owned> Partition::vertices_with_edges() const {
-  std::vector<Owned> vertices;
-  for (Owned const v : round_.owned()) {
-    if (degree(v) > 0) vertices.push_back(v);
-  }
-  return vertices;
+  return Executor(round_.team()).select("communities::with_edges", owned_in(round_.cover()), [&](Owned v) {
+    return degree(v) > 0;
+  });
 }
 
 Community Partition::add(VertexId id) {
@@ -45,13 +57,17 @@ Community Partition::find(VertexId id) {
 
 void Partition::follow(std::span<ChangedRow const> changed) {
   adopt_new_vertices();
-  for (ChangedRow const& row : changed) {
-    Community const own = of(row.vertex);
-    auto const is_inside = [&](Vertex v) { return of(v) == own; };
-    inside_ += std::ranges::count_if(row.gained, is_inside) - std::ranges::count_if(row.lost, is_inside);
-    growth_.add(own, std::ssize(row.gained) - std::ssize(row.lost));
-    stirs_.of(kLead).add(row.vertex, static_cast<std::uint32_t>(row.gained.size() + row.lost.size()));
-  }
+  Executor const exec(round_.team());
+  inside_ += exec.reduce<std::int64_t>(
+      "communities::follow", in_chunks(list_of(changed), 2048),
+      [&](ChangedRow const& row, std::int64_t& inside) {
+        auto const is_inside = [&, own = of(row.vertex)](Vertex v) { return of(v) == own; };
+        inside += std::ranges::count_if(row.gained, is_inside) - std::ranges::count_if(row.lost, is_inside);
+        stirs_.of(exec.worker())
+            .add(row.vertex, static_cast<std::uint32_t>(row.gained.size() + row.lost.size()));
+      });
+  for (ChangedRow const& row : changed)
+    growth_.add(of(row.vertex), std::ssize(row.gained) - std::ssize(row.lost));
   settle_volumes();
 }
 
@@ -100,17 +116,18 @@ void Partition::recount_around(std::span<Move const> moves) {
   moved.reserve(moves.size());
   for (Move const& move : moves) moved.push_back(move.vertex);
   PerWorker<std::int64_t> gained(round_.team().size());
-  round_.for_rows("communities::recount", moved, [&](Worker worker, Rows& rows, Owned u) {
-    Community const from = before_[u];
-    Community const to = now_[u];
-    std::int64_t change = 0;
-    for (Vertex const v : rows.adjacent(u)) {
-      int const own_half = int{now_[v] == to} - int{before_[v] == from};
-      change += now_[v] == before_[v] ? 2 * own_half : own_half;
-      if (now_[v] != to) stirs_.of(worker).add(v, 1);
-    }
-    gained[worker] += change;
-  });
+  for_each_adjacency(round_, "communities::recount", list_of(moved),
+                     [&](Worker worker, Owned u, Neighbours row) {
+                       Community const from = before_[u];
+                       Community const to = now_[u];
+                       std::int64_t change = 0;
+                       for (Vertex const v : row) {
+                         int const own_half = int{now_[v] == to} - int{before_[v] == from};
+                         change += now_[v] == before_[v] ? 2 * own_half : own_half;
+                         if (now_[v] != to) stirs_.of(worker).add(v, 1);
+                       }
+                       gained[worker] += change;
+                     });
   gained.for_each([&](std::int64_t change) { inside_ += change; });
 }
 

@@ -4,6 +4,9 @@
 // path a set changes its leader only a few times.
 #include "kernels/communities/pieces.hpp"
 
+#include "kernels/graph/graphs.hpp"
+#include "kernels/graph/union_find.hpp"
+
 namespace freshet::communities {
 namespace {
 
@@ -16,76 +19,59 @@ struct Leader {
   }
 };
 
-class Sets {
- public:
-  explicit Sets(Cover cover) : parents_(cover), rings_(cover) {
-    for (Vertex v{-cover.ghosts}; v.index < cover.owned; ++v.index) parents_[v] = rings_[v] = v;
-  }
-
-  Vertex root(Vertex v) {
-    while (parents_[v] != v) v = parents_[v] = parents_[parents_[v]];
-    return v;
-  }
-
-  void join(Vertex u, Vertex v) {
-    u = root(u);
-    v = root(v);
-    if (u == v) return;
-    parents_[std::min(u, v)] = std::max(u, v);
-    std::swap(rings_[u], rings_[v]);
-  }
-
-  template <class Visit>
-  void for_each_member(Vertex first, Visit const& visit) const {
-    visit(first);
-    for (Vertex v = rings_[first]; v != first; v = rings_[v]) visit(v);
-  }
-
- private:
-  PerVertex<Vertex> parents_;
-  PerVertex<Vertex> rings_;  // the members of a set form a cycle
-};
-
 }  // namespace
 
 Pieces find_pieces(Partition const& partition) {
   Round& round = partition.round();
   Pieces pieces{PerVertex<VertexId>(round.cover())};
-  Sets sets(round.cover());
-  for (Owned const u : round.owned()) {
-    round.check_cancelled();
-    for (Vertex const v : round.rows().adjacent(u)) {
+  Executor const exec(round.team());
+  Interval<Owned> const owned = owned_in(round.cover());
+  UnionFind const union_find(exec, round.cover());
+  auto const sets = union_find.view();
+  PerWorker<std::int64_t> inside(exec.workers());
+  for_each_adjacency(round, "communities::pieces", owned, [&](Worker worker, Owned u, Neighbours row) {
+    Vertex root = sets.find(u);
+    for (Vertex const v : row) {
       if (partition.of(v) != partition.of(u)) continue;
-      ++pieces.inside;
-      if (v.index < u.index) sets.join(u, v);
+      ++inside[worker];
+      if (v.index < u.index && sets.parent(v) != root) root = sets.join(root, v);
     }
-  }
+  });
+  inside.for_each([&](std::int64_t halves) { pieces.inside += halves; });
 
-  PerVertex<Leader> const best({round.cover().owned, 0});  // at the roots, which are all owned
-  std::vector<Vertex> changed;
-  auto const propose = [&](Owned member, Leader const& leader) {
-    Vertex const root = sets.root(member);
-    if (!leader.beats(best[root])) return;
-    best[root] = leader;
-    changed.push_back(root);
-  };
-  for (Owned const v : round.owned()) propose(v, {round.id(v), partition.degree(v)});
+  auto const as_leader = [&](Owned v) { return Leader{round.id(v), partition.degree(v)}; };
+  auto const root_of = [&](Vertex v) { return sets.find(v); };
+  PerVertex<Leader> const best({round.cover().owned, 0});  // at the roots
+  exec.for_each("communities::elect", owned, [&](Owned v) {
+    sets.propose(v, [&](Owned a, Owned b) { return as_leader(a).beats(as_leader(b)); });
+  });
+  exec.for_each("communities::leaders", owned, [&](Owned v) { best[v] = as_leader(sets.leader(v)); });
+  std::vector<Vertex> ghosts = exec.select("communities::ghosts", ghosts_in(round.cover()),
+                                           [&](Vertex v) { return !root_of(v).is_ghost(); });
+  std::ranges::sort(ghosts, {}, root_of);
+  std::vector<Vertex> changed;  // roots
+  std::ranges::transform(ghosts, std::back_inserter(changed), root_of);
+
   struct Offer {
     Owned vertex;
     Leader leader;
   };
   Mail<Offer> offers(round.group().size());
   do {
-    offers.read([&](Offer const& offer) { propose(offer.vertex, offer.leader); });
+    offers.read([&](Offer const& offer) {
+      Vertex const root = root_of(offer.vertex);
+      if (!offer.leader.beats(best[root])) return;
+      best[root] = offer.leader;
+      changed.push_back(root);
+    });
     std::ranges::sort(changed);
     changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
     for (Vertex const root : std::exchange(changed, {})) {
-      sets.for_each_member(root, [&](Vertex v) {
-        pieces.leaders[v] = best[root].id;
-        if (v.is_ghost()) offers.post(round.id(v).owner, {round.id(v).index, best[root]});
-      });
+      for (Vertex const v : std::ranges::equal_range(ghosts, root, {}, root_of))
+        offers.post(round.id(v).owner, {round.id(v).index, best[root]});
     }
   } while (round.group().exchange(offers) > 0);
+  exec.for_each("communities::label", owned, [&](Owned v) { pieces.leaders[v] = best[root_of(v)].id; });
   round.halo().fill_ghosts(pieces.leaders);
   return pieces;
 }

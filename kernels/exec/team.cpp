@@ -1,35 +1,48 @@
-#include <atomic>
-#include <exception>
-
-#include <Kokkos_Core.hpp>
 #include <fmt/format.h>
-#include <omp.h>
-
-#include <freshet/error.hpp>
-#include <freshet/team.hpp>
 #ifdef __SANITIZE_THREAD__
 #include <sanitizer/tsan_interface.h>
 #endif
 
+#include <freshet/error.hpp>
+#include <freshet/executor.hpp>
+
 namespace freshet {
 
-#if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION >= 40400
+Team::Team(int workers, std::atomic<bool> const* cancelled, std::function<void()> after_launch)
+    : workers_(workers),
+      cancelled_(cancelled),
+      after_launch_(std::move(after_launch)),
+      spaces_(std::make_unique<Spaces>()) {}
+Team::~Team() = default;
 
-// Each analysis has an instance of its own, so that its kernels run beside those of the others.
-struct Team::Space {
-  static constexpr char const* kName = "OpenMP";
-  explicit Space(int workers) : instance(workers) {}
+void Team::check_cancelled() const {
+  if (is_cancelled()) throw Error("the run was ended");
+}
 
-  template <class Functor>
-  void launch(char const* label, int workers, Functor const& functor) {
-    Kokkos::parallel_for(
-        label, Kokkos::RangePolicy<Kokkos::OpenMP>(instance, 0, workers, Kokkos::ChunkSize(1)), functor);
-  }
+void Team::end_launch() const {
+  if (after_launch_) after_launch_();
+  check_cancelled();
+}
 
-  Kokkos::OpenMP instance;
-};
+void Team::Launch::finish() const {
+  team_.end_launch();
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+#ifdef FRESHET_KOKKOS_OPENMP
+
+char const* Team::back_end() { return "OpenMP"; }
+
+void Team::for_chunks(char const* label, std::int64_t count, std::int64_t grain, Kernel kernel) const {
+  Executor const exec(*this);
+  exec.for_each(label, in_chunks(indices((count + grain - 1) / grain), 1), [&](std::int64_t chunk) {
+    kernel(exec.worker(), chunk * grain, std::min(count, (chunk + 1) * grain));
+  });
+}
 
 #else
+
+namespace {
 
 // Shows ThreadSanitizer how a team forks and joins, since it cannot see into the OpenMP library.
 struct ThreadOrder {
@@ -42,68 +55,38 @@ struct ThreadOrder {
 #endif
 };
 
-// Without a threaded back end, each thread of an OpenMP team runs a Serial range.
-struct Team::Space {
-  static constexpr char const* kName = "Serial, in OpenMP teams";
-  explicit Space(int /*workers*/) {}
-
-  template <class Functor>
-  [[gnu::no_sanitize_thread]] static void launch([[maybe_unused]] char const* label, int workers,
-                                                 Functor const& functor) {
-    ThreadOrder order;
-    order.release();
-#pragma omp parallel num_threads(workers) if (workers > 1)
-    {
-      order.acquire();
-      int const worker = omp_get_thread_num();
-#if KOKKOS_VERSION < 40000
-      Kokkos::parallel_for(label, Kokkos::RangePolicy<Kokkos::Serial>(worker, worker + 1), functor);
-#else
-      functor(worker);  // from version 4, Serial launches take a lock, and would run one at a time
-#endif
-      order.release();
-    }
-    order.acquire();
+[[gnu::no_sanitize_thread]] void fork_and_join(int workers, FunctionRef<void(Worker)> work) {
+  ThreadOrder fork;
+  ThreadOrder join;
+  fork.release();
+#pragma omp parallel num_threads(workers)
+  {
+    fork.acquire();
+    work(Worker{omp_get_thread_num()});
+    join.release();
   }
-};
-
-#endif
-
-Team::Team(int workers, std::atomic<bool> const* cancelled, std::function<void()> after_launch)
-    : workers_(workers), cancelled_(cancelled), after_launch_(std::move(after_launch)) {}
-Team::~Team() = default;
-
-void Team::check_cancelled() const {
-  if (cancelled_ != nullptr && cancelled_->load(std::memory_order_relaxed)) throw Error("the run was ended");
+  join.acquire();
 }
 
-void Team::for_chunks(char const* label, std::int64_t count, std::int64_t grain, Kernel kernel) const {
-  if (count <= grain) {  // not worth waking anyone
-    check_cancelled();
-    if (count > 0) kernel(kLead, 0, count);
-    if (after_launch_) after_launch_();
-    return;
-  }
+}  // namespace
+
+char const* Team::back_end() { return "Serial, in OpenMP teams"; }
+
+void Team::for_chunks(char const* /*label*/, std::int64_t count, std::int64_t grain, Kernel kernel) const {
+  Launch launch(*this);
   std::atomic<std::int64_t> next = 0;
-  std::atomic_flag failed;
-  std::exception_ptr failure;
-  auto const functor = [&](int worker) {
-    try {
-      for (std::int64_t from = 0; (from = next.fetch_add(grain, std::memory_order_relaxed)) < count;) {
-        check_cancelled();
-        kernel(Worker{worker}, from, std::min(count, from + grain));
-      }
-    } catch (...) {
-      next.store(count, std::memory_order_relaxed);
-      if (!failed.test_and_set()) failure = std::current_exception();
+  auto const work = [&](Worker worker) {
+    for (std::int64_t from = 0; (from = next.fetch_add(grain, std::memory_order_relaxed)) < count;) {
+      if (!launch.guard([&] { kernel(worker, from, std::min(count, from + grain)); })) return;
     }
   };
-  if (!space_) space_ = std::make_unique<Space>(workers_);
-  space_->launch(label, workers_, functor);
-  if (after_launch_) after_launch_();
-  if (failure) std::rethrow_exception(failure);
+  workers_ > 1 && count > grain ? fork_and_join(workers_, work) : work(kLead);
+  launch.finish();
 }
 
+#endif
+
+// Kokkos deals a node's devices out by the local rank that the launcher puts in the environment.
 KokkosRuntime::KokkosRuntime() {
 #if KOKKOS_VERSION >= 40000
   // Its advice to bind threads would tie all of a rank's analyses to one core.
@@ -118,10 +101,10 @@ KokkosRuntime::~KokkosRuntime() { Kokkos::finalize(); }
 bool KokkosRuntime::is_running() { return Kokkos::is_initialized(); }
 
 std::string KokkosRuntime::library() {
-  return fmt::format("Kokkos {}.{}.{} ({})", KOKKOS_VERSION / 10000, KOKKOS_VERSION / 100 % 100,
-                     KOKKOS_VERSION % 100, Team::back_end());
+  bool const has_device = !std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
+  return fmt::format("Kokkos {}.{}.{} ({}{}{})", KOKKOS_VERSION / 10000, KOKKOS_VERSION / 100 % 100,
+                     KOKKOS_VERSION % 100, Team::back_end(), has_device ? "; copies on " : "",
+                     has_device ? Kokkos::DefaultExecutionSpace::name() : "");
 }
-
-char const* Team::back_end() { return Space::kName; }
 
 }  // namespace freshet

@@ -4,6 +4,7 @@
 // so a stretch of its own in every row, which lets the workers fill the rows without atomics.
 #include "kernels/graph/copy.hpp"
 
+#include <freshet/executor.hpp>
 #include <freshet/round.hpp>
 
 #include "base/prefetch.hpp"
@@ -72,12 +73,15 @@ Parts decide_edges(Round& round, PerVertex<bool> const& picked, bool weighted) {
     part.room = Array<DecidedRow>(round.cover().owned);
     part.last_mirrored.assign(round.group().size(), -1);
   });
-  round.for_rows("copy::decide", [&](Worker worker, Rows& rows, Owned u) {
+  Executor const exec(round.team());
+  exec.for_each("copy::decide", in_chunks(owned_in(round.cover())), [&](Owned u) {
     if (!picked[u]) return;
+    Worker const worker = exec.worker();
+    LiveRows& rows = round.readers().live(worker);
     if (u.index + kAhead < round.cover().owned) rows.prefetch({u.index + kAhead}, Side::out);
     Part& part = parts[worker];
     halo.for_each_mirror(u, [&](Halo::Mirror mirror) { part.last_mirrored[number(mirror.rank)] = u.index; });
-    WeightedNeighbours const row = round.readers().live(worker).primary(u, weighted);
+    WeightedNeighbours const row = rows.primary(u, weighted);
     Vertex* const targets = part.targets.room_for(row.vertices.size());
     double* const weights = part.weights.room_for(row.weights.size());
     std::size_t kept = 0;
@@ -127,11 +131,14 @@ class CsrBuilder {
       for (auto const& [u, row] : part.rows()) csr.offsets[u.index + 1] = primaries ? row.vertices.size() : 0;
       if (others) for_other_halves(ordinal, [&](Owned row, Vertex, double) { ++part.others[row]; });
     });
-    for (Owned const v : round_.owned()) {
-      std::size_t end = csr.offsets[v.index] + csr.offsets[v.index + 1];
-      parts_.for_each([&](Part& part) { end += std::exchange(part.others[v], end); });
-      csr.offsets[v.index + 1] = end;
-    }
+    Executor(round_.team())
+        .scan<std::size_t>(
+            "copy::offsets", owned_in(round_.cover()), [&](Owned v, std::size_t& end, bool is_final) {
+              end += csr.offsets[v.index + 1];
+              parts_.for_each(
+                  [&](Part& part) { end += is_final ? std::exchange(part.others[v], end) : part.others[v]; });
+              if (is_final) csr.offsets[v.index + 1] = end;
+            });
     csr.neighbours = Array<Vertex>(csr.offsets[round_.cover().owned]);
     if (weighted_) csr.weights = Array<double>(csr.neighbours.size());
     for_parts("copy::fill", [&](Part& part, int ordinal) {
@@ -143,9 +150,9 @@ class CsrBuilder {
 
  private:
   void for_parts(char const* label, FunctionRef<void(Part&, int ordinal)> visit) const {
-    round_.team().for_chunks(label, round_.team().size(), 1, [&](Worker, std::int64_t at, std::int64_t) {
-      visit(parts_[static_cast<Worker>(at)], static_cast<int>(at));
-    });
+    Executor(round_.team())
+        .for_each(label, in_chunks(indices(round_.team().size()), 1),
+                  [&](std::int64_t at) { visit(parts_[static_cast<Worker>(at)], static_cast<int>(at)); });
   }
 
   // A part gives the other halves of its own edges, and an even share of the foreign ones.
@@ -222,8 +229,9 @@ Copy take_copy(Round& round, PerVertex<bool> picked) {
   copy.sides[0] = builder.build(true, !copy.directed);
   if (copy.directed) copy.sides[1] = builder.build(false, true);
 
-  for (Owned const v : round.owned()) copy.vertices += static_cast<int>(copy.picked[v]);
-  copy.vertices = round.group().sum(copy.vertices);
+  auto const count = [&](Owned v, std::int64_t& vertices) { vertices += static_cast<int>(copy.picked[v]); };
+  copy.vertices = round.group().sum(
+      Executor(round.team()).reduce<std::int64_t>("copy::vertices", owned_in(round.cover()), count));
   copy.edges = round.group().sum(std::ssize(copy.sides[0].neighbours)) / (copy.directed ? 1 : 2);
   return copy;
 }

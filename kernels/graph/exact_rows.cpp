@@ -39,7 +39,7 @@ std::uint32_t ExactRows::degree(Owned v, Side side) {
   return log_.has_unconsumed(v) ? static_cast<std::uint32_t>(row(v, side).size()) : hint;
 }
 
-RowSum ExactRows::sum(Owned v, Side side, PerVertex<double> const& values) {
+RowSum ExactRows::sum(Owned v, Side side, VertexSpan<double> values) {
   if (!log_.has_unconsumed(v)) {
     RowSum const sum = live_.sum(v, side, values);
     if (!log_.has_unconsumed(v)) return sum;
@@ -47,7 +47,7 @@ RowSum ExactRows::sum(Owned v, Side side, PerVertex<double> const& values) {
   return Rows::sum(v, side, values);
 }
 
-std::optional<Vertex> ExactRows::first_marked(Owned v, Side side, PerVertex<bool> const& marked) {
+std::optional<Vertex> ExactRows::first_marked(Owned v, Side side, VertexSpan<bool> marked) {
   auto const found = live_.first_marked(v, side, marked);
   return log_.has_unconsumed(v) ? Rows::first_marked(v, side, marked) : found;
 }

@@ -20,8 +20,8 @@ class ExactRows final : public Rows {
   std::uint32_t degree(Owned v, Side side) override;
   std::uint32_t rough_degree(Owned v, Side side) override { return live_.degree(v, side); }
   void prefetch(Owned v, Side side) override { live_.prefetch(v, side); }
-  RowSum sum(Owned v, Side side, PerVertex<double> const& values) override;
-  std::optional<Vertex> first_marked(Owned v, Side side, PerVertex<bool> const& marked) override;
+  RowSum sum(Owned v, Side side, VertexSpan<double> values) override;
+  std::optional<Vertex> first_marked(Owned v, Side side, VertexSpan<bool> marked) override;
   bool contains(Owned v, Side side, Vertex neighbour) override;
   std::size_t backlog(Owned v) override;
 

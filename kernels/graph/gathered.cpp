@@ -1,14 +1,24 @@
 #include "kernels/graph/gathered.hpp"
 
-#include <numeric>
-
 #include <fmt/format.h>
+
+#include "kernels/graph/graphs.hpp"
 
 namespace freshet {
 namespace {
 
 constexpr std::uint64_t kDefaultGatherLimit = 100'000'000;
 constexpr std::uint64_t kHighestGatherLimit = 2'000'000'000;  // so that 32 bits number the halves
+
+std::vector<std::uint32_t> offsets_of(Executor const& exec, std::vector<std::uint32_t> const& degrees) {
+  std::vector<std::uint32_t> offsets(degrees.size() + 1);
+  exec.scan<std::uint32_t>("gathered::offsets", indices(degrees.size()),
+                           [&](std::int64_t i, std::uint32_t& end, bool is_final) {
+                             end += degrees[i];
+                             if (is_final) offsets[i + 1] = end;
+                           });
+  return offsets;
+}
 
 }  // namespace
 
@@ -27,28 +37,38 @@ Gathered::Gathered(Round& round, Direction direction, std::int64_t limit) {
         copy.vertices, copy.edges, limit));
   }
   Group& group = round.group();
-  ids_ = group.gather_everywhere(std::get<std::vector<VertexId>>(round.vertex_column().cells));
+  Executor const exec(round.team());
+  std::vector<Owned> const mine =
+      exec.select("gathered::pick", owned_in(round.cover()), [&](Owned v) { return copy.picked[v]; });
+  ids_.resize(mine.size());
+  exec.for_each("gathered::ids", indices(mine.size()), [&](std::int64_t i) { ids_[i] = round.id(mine[i]); });
+  ids_ = group.gather_everywhere(ids_);
+  auto const first =
+      static_cast<Node>(std::ranges::lower_bound(ids_, group.rank(), {}, &VertexId::owner) - ids_.begin());
   PerVertex<Node> node(round.cover());
-  for (Node v = 0; v < size(); ++v) {
-    if (ids_[v].owner == group.rank()) node[ids_[v].index] = v;
-  }
+  exec.for_each("gathered::number", indices(mine.size()),
+                [&](std::int64_t i) { node[mine[i]] = first + static_cast<Node>(i); });
   round.halo().fill_ghosts(node);
 
-  if (group.is_root()) offsets_.push_back(0);
-  targets_.reserve(copy.sides[0].neighbours.size() + copy.sides[1].neighbours.size());
-  Rows& rows = round.rows();
-  for (Owned const u : round.owned()) {
-    if (!round.includes(u)) continue;
-    Neighbours const row = direction == Direction::ignored ? rows.adjacent(u) : rows.row(u, Side::out);
-    offsets_.push_back(static_cast<std::uint32_t>(row.size()));
-    targets_.resize(targets_.size() + row.size());
-    std::ranges::transform(row, targets_.end() - std::ssize(row), [&](Vertex v) { return node[v]; });
-  }
+  auto const for_each_row = [&](char const* label, auto const& visit) {
+    if (direction == Direction::ignored)
+      return for_each_adjacency(round, label, list_of(mine),
+                                [&](Worker, Owned u, Neighbours row) { visit(node[u] - first, row); });
+    exec.for_each(label, in_chunks(list_of(mine)),
+                  [&](Owned u) { visit(node[u] - first, copy.sides[0].row(u).vertices); });
+  };
+  std::vector<std::uint32_t> degrees(mine.size());
+  for_each_row("gathered::degrees",
+               [&](Node i, Neighbours row) { degrees[i] = static_cast<std::uint32_t>(row.size()); });
+  offsets_ = offsets_of(exec, degrees);
+  targets_.resize(offsets_.back());
+  for_each_row("gathered::rows", [&](Node i, Neighbours row) {
+    std::ranges::transform(row, targets_.begin() + offsets_[i], [&](Vertex v) { return node[v]; });
+  });
   if (group.size() > 1) {
-    offsets_ = group.gather_everywhere(offsets_);
+    offsets_ = offsets_of(exec, group.gather_everywhere(degrees));
     targets_ = group.gather_everywhere(targets_);
   }
-  std::partial_sum(offsets_.begin(), offsets_.end(), offsets_.begin());
 }
 
 }  // namespace freshet

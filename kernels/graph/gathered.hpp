@@ -1,6 +1,7 @@
 // The whole copy on every rank, for analyses that share out searches rather than vertices.
 #pragma once
 
+#include <freshet/executor.hpp>
 #include <freshet/round.hpp>
 
 namespace freshet {
@@ -35,10 +36,9 @@ void share_out(Round& round, char const* label, Items const& items, Visit const&
   std::int64_t const ranks = round.group().size();
   std::int64_t const rank = number(round.group().rank());
   std::int64_t const mine = (std::ssize(items) - rank + ranks - 1) / ranks;
-  round.team().for_chunks(label, mine, 1, [&](Worker worker, std::int64_t at, std::int64_t /*end*/) {
-    round.check_cancelled();
-    visit(worker, items[at * ranks + rank]);
-  });
+  Executor const exec(round.team());
+  exec.for_each(label, in_chunks(indices(mine), 1),
+                [&](std::int64_t at) { visit(exec.worker(), items[at * ranks + rank]); });
 }
 
 }  // namespace freshet

@@ -73,12 +73,12 @@ void LiveRows::prefetch(Owned v, Side side) {
   prefetch_line(slots + kCacheLine / sizeof(Slot));
 }
 
-RowSum LiveRows::sum(Owned v, Side side, PerVertex<double> const& values) {
+RowSum LiveRows::sum(Owned v, Side side, VertexSpan<double> values) {
   constexpr std::uint32_t kBlock = (RowSum::kRoundings - 4) * kBucket;  // slots that are added up plainly
   return read(v, side, [&](Row array) {
     auto const sum_from = [&](std::uint32_t at) {
-      return simd::Best::sum(array.slots() + at, std::min(kBlock, array.size() - at), {values.cover(), false},
-                             values.all().data());
+      return simd::Best::sum(array.slots() + at, std::min(kBlock, array.size() - at), {values.cover, false},
+                             values.origin - values.cover.ghosts);
     };
     if (array.size() <= kBlock) {
       simd::Sum const sum = sum_from(0);
@@ -95,7 +95,7 @@ RowSum LiveRows::sum(Owned v, Side side, PerVertex<double> const& values) {
   });
 }
 
-std::optional<Vertex> LiveRows::first_marked(Owned v, Side side, PerVertex<bool> const& marked) {
+std::optional<Vertex> LiveRows::first_marked(Owned v, Side side, VertexSpan<bool> marked) {
   return read(v, side, [&](Row array) -> std::optional<Vertex> {
     SlotFilter const filter(cover(), false);
     std::array<Vertex, kBucket> some{};

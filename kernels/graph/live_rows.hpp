@@ -20,9 +20,10 @@ class LiveRows final : public Rows {
 
   Neighbours row(Owned v, Side side) override { return select(v, side, false); }
   std::uint32_t degree(Owned v, Side side) override;
+  std::uint32_t rough_degree(Owned v, Side side) override { return degree(v, side); }
   void prefetch(Owned v, Side side) override;
-  RowSum sum(Owned v, Side side, PerVertex<double> const& values) override;
-  std::optional<Vertex> first_marked(Owned v, Side side, PerVertex<bool> const& marked) override;
+  RowSum sum(Owned v, Side side, VertexSpan<double> values) override;
+  std::optional<Vertex> first_marked(Owned v, Side side, VertexSpan<bool> marked) override;
   bool contains(Owned v, Side side, Vertex neighbour) override;
 
   // The edges whose primary half is in v's out-row. Over all rows, that is every edge once.

@@ -32,6 +32,7 @@ Neighbours Readers::decide(Worker worker, Owned u) {
 void Readers::set_cover(Cover cover) {
   cover_ = cover;
   own_.for_each([&](Own& own) {
+    own.aliases.forget();
     own.live->set_cover(cover);
     if (own.exact) own.exact->set_cover(cover);
   });

@@ -4,6 +4,7 @@
 #include <freshet/kind.hpp>
 #include <freshet/team.hpp>
 
+#include "kernels/graph/aliases.hpp"
 #include "kernels/graph/copy.hpp"
 #include "kernels/graph/exact_rows.hpp"
 
@@ -28,6 +29,7 @@ class Readers {
   }
   ExactRows& exact(Worker worker) { return *own_[worker].exact; }
   CopiedRows& copied(Worker worker) { return *own_[worker].copied; }
+  Aliases& aliases(Worker worker) { return own_[worker].aliases; }
   // The live edges that are decided at `u`: over all rows, every edge once.
   Neighbours decide(Worker worker, Owned u);
 
@@ -52,6 +54,7 @@ class Readers {
     std::optional<LiveRows> live;
     std::optional<ExactRows> exact;
     std::optional<CopiedRows> copied;
+    Aliases aliases;
     bool has_read = false;
     std::vector<std::pair<Owned, Vertex>> decided;
   };

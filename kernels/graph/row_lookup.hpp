@@ -4,17 +4,20 @@
 
 #include <freshet/round.hpp>
 
+#include "kernels/graph/exact_rows.hpp"
+
 namespace freshet {
 
 class RowLookup {
  public:
   // Turns to `v`. Its `degree` and the number of `questions` to come only choose the method.
-  void open(Round const& round, Rows& rows, Owned v, std::size_t degree, std::size_t questions) {
+  void open(Round const& round, ExactRows& rows, Owned v, std::size_t degree, std::size_t questions) {
     constexpr std::size_t kMarksPerLookup = 12;
     for (Vertex const u : marked_) sides_[u] = 0;
     marked_.clear();
     sides_.grow(round.cover());
     v_ = v;
+    directed_ = round.directed();
     rows_ = &rows;
     if (questions * kMarksPerLookup * (1 + rows.backlog(v)) < degree) return;
     rows_ = nullptr;
@@ -24,9 +27,8 @@ class RowLookup {
 
   // With direction ignored.
   [[nodiscard]] bool is_adjacent(Vertex u) const {
-    return rows_ != nullptr ? rows_->is_adjacent(v_, u) : sides_[u] != 0;
+    return rows_ == nullptr ? sides_[u] != 0 : contains(Side::out, u) || (directed_ && contains(Side::in, u));
   }
-  // In a directed graph.
   [[nodiscard]] bool contains(Side side, Vertex u) const {
     return rows_ != nullptr ? rows_->contains(v_, side, u) : (sides_[u] & bit(side)) != 0;
   }
@@ -41,7 +43,8 @@ class RowLookup {
   }
 
   Owned v_{};
-  Rows* rows_ = nullptr;  // null if the neighbours are marked
+  bool directed_ = false;
+  ExactRows* rows_ = nullptr;  // null if the neighbours are marked
   PerVertex<std::uint8_t> sides_;
   std::vector<Vertex> marked_;
 };

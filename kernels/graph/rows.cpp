@@ -4,14 +4,14 @@
 
 namespace freshet {
 
-RowSum Rows::sum(Owned v, Side side, PerVertex<double> const& values) {
+RowSum Rows::sum(Owned v, Side side, VertexSpan<double> values) {
   Neighbours const neighbours = row(v, side);
   CompensatedSum total;
   for (Vertex const u : neighbours) total += values[u];
   return {total.value(), static_cast<std::uint32_t>(neighbours.size())};
 }
 
-std::optional<Vertex> Rows::first_marked(Owned v, Side side, PerVertex<bool> const& marked) {
+std::optional<Vertex> Rows::first_marked(Owned v, Side side, VertexSpan<bool> marked) {
   for (Vertex const u : row(v, side)) {
     if (marked[u]) return u;
   }

@@ -27,17 +27,26 @@ class SimpleGraph {
   [[nodiscard]] std::int64_t halves() const { return halves_; }
 
  private:
-  void take_row(std::span<LoggedHalf const> halves);
+  // The changes to a stretch of the rows.
+  struct Part {
+    std::vector<LoggedHalf> halves;
+    std::vector<ChangedRow> rows;
+    std::vector<Vertex> gained;
+    std::vector<Vertex> lost;
+    RowLookup lookup;
+  };
+
+  [[nodiscard]] std::vector<std::int32_t> divide_rows() const;
+  void take_rows(Part& part, ExactRows& rows, OwnedRange stretch) const;
+  void take_row(Part& part, ExactRows& rows, std::span<LoggedHalf const> halves) const;
   // +1, -1 or 0, from all the round's halves between two vertices.
-  [[nodiscard]] int net_effect(std::span<LoggedHalf const> halves) const;
+  [[nodiscard]] int net_effect(RowLookup const& lookup, std::span<LoggedHalf const> halves) const;
 
   Round& round_;
   PerVertex<std::uint32_t> degrees_;
   std::int64_t halves_ = 0;
+  PerWorker<Part> parts_;
   std::vector<ChangedRow> rows_;
-  std::vector<Vertex> gained_;
-  std::vector<Vertex> lost_;
-  RowLookup lookup_;
 };
 
 }  // namespace freshet

@@ -6,6 +6,8 @@
 #include <set>
 #include <unordered_set>
 
+#include <freshet/executor.hpp>
+
 #include "kernels/paths/repair.hpp"
 
 namespace freshet {
@@ -23,7 +25,7 @@ class Paths : public Analysis {
     for (std::string const& source : sources_) {
       if (auto const v = round.find_owned(source)) roots.push_back(*v);
     }
-    search(round, trees_, std::move(roots));
+    search(round, trees_, roots);
     repaired_ = false;
     return facts_;
   }
@@ -84,11 +86,11 @@ class Reach final : public Paths {
       if (std::exchange(told_[v], reached(v)) == reached(v)) return;
       alerts.push_back({round.id(v), round.id(reached(v) ? trees_.parent[v] : v), reached(v)});
     };
-    if (repaired_) {
-      std::ranges::for_each(repair_.moved(), look_at);
-    } else {
-      for (Owned const v : round.owned()) look_at(v);
-    }
+    auto const has_changed = [&](Owned v) { return told_[v] != reached(v); };
+    std::ranges::for_each(
+        repaired_ ? repair_.moved()
+                  : Executor(round.team()).select("reach::alerts", owned_in(round.cover()), has_changed),
+        look_at);
     return alerts;
   }
 

@@ -4,8 +4,8 @@
 // All ranks take the same direction at a level, so only one of its halves is read then. A bottom-up
 // step asks whether a neighbour is in this frontier, not whether it was visited, so an edge that comes
 // later cannot give a vertex a parent from an earlier level.
-#include <atomic>
-
+#include "kernels/exec/worklist.hpp"
+#include "kernels/graph/graphs.hpp"
 #include "kernels/paths/tree.hpp"
 
 namespace freshet {
@@ -17,139 +17,158 @@ constexpr double kShareOfVertices = 1.0 / 4;
 // A frontier this small is not worth a collective to weigh it, which halves the cost of a long path.
 constexpr std::uint64_t kTinyFrontier = 8;
 
-class Search {
+struct Visit {
+  Vertex vertex;
+  Vertex parent;  // as the vertex's rank knows it
+};
+
+template <class Exec, class Graph>
+class BreadthFirst {
  public:
-  Search(Round& round, Trees& trees, std::vector<Owned> roots)
-      : round_(round),
-        trees_(trees),
-        frontier_(std::move(roots)),
-        finds_(round.team().size()),
-        mail_(round.group().size()) {
-    trees.depth.reset(round.cover(), kUnreached);
-    trees.parent.grow(round.cover());
-    for (Owned const root : frontier_) reach(root, root, 0);
-  }
+  BreadthFirst(Round& round, Exec const& exec, Graph const& graph, Trees& trees)
+      : round_(round), exec_(exec), graph_(graph), trees_(trees), mail_(round.group().size()) {}
 
-  void run() {
-    Group& group = round_.group();
-    double const vertices = group.sum<double>(round_.cover().owned);
-    double unseen = trees_.arcs = count_arcs([&](auto const& add) { round_.for_rows("bfs::arcs", add); });
-    for (std::uint64_t size = group.sum(frontier_.size()); size > 0; ++level_) {
-      double const arcs =
-          size <= kTinyFrontier && size * kTinyFrontier < static_cast<std::uint64_t>(vertices)
-              ? 0
-              : count_arcs([&](auto const& add) { round_.for_rows("bfs::weigh", frontier_, add); });
+  void run(std::vector<Owned> const& roots) {
+    for (Owned const root : roots) arrivals_.push_back({root, root});
+    take_arrivals();
+    List<Owned> frontier = next_.take();
+    double const vertices = round_.group().template sum<double>(graph_.cover.owned);
+    double unseen = trees_.arcs = count_arcs(owned_in(graph_.cover));
+    for (std::uint64_t size = round_.group().sum(roots.size()); size > 0; frontier = next_.take()) {
+      bool const is_tiny =
+          size <= kTinyFrontier && size * kTinyFrontier < static_cast<std::uint64_t>(vertices);
+      double const arcs = is_tiny ? 0 : count_arcs(frontier);
       unseen -= arcs;
-      size = arcs > std::max(kShareOfArcs * unseen, kShareOfVertices * vertices) ? bottom_up() : top_down();
+      ++level_;
+      size = arcs > std::max(kShareOfArcs * unseen, kShareOfVertices * vertices)
+                 ? bottom_up()
+                 : top_down(in_chunks(frontier));
     }
+    depth_.download();
+    parent_.download();
   }
 
- private:
-  struct Visit {
-    Owned vertex;
-    Vertex parent;  // as the vertex's owner knows it
-  };
-  struct Finds {
-    std::vector<Owned> here;
-    std::vector<std::pair<Rank, Visit>> elsewhere;
-    Aliases aliases;
-  };
+  // The steps are public, since nvcc allows no kernel in a private method.
 
-  template <class ForRows>
-  double count_arcs(ForRows const& for_rows) {
-    PerWorker<std::uint64_t> parts(round_.team().size());
-    for_rows(
-        [&](Worker worker, Rows& rows, Owned v) { parts[worker] += rows.rough_degree(v, trees_.onward()); });
-    std::uint64_t arcs = 0;
-    parts.for_each([&](std::uint64_t part) { arcs += part; });
-    return static_cast<double>(round_.group().sum(arcs));
+  template <class Range>
+  double count_arcs(Range const& vertices) {
+    Graph const graph = graph_;
+    Side const onward = trees_.onward();
+    return static_cast<double>(round_.group().sum(exec_.template reduce<std::uint64_t>(
+        "bfs::arcs", vertices,
+        KOKKOS_LAMBDA(Owned v, std::uint64_t & arcs) { arcs += graph.rough_degree(v, onward); })));
   }
 
-  void reach(Owned v, Vertex parent, std::int32_t depth) {
-    trees_.depth[v] = depth;
-    trees_.parent[v] = parent;
-  }
-
-  // Each step returns a bound on the size of the next frontier, over all ranks.
-  std::uint64_t top_down() {
-    round_.for_rows("bfs::top_down", frontier_, [&](Worker worker, Rows& rows, Owned u) {
-      for (Vertex const v : trees_.ahead(rows, u)) {
-        // Workers race for a vertex, and any winner is a right parent.
-        if (std::atomic_ref(trees_.depth[v]).load(std::memory_order_relaxed) == kUnreached)
-          claim(finds_[worker], u, v);
-      }
-    });
-    std::uint64_t const found = round_.group().exchange(mail_, collect());
-    mail_.read([&](Visit const& visit) {
-      if (trees_.depth[visit.vertex] != kUnreached) return;
-      reach(visit.vertex, visit.parent, level_ + 1);
-      frontier_.push_back(visit.vertex);
-    });
-    return found;
-  }
-
-  // A ghost's depth only says that its owner has been told.
-  void claim(Finds& finds, Owned u, Vertex v) {
-    VertexId const id = round_.id(v);
-    // If v's owner does not know u, the edge came after `first`, and may be left out.
-    auto const parent = v.is_ghost() ? finds.aliases.at(round_, u, id.owner) : Vertex(u);
-    std::int32_t expected = kUnreached;
-    if (!parent || !std::atomic_ref(trees_.depth[v]).compare_exchange_strong(expected, level_ + 1)) return;
-    if (v.is_ghost()) {
-      finds.elsewhere.push_back({id.owner, {id.index, *parent}});
-    } else {
-      trees_.parent[v] = u;
-      finds.here.push_back(id.index);
+  // Each step reaches the vertices of `level_`, and returns a bound on their number, over all ranks.
+  // Workers race for a vertex, and any winner is a right parent. A ghost's depth only says that its owner is
+  // told.
+  std::uint64_t top_down(List<Owned> frontier) {
+    Graph const graph = graph_;
+    auto const depth = depth_.view();
+    auto const parent = parent_.view();
+    auto const next = next_.sink();
+    auto const crossings = crossings_.sink();
+    auto const atomics = exec_.atomics(frontier);
+    Side const onward = trees_.onward();
+    int const sides = sides_;
+    std::int32_t const level = level_;
+    auto const found = exec_.template reduce<std::uint64_t>(
+        "bfs::top_down", frontier, KOKKOS_LAMBDA(Owned u, std::uint64_t & count) {
+          for (int side = 0; side < sides; ++side) {
+            for (Vertex const v : graph.row(u, side == 0 ? onward : opposite(onward))) {
+              if (atomics.load(depth[v]) != kUnreached || !graph.is_known_across(u, v)) continue;
+              if (!atomics.replace(depth[v], kUnreached, level)) continue;
+              parent[v] = u;
+              v.is_ghost() ? crossings.push({v, u}) : next.push(v.owned());
+              ++count;
+            }
+          }
+        });
+    for (auto const [v, u] : crossings_.take_to_host()) {
+      VertexId const id = round_.id(v);
+      mail_.post(id.owner, {id.index, aliases_.at(round_, u.owned(), id.owner).value()});
     }
+    std::uint64_t const all = round_.group().exchange(mail_, found);
+    mail_.read([&](Visit const& visit) { arrivals_.push_back(visit); });
+    take_arrivals();
+    return all;
+  }
+
+  void take_arrivals() {
+    if (arrivals_.empty()) return;
+    Mirror const arrivals(exec_, std::span(arrivals_));
+    auto const depth = depth_.view();
+    auto const parent = parent_.view();
+    auto const next = next_.sink();
+    auto const atomics = exec_.atomics(arrivals.list());
+    std::int32_t const level = level_;
+    exec_.for_each(
+        "bfs::arrive", arrivals.list(), KOKKOS_LAMBDA(Visit visit) {
+          if (!atomics.replace(depth[visit.vertex], kUnreached, level)) return;
+          parent[visit.vertex] = visit.parent;
+          next.push(visit.vertex.owned());
+        });
+    arrivals_.clear();
   }
 
   std::uint64_t bottom_up() {
     constexpr std::int32_t kAhead = 8;
-    in_frontier_.reset(round_.cover());
-    for (Owned const v : frontier_) in_frontier_[v] = true;
-    round_.halo().fill_ghosts(in_frontier_);
+    marks_.grow(graph_.cover);
+    VertexMirror const marks(exec_, marks_);
+    Graph const graph = graph_;
+    auto const in_frontier = marks.view();
+    auto const depth = depth_.view();
+    auto const parent = parent_.view();
+    auto const next = next_.sink();
     Side const back = opposite(trees_.onward());
-    bool const both = trees_.heading == Heading::either && round_.directed();
-    std::int32_t const owned = round_.cover().owned;
-    round_.for_rows("bfs::bottom_up", [&](Worker worker, Rows& rows, Owned v) {
-      if (trees_.depth[v] != kUnreached) return;
-      if (v.index + kAhead < owned) rows.prefetch({v.index + kAhead}, back);
-      auto parent = rows.first_marked(v, back, in_frontier_);
-      if (!parent && both) parent = rows.first_marked(v, opposite(back), in_frontier_);
-      if (!parent) return;
-      reach(v, *parent, level_ + 1);
-      finds_[worker].here.push_back(v);
-    });
-    return round_.group().sum(collect());
+    int const sides = sides_;
+    std::int32_t const level = level_;
+    exec_.for_each(
+        "bfs::mark", owned_in(graph.cover),
+        KOKKOS_LAMBDA(Owned v) { in_frontier[v] = depth[v] == level - 1; });
+    marks.fill_ghosts(round_.halo());
+    return round_.group().sum(exec_.template reduce<std::uint64_t>(
+        "bfs::bottom_up", in_chunks(owned_in(graph.cover)), KOKKOS_LAMBDA(Owned v, std::uint64_t & count) {
+          if (depth[v] != kUnreached) return;
+          graph.prefetch(v, kAhead, back);
+          for (int side = 0; side < sides; ++side) {
+            std::optional<Vertex> const found =
+                graph.first_marked(v, side == 0 ? back : opposite(back), in_frontier);
+            if (!found) continue;
+            depth[v] = level;
+            parent[v] = *found;
+            next.push(v);
+            ++count;
+            return;
+          }
+        }));
   }
 
-  // Makes the workers' finds the frontier and the mail.
-  std::uint64_t collect() {
-    frontier_.clear();
-    std::uint64_t posted = 0;
-    finds_.for_each([&](Finds& finds) {
-      frontier_.insert(frontier_.end(), finds.here.begin(), finds.here.end());
-      for (auto const& [owner, visit] : finds.elsewhere) mail_.post(owner, visit);
-      posted += finds.elsewhere.size();
-      finds.here.clear();
-      finds.elsewhere.clear();
-    });
-    return frontier_.size() + posted;
-  }
-
+ private:
   Round& round_;
+  Exec exec_;
+  Graph graph_;
   Trees& trees_;
-  std::vector<Owned> frontier_;
-  PerVertex<bool> in_frontier_;
-  PerWorker<Finds> finds_;
   Mail<Visit> mail_;
+  int sides_ = trees_.heading == Heading::either && graph_.directed ? 2 : 1;
+  VertexMirror<std::int32_t, Exec> depth_{exec_, trees_.depth};
+  VertexMirror<Vertex, Exec> parent_{exec_, trees_.parent};
+  Worklist<Owned, Exec> next_{exec_, graph_.cover.size()};
+  Worklist<Visit, Exec> crossings_{exec_, graph_.cover.size()};
+  std::vector<Visit> arrivals_;
+  Aliases aliases_;
+  PerVertex<bool> marks_;
   std::int32_t level_ = 0;
 };
 
 }  // namespace
 
-void search(Round& round, Trees& trees, std::vector<Owned> roots) {
-  Search(round, trees, std::move(roots)).run();
+void search(Round& round, Trees& trees, std::vector<Owned> const& roots) {
+  trees.depth.reset(round.cover(), kUnreached);
+  trees.parent.grow(round.cover());
+  with_graph(round, [&](auto const& exec, auto const& graph) {
+    BreadthFirst(round, exec, graph, trees).run(roots);
+  });
   if (round.mode() != Mode::live) round.halo().fill_ghosts(trees.depth);
 }
 

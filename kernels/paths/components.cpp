@@ -5,6 +5,8 @@
 // root is a random vertex, that is the larger side so seldom that the expected cost is that of the
 // smaller one, and no sizes need be kept. Each search from scratch draws a new order, so a stream that
 // keeps cutting off one root does not stay slow.
+#include <freshet/executor.hpp>
+
 #include "kernels/paths/repair.hpp"
 
 namespace freshet {
@@ -12,18 +14,16 @@ namespace {
 
 class Components final : public Analysis {
  public:
+  explicit Components(bool tracks) : tracks_(tracks) {}
+
   Facts compute(Round& round) override {
-    bool const tracking = round.mode() != Mode::live;
     // From the position, since a dropped round may have got this far on some ranks only.
-    if (tracking) labels_.seed = mix(~number(round.first()));
-    label_components(round, labels_);
-    std::vector<Owned> roots;
-    for (Owned const v : round.owned()) {
-      if (labels_.of[v] == round.id(v)) roots.push_back(v);
-    }
-    count_ = round.group().sum(std::ssize(roots));
-    if (tracking) {
-      search(round, trees_, std::move(roots));
+    if (tracks_) labels_.seed = mix(~number(round.first()));
+    count_ = label_components(round, labels_);
+    if (tracks_) {
+      auto const is_root = [&](Owned v) { return labels_.of[v] == round.id(v); };
+      search(round, trees_,
+             Executor(round.team()).select("components::roots", owned_in(round.cover()), is_root));
       round.halo().fill_ghosts(labels_.of);
     }
     return {{"components", count_}};
@@ -40,6 +40,7 @@ class Components final : public Analysis {
   }
 
  private:
+  bool tracks_;
   Labels labels_;
   Trees trees_{Heading::either};
   Repair repair_{trees_, &labels_};
@@ -48,6 +49,8 @@ class Components final : public Analysis {
 
 }  // namespace
 
-std::unique_ptr<Analysis> make_components(Setup& /*setup*/) { return std::make_unique<Components>(); }
+std::unique_ptr<Analysis> make_components(Setup& setup) {
+  return std::make_unique<Components>(setup.mode == Mode::track);
+}
 
 }  // namespace freshet

@@ -5,53 +5,18 @@
 // label always stands for edges that the pass saw.
 #include "kernels/paths/labels.hpp"
 
-#include <atomic>
+#include "kernels/exec/worklist.hpp"
+#include "kernels/graph/graphs.hpp"
+#include "kernels/graph/union_find.hpp"
 
 namespace freshet {
 namespace {
 
-// Over owned vertices and ghosts. A root hooks under one that appeared earlier, and a ghost under any
-// owned vertex, so there are no cycles. Every value that a racing worker reads is some ancestor.
-class UnionFind {
- public:
-  explicit UnionFind(Cover cover) : up_(cover) {
-    for (Vertex v{-cover.ghosts}; v.index < cover.owned; ++v.index) up_[v] = v.index;
-  }
-
-  Vertex find(Vertex v) const {
-    for (Vertex above = up(v); above != v; above = up(v)) {
-      Vertex const further = up(above);
-      if (further != above) std::atomic_ref(up_[v]).store(further.index, std::memory_order_relaxed);
-      v = further;
-    }
-    return v;
-  }
-
-  void join(Owned u, Neighbours others) const {
-    Vertex root = find(u);
-    for (Vertex const v : others) {
-      if (up(v) != root) root = hook(root, v);
-    }
-  }
-
- private:
-  [[nodiscard]] Vertex up(Vertex v) const {
-    return {std::atomic_ref(up_[v]).load(std::memory_order_relaxed)};
-  }
-
-  [[nodiscard]] Vertex hook(Vertex a, Vertex b) const {
-    for (;;) {
-      a = find(a);
-      b = find(b);
-      if (static_cast<std::uint32_t>(a.index) > static_cast<std::uint32_t>(b.index)) std::swap(a, b);
-      if (a == b || std::atomic_ref(up_[b]).compare_exchange_weak(b.index, a.index)) return a;
-    }
-  }
-
-  PerVertex<std::int32_t> up_;
+struct Link {
+  VertexId first;
+  VertexId second;
+  friend constexpr auto operator<=>(Link const&, Link const&) = default;
 };
-
-using Link = std::pair<VertexId, VertexId>;
 
 template <class T>
 void sort_unique(std::vector<T>& items) {
@@ -72,7 +37,7 @@ void look_up(Group& group, Labels const& labels, std::vector<VertexId*> const& v
 
 // `links` join the leaders of sets on different ranks, and `leaders` are those of this one.
 void merge_across_ranks(Group& group, Labels& labels, std::vector<Link> links,
-                        std::vector<Owned> const& leaders) {
+                        std::span<Owned const> leaders) {
   struct Hook {
     Owned root;
     VertexId under;
@@ -115,43 +80,75 @@ void merge_across_ranks(Group& group, Labels& labels, std::vector<Link> links,
   }
 }
 
+// Gives the sets that have ghosts in common one label.
+template <class Exec, class Sets>
+void link_ranks(Round& round, Exec const& exec, Sets const& sets, Labels& labels,
+                VertexMirror<VertexId, Exec> const& mirror) {
+  Cover const cover = round.cover();
+  auto const label = mirror.view();
+  Worklist<Link, Exec> links(exec, cover.ghosts);
+  Worklist<Owned, Exec> leaders(exec, cover.owned);
+  auto const new_links = links.sink();
+  auto const new_leaders = leaders.sink();
+  mirror.fill_ghosts(round.halo());
+  exec.for_each(
+      "components::links", vertices_in(cover), KOKKOS_LAMBDA(Vertex v) {
+        Vertex const root = sets.find(v);
+        if (root.is_ghost()) return;
+        if (!v.is_ghost()) return label[v].index == v.owned() ? new_leaders.push(v.owned()) : void();
+        Vertex const next{v.index + 1};  // most have the same link
+        if (!next.is_ghost() || label[next] != label[v] || sets.find(next) != root)
+          new_links.push({label[root], label[v]});
+      });
+  std::span<Link const> const found = links.take_to_host();
+  merge_across_ranks(round.group(), labels, {found.begin(), found.end()}, leaders.take_to_host());
+  mirror.upload();
+  exec.for_each(
+      "components::relabel", owned_in(cover), KOKKOS_LAMBDA(Owned v) {
+        if (Owned const leader = sets.leader(v); leader != v) label[v] = label[leader];
+      });
+}
+
+template <class Exec, class Graph>
+std::int64_t label_on(Round& round, Exec const& exec, Graph const& graph, Labels& labels) {
+  UnionFind const union_find(exec, graph.cover);
+  auto const sets = union_find.view();
+  Interval<Owned> const owned = owned_in(graph.cover);
+  exec.for_each(
+      "components::join", in_chunks(owned), KOKKOS_LAMBDA(Owned u) {
+        Vertex root = sets.find(u);
+        for (Vertex const v : graph.edges_from(u)) {
+          if (sets.parent(v) != root) root = sets.join(root, v);
+        }
+      });
+  if (round.mode() == Mode::live) round.close();
+
+  VertexMirror const mirror(exec, labels.of);
+  auto const label = mirror.view();
+  VertexOrder const order = labels;
+  Rank const rank = round.group().rank();
+  exec.for_each(
+      "components::elect", owned, KOKKOS_LAMBDA(Owned v) {
+        sets.propose(v, [&](Owned a, Owned b) { return order.precedes({a, rank}, {b, rank}); });
+      });
+  exec.for_each(
+      "components::label", owned, KOKKOS_LAMBDA(Owned v) {
+        label[v] = {sets.leader(v), rank};
+      });
+  if (round.group().size() > 1) link_ranks(round, exec, sets, labels, mirror);
+  mirror.download();
+  return exec.template reduce<std::int64_t>(
+      "components::count", owned, KOKKOS_LAMBDA(Owned v, std::int64_t & count) {
+        if (label[v] == VertexId{v, rank} && graph.includes(v)) ++count;
+      });
+}
+
 }  // namespace
 
-void label_components(Round& round, Labels& labels) {
-  UnionFind const sets(round.cover());
-  if (round.mode() == Mode::live) {
-    round.for_each_edge("components::join",
-                        [&](Worker, Owned u, Neighbours targets) { sets.join(u, targets); });
-    round.close();
-  } else {
-    round.for_rows("components::join",
-                   [&](Worker, Rows& rows, Owned u) { sets.join(u, rows.row(u, Side::out)); });
-  }
-
-  // A set's leader is its first owned vertex. Its root is owned and comes before its other members.
-  PerVertex<VertexId> leader(round.cover());
-  for (Owned const v : round.owned()) {
-    Vertex const root = sets.find(v);
-    if (root == v || labels.precedes(round.id(v), leader[root])) leader[root] = round.id(v);
-  }
+std::int64_t label_components(Round& round, Labels& labels) {
   labels.of.grow(round.cover());
-  std::vector<Owned> leaders;
-  for (Owned const v : round.owned()) {
-    labels.of[v] = leader[sets.find(v)];
-    if (labels.of[v].index == v) leaders.push_back(v);
-  }
-  if (round.group().size() == 1) return;
-
-  round.halo().fill_ghosts(labels.of);
-  std::vector<Link> links;
-  for (Vertex v{-round.cover().ghosts}; v.is_ghost(); ++v.index) {
-    Vertex const root = sets.find(v);
-    if (root.is_ghost()) continue;
-    Link const link{leader[root], labels.of[v]};
-    if (links.empty() || links.back() != link) links.push_back(link);
-  }
-  merge_across_ranks(round.group(), labels, std::move(links), leaders);
-  for (Owned const v : round.owned()) labels.of[v] = labels.of[leader[sets.find(v)].index];
+  return round.group().sum(with_graph(
+      round, [&](auto const& exec, auto const& graph) { return label_on(round, exec, graph, labels); }));
 }
 
 }  // namespace freshet

@@ -1,6 +1,8 @@
 #include "kernels/paths/repair.hpp"
 
 #include "base/prefetch.hpp"
+#include "kernels/exec/worklist.hpp"
+#include "kernels/graph/readers.hpp"
 
 namespace freshet {
 namespace {
@@ -48,7 +50,7 @@ void Repair::announce(Round& round, Owned v, Concerns const& concerns, Inherit c
   round.halo().for_each_mirror(v, [&](Halo::Mirror mirror) {
     mail_->post(mirror.rank, {mirror.ghost, kNoHeir, now});
   });
-  Neighbours const ahead = trees_.ahead(round.rows(), v);
+  Neighbours const ahead = trees_.ahead(round.readers().exact(kLead), v);
   work_ += static_cast<double>(ahead.size()) + kRowOverhead;
   for (Vertex const next : ahead) {
     if (!concerns(next)) continue;
@@ -133,8 +135,11 @@ void Repair::admit_new_vertices(Round& round) {
     std::size_t ghosts;
     Growth operator+(Growth const& other) const { return {arcs + other.arcs, ghosts + other.ghosts}; }
   } mine{0, ghosts.size()};
-  for (LoggedHalf const& half : round.changes())
-    mine.arcs += half.side != Side::out ? 0 : half.inserted ? 1 : -1;
+  mine.arcs =
+      Executor(round.team())
+          .reduce<double>("repair::arcs", list_of(round.changes()), [](LoggedHalf const& half, double& arcs) {
+            arcs += half.side != Side::out ? 0 : half.inserted ? 1 : -1;
+          });
   Growth const all = round.group().sum(mine);
   trees_.arcs += all.arcs;
   if (all.ghosts == 0) return;
@@ -154,26 +159,30 @@ void Repair::sort_changes(Round& round) {
     if (labels_ != nullptr) return &labels_->of[v];
     return &trees_.depth[v];
   };
-  inserted_.clear();
-  for (std::size_t i = 0; i < changes.size(); ++i) {
+  Executor const exec(round.team());
+  Worklist<LoggedHalf> relevant(exec);
+  exec.for_each("repair::sort_changes", indices(changes.size()), [&](std::size_t i) {
     if (i + kAhead < changes.size()) {
       LoggedHalf const& soon = changes[i + kAhead];
       prefetch_line(soon.inserted ? state_of(soon.row) : &trees_.parent[soon.row]);
       prefetch_line(state_of(soon.neighbour));
     }
     LoggedHalf const& half = changes[i];
-    if (!any_side && half.side == trees_.onward()) continue;
+    if (!any_side && half.side == trees_.onward()) return;
     if (!half.inserted) {
-      if (trees_.parent[half.row] == half.neighbour) queue_.push_back(half.row);
+      if (trees_.parent[half.row] == half.neighbour) relevant.push(half);
     } else if (labels_ == nullptr || labels_->of[half.row] != labels_->of[half.neighbour]) {
-      if (improves(place(half.neighbour), place(half.row))) inserted_.push_back(half);
+      if (improves(place(half.neighbour), place(half.row))) relevant.push(half);
     }
-  }
+  });
+  inserted_.clear();
+  for (LoggedHalf const& half : relevant.take_to_host())
+    half.inserted ? inserted_.push_back(half) : queue_.push_back(half.row);
 }
 
 bool Repair::adopt(Round& round, Owned v) {
   Place const mine = place(v);
-  Neighbours const behind = trees_.behind(round.rows(), v);
+  Neighbours const behind = trees_.behind(round.readers().exact(kLead), v);
   work_ += static_cast<double>(behind.size()) + kRowOverhead;
   auto const found = std::ranges::find_if(
       behind, [&](Vertex u) { return trees_.depth[u] < mine.depth && place(u).label == mine.label; });
@@ -184,7 +193,7 @@ bool Repair::adopt(Round& round, Owned v) {
 void Repair::find_place(Round& round, Owned v, bool may_be_root) {
   Place best{labels_ != nullptr ? round.id(v) : VertexId{}, may_be_root ? 0 : kUnreached};
   Vertex parent = v;
-  for (Vertex const u : trees_.behind(round.rows(), v)) {
+  for (Vertex const u : trees_.behind(round.readers().exact(kLead), v)) {
     Place const from = place(u);
     if (improves(from, best) || (from.label == best.label && from.depth < best.depth - 1)) {
       best = {from.label, from.depth + 1};
@@ -198,7 +207,8 @@ void Repair::offer_new_edges(Round& round) {
   for (LoggedHalf const& half : inserted_) {
     Place const from = place(half.neighbour);
     // The edge may have gone again within the round.
-    if (improves(from, place(half.row)) && round.rows().contains(half.row, half.side, half.neighbour)) {
+    if (improves(from, place(half.row)) &&
+        round.readers().exact(kLead).contains(half.row, half.side, half.neighbour)) {
       offer(half.row, half.neighbour, from);
     }
   }

@@ -8,6 +8,7 @@
 // round's position.
 #pragma once
 
+#include "kernels/graph/aliases.hpp"
 #include "kernels/paths/labels.hpp"
 #include "kernels/paths/tree.hpp"
 

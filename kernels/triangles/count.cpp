@@ -1,61 +1,112 @@
 // Counts from scratch. With the vertices ordered by degree, a triangle v < u < w is found once, by u's
-// owner: it marks the neighbours above v, and scans those above u.
+// owner: it intersects the neighbours above v with those above u.
 //
-// The lists that are scanned are held in a CSR, for one slice of the vertices at a time. A tracker makes
-// its slices so thin that this takes memory by vertices and not by edges.
+// The host lists those above u in a CSR, for one slice of the vertices at a time. A tracker makes its slices
+// so thin that this takes memory by vertices and not by edges. A copy is one slice.
 #include <bit>
 
+#include "kernels/graph/graphs.hpp"
 #include "kernels/triangles/counting.hpp"
+#include "kernels/triangles/intersection.hpp"
 
 namespace freshet::triangles {
 namespace {
 
+struct Slice {
+  std::uint32_t count;  // a power of two
+  std::uint32_t index = 0;
+  [[nodiscard]] constexpr bool has(Owned v) const { return (v.index & (count - 1)) == index; }
+};
+
+// Finds the triangles whose lowest vertex is v, and whose middle one is held here.
+template <class Held, class Lists>
+struct Closer {
+  Slice slice;
+  Held held;
+  Lists intersections;
+
+  KOKKOS_FUNCTION void operator()(Vertex v, Neighbours above_v) const {
+    if (above_v.size() < 2) return;
+    auto const open = intersections.open(above_v);
+    std::int64_t at_v = 0;
+    for (Vertex const u : above_v) {
+      std::int64_t const count = u.is_ghost() || !slice.has(u.owned()) ? 0 : open.meet(held[u.owned()]);
+      if (count > 0) open.credit(u, count);
+      at_v += count;
+    }
+    if (at_v > 0) open.credit(v, at_v);
+    open.close();
+  }
+};
+
+template <class Exec, class Close>
+void close_from_held(Exec const& exec, Cover cover, Close const& close) {
+  exec.for_each(
+      "triangles::count", in_chunks(owned_in(cover)), KOKKOS_LAMBDA(Owned v) { close(v, close.held[v]); });
+}
+
+template <class Exec, class Close>
+void close_from_arrivals(Round& round, Exec const& exec, std::span<SentRow const> arrivals,
+                         Close const& close) {
+  Executor const host(round.team());
+  Interval<Owned> const numbers = in_chunks(Interval<Owned>{0, std::ssize(arrivals)}, 64);
+  std::vector<Vertex> lowest(arrivals.size());
+  Csr const lists = allocate_csr(host, numbers, [&](Owned i) { return arrivals[i.index].row.size(); });
+  host.for_each("triangles::unpack", numbers, [&](Owned i) {
+    lowest[i.index] = arrivals[i.index].vertex;
+    std::ranges::copy(arrivals[i.index].row, lists.room(i).begin());
+    if (Intersections<Exec>::kNeedsOrder) std::ranges::sort(lists.room(i));
+  });
+  Mirror const lowest_mirror(exec, std::span(lowest));
+  CsrMirror const lists_mirror(exec, lists);
+  auto const vertices = lowest_mirror.view();
+  auto const above = lists_mirror.view();
+  exec.for_each(
+      "triangles::count_arrivals", numbers, KOKKOS_LAMBDA(Owned i) { close(vertices(i.index), above[i]); });
+}
+
+template <class Exec>
 class Count {
  public:
-  explicit Count(Counting& counting)
-      : counting_(counting), round_(counting.round), scratch_(round_.team().size()) {
-    scratch_.for_each([&](Scratch& scratch) { scratch.marked.grow(round_.cover()); });
-  }
+  explicit Count(Counting& counting) : counting_(counting), round_(counting.round) {}
 
-  void run() {
+  PerVertex<std::int64_t> run() && {
     round_.halo().fill_ghosts(counting_.graph.degrees());
-    PerVertex<std::uint32_t> const lengths(round_.cover());
-    round_.for_rows("triangles::measure", [&](Worker worker, Rows& rows, Owned v) {
-      lengths[v] = static_cast<std::uint32_t>(above(worker, rows, v).size());
+    for_each_adjacency(round_, "triangles::measure", owned_, [&](Worker worker, Owned v, Neighbours row) {
+      lengths_[v] = static_cast<std::uint32_t>(above(worker, v, row).size());
     });
-    slices_ = choose_slices(lengths);
-    for (slice_ = 0; slice_ < slices_; ++slice_) {
-      hold_slice(lengths);
-      round_.for_rows("triangles::count", [&](Worker worker, Rows& rows, Owned v) {
-        if (lengths[v] > 1) close_from(worker, v, above(worker, rows, v));
-      });
-      count_across_ranks(lengths);
+    for (Slice slice{choose_slices()}; slice.index < slice.count; ++slice.index) {
+      Csr const held = hold(slice);
+      CsrMirror const mirror(exec_, held);
+      Closer<decltype(mirror.view()), decltype(intersections_.view())> const close{slice, mirror.view(),
+                                                                                   intersections_.view()};
+      if (slice.count == 1) {
+        close_from_held(exec_, round_.cover(), close);
+      } else if constexpr (!Exec::kIsDevice) {
+        for_each_adjacency(round_, "triangles::count", owned_, [&](Worker worker, Owned v, Neighbours row) {
+          if (lengths_[v] > 1) close(v, above(worker, v, row));
+        });
+      }
+      counting_.exchange.run(
+          owned_.size, [&](std::size_t index) { send(owned_[index], slice); },
+          [&](std::span<SentRow const> arrivals) { close_from_arrivals(round_, exec_, arrivals, close); });
     }
+    return std::move(intersections_).counts();
   }
 
  private:
-  struct Scratch {
-    PerVertex<bool> marked;
-    std::vector<Vertex> above;
-    std::vector<Vertex> shared;
-  };
-
-  // A power of two.
-  std::uint32_t choose_slices(PerVertex<std::uint32_t> const& lengths) {
+  std::uint32_t choose_slices() {
     constexpr std::uint64_t kHeldPerVertex = 8;
     if (round_.mode() == Mode::copy) return 1;
-    std::uint64_t total = 0;
-    for (Owned const v : round_.owned()) total += lengths[v];
+    auto const total = host_.reduce<std::uint64_t>(
+        "triangles::total", owned_, [&](Owned v, std::uint64_t& part) { part += lengths_[v]; });
     auto const needed = static_cast<std::uint32_t>(1 + total / (kHeldPerVertex * round_.cover().size() + 1));
     return std::bit_ceil(round_.group().max(needed));
   }
 
-  [[nodiscard]] bool in_slice(Owned v) const { return (v.index & (slices_ - 1)) == slice_; }
-
   // Valid until the worker's next call.
-  Neighbours above(Worker worker, Rows& rows, Owned v) {
-    Neighbours const row = rows.adjacent(v);
-    std::vector<Vertex>& kept = scratch_[worker].above;
+  Neighbours above(Worker worker, Owned v, Neighbours row) {
+    std::vector<Vertex>& kept = above_[worker];
     if (kept.size() < row.size()) kept.resize(row.size());
     std::size_t count = 0;
     for (Vertex const u : row) {
@@ -65,68 +116,41 @@ class Count {
     return {kept.data(), count};
   }
 
-  void hold_slice(PerVertex<std::uint32_t> const& lengths) {
-    held_ = {Array<std::size_t>(round_.cover().owned + 1)};
-    Array<std::size_t> const& offsets = held_.offsets;
-    for (Owned const v : round_.owned())
-      offsets[v.index + 1] = offsets[v.index] + (in_slice(v) ? lengths[v] : 0);
-    held_.neighbours = Array<Vertex>(offsets[round_.cover().owned]);
-    round_.for_rows("triangles::hold", [&](Worker worker, Rows& rows, Owned v) {
-      if (in_slice(v)) std::ranges::copy(above(worker, rows, v), held_.neighbours.data() + offsets[v.index]);
-    });
+  Csr hold(Slice slice) {
+    auto const is_held = [&](Owned v) { return slice.has(v) && lengths_[v] > 0; };
+    Csr held = allocate_csr(host_, owned_, [&](Owned v) { return is_held(v) ? lengths_[v] : 0; });
+    std::vector<Owned> const vertices = host_.select("triangles::slice", owned_, is_held);
+    for_each_adjacency(round_, "triangles::hold", list_of(vertices),
+                       [&](Worker worker, Owned v, Neighbours row) {
+                         std::ranges::copy(above(worker, v, row), held.room(v).begin());
+                         if (Intersections<Exec>::kNeedsOrder) std::ranges::sort(held.room(v));
+                       });
+    return held;
   }
 
-  void count_across_ranks(PerVertex<std::uint32_t> const& lengths) {
-    constexpr std::int64_t kRowsInChunk = 64;
-    auto const pack = [&](std::size_t index) {
-      Owned const v{static_cast<std::int32_t>(index)};
-      if (lengths[v] < 2) return;
-      SentRow const sent{v, above(kLead, round_.rows(), v)};
-      for (Vertex const u : sent.row) {
-        if (in_slice(round_.id(u).index)) counting_.exchange.send(sent, u);
-      }
-    };
-    counting_.exchange.run(round_.cover().owned, pack, [&](std::span<SentRow const> arrivals) {
-      round_.team().for_chunks("triangles::count_arrivals", std::ssize(arrivals), kRowsInChunk,
-                               [&](Worker worker, std::int64_t from, std::int64_t to) {
-                                 for (auto i = from; i < to; ++i)
-                                   close_from(worker, arrivals[i].vertex, arrivals[i].row);
-                               });
-    });
-  }
-
-  // Finds the triangles whose lowest vertex is v, and whose middle one is held here.
-  void close_from(Worker worker, Vertex v, Neighbours above_v) {
-    Credits::Part& part = counting_.credits.of(worker);
-    Scratch& scratch = scratch_[worker];
-    if (scratch.shared.size() <= above_v.size()) scratch.shared.resize(above_v.size() + 1);
-    Vertex* const shared = scratch.shared.data();
-    for (Vertex const u : above_v) scratch.marked[u] = true;
-    for (Vertex const u : above_v) {
-      if (u.is_ghost() || !in_slice(u.owned())) continue;
-      std::int64_t count = 0;
-      for (Vertex const w : held_.row(u.owned()).vertices) {
-        shared[count] = w;
-        count += static_cast<std::int64_t>(scratch.marked[w]);
-      }
-      if (count == 0) continue;
-      for (Vertex const w : std::span(shared, count)) part.add(w, kWhole);
-      part.add(u, kWhole * count);
-      part.add(v, kWhole * count);
+  void send(Owned v, Slice slice) {
+    if (lengths_[v] < 2) return;
+    SentRow const sent{v, above(kLead, v, round_.rows().adjacent(v))};
+    for (Vertex const u : sent.row) {
+      if (slice.has(round_.id(u).index)) counting_.exchange.send(sent, u);
     }
-    for (Vertex const u : above_v) scratch.marked[u] = false;
   }
 
   Counting& counting_;
   Round& round_;
-  PerWorker<Scratch> scratch_;
-  std::uint32_t slices_ = 1;
-  std::uint32_t slice_ = 0;
-  Csr held_;
+  Executor host_{round_.team()};
+  Exec exec_{round_.team()};
+  Interval<Owned> owned_ = owned_in(round_.cover());
+  PerVertex<std::uint32_t> lengths_{round_.cover()};  // of the lists above
+  PerWorker<std::vector<Vertex>> above_{round_.team().size()};
+  Intersections<Exec> intersections_{round_, exec_};
 };
 
 }  // namespace
 
-void count_all(Counting& counting) { Count(counting).run(); }
+PerVertex<std::int64_t> count_all(Counting& counting) {
+  if (counting.round.mode() == Mode::copy) return Count<CopyExecutor>(counting).run();
+  return Count<Executor>(counting).run();
+}
 
 }  // namespace freshet::triangles

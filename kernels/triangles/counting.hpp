@@ -28,8 +28,8 @@ struct Counting {
   Credits credits;  // the triangles found at each vertex, until they are collected
 };
 
-// Collective. Credits every triangle to its three vertices.
-void count_all(Counting& counting);
+// Collective. The triangles at each owned vertex.
+PerVertex<std::int64_t> count_all(Counting& counting);
 
 // Credits the triangles that a round's changes made, and debits those that they broke.
 class Recount {
@@ -54,7 +54,7 @@ class Recount {
 
   void measure_rows();
   void take(std::span<SentRow const> lower_ends);
-  void close_at(Worker worker, Rows& rows, std::span<Edge const> edges);
+  void close_at(Worker worker, std::span<Edge const> edges);
 
   Counting& counting_;
   PerWorker<Scratch> scratch_;

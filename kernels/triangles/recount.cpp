@@ -7,6 +7,9 @@
 //     dx · (y · (6z - 3dz) + dy · (2dz - 3z)) / 6.
 //
 // So each changed edge adds its term wherever it is owned, in any order, however many others changed.
+#include <freshet/executor.hpp>
+
+#include "kernels/graph/readers.hpp"
 #include "kernels/triangles/counting.hpp"
 
 namespace freshet::triangles {
@@ -74,15 +77,16 @@ void Recount::take(std::span<SentRow const> lower_ends) {
   for (Edge const& edge : edges) {
     if (uppers.empty() || uppers.back() != edge.upper) uppers.push_back(edge.upper);
   }
-  counting_.round.for_rows("triangles::recount", uppers, [&](Worker worker, Rows& rows, Owned u) {
-    close_at(worker, rows,
-             {std::ranges::lower_bound(edges, u, {}, &Edge::upper),
-              std::ranges::upper_bound(edges, u, {}, &Edge::upper)});
+  Executor const exec(counting_.round.team());
+  exec.for_each("triangles::recount", in_chunks(list_of(uppers)), [&](Owned u) {
+    close_at(exec.worker(), {std::ranges::lower_bound(edges, u, {}, &Edge::upper),
+                             std::ranges::upper_bound(edges, u, {}, &Edge::upper)});
   });
 }
 
 // For edges with one upper end u. In the formula x is u-v, y is v-w and z is u-w.
-void Recount::close_at(Worker worker, Rows& rows, std::span<Edge const> edges) {
+void Recount::close_at(Worker worker, std::span<Edge const> edges) {
+  ExactRows& rows = counting_.round.readers().exact(worker);
   Scratch& scratch = scratch_[worker];
   Credits::Part& part = counting_.credits.of(worker);
   Owned const u = edges.front().upper;

@@ -3,6 +3,8 @@
 // count.cpp counts from scratch, and recount.cpp around the changes. Both read a row many times, which
 // would be invalid live. They are exact because their rows are those of one graph that does not change: a
 // copy, or the store with all changes after the tracker's position taken back.
+#include <freshet/executor.hpp>
+
 #include "kernels/triangles/counting.hpp"
 
 namespace freshet::triangles {
@@ -12,9 +14,10 @@ class Triangles final : public Analysis {
  public:
   Facts compute(Round& round) override {
     recount_.emplace(counting_.emplace(round));
-    sixths_.reset(round.cover());
-    total_ = 0;
-    count_all(*counting_);
+    sixths_ = count_all(*counting_);
+    total_ = Executor(round.team())
+                 .reduce<std::int64_t>("triangles::sixths", owned_in(round.cover()),
+                                       [&](Owned v, std::int64_t& part) { part += sixths_[v] *= kWhole; });
     return collect(round);
   }
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 from feeds import notices, path
 
-MODES = pytest.mark.parametrize("mode", ["track", "live"])
+MODES = pytest.mark.parametrize("mode", ["track", "live", "copy"])
 
 
 def final(events):
@@ -23,7 +23,7 @@ def pairs(count):
     return "".join(f"{2 * v} {2 * v + 1}\n" for v in range(count))
 
 
-@MODES
+@pytest.mark.parametrize("mode", ["track", "live"])
 def test_pagerank_outlasts_a_flapping_edge(freshet, mode, ranks):
     freshet.write("graph", "a b\nb c\nc a\nb a\nc b\n")
     freshet.write("stream", "+ a c\n- a c\n" * 15_000)

@@ -41,6 +41,7 @@ def every_analysis(vertex):
         f"bfs:source={vertex},mode=live,as=bfs-live", "pagerank:mode=live,witness=true,as=pagerank-live",
         "katz:mode=live,witness=true,as=katz-live", "triangles:mode=copy,witness=true,as=triangles-copy",
         "communities:mode=copy,witness=true,gather=0,as=communities-copy",
+        "pagerank:mode=copy,witness=true,as=pagerank-copy", "components:mode=copy,as=components-copy",
     ]
     return ["--threads", 1, "--keep-rounds", *(word for analysis in analyses for word in ("-a", analysis))]
 

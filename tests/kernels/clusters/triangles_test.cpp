@@ -90,5 +90,18 @@ TEST(Triangles, SurviveFallingOffTheLog) {
   if (played) EXPECT_FALSE(played->all<TroubleEvent>().empty());
 }
 
+TEST(Trackers, WorkersShareALargeRound) {
+  for (bool const directed : {false, true}) {
+    auto const played = play_checked({churn(1, 20'000, 90'000, 0),
+                                      churn(2, 20'000, 5000, 0.3),
+                                      {.directed = directed,
+                                       .batch = 5000,
+                                       .sync = true,
+                                       .analyses = {"triangles", "communities", "components", "bfs:source=1"},
+                                       .threads = 3}});
+    if (played) EXPECT_FALSE(std::get<bool>(fact(played->results("communities").at(1), "fresh")));
+  }
+}
+
 }  // namespace
 }  // namespace freshet::test

@@ -8,8 +8,16 @@ namespace freshet::test {
 namespace {
 
 std::vector<std::string> all_on_copy(std::string const& keys) {
-  return {"subgraph:" + keys, "sssp:source=1," + keys, "kcore:" + keys, "betweenness:" + keys,
-          "diameter:" + keys};
+  return {"subgraph:" + keys,
+          "sssp:source=1," + keys,
+          "kcore:" + keys,
+          "betweenness:" + keys,
+          "diameter:" + keys,
+          "pagerank:mode=copy," + keys,
+          "katz:mode=copy," + keys,
+          "components:mode=copy," + keys,
+          "bfs:mode=copy,source=1," + keys,
+          "triangles:mode=copy," + keys};
 }
 
 TEST(Copy, CoversTheVerticesThatAKeyPicks) {
@@ -39,7 +47,7 @@ TEST(Copy, CoversTheVerticesThatAKeyPicks) {
 TEST(Copy, ServesGraphsWithFewerVerticesThanRanks) {
   for (char const* graph : {"# empty", "1 1", "1 2"}) {
     auto const played = play_checked({.graph = graph, .options = {.analyses = all_on_copy("witness=true")}});
-    if (played) EXPECT_EQ(played->report.right, 5U) << graph;
+    if (played) EXPECT_EQ(played->report.right, 10U) << graph;
   }
 }
 
@@ -69,11 +77,14 @@ TEST(Copy, ResultsAreValidAmidChanges) {
 
 TEST(Copy, WorkersShareALargeGraph) {
   for (bool const directed : {false, true}) {
-    auto const played = play_checked({.graph = churn(7, 3000, 20'000, 0, true),
-                                      .options = {.directed = directed,
-                                                  .graph_columns = "op,src,dst,weight",
-                                                  .analyses = {"subgraph", "sssp:source=1", "kcore"},
-                                                  .threads = 2}});
+    auto const played =
+        play_checked({.graph = churn(7, 12'000, 30'000, 0, true),
+                      .options = {.directed = directed,
+                                  .graph_columns = "op,src,dst,weight",
+                                  .analyses = {"subgraph", "sssp:source=1", "kcore", "pagerank:mode=copy",
+                                               "katz:mode=copy", "components:mode=copy",
+                                               "bfs:mode=copy,source=1", "triangles:mode=copy"},
+                                  .threads = 2}});
     if (played) EXPECT_GT(played->rows.at("sssp").size(), 2000U);
   }
 }
@@ -83,6 +94,46 @@ TEST(Copy, LiveModeIsRefusedWithTheReason) {
     EXPECT_THAT([&] { plan_analysis(kind + ":mode=live", built_in_kinds(), {}); },
                 testing::ThrowsMessage<UsageError>(testing::HasSubstr("would be invalid")));
   }
+}
+
+TEST(Copy, AnalysesOfAPartKnowNothingOfTheRest) {
+  for (bool const directed : {false, true}) {
+    auto const played =
+        play_checked({.graph = path(9) + "3 1;20 21",
+                      .options = {.directed = directed, .analyses = all_on_copy("around=2,hops=2")}});
+    if (!played) continue;
+    for (char const* const label : {"pagerank", "katz", "components"})
+      EXPECT_EQ(played->rows.at(label).size(), 5U) << label;
+    EXPECT_EQ(final_count(*played, "components", "components"), 1);
+  }
+}
+
+TEST(Copy, FollowsAWindowAcrossAResume) {
+  Scratch const scratch;
+  std::string flows;
+  for (int time = 0; time < 600; ++time)
+    flows +=
+        std::to_string(time % 7) + ' ' + std::to_string(time * time % 23) + ' ' + std::to_string(time) + '\n';
+  RunOptions options{.streams = {scratch.write("flows", flows)},
+                     .columns = "src,dst,time",
+                     .window = 40,
+                     .batch = 100,
+                     .sync = true,
+                     .analyses = all_on_copy("witness=true"),
+                     .checkpoint = scratch.path("saved"),
+                     .resume = true};
+  for (std::uint64_t const limit : {250, 600}) {
+    options.limit = limit;
+    if (auto const played = play_checked({.options = options}))
+      EXPECT_GT(played->summary.counts.expired, limit / 4);
+  }
+}
+
+TEST(Copy, KatzThatDivergesIsAnError) {
+  auto const played = play(
+      {.graph = "1 2;2 3;3 1;3 4", .options = {.directed = true, .analyses = {"katz:mode=copy,alpha=1.5"}}});
+  if (played)
+    EXPECT_THAT(played->all<TroubleEvent>().at(0).message, testing::HasSubstr("alpha=1.5 diverges"));
 }
 
 }  // namespace

@@ -1,0 +1,73 @@
+// The passes of Jacobi's iteration, on any graph and executor. system.hpp has the equation.
+#pragma once
+
+#include "kernels/centrality/system.hpp"
+#include "kernels/graph/graphs.hpp"
+
+namespace freshet::jacobi {
+
+// What a pass may lose of b − x + α·in, as a share of x + |r|, which is at least α·in.
+inline constexpr double kPassRounding = (RowSum::kRoundings + 5) * kRoundoff;
+
+template <class Memory>
+struct Vectors {
+  Coefficients equation;
+  VertexView<double, Memory> z;
+  VertexView<double, Memory> r;
+  VertexView<std::uint32_t, Memory> degree;
+
+  KOKKOS_FUNCTION double e(Owned v) const { return equation.e(degree[v]); }
+};
+
+template <class Exec, class Graph, class V>
+void forget(Exec const& exec, Graph const& graph, V const& at) {
+  exec.for_each(
+      "jacobi::forget", owned_in(graph.cover), KOKKOS_LAMBDA(Owned v) {
+        if (graph.includes(v)) at.z[v] = at.equation.b / at.e(v);
+      });
+}
+
+template <class Exec, class Graph, class V>
+void pull(Exec const& exec, Graph const& graph, V const& at) {
+  constexpr std::int32_t kAhead = 4;
+  exec.for_each(
+      "jacobi::pull", in_chunks(owned_in(graph.cover)), KOKKOS_LAMBDA(Owned v) {
+        graph.prefetch(v, kAhead, Side::in);
+        RowSum const in = graph.sum(v, Side::in, at.z);
+        at.degree[v] = graph.directed ? graph.degree(v, Side::out) : in.terms;
+        at.r[v] = at.equation.b - at.e(v) * at.z[v] + at.equation.alpha * in.total;
+      });
+}
+
+// Only the vertices, Σr and Σx.
+template <class Exec, class Graph, class V>
+Totals sum(Exec const& exec, Graph const& graph, V const& at) {
+  return exec.template reduce<Totals>(
+      "jacobi::sum", owned_in(graph.cover), KOKKOS_LAMBDA(Owned v, Totals & part) {
+        if (graph.includes(v)) part.vertices += 1, part.r += at.r[v], part.x += at.e(v) * at.z[v];
+      });
+}
+
+// Takes `mean` from r, and scales r and z by `factor`, first.
+template <class Exec, class Graph, class V>
+Totals measure(Exec const& exec, Graph const& graph, V const& at, double mean, double factor) {
+  return exec.template reduce<Totals>(
+      "jacobi::measure", owned_in(graph.cover), KOKKOS_LAMBDA(Owned v, Totals & part) {
+        if (!graph.includes(v)) return;
+        double const r = at.r[v] = (at.r[v] - mean) * factor;
+        double const x = at.e(v) * (at.z[v] *= factor);
+        double const size = std::abs(r);
+        part = part + Totals{1, static_cast<double>(at.degree[v]),       x, r, size, r * r, x,
+                             x, size > 2 * kPassRounding * x ? 1.0 : 0.0};
+      });
+}
+
+template <class Exec, class Graph, class V>
+void step(Exec const& exec, Graph const& graph, V const& at) {
+  exec.for_each(
+      "jacobi::step", owned_in(graph.cover), KOKKOS_LAMBDA(Owned v) {
+        if (graph.includes(v)) at.z[v] = at.equation.stepped(at.z[v], at.r[v], at.degree[v]);
+      });
+}
+
+}  // namespace freshet::jacobi

@@ -1,0 +1,199 @@
+// A round's graph as a small value that a kernel's lambda captures: the live rows, the rows at a tracker's
+// position, or a copy. Their methods are those of Rows, and none is virtual. A kernel that is a template over
+// them picks one for a whole loop.
+#pragma once
+
+#include "base/compensated_sum.hpp"
+#include "kernels/exec/mirror.hpp"
+#include "kernels/graph/readers.hpp"
+
+namespace freshet {
+
+// The store, through the reader of the worker that calls.
+template <bool IsLive>
+class StoreGraph {
+ public:
+  explicit StoreGraph(Round& round)
+      : cover(round.cover()),
+        directed(round.directed()),
+        round_(&round),
+        readers_(&round.readers()),
+        exec_(round.team()) {}
+
+  KOKKOS_FUNCTION bool includes(Vertex /*v*/) const { return true; }
+  FRESHET_HOST_ONLY
+  KOKKOS_FUNCTION Neighbours row(Owned v, Side side) const { return reader().row(v, side); }
+  FRESHET_HOST_ONLY
+  KOKKOS_FUNCTION std::uint32_t degree(Owned v, Side side) const { return reader().degree(v, side); }
+  FRESHET_HOST_ONLY
+  KOKKOS_FUNCTION std::uint32_t rough_degree(Owned v, Side side) const {
+    return reader().rough_degree(v, side);
+  }
+  // Of the row that is `ahead` after that of `v`.
+  FRESHET_HOST_ONLY
+  KOKKOS_FUNCTION void prefetch(Owned v, std::int32_t ahead, Side side) const {
+    if (v.index + ahead < cover.owned) reader().prefetch({v.index + ahead}, side);
+  }
+  FRESHET_HOST_ONLY
+  KOKKOS_FUNCTION RowSum sum(Owned v, Side side, VertexView<double> const& values) const {
+    return reader().sum(v, side, values.span());
+  }
+  FRESHET_HOST_ONLY
+  KOKKOS_FUNCTION std::optional<Vertex> first_marked(Owned v, Side side,
+                                                     VertexView<bool> const& marked) const {
+    return reader().first_marked(v, side, marked.span());
+  }
+  // Over all vertices, every edge at least once. A live edge is decided here, once, and joins the witness.
+  FRESHET_HOST_ONLY
+  KOKKOS_FUNCTION Neighbours edges_from(Owned u) const {
+    return IsLive ? readers_->decide(exec_.worker(), u) : row(u, Side::out);
+  }
+  // Whether the owner of its neighbour `v` knows of `u`. If not, their edge came after `first`, and may be
+  // left out.
+  FRESHET_HOST_ONLY
+  KOKKOS_FUNCTION bool is_known_across(Owned u, Vertex v) const {
+    return !IsLive || !v.is_ghost() ||
+           readers_->aliases(exec_.worker()).at(*round_, u, round_->id(v).owner).has_value();
+  }
+  [[nodiscard]] Neighbours adjacent(Owned v) const {
+    return directed ? reader().adjacent(v) : row(v, Side::out);
+  }
+
+  Cover cover;
+  bool directed;
+
+ private:
+  [[nodiscard]] std::conditional_t<IsLive, LiveRows, ExactRows>& reader() const {
+    if constexpr (IsLive) {
+      return readers_->live(exec_.worker());
+    } else {
+      return readers_->exact(exec_.worker());
+    }
+  }
+
+  Round* round_;
+  Readers* readers_;
+  Executor exec_;
+};
+
+using LiveGraph = StoreGraph<true>;
+using ExactGraph = StoreGraph<false>;
+
+// A Csr's rows, without their weights.
+template <class Memory>
+struct CsrView {
+  View<std::size_t, Memory> offsets;
+  View<Vertex, Memory> neighbours;
+
+  KOKKOS_FUNCTION Neighbours operator[](Owned v) const {
+    return {neighbours.data() + offsets(v.index), neighbours.data() + offsets(v.index + 1)};
+  }
+};
+
+template <class Exec>
+class CsrMirror {
+ public:
+  CsrMirror(Exec const& exec, Csr const& csr)
+      : offsets_(exec, csr.offsets.all()), neighbours_(exec, csr.neighbours.all()) {}
+  [[nodiscard]] CsrView<typename Exec::Memory> view() const { return {offsets_.view(), neighbours_.view()}; }
+
+ private:
+  Mirror<std::size_t, Exec> offsets_;
+  Mirror<Vertex, Exec> neighbours_;
+};
+
+// A copy, in the host's memory or a device's.
+template <class Memory>
+struct CsrGraph {
+  Cover cover;
+  bool directed;
+  VertexView<bool, Memory> picked;
+  CsrView<Memory> out;
+  CsrView<Memory> in;
+
+  KOKKOS_FUNCTION bool includes(Vertex v) const { return picked[v]; }
+  KOKKOS_FUNCTION Neighbours row(Owned v, Side side) const { return side == Side::out ? out[v] : in[v]; }
+  KOKKOS_FUNCTION std::uint32_t degree(Owned v, Side side) const {
+    return static_cast<std::uint32_t>(row(v, side).size());
+  }
+  KOKKOS_FUNCTION std::uint32_t rough_degree(Owned v, Side side) const { return degree(v, side); }
+  KOKKOS_FUNCTION void prefetch(Owned /*v*/, std::int32_t /*ahead*/, Side /*side*/) const {}
+  KOKKOS_FUNCTION RowSum sum(Owned v, Side side, VertexView<double, Memory> const& values) const {
+    constexpr std::size_t kBlock = RowSum::kRoundings - 4;  // terms that are added up plainly
+    Neighbours const terms = row(v, side);
+    CompensatedSum total;
+    for (std::size_t from = 0; from < terms.size(); from += kBlock) {
+      double block = 0;
+      for (std::size_t at = from; at < from + kBlock && at < terms.size(); ++at) block += values[terms[at]];
+      total += block;
+    }
+    return {total.value(), degree(v, side)};
+  }
+  KOKKOS_FUNCTION std::optional<Vertex> first_marked(Owned v, Side side,
+                                                     VertexView<bool, Memory> const& marked) const {
+    for (Vertex const u : row(v, side)) {
+      if (marked[u]) return u;
+    }
+    return {};
+  }
+  KOKKOS_FUNCTION Neighbours edges_from(Owned u) const { return out[u]; }
+  KOKKOS_FUNCTION bool is_known_across(Owned /*u*/, Vertex /*v*/) const { return true; }
+};
+
+template <class Exec>
+class CopyMirror {
+ public:
+  CopyMirror(Exec const& exec, Copy const& copy)
+      : directed_(copy.directed),
+        picked_(exec, copy.picked),
+        out_(exec, copy.sides[0]),
+        in_(exec, copy.sides[1]) {}
+
+  [[nodiscard]] CsrGraph<typename Exec::Memory> graph() const {
+    return {picked_.view().cover, directed_, picked_.view(), out_.view(), (directed_ ? in_ : out_).view()};
+  }
+
+ private:
+  bool directed_;
+  VertexMirror<bool, Exec> picked_;
+  CsrMirror<Exec> out_;
+  CsrMirror<Exec> in_;
+};
+
+// Calls `kernel(exec, graph)` with the round's graph. A copy goes to where `OnCopy` runs.
+template <class OnCopy = CopyExecutor, class Kernel>
+auto with_graph(Round& round, Kernel const& kernel) {
+  Executor const host(round.team());
+  if (round.mode() == Mode::live) return kernel(host, LiveGraph(round));
+  if (round.mode() == Mode::track) return kernel(host, ExactGraph(round));
+  OnCopy const exec(round.team());
+  return kernel(exec, CopyMirror(exec, round.copy()).graph());
+}
+
+// On the host, in a graph that stands still: calls `visit(worker, v, neighbours)`, with direction ignored.
+template <class Range, class Visit>
+void for_each_adjacency(Round& round, char const* label, Range const& vertices, Visit const& visit) {
+  Executor const exec(round.team());
+  ExactGraph const exact(round);
+  bool const is_copy = round.mode() == Mode::copy;
+  exec.for_each(label, in_chunks(vertices), [&](Owned v) {
+    Worker const worker = exec.worker();
+    if (!is_copy) return visit(worker, v, exact.adjacent(v));
+    CopiedRows& rows = round.readers().copied(worker);
+    visit(worker, v, exact.directed ? rows.adjacent(v) : rows.row(v, Side::out));
+  });
+}
+
+// Room for rows of these lengths, one for each of `rows`. `length` may be called twice.
+template <class Length>
+Csr allocate_csr(Executor const& exec, Interval<Owned> rows, Length const& length) {
+  Csr csr{Array<std::size_t>(rows.size + 1)};
+  csr.neighbours = Array<Vertex>(
+      exec.scan<std::size_t>("csr::offsets", rows, [&](Owned v, std::size_t& end, bool is_final) {
+        end += length(v);
+        if (is_final) csr.offsets[v.index + 1] = end;
+      }));
+  return csr;
+}
+
+}  // namespace freshet

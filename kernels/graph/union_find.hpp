@@ -1,0 +1,89 @@
+// Sets of a rank's vertices and ghosts, which the workers of a kernel join at the same time.
+//
+// A root hooks under one that appeared earlier, and a ghost under any owned vertex, so there are no cycles.
+// Every value that a racing worker reads is some ancestor.
+#pragma once
+
+#include "kernels/exec/mirror.hpp"
+
+namespace freshet {
+
+template <class Memory, class Atomics>
+struct UnionFindView {
+  VertexView<std::int32_t, Memory> parents;
+  VertexView<std::int32_t, Memory> leaders;  // at the roots
+  Atomics atomics;
+
+  KOKKOS_FUNCTION Vertex parent(Vertex v) const { return {atomics.load(parents[v])}; }
+
+  KOKKOS_FUNCTION Vertex find(Vertex v) const {
+    for (Vertex above = parent(v); above != v; above = parent(v)) {
+      Vertex const further = parent(above);
+      if (further != above) atomics.store(parents[v], further.index);
+      v = further;
+    }
+    return v;
+  }
+
+  // Returns what was then the root of both.
+  KOKKOS_FUNCTION Vertex join(Vertex a, Vertex b) const {
+    for (;;) {
+      a = find(a);
+      b = find(b);
+      bool const a_wins = static_cast<std::uint32_t>(a.index) <= static_cast<std::uint32_t>(b.index);
+      Vertex const root = a_wins ? a : b;
+      Vertex const other = a_wins ? b : a;
+      if (a == b || atomics.replace(parents[other], other.index, root.index)) return root;
+    }
+  }
+
+  // After all joins: makes `v` its set's leader if `beats(v, leader)`. A set starts with its root.
+  template <class Beats>
+  KOKKOS_FUNCTION void propose(Owned v, Beats const& beats) const {
+    std::int32_t& place = leaders[find(v)];
+    for (Owned held{atomics.load(place)}; beats(v, held); held = {atomics.load(place)}) {
+      if (atomics.replace(place, held.index, v.index)) return;
+    }
+  }
+  // After all proposals, for a set that has an owned vertex.
+  KOKKOS_FUNCTION Owned leader(Vertex v) const { return {leaders[find(v)]}; }
+};
+
+template <class Exec>
+class UnionFind {
+ public:
+  UnionFind(Exec const& exec, Cover cover)
+      : exec_(exec),
+        parents_(cover),
+        leaders_({cover.owned, 0}),
+        parents_mirror_(exec, parents_),
+        leaders_mirror_(exec, leaders_) {
+    separate();
+  }
+
+  [[nodiscard]] auto view() const {
+    auto const atomics = exec_.atomics(in_chunks(vertices_in(parents_.cover())));
+    return UnionFindView<typename Exec::Memory, decltype(atomics)>{parents_mirror_.view(),
+                                                                   leaders_mirror_.view(), atomics};
+  }
+
+  // Puts each vertex in a set of its own.
+  void separate() const {
+    auto const parents = parents_mirror_.view();
+    auto const leaders = leaders_mirror_.view();
+    exec_.for_each(
+        "union_find::separate", vertices_in(parents.cover), KOKKOS_LAMBDA(Vertex v) {
+          parents[v] = v.index;
+          if (!v.is_ghost()) leaders[v] = v.index;
+        });
+  }
+
+ private:
+  Exec exec_;
+  PerVertex<std::int32_t> parents_;
+  PerVertex<std::int32_t> leaders_;
+  VertexMirror<std::int32_t, Exec> parents_mirror_;
+  VertexMirror<std::int32_t, Exec> leaders_mirror_;
+};
+
+}  // namespace freshet
