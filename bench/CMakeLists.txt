@@ -14,6 +14,7 @@ pkg_check_modules(igraph REQUIRED IMPORTED_TARGET igraph)
 freshet_peer(graphblas ${GRAPHBLAS_LIBRARY})
 freshet_peer(igraph PkgConfig::igraph)
 freshet_peer(machine)
+freshet_peer(mpi freshet_comm MPI::MPI_CXX)
 
 set(FRESHET_NETWORKIT "" CACHE PATH "The site-packages folder that holds NetworKit's headers and library")
 if(FRESHET_NETWORKIT)

@@ -47,8 +47,7 @@ class Harness:
 
     def run(self, *options: object, ranks: int = 1, threads: int = 1) -> Run:
         """Events go to a file, and one rank runs without mpirun, so that no reader competes for a core."""
-        launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks] if ranks > 1 else []
-        command = [*launcher, self.build / "freshet", "run", "--json", "--threads", threads, *options]
+        command = [*launcher(ranks), self.build / "freshet", "run", "--json", "--threads", threads, *options]
         with (self.scratch / "events.jsonl").open("w+") as events:
             subprocess.run([str(word) for word in command], check=True, stdout=events, timeout=TIMEOUT)
             events.seek(0)
@@ -60,8 +59,9 @@ class Harness:
     def has_peer(self, name: str) -> bool:
         return (self.build / "bench" / f"{name}_peer").exists()
 
-    def peer(self, name: str, *arguments: object) -> Event:
-        return dict(json.loads(output_of([self.build / "bench" / f"{name}_peer", *arguments])))
+    def peer(self, name: str, *arguments: object, ranks: int = 1) -> Event:
+        program = self.build / "bench" / f"{name}_peer"
+        return dict(json.loads(output_of([*launcher(ranks), program, *arguments])))
 
     def rmat(self, scale: int) -> tuple[Path, Path]:
         """The text files of a graph and of its stream."""
@@ -83,6 +83,10 @@ class Harness:
         self.run(*options, "-a", "degree:every=1d", "--out", out, ranks=2)
         with (out / "degree.csv").open() as file:
             return sum(int(row["vertex"]) * int(row["degree"]) ** 2 for row in csv.DictReader(file)) % 2**64
+
+
+def launcher(ranks: int) -> list[object]:
+    return ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks] if ranks > 1 else []
 
 
 def output_of(command: list[object]) -> str:

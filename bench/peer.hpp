@@ -63,7 +63,8 @@ std::vector<double> timed(int trials, Work const& work) {
 
 // The whole of a peer's main().
 inline int run_peer(int argc, char** argv, Json (*measure)(Arguments const&)) try {
-  std::puts(measure({argv + 1, argv + argc}).dump().c_str());
+  if (Json const figures = measure({argv + 1, argv + argc}); !figures.is_null())
+    std::puts(figures.dump().c_str());
   return 0;
 } catch (std::exception const& error) {
   std::fprintf(stderr, "%s: %s\n", argv[0], error.what());

@@ -208,6 +208,14 @@ def alerts(bench: Harness, table: Table) -> None:
     table.add("Then 99% of alerts at 130,000 changes/s come within", "ms", latencies, at_most=5)
 
 
+def collectives(bench: Harness, table: Table) -> None:
+    for ranks in (2, 4):
+        for name, seconds in bench.peer("mpi", ranks=ranks).items():
+            ours = table.add(f"A short {name} on {ranks} ranks", "µs", [1e6 * one for one in seconds["ours"]])
+            theirs = table.add("  in MPI's collectives", "µs", [1e6 * one for one in seconds["theirs"]])
+            table.ratio("faster", theirs, ours, at_least=1.2)
+
+
 def machine(bench: Harness, table: Table) -> None:
     memory = bench.peer("machine")
     for order in ("random", "in_order"):
@@ -218,4 +226,5 @@ def machine(bench: Harness, table: Table) -> None:
 SECTIONS: dict[str, Callable[[Harness, Table], None]] = {
     "machine": machine, "peers": against_peers, "graphs": other_graphs, "names": names_and_hubs,
     "growth": growth, "igraph": against_igraph, "trackers": trackers, "alerts": alerts,
+    "collectives": collectives,
 }

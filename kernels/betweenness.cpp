@@ -151,7 +151,7 @@ class Betweenness final : public Analysis {
     };
     Mail<Share> shares(round.group().size());
     std::vector<Share> all(graph.size());
-    Executor(round.team()).for_each("betweenness::total", Interval<Node>{0, graph.size()}, [&](Node v) {
+    Executor(round.team()).for_each("betweenness::total", IndexRange<Node>{0, graph.size()}, [&](Node v) {
       double score = 0;
       sums.for_each([&](std::optional<Brandes> const& some) { score += some ? some->score(v) : 0; });
       all[v] = {graph.id(v).index, scale * score};

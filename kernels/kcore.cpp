@@ -29,7 +29,7 @@ struct Loss {
 
 // The rows of a directed copy, with u→v and v→u as one edge.
 Csr ignore_direction(Round& round) {
-  Interval<Owned> const owned = owned_in(round.cover());
+  IndexRange<Owned> const owned = owned_in(round.cover());
   PerVertex<std::size_t> const lengths({round.cover().owned, 0});
   for_each_adjacency(round, "kcore::measure", owned,
                      [&](Worker, Owned v, Neighbours row) { lengths[v] = row.size(); });
@@ -53,7 +53,7 @@ class Peeling {
     start();
     while (start_level()) {
       do {
-        for (List<Owned> falling{}; (falling = falling_.take()).size > 0;) remove(in_chunks(falling, 64));
+        for (ItemList<Owned> falling{}; (falling = falling_.take()).size > 0;) remove(in_chunks(falling, 64));
       } while (exchange_losses());
     }
     core_.download();
@@ -74,11 +74,11 @@ class Peeling {
 
   // Collective. Goes to the least degree that is left, if any is.
   bool start_level() {
+    ItemList<Owned> const stood = standing_.take();
     auto const left = left_.view();
     auto const core = core_.view();
     auto const standing = standing_.sink();
     auto const falling = falling_.sink();
-    List<Owned> const stood = standing_.take();
     LeastDegree const least = exec_.reduce<LeastDegree>(
         "kcore::level", stood, KOKKOS_LAMBDA(Owned v, LeastDegree & part) {
           if (core[v] == kStanding) part = part + LeastDegree{left[v]};
@@ -92,7 +92,7 @@ class Peeling {
   }
 
   // Counts only fall, so one worker alone sees a vertex come down to the level, or a ghost's first loss.
-  void remove(List<Owned> vertices) {
+  void remove(ItemList<Owned> vertices) {
     auto const rows = rows_.view();
     auto const left = left_.view();
     auto const core = core_.view();

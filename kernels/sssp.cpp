@@ -114,7 +114,7 @@ class DeltaStepping {
 
   // Workers race only to lower distances. Of the offers that won, one still stands, and names the parent.
   void relax(std::vector<Waiting> const& bucket) {
-    List<Waiting> const waiting = in_chunks(list_of(bucket), 64);
+    ItemList<Waiting> const waiting = in_chunks(list_of(bucket), 64);
     HostAtomics const atomics = exec_.atomics(waiting);
     exec_.for_each("sssp::relax", waiting, [&](Waiting const& from) {
       if (atomics.load(tree_.distance[from.vertex]) < from.distance) return;

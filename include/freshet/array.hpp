@@ -10,6 +10,9 @@
 
 namespace freshet {
 
+template <class T>
+struct HostView;  // executor.hpp has it
+
 // Starts as zero bytes.
 template <class T>
 class Array {
@@ -22,6 +25,7 @@ class Array {
   T& operator[](std::size_t at) const { return data()[at]; }
   [[nodiscard]] std::size_t size() const { return pages_.bytes() / sizeof(T); }
   [[nodiscard]] std::span<T> all() const { return {data(), size()}; }
+  [[nodiscard]] auto view() const { return typename HostView<T>::Type(data(), size()); }
   [[nodiscard]] T* data() const { return pages_.as<T>(); }
   [[nodiscard]] std::span<T> slice(std::size_t from, std::size_t to) const {
     return {data() + from, to - from};

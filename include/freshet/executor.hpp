@@ -33,6 +33,11 @@ namespace freshet {
 template <class T, class Memory = Kokkos::HostSpace>
 using View = Kokkos::View<T*, Memory, Kokkos::MemoryUnmanaged>;
 
+template <class T>
+struct HostView {
+  using Type = View<T>;
+};
+
 // Of a value for each vertex, owned and ghost.
 template <class T, class Memory = Kokkos::HostSpace>
 struct VertexView {
@@ -54,7 +59,7 @@ VertexView<T> view_of(PerVertex<T> const& array) {
 inline constexpr std::int64_t kLightGrain = 8192;  // for a few operations an item
 
 template <class Item>
-struct Interval {
+struct IndexRange {
   std::int64_t from;
   std::int64_t size;
   std::int64_t grain = kLightGrain;
@@ -63,13 +68,13 @@ struct Interval {
     if constexpr (std::is_integral_v<Item>) {
       return static_cast<Item>(from + at);
     } else {
-      return {static_cast<std::int32_t>(from + at)};
+      return Item{static_cast<std::int32_t>(from + at)};
     }
   }
 };
 
 template <class Item>
-struct List {
+struct ItemList {
   Item const* items;
   std::int64_t size;
   std::int64_t grain = kLightGrain;
@@ -77,13 +82,15 @@ struct List {
   constexpr Item const& operator[](std::int64_t at) const { return items[at]; }
 };
 
-constexpr Interval<std::int64_t> indices(std::size_t count) { return {0, static_cast<std::int64_t>(count)}; }
-constexpr Interval<Owned> owned_in(Cover cover) { return {0, cover.owned}; }
-constexpr Interval<Vertex> ghosts_in(Cover cover) { return {-cover.ghosts, cover.ghosts}; }
-constexpr Interval<Vertex> vertices_in(Cover cover) { return {-cover.ghosts, cover.size()}; }
+constexpr IndexRange<std::int64_t> indices(std::size_t count) {
+  return {0, static_cast<std::int64_t>(count)};
+}
+constexpr IndexRange<Owned> owned_in(Cover cover) { return {0, cover.owned}; }
+constexpr IndexRange<Vertex> ghosts_in(Cover cover) { return {-cover.ghosts, cover.ghosts}; }
+constexpr IndexRange<Vertex> vertices_in(Cover cover) { return {-cover.ghosts, cover.size()}; }
 template <class Items>
 constexpr auto list_of(Items const& items) {
-  return List<typename Items::value_type>{items.data(), std::ssize(items)};
+  return ItemList<typename Items::value_type>{items.data(), std::ssize(items)};
 }
 
 // For heavier items. The default suits one that reads a row.
@@ -153,7 +160,7 @@ class Executor {
   // For a loop over this range.
   template <class Range>
   [[nodiscard]] HostAtomics atomics(Range const& range) const {
-    return {workers() > 1 && range.size > range.grain};
+    return HostAtomics{workers() > 1 && range.size > range.grain};
   }
 
   // Calls `body(item)`.
@@ -251,7 +258,8 @@ class Executor {
   template <class Schedule, class Range>
   [[nodiscard]] auto policy(Range const& range) const {
     std::optional<Kokkos::OpenMP>& instance = team_->spaces().host;
-    if (!instance) instance.emplace(workers());
+    omp_set_dynamic(0);  // Kokkos waits for every thread that it asks for
+    if (!instance) instance.emplace(std::min(workers(), omp_get_thread_limit()));
     return Kokkos::RangePolicy<Kokkos::OpenMP, Kokkos::Schedule<Schedule>, Kokkos::IndexType<std::int64_t>>(
         *instance, 0, range.size, Kokkos::ChunkSize(static_cast<int>(range.grain)));
   }

@@ -41,6 +41,7 @@ struct Vertex {
   [[nodiscard]] constexpr bool is_ghost() const { return index < 0; }
   [[nodiscard]] constexpr Owned owned() const;  // for one that is no ghost
   friend constexpr auto operator<=>(Vertex, Vertex) = default;
+  friend constexpr bool operator==(Vertex, Vertex) = default;  // nvcc would not derive it
 };
 
 // A vertex that has its rows on this rank.
@@ -49,6 +50,7 @@ struct Owned {
 
   constexpr operator Vertex() const { return {index}; }
   friend constexpr auto operator<=>(Owned, Owned) = default;
+  friend constexpr bool operator==(Owned, Owned) = default;
 };
 
 constexpr Owned Vertex::owned() const { return {index}; }
@@ -65,6 +67,7 @@ struct VertexId {
   Rank owner;
 
   friend constexpr auto operator<=>(VertexId, VertexId) = default;
+  friend constexpr bool operator==(VertexId, VertexId) = default;
 };
 
 // Consecutive owned vertices, for a range-based `for`.

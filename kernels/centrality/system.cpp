@@ -66,7 +66,7 @@ void System::seed(Round& round) {
   OwnedRange const fresh = grow(round.cover());
   double const guess = std::max(b, coefficients().floor());
   with_graph<Executor>(round, [&](Executor const& exec, auto const& graph) {
-    exec.for_each("jacobi::seed", Interval<Owned>{fresh.from, fresh.to - fresh.from}, [&](Owned v) {
+    exec.for_each("jacobi::seed", IndexRange<Owned>{fresh.from, fresh.to - fresh.from}, [&](Owned v) {
       degree[v] = graph.degree(v, Side::out);
       z[v] = graph.includes(v) ? guess / e(v) : 0;
     });
@@ -175,7 +175,7 @@ bool System::proves_divergence(Round& round, std::int64_t most_passes) const {
   PerVertex<double> y(round.cover());
   PerVertex<double> next(round.cover());
   if (on_copy_) on_copy_->z.download();
-  Interval<Owned> const owned = owned_in(round.cover());
+  IndexRange<Owned> const owned = owned_in(round.cover());
   Executor(round.team()).for_each("katz::clamp", owned, [&](Owned v) {
     y[v] = std::fmin(z[v], Totals::kMostX);
   });

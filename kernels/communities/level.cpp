@@ -88,7 +88,7 @@ Level::Level(Partition& partition)
 bool Level::cluster_gathered(std::uint64_t most_edges) {
   Group& group = round_.group();
   std::vector<Link> links;
-  for (Slice slice{slices_}; slice.index < slice.count; ++slice.index) {
+  for (Slice slice{slices_}; slice.index != slice.count; ++slice.index) {
     for (Link const& link : links_from(members_of(slice))) {
       if (link.edges > 0) links.push_back(link);
     }
@@ -111,7 +111,7 @@ bool Level::move_nodes() {
   double const start = partition_.modularity();
   double now = start;
   for (std::uint64_t sweep = 0; sweep < kMostSweeps; ++sweep) {
-    for (Slice slice{std::max(kFewestSlices, slices_), sweep}; slice.index < slice.count; ++slice.index) {
+    for (Slice slice{std::max(kFewestSlices, slices_), sweep}; slice.index != slice.count; ++slice.index) {
       std::vector<Owned> const members = members_of(slice);
       for_each_run(links_from(members), &Link::node, [&](auto links) { choose_home(links); });
       move_home(members);

@@ -25,7 +25,7 @@ Pieces find_pieces(Partition const& partition) {
   Round& round = partition.round();
   Pieces pieces{PerVertex<VertexId>(round.cover())};
   Executor const exec(round.team());
-  Interval<Owned> const owned = owned_in(round.cover());
+  IndexRange<Owned> const owned = owned_in(round.cover());
   UnionFind const union_find(exec, round.cover());
   auto const sets = union_find.view();
   PerWorker<std::int64_t> inside(exec.workers());

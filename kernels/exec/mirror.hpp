@@ -48,7 +48,7 @@ class Mirror {
       return host_;
     }
   }
-  [[nodiscard]] List<std::remove_const_t<T>> list() const {
+  [[nodiscard]] ItemList<std::remove_const_t<T>> list() const {
     return {view().data(), static_cast<std::int64_t>(host_.size())};
   }
 

@@ -35,9 +35,10 @@ char const* Team::back_end() { return "OpenMP"; }
 
 void Team::for_chunks(char const* label, std::int64_t count, std::int64_t grain, Kernel kernel) const {
   Executor const exec(*this);
-  exec.for_each(label, in_chunks(indices((count + grain - 1) / grain), 1), [&](std::int64_t chunk) {
-    kernel(exec.worker(), chunk * grain, std::min(count, (chunk + 1) * grain));
-  });
+  exec.for_each(
+      label, in_chunks(indices(count <= 0 ? 0 : (count - 1) / grain + 1), 1), [&](std::int64_t chunk) {
+        kernel(exec.worker(), chunk * grain, chunk * grain + std::min(grain, count - chunk * grain));
+      });
 }
 
 #else
@@ -73,6 +74,7 @@ struct ThreadOrder {
 char const* Team::back_end() { return "Serial, in OpenMP teams"; }
 
 void Team::for_chunks(char const* /*label*/, std::int64_t count, std::int64_t grain, Kernel kernel) const {
+  grain = std::min(grain, count);
   Launch launch(*this);
   std::atomic<std::int64_t> next = 0;
   auto const work = [&](Worker worker) {

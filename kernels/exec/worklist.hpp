@@ -1,7 +1,7 @@
 // Items that a kernel finds, in no order, for a later kernel or for the host.
 //
-// A kernel captures `sink()`, and pushes. `take()` hands over all that was pushed since the last take, and is
-// good until the next. At most `capacity` items may be pushed in between.
+// A kernel captures `sink()`, and pushes. `take()` hands over all that was pushed since the last take. Its
+// list, and every sink, is good until the next take. At most `capacity` items may be pushed in between.
 #pragma once
 
 #include "kernels/exec/mirror.hpp"
@@ -20,10 +20,10 @@ class Worklist {
 
   explicit Worklist(Exec const& exec, std::size_t /*capacity*/ = 0) : exec_(exec), parts_(exec.workers()) {}
 
-  [[nodiscard]] Sink sink() { return {this}; }
+  [[nodiscard]] Sink sink() { return Sink{this}; }
   void push(T const& item) { parts_[exec_.worker()].push_back(item); }
 
-  List<T> take() { return list_of(take_to_host()); }
+  ItemList<T> take() { return list_of(take_to_host()); }
   std::span<T const> take_to_host() {
     taken_.clear();
     parts_.for_each([&](std::vector<T>& part) {
@@ -57,7 +57,7 @@ class Worklist<T, DeviceExecutor> {
 
   [[nodiscard]] Sink sink() const { return {pushed_.view(), count_.view()}; }
 
-  List<T> take() {
+  ItemList<T> take() {
     count_.download();
     std::int64_t const count = std::exchange(host_count_, 0);
     count_.upload();

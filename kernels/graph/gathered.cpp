@@ -43,8 +43,9 @@ Gathered::Gathered(Round& round, Direction direction, std::int64_t limit) {
   ids_.resize(mine.size());
   exec.for_each("gathered::ids", indices(mine.size()), [&](std::int64_t i) { ids_[i] = round.id(mine[i]); });
   ids_ = group.gather_everywhere(ids_);
+  auto const is_earlier = [&](VertexId id) { return id.owner < group.rank(); };
   auto const first =
-      static_cast<Node>(std::ranges::lower_bound(ids_, group.rank(), {}, &VertexId::owner) - ids_.begin());
+      static_cast<Node>(std::partition_point(ids_.begin(), ids_.end(), is_earlier) - ids_.begin());
   PerVertex<Node> node(round.cover());
   exec.for_each("gathered::number", indices(mine.size()),
                 [&](std::int64_t i) { node[mine[i]] = first + static_cast<Node>(i); });
@@ -63,7 +64,7 @@ Gathered::Gathered(Round& round, Direction direction, std::int64_t limit) {
   offsets_ = offsets_of(exec, degrees);
   targets_.resize(offsets_.back());
   for_each_row("gathered::rows", [&](Node i, Neighbours row) {
-    std::ranges::transform(row, targets_.begin() + offsets_[i], [&](Vertex v) { return node[v]; });
+    std::transform(row.begin(), row.end(), targets_.begin() + offsets_[i], [&](Vertex v) { return node[v]; });
   });
   if (group.size() > 1) {
     offsets_ = offsets_of(exec, group.gather_everywhere(degrees));

@@ -32,7 +32,7 @@ class StoreGraph {
   // Of the row that is `ahead` after that of `v`.
   FRESHET_HOST_ONLY
   KOKKOS_FUNCTION void prefetch(Owned v, std::int32_t ahead, Side side) const {
-    if (v.index + ahead < cover.owned) reader().prefetch({v.index + ahead}, side);
+    if (v.index + ahead < cover.owned) reader().prefetch(Owned{v.index + ahead}, side);
   }
   FRESHET_HOST_ONLY
   KOKKOS_FUNCTION RowSum sum(Owned v, Side side, VertexView<double> const& values) const {
@@ -186,7 +186,7 @@ void for_each_adjacency(Round& round, char const* label, Range const& vertices, 
 
 // Room for rows of these lengths, one for each of `rows`. `length` may be called twice.
 template <class Length>
-Csr allocate_csr(Executor const& exec, Interval<Owned> rows, Length const& length) {
+Csr allocate_csr(Executor const& exec, IndexRange<Owned> rows, Length const& length) {
   Csr csr{Array<std::size_t>(rows.size + 1)};
   csr.neighbours = Array<Vertex>(
       exec.scan<std::size_t>("csr::offsets", rows, [&](Owned v, std::size_t& end, bool is_final) {

@@ -14,7 +14,7 @@ struct UnionFindView {
   VertexView<std::int32_t, Memory> leaders;  // at the roots
   Atomics atomics;
 
-  KOKKOS_FUNCTION Vertex parent(Vertex v) const { return {atomics.load(parents[v])}; }
+  KOKKOS_FUNCTION Vertex parent(Vertex v) const { return Vertex{atomics.load(parents[v])}; }
 
   KOKKOS_FUNCTION Vertex find(Vertex v) const {
     for (Vertex above = parent(v); above != v; above = parent(v)) {
@@ -41,12 +41,12 @@ struct UnionFindView {
   template <class Beats>
   KOKKOS_FUNCTION void propose(Owned v, Beats const& beats) const {
     std::int32_t& place = leaders[find(v)];
-    for (Owned held{atomics.load(place)}; beats(v, held); held = {atomics.load(place)}) {
+    for (Owned held{atomics.load(place)}; beats(v, held); held = Owned{atomics.load(place)}) {
       if (atomics.replace(place, held.index, v.index)) return;
     }
   }
   // After all proposals, for a set that has an owned vertex.
-  KOKKOS_FUNCTION Owned leader(Vertex v) const { return {leaders[find(v)]}; }
+  KOKKOS_FUNCTION Owned leader(Vertex v) const { return Owned{leaders[find(v)]}; }
 };
 
 template <class Exec>

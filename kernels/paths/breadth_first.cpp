@@ -31,7 +31,7 @@ class BreadthFirst {
   void run(std::vector<Owned> const& roots) {
     for (Owned const root : roots) arrivals_.push_back({root, root});
     take_arrivals();
-    List<Owned> frontier = next_.take();
+    ItemList<Owned> frontier = next_.take();
     double const vertices = round_.group().template sum<double>(graph_.cover.owned);
     double unseen = trees_.arcs = count_arcs(owned_in(graph_.cover));
     for (std::uint64_t size = round_.group().sum(roots.size()); size > 0; frontier = next_.take()) {
@@ -62,7 +62,7 @@ class BreadthFirst {
   // Each step reaches the vertices of `level_`, and returns a bound on their number, over all ranks.
   // Workers race for a vertex, and any winner is a right parent. A ghost's depth only says that its owner is
   // told.
-  std::uint64_t top_down(List<Owned> frontier) {
+  std::uint64_t top_down(ItemList<Owned> frontier) {
     Graph const graph = graph_;
     auto const depth = depth_.view();
     auto const parent = parent_.view();

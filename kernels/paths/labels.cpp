@@ -16,6 +16,7 @@ struct Link {
   VertexId first;
   VertexId second;
   friend constexpr auto operator<=>(Link const&, Link const&) = default;
+  friend constexpr bool operator==(Link const&, Link const&) = default;
 };
 
 template <class T>
@@ -113,7 +114,7 @@ template <class Exec, class Graph>
 std::int64_t label_on(Round& round, Exec const& exec, Graph const& graph, Labels& labels) {
   UnionFind const union_find(exec, graph.cover);
   auto const sets = union_find.view();
-  Interval<Owned> const owned = owned_in(graph.cover);
+  IndexRange<Owned> const owned = owned_in(graph.cover);
   exec.for_each(
       "components::join", in_chunks(owned), KOKKOS_LAMBDA(Owned u) {
         Vertex root = sets.find(u);

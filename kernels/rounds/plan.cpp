@@ -39,7 +39,7 @@ std::string read_label(Keys& keys, Kind const& kind) {
   constexpr std::size_t kLongestLabel = 100;
   std::string label = keys.text("as").value_or(kind.name);
   auto const allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
-  if (label.size() > kLongestLabel || !std::ranges::all_of(label, allowed)) {
+  if (label.size() > kLongestLabel || !std::all_of(label.begin(), label.end(), allowed)) {
     keys.refuse(
         fmt::format("as={} is not a label; use at most {} letters, digits, _ and -", label, kLongestLabel));
   }

@@ -49,7 +49,7 @@ template <class Exec, class Close>
 void close_from_arrivals(Round& round, Exec const& exec, std::span<SentRow const> arrivals,
                          Close const& close) {
   Executor const host(round.team());
-  Interval<Owned> const numbers = in_chunks(Interval<Owned>{0, std::ssize(arrivals)}, 64);
+  IndexRange<Owned> const numbers = in_chunks(IndexRange<Owned>{0, std::ssize(arrivals)}, 64);
   std::vector<Vertex> lowest(arrivals.size());
   Csr const lists = allocate_csr(host, numbers, [&](Owned i) { return arrivals[i.index].row.size(); });
   host.for_each("triangles::unpack", numbers, [&](Owned i) {
@@ -75,7 +75,7 @@ class Count {
     for_each_adjacency(round_, "triangles::measure", owned_, [&](Worker worker, Owned v, Neighbours row) {
       lengths_[v] = static_cast<std::uint32_t>(above(worker, v, row).size());
     });
-    for (Slice slice{choose_slices()}; slice.index < slice.count; ++slice.index) {
+    for (Slice slice{choose_slices()}; slice.index != slice.count; ++slice.index) {
       Csr const held = hold(slice);
       CsrMirror const mirror(exec_, held);
       Closer<decltype(mirror.view()), decltype(intersections_.view())> const close{slice, mirror.view(),
@@ -140,7 +140,7 @@ class Count {
   Round& round_;
   Executor host_{round_.team()};
   Exec exec_{round_.team()};
-  Interval<Owned> owned_ = owned_in(round_.cover());
+  IndexRange<Owned> owned_ = owned_in(round_.cover());
   PerVertex<std::uint32_t> lengths_{round_.cover()};  // of the lists above
   PerWorker<std::vector<Vertex>> above_{round_.team().size()};
   Intersections<Exec> intersections_{round_, exec_};

@@ -46,7 +46,7 @@ class Intersections {
     scratch_.for_each([&](Scratch& scratch) { scratch.marked.grow(round.cover()); });
   }
 
-  [[nodiscard]] Handle view() { return {this}; }
+  [[nodiscard]] Handle view() { return Handle{this}; }
   // Collective. Of the owned vertices, over all ranks.
   PerVertex<std::int64_t> counts() && { return std::move(counts_).total(); }
 
@@ -84,7 +84,7 @@ class Intersections<DeviceExecutor> {
       for (std::size_t i = 0, j = 0; i < list.size() && j < other.size();) {
         std::int32_t const mine = list[i].index;
         std::int32_t const theirs = other[j].index;
-        if (mine == theirs) credit({mine}, 1), ++count;
+        if (mine == theirs) credit(Vertex{mine}, 1), ++count;
         i += mine <= theirs ? 1 : 0;
         j += theirs <= mine ? 1 : 0;
       }

@@ -23,7 +23,7 @@ void expect_right_loops(Exec const& exec, std::int64_t size) {
   std::vector<std::int64_t> values(size);
   Mirror const mirror(exec, std::span(values));
   auto const view = mirror.view();
-  Interval<std::int64_t> const range = in_chunks(indices(size), 64);
+  IndexRange<std::int64_t> const range = in_chunks(indices(size), 64);
   Worklist<std::int64_t, Exec> odd(exec, size);
   auto const sink = odd.sink();
 
