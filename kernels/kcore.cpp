@@ -17,9 +17,12 @@ namespace {
 
 constexpr std::int32_t kStanding = std::numeric_limits<std::int32_t>::max();
 
-struct LeastDegree {
-  std::int32_t degree = kStanding;
-  constexpr LeastDegree operator+(LeastDegree other) const { return {std::min(degree, other.degree)}; }
+struct Standing {
+  std::int32_t least_degree = kStanding;
+  std::int32_t count = 0;
+  constexpr Standing operator+(Standing other) const {
+    return {std::min(least_degree, other.least_degree), count + other.count};
+  }
 };
 
 struct Loss {
@@ -70,24 +73,28 @@ class Peeling {
           left[v] = static_cast<std::int32_t>(rows[v].size());
           standing.push(v);
         });
+    listed_ = standing_.take();
   }
 
   // Collective. Goes to the least degree that is left, if any is.
   bool start_level() {
-    ItemList<Owned> const stood = standing_.take();
     auto const left = left_.view();
     auto const core = core_.view();
     auto const standing = standing_.sink();
     auto const falling = falling_.sink();
-    LeastDegree const least = exec_.reduce<LeastDegree>(
-        "kcore::level", stood, KOKKOS_LAMBDA(Owned v, LeastDegree & part) {
-          if (core[v] == kStanding) part = part + LeastDegree{left[v]};
+    auto const mine = exec_.reduce<Standing>(
+        "kcore::level", listed_, KOKKOS_LAMBDA(Owned v, Standing & part) {
+          bool const stands = core[v] == kStanding;
+          part = part + Standing{stands ? left[v] : std::int32_t{kStanding}, stands ? 1 : 0};
         });
-    std::int32_t const level = level_ = round_.group().min(least.degree);
+    std::int32_t const level = level_ = round_.group().min(mine.least_degree);
+    bool const shortens = mine.count < listed_.size / 4 * 3;
     exec_.for_each(
-        "kcore::sort_out", stood, KOKKOS_LAMBDA(Owned v) {
-          if (core[v] == kStanding) (left[v] == level ? falling : standing).push(v);
+        "kcore::sort_out", listed_, KOKKOS_LAMBDA(Owned v) {
+          if (left[v] == level && core[v] == kStanding) falling.push(v);
+          if (shortens && left[v] > level) standing.push(v);
         });
+    if (shortens) listed_ = standing_.take();
     return level != kStanding;
   }
 
@@ -146,6 +153,7 @@ class Peeling {
   PerVertex<std::int32_t> left_on_host_{cover_};
   // Neighbours not yet removed; of a ghost, minus the losses not yet sent.
   VertexMirror<std::int32_t, CopyExecutor> left_{exec_, left_on_host_};
+  ItemList<Owned> listed_{};  // those that stand, and some that have been removed
   Worklist<Owned, CopyExecutor> standing_{exec_, cover_.size()};
   Worklist<Owned, CopyExecutor> falling_{exec_, cover_.size()};  // at or below the level, and not yet removed
   Worklist<Vertex, CopyExecutor> losers_{exec_, cover_.size()};  // ghosts with losses to send

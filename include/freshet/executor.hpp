@@ -175,10 +175,11 @@ class Executor {
     launch.finish();
 #else
     team_->for_chunks(label, range.size, range.grain, [&](Worker, std::int64_t from, std::int64_t to) {
+      auto const own = [range, body](std::int64_t at) { body(range[at]); };  // a copy can stay in registers
 #if KOKKOS_VERSION < 40000
-      Kokkos::parallel_for(label, Kokkos::RangePolicy<Kokkos::Serial, std::int64_t>(from, to), visit);
+      Kokkos::parallel_for(label, Kokkos::RangePolicy<Kokkos::Serial, std::int64_t>(from, to), own);
 #else
-      for (std::int64_t at = from; at < to; ++at) visit(at);  // its Serial launches take turns
+      for (std::int64_t at = from; at < to; ++at) own(at);  // its Serial launches take turns
 #endif
     });
 #endif
@@ -199,7 +200,8 @@ class Executor {
     PerWorker<T> parts(workers());
     team_->for_chunks(label, range.size, range.grain, [&](Worker worker, std::int64_t from, std::int64_t to) {
       T part{};
-      for (std::int64_t at = from; at < to; ++at) body(range[at], part);
+      Body const own = body;
+      for (std::int64_t at = from; at < to; ++at) own(range[at], part);
       parts[worker] = parts[worker] + part;
     });
     parts.for_each([&](T const& part) { sum = sum + part; });

@@ -54,12 +54,13 @@ struct Coefficients {
   double b;
 
   [[nodiscard]] constexpr double e(std::uint32_t degree) const {
-    return is_pagerank && degree > 1 ? degree : 1;
+    return is_pagerank ? degree + std::uint32_t{degree == 0} : 1;
   }
   // No true score is below it, but a step from a huge one could land there.
   [[nodiscard]] constexpr double floor() const { return is_pagerank ? (1 - alpha) / 1024 : 1; }
   [[nodiscard]] constexpr double stepped(double z, double r, std::uint32_t degree) const {
-    return std::max(z + r / e(degree), floor() / e(degree));
+    double const next = z + r / e(degree);
+    return next * e(degree) < floor() ? floor() / e(degree) : next;
   }
 };
 

@@ -48,12 +48,12 @@ class StoreGraph {
   KOKKOS_FUNCTION Neighbours edges_from(Owned u) const {
     return IsLive ? readers_->decide(exec_.worker(), u) : row(u, Side::out);
   }
-  // Whether the owner of its neighbour `v` knows of `u`. If not, their edge came after `first`, and may be
-  // left out.
+  static constexpr bool kKnowsAliases = true;
+  // What the owner of its neighbour `v` calls `u`. If nothing, their edge came after `first`, and may be left
+  // out.
   FRESHET_HOST_ONLY
-  KOKKOS_FUNCTION bool is_known_across(Owned u, Vertex v) const {
-    return !IsLive || !v.is_ghost() ||
-           readers_->aliases(exec_.worker()).at(*round_, u, round_->id(v).owner).has_value();
+  KOKKOS_FUNCTION std::optional<Vertex> alias(Owned u, Vertex v) const {
+    return v.is_ghost() ? readers_->aliases(exec_.worker()).at(*round_, u, round_->id(v).owner) : Vertex(u);
   }
   [[nodiscard]] Neighbours adjacent(Owned v) const {
     return directed ? reader().adjacent(v) : row(v, Side::out);
@@ -137,7 +137,9 @@ struct CsrGraph {
     return {};
   }
   KOKKOS_FUNCTION Neighbours edges_from(Owned u) const { return out[u]; }
-  KOKKOS_FUNCTION bool is_known_across(Owned /*u*/, Vertex /*v*/) const { return true; }
+  // A copy knows no aliases, though each of its edges has one. The host must look it up.
+  static constexpr bool kKnowsAliases = false;
+  KOKKOS_FUNCTION std::optional<Vertex> alias(Owned u, Vertex /*v*/) const { return Vertex(u); }
 };
 
 template <class Exec>

@@ -7,6 +7,23 @@
 #include "partition/store.hpp"
 
 namespace freshet {
+namespace {
+
+constexpr std::uint32_t kPlainlySummed = (RowSum::kRoundings - 4) * kBucket;  // slots
+
+[[gnu::noinline, gnu::flatten]] simd::Sum sum_in_blocks(Row array, SlotFilter filter, double const* values) {
+  CompensatedSum total;
+  std::uint32_t terms = 0;
+  for (std::uint32_t at = 0; at < array.size(); at += kPlainlySummed) {
+    simd::Sum const block =
+        simd::Best::sum(array.slots() + at, std::min(kPlainlySummed, array.size() - at), filter, values);
+    total += block.total;
+    terms += block.terms;
+  }
+  return {total.value(), terms};
+}
+
+}  // namespace
 
 LiveRows::LiveRows(Store const& store, Probe* probe)
     : Rows(store.options.directed), store_(store), probe_(probe) {}
@@ -73,25 +90,14 @@ void LiveRows::prefetch(Owned v, Side side) {
   prefetch_line(slots + kCacheLine / sizeof(Slot));
 }
 
-RowSum LiveRows::sum(Owned v, Side side, VertexSpan<double> values) {
-  constexpr std::uint32_t kBlock = (RowSum::kRoundings - 4) * kBucket;  // slots that are added up plainly
+[[gnu::flatten]] RowSum LiveRows::sum(Owned v, Side side, VertexSpan<double> values) {
+  SlotFilter const filter(values.cover, false);
+  double const* const all = values.origin - values.cover.ghosts;
   return read(v, side, [&](Row array) {
-    auto const sum_from = [&](std::uint32_t at) {
-      return simd::Best::sum(array.slots() + at, std::min(kBlock, array.size() - at), {values.cover, false},
-                             values.origin - values.cover.ghosts);
-    };
-    if (array.size() <= kBlock) {
-      simd::Sum const sum = sum_from(0);
-      return RowSum{sum.total, sum.terms};
-    }
-    CompensatedSum total;
-    std::uint32_t terms = 0;
-    for (std::uint32_t at = 0; at < array.size(); at += kBlock) {
-      simd::Sum const block = sum_from(at);
-      total += block.total;
-      terms += block.terms;
-    }
-    return RowSum{total.value(), terms};
+    simd::Sum const sum = array.size() <= kPlainlySummed
+                              ? simd::Best::sum(array.slots(), array.size(), filter, all)
+                              : sum_in_blocks(array, filter, all);
+    return RowSum{sum.total, sum.terms};
   });
 }
 

@@ -76,17 +76,18 @@ class BreadthFirst {
         "bfs::top_down", frontier, KOKKOS_LAMBDA(Owned u, std::uint64_t & count) {
           for (int side = 0; side < sides; ++side) {
             for (Vertex const v : graph.row(u, side == 0 ? onward : opposite(onward))) {
-              if (atomics.load(depth[v]) != kUnreached || !graph.is_known_across(u, v)) continue;
-              if (!atomics.replace(depth[v], kUnreached, level)) continue;
-              parent[v] = u;
-              v.is_ghost() ? crossings.push({v, u}) : next.push(v.owned());
+              if (atomics.load(depth[v]) != kUnreached) continue;
+              std::optional<Vertex> const alias = graph.alias(u, v);
+              if (!alias || !atomics.replace(depth[v], kUnreached, level)) continue;
+              v.is_ghost() ? crossings.push({v, *alias}) : (parent[v] = u, next.push(v.owned()));
               ++count;
             }
           }
         });
     for (auto const [v, u] : crossings_.take_to_host()) {
       VertexId const id = round_.id(v);
-      mail_.post(id.owner, {id.index, aliases_.at(round_, u.owned(), id.owner).value()});
+      mail_.post(id.owner,
+                 {id.index, Graph::kKnowsAliases ? u : aliases_.at(round_, u.owned(), id.owner).value()});
     }
     std::uint64_t const all = round_.group().exchange(mail_, found);
     mail_.read([&](Visit const& visit) { arrivals_.push_back(visit); });

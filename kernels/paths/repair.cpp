@@ -135,11 +135,11 @@ void Repair::admit_new_vertices(Round& round) {
     std::size_t ghosts;
     Growth operator+(Growth const& other) const { return {arcs + other.arcs, ghosts + other.ghosts}; }
   } mine{0, ghosts.size()};
-  mine.arcs =
-      Executor(round.team())
-          .reduce<double>("repair::arcs", list_of(round.changes()), [](LoggedHalf const& half, double& arcs) {
-            arcs += half.side != Side::out ? 0 : half.inserted ? 1 : -1;
-          });
+  auto const count = [](LoggedHalf const& half, std::int64_t& arcs) {
+    arcs += int{half.side == Side::out} * (2 * int{half.inserted} - 1);
+  };
+  mine.arcs = static_cast<double>(
+      Executor(round.team()).reduce<std::int64_t>("repair::arcs", list_of(round.changes()), count));
   Growth const all = round.group().sum(mine);
   trees_.arcs += all.arcs;
   if (all.ghosts == 0) return;
