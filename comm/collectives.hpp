@@ -4,9 +4,9 @@
 // the others there. It is a recursive doubling that carries a verdict, the value to reduce, the sizes of all
 // payloads, and short payloads themselves. Longer payloads follow in one of MPI's collectives.
 //
-// The step is made by hand because that measures faster (docs/performance.md, "Collectives"): a reduction
-// takes about half the time of an MPI_Iallreduce that keeps the order of the ranks, and a short exchange a
-// third of that of MPI_Iallreduce, MPI_Ialltoall and MPI_Ialltoallv.
+// The step is made by hand because that measures faster (docs/performance.md, "Collectives"). On two ranks,
+// an MPI_Iallreduce that keeps the order of the ranks takes over 1.5 times as long, and a short exchange by
+// that, MPI_Ialltoall and MPI_Ialltoallv over 3 times.
 #pragma once
 
 #include <freshet/group.hpp>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "verify/graph.hpp"
 #include "verify/reading.hpp"
 
 namespace freshet::verify {

@@ -200,7 +200,7 @@ class Executor {
     PerWorker<T> parts(workers());
     team_->for_chunks(label, range.size, range.grain, [&](Worker worker, std::int64_t from, std::int64_t to) {
       T part{};
-      Body const own = body;
+      Body const own = body;  // NOLINT(performance-unnecessary-copy-initialization): as in for_each
       for (std::int64_t at = from; at < to; ++at) own(range[at], part);
       parts[worker] = parts[worker] + part;
     });

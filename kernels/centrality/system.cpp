@@ -21,6 +21,13 @@ struct Greatest {
 }  // namespace
 
 struct System::OnCopy {
+  OnCopy(Round const& round, System const& system)
+      : exec(round.team()),
+        copy(exec, round.copy()),
+        z(exec, system.z),
+        r(exec, system.r),
+        degree(exec, system.degree) {}
+
   CopyExecutor exec;
   CopyMirror<CopyExecutor> copy;
   VertexMirror<double, CopyExecutor> z;
@@ -83,8 +90,7 @@ void System::enter_copy(Round& round) {
   b = 1;
   z = {};
   seed(round);
-  CopyExecutor const exec(round.team());
-  on_copy_.reset(new OnCopy{exec, {exec, round.copy()}, {exec, z}, {exec, r}, {exec, degree}});
+  on_copy_ = std::make_unique<OnCopy>(round, *this);
 }
 
 void System::leave_copy() {

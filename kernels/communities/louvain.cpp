@@ -6,6 +6,7 @@
 #include <deque>
 #include <numeric>
 #include <random>
+#include <utility>
 
 #include "kernels/communities/modularity.hpp"
 

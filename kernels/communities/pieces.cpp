@@ -67,8 +67,10 @@ Pieces find_pieces(Partition const& partition) {
     std::ranges::sort(changed);
     changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
     for (Vertex const root : std::exchange(changed, {})) {
-      for (Vertex const v : std::ranges::equal_range(ghosts, root, {}, root_of))
-        offers.post(round.id(v).owner, {round.id(v).index, best[root]});
+      auto v =
+          std::partition_point(ghosts.begin(), ghosts.end(), [&](Vertex u) { return root_of(u) < root; });
+      for (; v != ghosts.end() && root_of(*v) == root; ++v)
+        offers.post(round.id(*v).owner, {round.id(*v).index, best[root]});
     }
   } while (round.group().exchange(offers) > 0);
   exec.for_each("communities::label", owned, [&](Owned v) { pieces.leaders[v] = best[root_of(v)].id; });

@@ -219,6 +219,7 @@ TEST(Magnitudes, KatzOutlastsScoresThatRiseAndFall) {
              {.directed = true, .analyses = {"katz:alpha=99.9", "katz:alpha=99.9,mode=live,as=live"}});
   if (!world().is_root()) return;
   std::vector<double> tops;
+  tops.reserve(claims.size());
   for (verify::Claim const& claim : claims) tops.push_back(std::stod(claim.rows.cells.at(0).at(1)));
   EXPECT_GT(std::ranges::max(tops), 1e15);
   EXPECT_LT(std::ranges::min(tops), 1e3);
