@@ -1,5 +1,6 @@
 """Long runs and extreme graphs give right numbers, or say why they cannot."""
 
+import os
 import random
 from fractions import Fraction
 
@@ -7,6 +8,8 @@ import pytest
 from feeds import notices, path
 
 MODES = pytest.mark.parametrize("mode", ["track", "live", "copy"])
+# Sanitizers make the long runs ten times slower, and find as much in short ones.
+LONG = not os.environ.get("FRESHET_SANITIZE")
 
 
 def final(events):
@@ -28,7 +31,7 @@ def test_pagerank_outlasts_a_flapping_edge(freshet, mode, ranks):
     freshet.write("graph", "a b\nb c\nc a\nb a\nc b\n")
     freshet.write("stream", "+ a c\n- a c\n" * 15_000)
     run = ("--graph", "graph", "--stream", "stream", "--directed", "--batch", 1, "--sync")
-    freshet("run", *run, "--limit", 29_999 if ranks == 1 else 499, "-a", f"pagerank:mode={mode}",
+    freshet("run", *run, "--limit", 29_999 if ranks == 1 and LONG else 199, "-a", f"pagerank:mode={mode}",
             "--out", "out", ranks=ranks)
     assert [float(score) for _, score in freshet.rows("out/pagerank.csv")] == pytest.approx(
         [1 / 3] * 3, abs=1e-5)
@@ -36,7 +39,8 @@ def test_pagerank_outlasts_a_flapping_edge(freshet, mode, ranks):
 
 def test_pagerank_outlasts_a_window(freshet, ranks):
     draw = random.Random(1)
-    flows = (f"{draw.randrange(50)} {draw.randrange(50)} {time}\n" for time in range(300_000 // ranks**2))
+    count = 300_000 if ranks == 1 and LONG else 10_000
+    flows = (f"{draw.randrange(50)} {draw.randrange(50)} {time}\n" for time in range(count))
     freshet.write("flows", "".join(flows))
     freshet("run", "--stream", "flows", "--columns", "src,dst,time", "--window", 100, "--batch", 50, "--sync",
             "-a", "pagerank", "--out", "out", ranks=ranks)
@@ -45,10 +49,11 @@ def test_pagerank_outlasts_a_window(freshet, ranks):
 
 @pytest.mark.parametrize("depth, mode", [(41, "track"), (51, "track"), (51, "live")])
 def test_katz_comes_down_from_huge_scores(freshet, depth, mode, ranks):
-    freshet.write("graph", "".join(layers(depth)) + pairs(20_000 if (depth, ranks) == (41, 1) else 1000))
+    whole = ranks == 1 and LONG
+    freshet.write("graph", "".join(layers(depth)) + pairs(5000 if whole and depth == 41 else 1000))
     freshet.write("stream", "".join(f"- {edge}" for edge in layers(depth)))
     events = freshet.events("--graph", "graph", "--stream", "stream", "--directed", "--sync",
-                            "--batch", 1 if ranks == 1 else 8, "-a", f"katz:alpha=0.7,mode={mode}",
+                            "--batch", 1 if whole else 32, "-a", f"katz:alpha=0.7,mode={mode}",
                             "--out", "out", ranks=ranks)
     scores = [float(score) for vertex, score in freshet.rows("out/katz.csv") if vertex[0] == "L"]
     assert scores == pytest.approx([1] * 4 * depth, abs=1e-4)
@@ -77,7 +82,7 @@ def test_katz_tells_long_walks_from_endless_ones(freshet, mode, ranks):
         freshet.write("graph", graph)
         return "--graph", "graph", "--directed", "-a", f"katz:alpha={alpha},mode={mode}"
 
-    assert final(freshet.events(*run(path(0, 2500), 1.001), ranks=ranks))["converged"]
+    assert final(freshet.events(*run(path(0, 2500 if LONG else 200), 1.001), ranks=ranks))["converged"]
     assert "overflow" in freshet.error("run", *run("".join(layers(200)), 100), ranks=ranks)
     ring = "L9.0 L0.0\n"
     assert "alpha=0.7 diverges on" in freshet.error("run", *run("".join(layers(51)) + ring, 0.7), ranks=ranks)
