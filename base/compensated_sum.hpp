@@ -26,7 +26,10 @@ class CompensatedSum {
     return CompensatedSum(*this) += other;
   }
 
-  [[nodiscard]] constexpr double value() const { return sum_ + lost_; }
+  [[nodiscard]] constexpr double value() const {
+    constexpr double kMost = std::numeric_limits<double>::max();
+    return sum_ < -kMost || sum_ > kMost ? sum_ : sum_ + lost_;
+  }
 
  private:
   double sum_ = 0;

@@ -10,6 +10,7 @@
 #include <atomic>
 #include <bit>
 
+#include "base/compensated_sum.hpp"
 #include "partition/slot.hpp"
 
 #ifdef __AVX2__
@@ -53,18 +54,21 @@ struct Portable {
   }
 
   // Adds up the neighbours' values. `values` starts at the cover's lowest vertex, and ends with a zero
-  // past its highest, which stands in for the slots that are not kept. A value goes through one addition
-  // for each bucket, and three more.
+  // past its highest, which stands in for the slots that are not kept. However long the row, a sum of
+  // values that are not negative is off by at most nine roundings.
   static Sum sum(Slot const* slots, std::uint32_t count, SlotFilter filter, double const* values) {
-    std::array<double, kBucket> totals{};
+    CompensatedSum total;
     std::uint32_t terms = 0;
-    for (std::uint32_t i = 0; i < count; ++i) {
-      Slot const place = std::min(load(slots[i]) - filter.lowest, filter.span);
-      totals[i % kBucket] += values[place >> 1];
-      terms += static_cast<std::uint32_t>(place < filter.span);
+    for (std::uint32_t from = 0; from < count; from += kBucket) {
+      double bucket = 0;
+      for (std::uint32_t i = from; i < from + kBucket; ++i) {
+        Slot const place = std::min(load(slots[i]) - filter.lowest, filter.span);
+        bucket += values[place >> 1];
+        terms += static_cast<std::uint32_t>(place < filter.span);
+      }
+      total += bucket;
     }
-    for (std::uint32_t i = 0; i < kBucket / 2; ++i) totals[i] += totals[i + kBucket / 2];
-    return {(totals[0] + totals[1]) + (totals[2] + totals[3]), terms};
+    return {total.value(), terms};
   }
 };
 
@@ -92,14 +96,19 @@ struct Avx2 {
 
   static Sum sum(Slot const* slots, std::uint32_t count, SlotFilter filter, double const* values) {
     __m256d total = _mm256_setzero_pd();
+    __m256d lost = total;  // to rounding; exact for terms that are not negative (Dekker, 1971)
     std::uint32_t terms = count;
     for (std::uint32_t i = 0; i < count; i += kBucket) {
       __m256i const place = places(load_bucket(slots + i), filter);
       terms -= std::popcount(equal(place, all(filter.span)));
       __m256i const index = _mm256_srli_epi32(place, 1);
-      total +=
+      __m256d const bucket =
           gather(values, _mm256_castsi256_si128(index)) + gather(values, _mm256_extracti128_si256(index, 1));
+      __m256d const sum = total + bucket;
+      lost += _mm256_min_pd(total, bucket) - (sum - _mm256_max_pd(total, bucket));
+      total = sum;
     }
+    total += _mm256_and_pd(lost, _mm256_cmp_pd(lost, lost, _CMP_ORD_Q));  // an infinite sum has lost nothing
     return {(total[0] + total[1]) + (total[2] + total[3]), terms};
   }
 

@@ -199,10 +199,7 @@ class Executor {
 #else
     PerWorker<T> parts(workers());
     team_->for_chunks(label, range.size, range.grain, [&](Worker worker, std::int64_t from, std::int64_t to) {
-      T part{};
-      Body const own = body;  // NOLINT(performance-unnecessary-copy-initialization): as in for_each
-      for (std::int64_t at = from; at < to; ++at) own(range[at], part);
-      parts[worker] = parts[worker] + part;
+      parts[worker] = parts[worker] + reduce_chunk<T>(range, body, from, to);
     });
     parts.for_each([&](T const& part) { sum = sum + part; });
 #endif
@@ -254,6 +251,15 @@ class Executor {
   void alone(std::int64_t count, Visit const& visit) const {
     for (std::int64_t at = 0; at < count; ++at) visit(at);
     team_->end_launch();
+  }
+
+  // With copies, and all calls inlined, the sum and the Views stay in registers.
+  template <class T, class Range, class Body>
+  // NOLINTNEXTLINE(performance-unnecessary-value-param)
+  [[gnu::flatten]] static T reduce_chunk(Range range, Body body, std::int64_t from, std::int64_t to) {
+    T part{};
+    for (std::int64_t at = from; at < to; ++at) body(range[at], part);
+    return part;
   }
 
 #ifdef FRESHET_KOKKOS_OPENMP

@@ -55,10 +55,18 @@ Totals measure(Exec const& exec, Graph const& graph, V const& at, double mean, d
       "jacobi::measure", owned_in(graph.cover), KOKKOS_LAMBDA(Owned v, Totals & part) {
         if (!graph.includes(v)) return;
         double const r = at.r[v] = (at.r[v] - mean) * factor;
-        double const x = at.e(v) * (at.z[v] *= factor);
+        if (factor != 1) at.z[v] *= factor;
+        double const x = at.e(v) * at.z[v];
         double const size = std::abs(r);
-        part = part + Totals{1, static_cast<double>(at.degree[v]),       x, r, size, r * r, x,
-                             x, size > 2 * kPassRounding * x ? 1.0 : 0.0};
+        part = part + Totals{1,
+                             static_cast<double>(at.degree[v]),
+                             x,
+                             r,
+                             size,
+                             r * r,
+                             x,
+                             x,
+                             static_cast<double>(size > 2 * kPassRounding * x)};
       });
 }
 

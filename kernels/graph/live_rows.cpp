@@ -2,28 +2,10 @@
 
 #include <array>
 
-#include "base/compensated_sum.hpp"
 #include "partition/simd.hpp"
 #include "partition/store.hpp"
 
 namespace freshet {
-namespace {
-
-constexpr std::uint32_t kPlainlySummed = (RowSum::kRoundings - 4) * kBucket;  // slots
-
-[[gnu::noinline, gnu::flatten]] simd::Sum sum_in_blocks(Row array, SlotFilter filter, double const* values) {
-  CompensatedSum total;
-  std::uint32_t terms = 0;
-  for (std::uint32_t at = 0; at < array.size(); at += kPlainlySummed) {
-    simd::Sum const block =
-        simd::Best::sum(array.slots() + at, std::min(kPlainlySummed, array.size() - at), filter, values);
-    total += block.total;
-    terms += block.terms;
-  }
-  return {total.value(), terms};
-}
-
-}  // namespace
 
 LiveRows::LiveRows(Store const& store, Probe* probe)
     : Rows(store.options.directed), store_(store), probe_(probe) {}
@@ -91,12 +73,9 @@ void LiveRows::prefetch(Owned v, Side side) {
 }
 
 [[gnu::flatten]] RowSum LiveRows::sum(Owned v, Side side, VertexSpan<double> values) {
-  SlotFilter const filter(values.cover, false);
-  double const* const all = values.origin - values.cover.ghosts;
   return read(v, side, [&](Row array) {
-    simd::Sum const sum = array.size() <= kPlainlySummed
-                              ? simd::Best::sum(array.slots(), array.size(), filter, all)
-                              : sum_in_blocks(array, filter, all);
+    auto const sum = simd::Best::sum(array.slots(), array.size(), {values.cover, false},
+                                     values.origin - values.cover.ghosts);
     return RowSum{sum.total, sum.terms};
   });
 }

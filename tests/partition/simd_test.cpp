@@ -47,8 +47,28 @@ void check_buckets() {
   }
 }
 
-TEST(Simd, Portable) { check_buckets<simd::Portable>(); }
-TEST(Simd, BestForThisBuild) { check_buckets<simd::Best>(); }
+// One large value, and very many that a plain sum would lose one by one.
+template <class Simd>
+void check_rounding() {
+  constexpr std::uint32_t kSlots = 1 << 16;
+  Pages const row(kSlots * sizeof(Slot));
+  std::fill_n(row.as<Slot>(), kSlots, slot_for({1}));
+  *row.as<Slot>() = slot_for({0});
+  std::array values{0x1p56, 1.0, 0.0};
+  auto const sum = [&] { return Simd::sum(row.as<Slot>(), kSlots, {{2, 0}, false}, values.data()).total; };
+  EXPECT_NEAR(sum(), 0x1p56 + kSlots, 9 * 0x1p56 * kRoundoff);
+  values[0] = std::numeric_limits<double>::infinity();
+  EXPECT_EQ(sum(), values[0]);
+}
+
+TEST(Simd, Portable) {
+  check_buckets<simd::Portable>();
+  check_rounding<simd::Portable>();
+}
+TEST(Simd, BestForThisBuild) {
+  check_buckets<simd::Best>();
+  check_rounding<simd::Best>();
+}
 
 }  // namespace
 }  // namespace freshet
