@@ -77,6 +77,9 @@ void add_input_options(CLI::App& app, RunOptions& options) {
       ->type_name("F");
   app.add_option("--graph-format", options.graph_format, "The same for the graph")->type_name("F");
   add_duration(app, "--window", options.window, "Edges expire this long after their time");
+  app.add_flag("--drop-isolated", options.drop_isolated, "A vertex exists only while it has an edge");
+  add_duration(app, "--tick", options.tick,
+               "When a live stream has been silent this long, move the clock on by as much");
   add_duration(app, "--max-time-jump", options.max_time_jump,
                "A time further ahead of the clock is a bad line");
   app.add_option_function<std::string>(
@@ -92,6 +95,8 @@ void add_long_run_options(CLI::App& app, RunOptions& options) {
       app.add_option("--checkpoint", options.checkpoint, "Save the graph here, at intervals and at the end")
           ->type_name("DIR");
   add_duration(app, "--checkpoint-every", options.checkpoint_every, "The interval [10m]")->needs(checkpoint);
+  app.add_flag("--journal", options.journal,
+               "Also write live changes there as they come, so that a crash loses none");
   app.add_flag("--resume", options.resume, "Go on from the checkpoint, if there is one");
   auto const read_time = [&options](std::string const& text) {
     try {
@@ -107,8 +112,11 @@ void add_long_run_options(CLI::App& app, RunOptions& options) {
   add_duration(app, "--max-time", options.max_time,
                "Then, as on SIGUSR1, save and exit 3; without --checkpoint, end with final results");
   app.add_option("--http", options.http,
-                 "Answer /status, /top, /vertex, /reach and /metrics; HOST is 127.0.0.1")
+                 "Answer /status, /top, /vertex, /reach, /alerts and /metrics; HOST is 127.0.0.1")
       ->type_name("[HOST:]PORT");
+  app.add_option("--http-token-file", options.http_token_file,
+                 "Let clients that send this file's line add and remove analyses")
+      ->type_name("FILE");
 }
 
 void add_run_options(CLI::App& app, RunCommand& command) {
@@ -135,6 +143,7 @@ void add_run_options(CLI::App& app, RunCommand& command) {
   app.add_option("--out", options.out, "Write events.jsonl and each final result here")->type_name("DIR");
   app.add_flag("--keep-rounds", options.keep_rounds, "Also write every round's result");
   app.add_flag("--json", command.json, "Print the events, in place of progress and a summary");
+  app.add_flag("--brief", options.brief, "At most ten result events a second, without the keys of round 0");
   app.add_flag("--trace", options.trace, "Report every batch");
   add_duration(app, "--output-timeout", command.output_timeout,
                "Fail if standard output stalls this long [60s]");

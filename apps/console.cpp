@@ -76,10 +76,11 @@ std::string describe(Summary const& summary, bool directed, int ranks) {
   Counts const& counts = summary.counts;
   if (summary.ingest_seconds > 0) {
     text += fmt::format(
-        "Stream   {} in {}\n         {} inserted, {} deleted, {} expired, {} repeated, {} absent, {}\n",
+        "Stream   {} in {}\n         {} inserted, {} deleted, {} expired, {} repeated, {} absent, {}{}\n",
         counted(number(summary.position), "change"), duration(summary.ingest_seconds),
         grouped(counts.inserted), grouped(counts.deleted), grouped(counts.expired), grouped(counts.repeated),
-        grouped(counts.absent), counted(counts.loops, "loop"));
+        grouped(counts.absent), counted(counts.loops, "loop"),
+        counts.ticks > 0 ? ", " + counted(counts.ticks, "tick") : "");
   }
   if (summary.bad_lines > 0) text += fmt::format("Skipped  {}\n", counted(summary.bad_lines, "bad line"));
   return text;
@@ -109,6 +110,9 @@ std::string Console::show(Event const& event) {
     now_ = std::max(now_, result->start + result->seconds);
   } else if (auto const* const alert = std::get_if<AlertEvent>(&event)) {
     return alert->initial ? "" : clear() + describe(*alert);
+  } else if (auto const* const notice = std::get_if<NoticeEvent>(&event)) {
+    std::erase_if(analyses_, [&](Followed const& analysis) { return analysis.label == notice->removed; });
+    if (!notice->added.empty()) analyses_.push_back({notice->added});
   } else if (auto const* const trouble = std::get_if<TroubleEvent>(&event)) {
     followed(trouble->analysis).failed = trouble->kind == TroubleEvent::Kind::error;
   } else if (auto const* const summary = std::get_if<Summary>(&event)) {

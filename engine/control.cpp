@@ -2,21 +2,43 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
+#include <freshet/error.hpp>
+
 namespace freshet {
+
+void Control::check_room() const {
+  if (std::ranges::all_of(slots_, &AnalysisSlot::is_taken))
+    throw UsageError(
+        fmt::format("this run can have no more than {} analyses; remove one first", slots_.size()));
+}
+
+AnalysisSlot& Control::take_slot() {
+  check_room();
+  auto const slot = std::ranges::find(slots_, false, &AnalysisSlot::is_taken);
+  slot->is_taken = true;
+  slot->number = static_cast<int>(slot - slots_.begin());
+  slot->covered = 0;
+  slot->stop = false;
+  if (cancelled_) slot->stop = true;
+  slots_used_ = std::max<std::size_t>(slots_used_, slot->number + 1);
+  return *slot;
+}
 
 void Control::start() {
   clock_.lap();
   started_ = true;
-  wake_analyses();
+  start_bell_.count_down();
 }
 
 void Control::abandon(std::string const& reason) {
-  abandoned_ = true;
   cancel(reason);
+  if (!started_) start_bell_.count_down();
 }
 
-bool Control::wait_for_start(AnalysisSlot& slot) {
-  slot.bell.wait([&] { return started_ || abandoned_; });
+bool Control::wait_for_start() const {
+  start_bell_.wait();
   return started_;
 }
 
@@ -24,7 +46,8 @@ bool Control::wait_for_analyses(Position position, double seconds) {
   auto const has_round = [&](AnalysisSlot const& slot) {
     return slot.covered.load(std::memory_order_acquire) > number(position);
   };
-  return ingest_bell_.wait([&] { return cancelled_ || std::ranges::all_of(slots_, has_round); }, seconds);
+  return ingest_bell_.wait([&] { return cancelled_ || std::ranges::all_of(slots_in_use(), has_round); },
+                           seconds);
 }
 
 void Control::pause(double seconds) {
@@ -34,8 +57,16 @@ void Control::pause(double seconds) {
 void Control::cancel(std::string const& reason) {
   if (!reason.empty() && !has_reason_.test_and_set()) reason_ = reason;
   cancelled_ = true;
-  wake_analyses();
+  for (AnalysisSlot& slot : slots_) {
+    slot.stop = true;
+    slot.ring_both();
+  }
   ingest_bell_.ring();
+}
+
+void Control::raise_durable(Position position) {
+  for (Position known = durable_; known < position && !durable_.compare_exchange_weak(known, position);) {
+  }
 }
 
 }  // namespace freshet

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <atomic>
+#include <latch>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,11 +17,19 @@ namespace freshet {
 // Past the end of any stream.
 inline constexpr Position kEndless{~std::uint64_t{0} - 1};
 
-// What ingest and one analysis know of each other.
+// What ingest and one analysis know of each other. It serves another when that one has been removed.
 struct AnalysisSlot {
   Doorbell bell;                           // rings after every batch
   Doorbell end_bell;                       // only when the stream may be over
   std::atomic<std::uint64_t> covered = 0;  // 1 + the `first` of its last round, or 0
+  std::atomic<bool> stop = false;          // it is being removed, or the run is cancelled
+  bool is_taken = false;
+  int number = 0;  // a tracker's among the log's readers
+
+  void ring_both() {
+    bell.ring();
+    end_bell.ring();
+  }
 };
 
 class Control {
@@ -28,22 +38,24 @@ class Control {
   Control(std::atomic<bool> const* stop, std::optional<double> max_time, std::size_t slots)
       : stop_(stop), max_time_(max_time), slots_(slots) {}
 
-  // Before the threads start, once for each slot.
-  AnalysisSlot& take_slot() { return slots_.at(slots_taken_++); }
-  // Lets them work, once every rank has them all.
+  // From ingest's thread. Both throw UsageError if there is no slot left.
+  void check_room() const;
+  AnalysisSlot& take_slot();
+  // Lets the threads work, once every rank has them all.
   void start();
   // When ingest has failed on every rank: cancels, and sends home the threads that have not started.
   void abandon(std::string const& reason);
 
+  [[nodiscard]] bool has_started() const { return started_; }
   // Seconds since the stream started.
   [[nodiscard]] double now() const { return clock_.seconds(); }
 
   // ---- From ingest.
 
-  void wake_analyses() {
-    for (AnalysisSlot& slot : slots_) slot.bell.ring();
-    if (!end() && !cancelled_) return;
-    for (AnalysisSlot& slot : slots_) slot.end_bell.ring();
+  // The latest store has a batch that ends there.
+  void set_finished(Position position) {
+    finished_.store(position, std::memory_order_release);
+    wake_analyses();
   }
   // Says, as early as it is known, where the stream ends.
   void set_end(Position end) {
@@ -61,7 +73,8 @@ class Control {
   // ---- From the analyses.
 
   // False if the run was abandoned before it started.
-  bool wait_for_start(AnalysisSlot& slot);
+  [[nodiscard]] bool wait_for_start() const;
+  [[nodiscard]] Position finished() const { return finished_.load(std::memory_order_acquire); }
   [[nodiscard]] std::optional<Position> end() const {
     std::uint64_t const end = end_.load(std::memory_order_acquire);
     return end == kOpen ? std::nullopt : std::optional(Position{end});
@@ -78,11 +91,20 @@ class Control {
   // Empty if there is none on this rank. Ask once the other threads have ended.
   [[nodiscard]] std::string const& reason() const { return reason_; }
 
+  // On rank 0: the position up to which a crash loses nothing. It only rises.
+  [[nodiscard]] Position durable() const { return durable_; }
+  void raise_durable(Position position);
+
   LatestTotals totals;
 
  private:
   static constexpr std::uint64_t kOpen = ~std::uint64_t{0};
 
+  void wake_analyses() {
+    bool const may_be_over = end().has_value();
+    for (AnalysisSlot& slot : slots_in_use()) may_be_over ? slot.ring_both() : slot.bell.ring();
+  }
+  [[nodiscard]] std::span<AnalysisSlot> slots_in_use() { return std::span(slots_).first(slots_used_); }
   void set_covered(AnalysisSlot& slot, std::uint64_t covered) {
     slot.covered.store(covered, std::memory_order_release);
     ingest_bell_.ring();
@@ -93,11 +115,13 @@ class Control {
   Stopwatch age_;
   Stopwatch clock_;
   std::vector<AnalysisSlot> slots_;  // all there from the start, since any thread may ring them to cancel
-  std::size_t slots_taken_ = 0;
+  std::size_t slots_used_ = 0;       // the others have never been taken
   Doorbell ingest_bell_;
+  std::atomic<Position> finished_{};
+  std::atomic<Position> durable_{};
   std::atomic<std::uint64_t> end_ = kOpen;
   std::atomic<bool> started_ = false;
-  std::atomic<bool> abandoned_ = false;
+  std::latch start_bell_{1};
   std::atomic<bool> cancelled_ = false;
   std::atomic_flag has_reason_;
   std::string reason_;

@@ -13,6 +13,7 @@ struct Engine::State {
   RunOptions options;
   Host host;
   Inbox inbox;
+  Requests requests;
   std::optional<Run> run;
   std::future<Summary> outcome;
 
@@ -22,11 +23,25 @@ struct Engine::State {
     try {
       group.together([&] { summary = run.value().go(); });
     } catch (...) {
-      inbox.abandon();
+      close();
       throw;
     }
-    inbox.abandon();
+    close();
     return summary;
+  }
+
+  void close() {
+    inbox.abandon();
+    requests.close();
+  }
+
+  void have_done(Request::Kind kind, std::string const& text) {
+    inbox.flush();
+    auto const answer = std::make_shared<std::promise<Request::Answer>>();
+    requests.push({kind, text, [answer](Request::Answer const& given) { answer->set_value(given); }});
+    Request::Answer const given = answer->get_future().get();
+    if (given.kind == Request::Answer::Kind::too_late) throw Error(given.text);
+    if (given.kind != Request::Answer::Kind::done) throw UsageError(given.text);
   }
 
   bool push(Op op, std::string_view source, std::string_view target, EdgeData const& data) {
@@ -41,7 +56,7 @@ Engine::Engine(MPI_Comm communicator, RunOptions options, Host host)
   state.group.together([&] {
     if (!KokkosRuntime::is_running()) throw UsageError("initialise Kokkos before making an engine");
     if (state.host.pushes) state.options.streams.emplace_back(kPushed);
-    state.run.emplace(state.group, state.options, state.host, state.inbox);
+    state.run.emplace(state.group, state.options, state.host, state.inbox, state.requests);
   });
   try {
     state.outcome = std::async(std::launch::async, &State::go, &state);
@@ -65,6 +80,10 @@ bool Engine::remove(std::string_view source, std::string_view target, std::optio
 }
 
 bool Engine::flush() { return state_->inbox.flush(); }
+
+void Engine::add_analysis(std::string const& spec) { state_->have_done(Request::Kind::add, spec); }
+
+void Engine::remove_analysis(std::string const& label) { state_->have_done(Request::Kind::remove, label); }
 
 Summary Engine::finish() {
   if (!state_->outcome.valid()) throw UsageError("finish() was called twice");

@@ -4,11 +4,10 @@
 #include <filesystem>
 #include <fstream>
 
-#include "engine/rounds/absent_names.hpp"
-#include "engine/rounds/plans.hpp"
-
 namespace freshet {
 namespace {
+
+constexpr std::size_t kMostAnalyses = 256;  // unless the options have more
 
 // getrusage() would count the peak of the process that started this one, too.
 std::uint64_t peak_resident_bytes() {
@@ -33,61 +32,71 @@ RunOptions const& checked(RunOptions const& options) {
   if (options.keep_rounds && options.out.empty()) throw UsageError("--keep-rounds needs --out DIR");
   if (options.resume && options.checkpoint.empty()) throw UsageError("--resume needs --checkpoint DIR");
   if (options.reset_clock_after && !options.resume) throw UsageError("--reset-clock-after needs --resume");
+  if (options.journal && options.checkpoint.empty()) throw UsageError("--journal needs --checkpoint DIR");
+  if (options.tick && !(*options.tick >= 1e-3 && std::isfinite(*options.tick)))
+    throw UsageError("--tick must be at least 1ms");
+  if (!options.http_token_file.empty() && options.http.empty())
+    throw UsageError("--http-token-file needs --http");
   return options;
 }
 
 }  // namespace
 
-Run::Run(Group& group, RunOptions const& options, Host const& host, Inbox& inbox)
+Run::Run(Group& group, RunOptions const& options, Host const& host, Inbox& inbox, Requests& from_host)
     : group_(group),
       options_(checked(options)),
       host_(host),
-      plans_(plan_analyses(group, options, host.kinds)),
+      control_(host.stop, options.max_time, std::max(kMostAnalyses, options.analyses.size())),
+      roster_(group, options, host, control_, from_host),
       inputs_(group, options, host.pushes ? &inbox : nullptr),
-      store_({inputs_.directed(), group.rank(), group.size(),
-              static_cast<int>(std::ranges::count(plans_, Mode::track, &AnalysisPlan::mode)),
-              options.log_limit}),
-      control_(host.stop, options.max_time, plans_.size() + (options.http.empty() ? 0 : 1)),
+      stores_({inputs_.directed(), group.rank(), group.size(), 0, options.log_limit, options.drop_isolated}),
       publisher_(listeners(), control_),
-      ingest_(group, options, inputs_, store_, control_, publisher_) {}
+      ingest_(group, options, inputs_, stores_, control_, publisher_, roster_) {}
 
 Summary Run::go() {
-  if (!options_.http.empty())
-    group_.together([&] { http_.emplace(group_, options_.http, labels(), store_, control_); });
-  bool const resumed = ingest_.resume();  // first, so that a refusal leaves --out as it was
-  group_.together([&] { open_output(); });
-  publisher_.publish(StartEvent{options_, group_.size(), inputs_.directed(), store_.progress.finished(),
-                                labels(), std::filesystem::current_path(), http_ ? http_->address() : "",
-                                ingest_.clock_history()});
-  notify(inputs_.notices());
-  notify(ingest_.notices());
-  if (folder_) notify(folder_->notices());
-  if (!resumed) group_.together([&] { ingest_.load(); });
-  Arrivals arrivals(store_.progress.finished(), options_.rate);
-  group_.together([&] { make_analyses(arrivals); });
-  stream(arrivals);
+  try {
+    if (!options_.http.empty()) {
+      group_.together([&] {
+        http_.emplace(group_, options_, roster_.directory(), roster_.from_clients(), stores_, control_);
+      });
+    }
+    group_.together([&] { announce(); });
+    group_.together([&] { ingest_.load(); });
+  } catch (SharedFailure const&) {
+    roster_.join();  // answers the requests that have come meanwhile
+    throw;
+  }
+  Costs const costs = stream();
   fail_if_cancelled();
 
-  for (AnalysisThread const& analysis : analyses_)
-    notify(describe_absent(group_, store_, analysis.label(), analysis.named_vertices()));
-  Summary const summary = summarise();
+  notify(roster_.describe_absent());
+  Summary const summary = summarise(costs);
   publisher_.publish(summary);
   fail_if_cancelled();
   if (folder_) folder_->close();
   return summary;
 }
 
-std::vector<std::string> Run::labels() const {
-  std::vector<std::string> labels;
-  for (AnalysisPlan const& plan : plans_) labels.push_back(plan.label);
-  return labels;
+void Run::announce() {
+  std::vector<std::string> const not_brought_back = roster_.bring_back();
+  ingest_.resume();  // first, so that a refusal leaves --out as it was
+  group_.together([&] { open_output(); });
+  RunOptions options = options_;
+  options.analyses = roster_.texts();
+  publisher_.publish(StartEvent{std::move(options), group_.size(), inputs_.directed(), ingest_.position(),
+                                roster_.directory().labels(), std::filesystem::current_path(),
+                                http_ ? http_->address() : "", ingest_.clock_history()});
+  notify(inputs_.notices());
+  notify(ingest_.notices());
+  notify(not_brought_back);
+  if (folder_) notify(folder_->notices());
 }
 
 void Run::open_output() {
   if (options_.out.empty() || !group_.is_root()) return;
   std::vector<std::string> inputs = options_.streams;
   inputs.push_back(options_.graph);
-  folder_.emplace(options_.out, labels(), inputs, options_.resume);
+  folder_.emplace(options_.out, roster_.directory().labels(), inputs, options_.resume);
 }
 
 void Run::notify(std::vector<std::string> const& notices) {
@@ -97,37 +106,29 @@ void Run::notify(std::vector<std::string> const& notices) {
 std::vector<Listener> Run::listeners() {
   if (!group_.is_root()) return {};
   auto const record = [this](Event const& event) {
-    if (http_) http_->status().note(event);
+    if (http_) http_->note(event);
     if (folder_) folder_->add_event(to_json(event));
   };
   return {record, host_.listener};
 }
 
-void Run::make_analyses(Arrivals const& arrivals) {
-  RunContext const context{
-      options_, host_, store_, control_, publisher_, arrivals, folder_ ? &*folder_ : nullptr};
-  std::vector<Group> groups;
-  for (std::size_t i = 0; i < plans_.size(); ++i) groups.push_back(group_.duplicate());
-  int trackers = 0;
-  for (AnalysisPlan& plan : plans_) {
-    int const tracker = plan.mode == Mode::track ? trackers++ : 0;
-    analyses_.emplace_back(context, std::move(plan), std::move(groups[analyses_.size()]), tracker);
-  }
-}
-
-void Run::stream(Arrivals& arrivals) {
+Costs Run::stream() {
+  Arrivals arrivals(ingest_.position(), options_.rate);
   try {
     group_.together([&] {
-      for (AnalysisThread& analysis : analyses_) analysis.start();
-      if (http_) http_->queries().start(analyses_);
+      roster_.start({options_, host_, stores_, control_, publisher_, arrivals, folder_ ? &*folder_ : nullptr},
+                    ingest_.writer());
+      if (http_) http_->queries().start();
     });
     control_.start();
     group_.together([&] { ingest_.stream(arrivals); });
   } catch (SharedFailure const& failure) {
     control_.abandon(failure.what());
   }
-  for (AnalysisThread& analysis : analyses_) analysis.join();
+  ingest_.abandon_save();
+  Costs const costs = roster_.join();
   if (http_) http_->queries().close();
+  return costs;
 }
 
 void Run::fail_if_cancelled() {
@@ -137,25 +138,16 @@ void Run::fail_if_cancelled() {
   });
 }
 
-Summary Run::summarise() {
-  Summary summary{};
+Summary Run::summarise(Costs const& costs) {
+  using Count = Spread<std::uint64_t>;
+  Summary summary{.failed_analyses = costs.failures};
   ingest_.summarise(summary);
-  std::uint64_t sent = group_.bytes_sent();
-  std::uint64_t messages = group_.messages_sent();
-  double computing = 0;
-  double halo = 0;
-  for (AnalysisThread const& analysis : analyses_) {
-    sent += analysis.bytes_sent();
-    messages += analysis.messages_sent();
-    computing += analysis.compute_seconds();
-    halo += analysis.halo_seconds();
-    summary.failed_analyses += static_cast<int>(analysis.failed());
-  }
-  summary.sent_bytes = group_.sum(Spread<std::uint64_t>::of(sent));
-  summary.sent_messages = group_.sum(Spread<std::uint64_t>::of(messages));
-  summary.peak_bytes = group_.sum(Spread<std::uint64_t>::of(peak_resident_bytes()));
-  summary.sweep_seconds = group_.sum(Spread<double>::of(computing - halo));
-  summary.halo_seconds = group_.sum(Spread<double>::of(halo));
+  std::uint64_t const messages = group_.messages_sent();
+  summary.sent_bytes = group_.sum(Count::of(group_.bytes_sent() + costs.bytes_sent));
+  summary.sent_messages = group_.sum(Count::of(messages + costs.messages_sent));
+  summary.peak_bytes = group_.sum(Count::of(peak_resident_bytes()));
+  summary.sweep_seconds = group_.sum(Spread<double>::of(costs.compute_seconds - costs.halo_seconds));
+  summary.halo_seconds = group_.sum(Spread<double>::of(costs.halo_seconds));
   return summary;
 }
 

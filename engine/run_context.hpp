@@ -6,13 +6,14 @@
 #include "engine/ingest/arrivals.hpp"
 #include "engine/output/publisher.hpp"
 #include "io/output/folder.hpp"
+#include "partition/generations.hpp"
 
 namespace freshet {
 
 struct RunContext {
   RunOptions const& options;
   Host const& host;
-  Store const& store;
+  Generations const& stores;
   Control& control;
   Publisher& publisher;
   Arrivals const& arrivals;

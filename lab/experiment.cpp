@@ -27,7 +27,7 @@ Edits edits(std::string const& text) {
 }
 
 verify::History Experiment::history(Edits const& changes) const {
-  verify::History made(directed);
+  verify::History made(directed, std::nullopt, drop_isolated);
   for (Edit const& edit : graph) made.load(edit);
   for (Edit const& edit : changes) made.append(edit);
   return made;

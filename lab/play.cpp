@@ -20,9 +20,9 @@ class Stage {
       AnalysisPlan const& plan =
           plans_.emplace_back(plan_analysis(experiment.analysis, experiment.kinds, verify::read_names));
       int const trackers = plan.mode == Mode::track ? 1 : 0;
-      steppers_.emplace_back(
-          StoreOptions{experiment.directed, rank, experiment.ranks, trackers, experiment.log_limit},
-          experiment.graph, trial.schedule);
+      steppers_.emplace_back(StoreOptions{experiment.directed, rank, experiment.ranks, trackers,
+                                          experiment.log_limit, experiment.drop_isolated},
+                             experiment.graph, trial.schedule);
     }
   }
 

@@ -5,12 +5,23 @@
 
 namespace freshet {
 
-ChangeLog::ChangeLog(std::uint64_t limit, int readers)
+ChangeLog::ChangeLog(std::uint64_t limit, Holds holds)
     : limit_(limit),
+      chunk_bytes_(kChunk * (sizeof(Entry) + (holds == Holds::values_too ? sizeof(StoredValues) : 0))),
       ring_mask_(std::bit_ceil(limit / kChunk + 4) - 1),
-      ring_((ring_mask_ + 1) * sizeof(void*)),
-      consumed_(readers) {
-  for (auto& next : consumed_) next.store(1, std::memory_order_relaxed);
+      ring_((ring_mask_ + 1) * sizeof(void*)) {}
+
+void ChangeLog::admit(int reader) {
+  readers_ = std::max(readers_, reader + 1);
+  consumed_.reserve(readers_);
+  consumed_[reader].store(end_.load(std::memory_order_relaxed), std::memory_order_relaxed);
+}
+
+void ChangeLog::admit_those_of(ChangeLog const& other) {
+  consumed_.reserve(other.readers_);
+  for (int reader = 0; reader < other.readers_; ++reader) {
+    if (other.consumed_[reader].load(std::memory_order_relaxed) != kNoReader) admit(reader);
+  }
 }
 
 LoggedHalf ChangeLog::Entry::half() const {
@@ -24,7 +35,10 @@ LoggedHalf ChangeLog::Entry::half() const {
 void ChangeLog::open_chunk(Sequence sequence) {
   Sequence needed = sequence;
   // Acquire pairs with a reader's release as it moves on: its reads of those entries are over.
-  for (auto const& next : consumed_) needed = std::min(needed, next.load(std::memory_order_acquire));
+  for (int reader = 0; reader < readers_; ++reader) {
+    if (Sequence const next = consumed_[reader].load(std::memory_order_acquire); next != kNoReader)
+      needed = std::min(needed, next);
+  }
   needed = std::max(needed, sequence - std::min(sequence, limit_));
   for (; oldest_ + kChunk <= needed; oldest_ += kChunk) {
     free_.push_back(in_use_.front());
@@ -38,11 +52,11 @@ void ChangeLog::open_chunk(Sequence sequence) {
 
 // A long log lies on huge pages, since a row's chain jumps all over it.
 ChangeLog::Entry* ChangeLog::cut_chunk() {
-  if (slabs_.empty() || (chunks_cut_ + 1) * kChunkBytes > slabs_.back().bytes()) {
-    slabs_.emplace_back(bytes_held() < kHugePage ? kChunkBytes : kHugePage);
+  if (slabs_.empty() || (chunks_cut_ + 1) * chunk_bytes_ > slabs_.back().bytes()) {
+    slabs_.emplace_back(bytes_held() < kHugePage ? chunk_bytes_ : kHugePage);
     chunks_cut_ = 0;
   }
-  return slabs_.back().as<Entry>() + kChunk * chunks_cut_++;
+  return reinterpret_cast<Entry*>(slabs_.back().as<char>() + chunk_bytes_ * chunks_cut_++);
 }
 
 bool ChangeLog::Reader::consume_until(Position position, std::vector<LoggedHalf>& out) {
@@ -77,11 +91,17 @@ bool ChangeLog::Reader::skip_until(Position position) {
   return proven && on_log();
 }
 
-bool ChangeLog::Reader::unconsumed(Owned row, std::vector<LoggedHalf>& out) const {
+bool ChangeLog::Reader::unconsumed(Owned row, std::vector<LoggedHalf>& out,
+                                   std::vector<Values>* before) const {
   Sequence sequence = log_.newest_[row.index].load(std::memory_order_acquire);
   while (sequence >= next()) {
     Entry const& entry = log_.entry(sequence);
     out.push_back(entry.half());
+    if (before != nullptr) {
+      StoredValues const& values = log_.stored_values(sequence);
+      before->push_back(
+          {values.weight.load(std::memory_order_acquire), values.time.load(std::memory_order_acquire)});
+    }
     Sequence const previous = entry.previous.load(std::memory_order_acquire);
     if (previous >= sequence) return false;
     sequence = previous;

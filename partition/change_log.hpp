@@ -22,15 +22,30 @@ class ChangeLog {
   using Sequence = std::uint64_t;  // numbers the entries from 1
   class Reader;
 
-  // Keeps at most `limit` entries for its `readers` readers.
-  ChangeLog(std::uint64_t limit, int readers);
+  // What a half held before it went, or was inserted again.
+  struct Values {
+    double weight = 1;
+    double time = kNoTime;
+  };
+  enum class Holds { halves, values_too };
+
+  // Keeps at most `limit` entries.
+  explicit ChangeLog(std::uint64_t limit, Holds holds = Holds::halves);
+
+  // From any thread: the reader of that number needs nothing more.
+  void dismiss(int reader) const { consumed_[reader].store(kNoReader, std::memory_order_release); }
 
   // ---- For the writer.
+
+  // Between two batches: keeps what follows for the reader of that number, which can then be made.
+  void admit(int reader);
+  // The same for all readers that `other` has.
+  void admit_those_of(ChangeLog const& other);
 
   void reserve(std::int32_t rows) { newest_.reserve(rows); }
   void prefetch(Owned row) const { prefetch_line(&newest_[row.index]); }
   // Before the row is touched. `batch` is the end of the batch being applied.
-  void append(LoggedHalf half, Position batch) {
+  void append(LoggedHalf half, Position batch, Values const* before = nullptr) {
     Sequence const sequence = end_.load(std::memory_order_relaxed);
     if (sequence % kChunk == 0 || sequence == 1) [[unlikely]] {
       open_chunk(sequence);
@@ -43,11 +58,16 @@ class ChangeLog {
                      std::memory_order_release);
     fresh.stamp.store(number(batch) << 2 | static_cast<unsigned>(half.side) << 1 | half.inserted,
                       std::memory_order_release);
+    if (before != nullptr) {
+      stored_values(sequence).weight.store(before->weight, std::memory_order_release);
+      stored_values(sequence).time.store(before->time, std::memory_order_release);
+    }
     end_.store(sequence + 1, std::memory_order_release);
     newest.store(sequence, std::memory_order_release);  // pairs with Reader::unconsumed()
   }
 
-  [[nodiscard]] std::size_t bytes_held() const { return (in_use_.size() + free_.size()) * kChunkBytes; }
+  [[nodiscard]] std::uint64_t appended() const { return end_.load(std::memory_order_relaxed) - 1; }
+  [[nodiscard]] std::size_t bytes_held() const { return (in_use_.size() + free_.size()) * chunk_bytes_; }
 
  private:
   struct Entry {
@@ -58,8 +78,13 @@ class ChangeLog {
     [[nodiscard]] Position batch() const { return Position{stamp.load(std::memory_order_acquire) >> 2}; }
     [[nodiscard]] LoggedHalf half() const;
   };
+  // They follow a chunk's entries, in a log that holds them.
+  struct StoredValues {
+    std::atomic<double> weight;
+    std::atomic<double> time;
+  };
   static constexpr Sequence kChunk = 1024;
-  static constexpr std::size_t kChunkBytes = kChunk * sizeof(Entry);
+  static constexpr Sequence kNoReader = 0;
 
   [[nodiscard]] std::atomic<Entry*>& chunk(Sequence sequence) const {
     return ring_.as<std::atomic<Entry*>>()[sequence / kChunk & ring_mask_];
@@ -67,14 +92,20 @@ class ChangeLog {
   [[nodiscard]] Entry& entry(Sequence sequence) const {
     return chunk(sequence).load(std::memory_order_acquire)[sequence % kChunk];
   }
+  [[nodiscard]] StoredValues& stored_values(Sequence sequence) const {
+    return reinterpret_cast<StoredValues*>(chunk(sequence).load(std::memory_order_acquire) +
+                                           kChunk)[sequence % kChunk];
+  }
   void open_chunk(Sequence sequence);
   Entry* cut_chunk();
 
   std::uint64_t limit_;
+  std::size_t chunk_bytes_;
   std::uint64_t ring_mask_;
   Pages ring_;
-  StableArray<std::atomic<Sequence>> newest_;            // of each row
-  mutable std::vector<std::atomic<Sequence>> consumed_;  // each reader's next entry
+  StableArray<std::atomic<Sequence>> newest_;    // of each row
+  StableArray<std::atomic<Sequence>> consumed_;  // each reader's next entry
+  int readers_ = 0;                              // above the highest number admitted
   alignas(kCacheLine) std::atomic<Sequence> end_ = 1;
   alignas(kCacheLine) std::deque<Entry*> in_use_;
   Sequence oldest_ = 0;  // the start of in_use_.front()
@@ -89,7 +120,7 @@ class ChangeLog::Reader {
   Reader(ChangeLog const& log, int index) : log_(log), next_(log.consumed_[index]) {}
   Reader(Reader const&) = delete;
   // Lets go of the log.
-  ~Reader() { next_.store(~Sequence{0}, std::memory_order_release); }
+  ~Reader() { next_.store(kNoReader, std::memory_order_release); }
 
   // Moves on to the end of a finished batch, and appends the entries on the way.
   [[nodiscard]] bool consume_until(Position position, std::vector<LoggedHalf>& out);
@@ -101,7 +132,8 @@ class ChangeLog::Reader {
     return log_.newest_[row.index].load(std::memory_order_acquire) >= next();
   }
   // Appends those entries, the newest first.
-  [[nodiscard]] bool unconsumed(Owned row, std::vector<LoggedHalf>& out) const;
+  [[nodiscard]] bool unconsumed(Owned row, std::vector<LoggedHalf>& out,
+                                std::vector<Values>* before = nullptr) const;
 
   [[nodiscard]] bool on_log() const { return kept(next()); }
 

@@ -8,7 +8,7 @@ namespace freshet {
 
 NameTable::NameTable(Epochs& epochs) : epochs_(epochs) { resize(5); }
 
-Vertex NameTable::add(Name name, Entry* place, std::uint64_t hash, bool owned) {
+Vertex NameTable::append(Name name, bool owned) {
   std::int32_t& count = owned ? size_.owned : size_.ghosts;
   if (count + 1 == kMostVertices) {
     throw Error("a rank would hold more than 536,870,911 vertices, or as many ghosts; run on more ranks");
@@ -16,13 +16,29 @@ Vertex NameTable::add(Name name, Entry* place, std::uint64_t hash, bool owned) {
   StableArray<std::uint64_t>& words = owned ? owned_ : ghosts_;
   words.reserve(count + 1);
   words[count] = name.is_text() ? keep_text(name) : name.code;
-  Vertex const v = owned ? Vertex{count} : ghost(count);
-  ++count;
-  place->store(entry_for(name, hash, v), std::memory_order_release);  // pairs with probe(): the name is there
+  return owned ? Vertex{count++} : ghost(count++);
+}
 
-  std::size_t const capacity = index_.load(std::memory_order_relaxed).size();
-  if (size_.size() > capacity / 3 * 2) resize(std::countr_zero(capacity) + 1);
+Vertex NameTable::add(Name name, Entry* place, std::uint64_t hash, bool owned) {
+  Vertex const v = append(name, owned);
+  place->store(entry_for(name, hash, v), std::memory_order_release);  // pairs with probe(): the name is there
+  reserve(size_.size());
   return v;
+}
+
+void NameTable::reserve(std::size_t names) {
+  std::size_t const now = index_.load(std::memory_order_relaxed).size();
+  std::size_t capacity = now;
+  while (names > capacity / 3 * 2) capacity *= 2;
+  if (capacity > now) resize(std::countr_zero(capacity));
+}
+
+void NameTable::index_appended() {
+  reserve(size_.size());
+  Index const index = index_.load(std::memory_order_relaxed);
+  insert_all(index, -size_.ghosts, -indexed_.ghosts);
+  insert_all(index, indexed_.owned, size_.owned);
+  indexed_ = size_;
 }
 
 std::uint64_t NameTable::keep_text(Name name) {
@@ -41,17 +57,21 @@ std::uint64_t NameTable::keep_text(Name name) {
 void NameTable::resize(int logarithm) {
   Pages pages(sizeof(Entry) << logarithm);
   Index const fresh{reinterpret_cast<std::uintptr_t>(pages.as<Entry>()) | logarithm};
-  constexpr std::int32_t kAhead = 16;
-  for (Vertex v{-size_.ghosts}; v.index < size_.owned; ++v.index) {
-    if (v.index + kAhead < size_.owned)
-      prefetch_line(fresh.entries() + fresh.home(name({v.index + kAhead}).hash()));
-    Name const known = name(v);
-    std::size_t at = fresh.home(known.hash());
-    while (fresh.entries()[at].load(std::memory_order_relaxed) != 0) at = (at + 1) & (fresh.size() - 1);
-    fresh.entries()[at].store(entry_for(known, known.hash(), v), std::memory_order_relaxed);
-  }
+  insert_all(fresh, -size_.ghosts, size_.owned);
+  indexed_ = size_;
   index_.store(fresh, std::memory_order_release);
   epochs_.retire(std::exchange(index_pages_, std::move(pages)));
+}
+
+void NameTable::insert_all(Index index, std::int32_t from, std::int32_t to) const {
+  constexpr std::int32_t kAhead = 16;
+  for (Vertex v{from}; v.index < to; ++v.index) {
+    if (v.index + kAhead < to) prefetch_line(index.entries() + index.home(name({v.index + kAhead}).hash()));
+    Name const known = name(v);
+    std::size_t at = index.home(known.hash());
+    while (index.entries()[at].load(std::memory_order_relaxed) != 0) at = (at + 1) & (index.size() - 1);
+    index.entries()[at].store(entry_for(known, known.hash(), v), std::memory_order_relaxed);
+  }
 }
 
 }  // namespace freshet

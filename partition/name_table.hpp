@@ -1,5 +1,5 @@
 // The names of a rank's vertices, owned and ghost, in both directions. One writer adds names while
-// readers look them up. A vertex keeps its index for good.
+// readers look them up. A vertex keeps its index for the life of the store.
 #pragma once
 
 #include <atomic>
@@ -43,6 +43,12 @@ class NameTable {
     return entry != 0 ? vertex_in(entry) : add(name, place, hash, owned);
   }
   [[nodiscard]] Cover size() const { return size_; }
+
+  // For a table that no reader has yet: room for so many names, and a name that is known to be new.
+  void reserve(std::size_t names);
+  Vertex append(Name name, bool owned);
+  // After appending. Until then those names are not found.
+  void index_appended();
 
  private:
   // An entry is [tag:34][vertex + 2^29 : 30], or zero. Small integers and addresses are their own tag,
@@ -91,6 +97,7 @@ class NameTable {
   Vertex add(Name name, Entry* place, std::uint64_t hash, bool owned);
   std::uint64_t keep_text(Name name);
   void resize(int logarithm);
+  void insert_all(Index index, std::int32_t from, std::int32_t to) const;
 
   Epochs& epochs_;
   std::atomic<Index> index_{};
@@ -100,6 +107,7 @@ class NameTable {
   std::vector<Pages> texts_;
   std::size_t text_used_ = 0;  // of texts_.back()
   Cover size_;
+  Cover indexed_;  // by the last resize() or index_appended()
 };
 
 }  // namespace freshet

@@ -55,6 +55,12 @@ class Row {
     return value;
   }
 
+  [[nodiscard]] double time(std::size_t at) const {
+    double value = kNoTime;
+    if (timed()) __atomic_load(times() + at, &value, __ATOMIC_ACQUIRE);
+    return value;
+  }
+
   [[nodiscard]] std::uint32_t home(Vertex neighbour) const {
     return scale(static_cast<std::uint32_t>(neighbour.index) * 0x9e3779b1U, buckets());
   }

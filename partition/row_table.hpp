@@ -37,7 +37,8 @@ class RowTable {
 
     [[nodiscard]] bool present() const { return place.found && is_live(*place.slot); }
     [[nodiscard]] std::size_t at() const { return place.slot - row.slots(); }
-    [[nodiscard]] double time() const { return row.timed() ? row.times()[at()] : kNoTime; }
+    [[nodiscard]] double weight() const { return row.weight(at()); }
+    [[nodiscard]] double time() const { return row.time(at()); }
   };
 
   void reserve(std::int32_t rows) { headers_.reserve(rows); }
@@ -68,6 +69,15 @@ class RowTable {
   // For a half that is present.
   void erase(Owned v, Slot& half);
 
+  // Gives a vertex without a row the live halves of another table's, with `renumber(neighbour)` as
+  // neighbours.
+  template <class Renumber>
+  void copy_row(Owned v, Row from, std::uint32_t live, Renumber const& renumber) {
+    headers_[v.index].live.store(live, std::memory_order_relaxed);
+    fill(v, from, {buckets_for(live), from.weighted(), from.timed()},
+         [&](Slot half) { return slot_for(renumber(neighbour_in(half)), (half & kPrimary) != 0); });
+  }
+
   // Does the share of moving rows that recent changes have paid for. Cursors do not outlive it.
   void tidy() {
     if (heap_.sweep_is_due()) sweep();
@@ -84,6 +94,7 @@ class RowTable {
 
   // Short rows may fill up, since probing all of them is cheap.
   static std::uint32_t most_used(std::uint32_t buckets) { return buckets * (buckets <= 4 ? 8 : 7); }
+  static std::uint32_t buckets_for(std::uint32_t live);
   static void count(Header& header, int change) {
     header.live.store(header.live.load(std::memory_order_relaxed) + change, std::memory_order_release);
   }
@@ -94,11 +105,13 @@ class RowTable {
     count(header, cursor.present() ? 0 : 1);
     // Releases, which pair with a reader's loads: who sees these also sees the log and the begun batch.
     if (cursor.row.weighted()) __atomic_store(cursor.row.weights() + cursor.at(), &weight, __ATOMIC_RELEASE);
-    if (cursor.row.timed()) cursor.row.times()[cursor.at()] = time;
+    if (cursor.row.timed()) __atomic_store(cursor.row.times() + cursor.at(), &time, __ATOMIC_RELEASE);
     __atomic_store_n(cursor.place.slot, half, __ATOMIC_RELEASE);
   }
   [[gnu::noinline]] void rebuild_and_write(Owned v, Slot half, double weight, double time);
   void rebuild(Owned v, bool weighted, bool timed);
+  template <class Convert>
+  void fill(Owned v, Row old, Row::Shape shape, Convert const& convert);
   void publish(Owned v, Row array) { headers_[v.index].row.store(array, std::memory_order_release); }
   void sweep();
 
@@ -106,5 +119,25 @@ class RowTable {
   alignas(kCacheLine) RowHeap heap_;
   std::vector<std::uint8_t> filled_;  // of each bucket, during a rebuild
 };
+
+// Publishes a new array with the live halves of `old`.
+template <class Convert>
+void RowTable::fill(Owned v, Row old, Row::Shape shape, Convert const& convert) {
+  Row const fresh(heap_.allocate(v, shape.bytes()), shape);
+  filled_.assign(shape.buckets, 0);
+  std::uint8_t* const filled = filled_.data();
+  for (std::uint32_t from = 0, size = old.size(); from < size; ++from) {
+    if (!is_live(old.slots()[from])) continue;
+    Slot const half = convert(old.slots()[from]);
+    std::uint32_t bucket = fresh.home(neighbour_in(half));
+    while (filled[bucket] == kBucket) bucket = bucket + 1 == shape.buckets ? 0 : bucket + 1;
+    std::size_t const to = std::size_t{bucket} * kBucket + filled[bucket]++;
+    fresh.slots()[to] = half;
+    if (shape.weighted) fresh.weights()[to] = old.weight(from);
+    if (shape.timed) fresh.times()[to] = old.time(from);
+  }
+  headers_[v.index].used = degree_hint(v);
+  publish(v, fresh);
+}
 
 }  // namespace freshet

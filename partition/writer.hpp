@@ -5,21 +5,25 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
-#include <queue>
 #include <vector>
 
 #include <freshet/types.hpp>
 
 #include "partition/change.hpp"
-#include "partition/store.hpp"
+#include "partition/renumbering.hpp"
+#include "partition/snapshot.hpp"
 
 namespace freshet {
+
+class Generations;
 
 class Writer {
  public:
   // With a window, edges expire that long after their time.
-  explicit Writer(Store& store, std::optional<double> window = {}) : store_(store), window_(window) {}
+  explicit Writer(Store& store, std::optional<double> window = {})
+      : store_(&store), window_(window), counts_connected_(window || store.options.drop_isolated) {}
 
   // Adds to the starting graph, before any reader starts.
   void load(ChangeBlock const& block);
@@ -37,11 +41,31 @@ class Writer {
   // Applies the next staged half alone, for those who want to look in between. False if there is none.
   bool apply_one_half();
 
+  // ---- Between two batches.
+
+  // The log keeps what follows for the reader of that number. The first starts it.
+  void admit_reader(int reader);
+  // Once the last reader has gone.
+  void end_log();
+  // Keeps a snapshot of the current store exact, until it is called with null.
+  void serve(Snapshot* snapshot) { snapshot_ = snapshot; }
+  // Before any reader starts. The edges with a later time expire.
+  void expire_after(double horizon);
+
+  // Starts the next store or goes on with it; see Renumbering::advance.
+  bool renumber(std::int64_t halves);
+  // Once that has returned true on every rank, at one position: goes on in the new store.
+  void move_on(Generations& generations);
+
+  [[nodiscard]] Store const& store() const { return *store_; }
+  [[nodiscard]] Cover cover() const { return cover_; }
+  // The owned vertices that have an edge. They are counted only under a window, or if the others are dropped.
+  [[nodiscard]] std::uint64_t connected() const { return connected_; }
   [[nodiscard]] Counts const& counts() const { return counts_; }
   [[nodiscard]] std::uint64_t edges() const { return edges_; }  // whose primary half is here
 
  private:
-  enum class Kind : std::uint8_t { insert, remove, remove_unknown, loop, vertex };
+  enum class Kind : std::uint8_t { insert, remove, remove_unknown, loop, vertex, tick };
   struct Half {
     Owned row;
     Vertex neighbour;
@@ -59,15 +83,8 @@ class Writer {
     double time = kNoTime;
     double clock = kNoClock;
   };
-  struct Expiry {
-    double time;
-    Owned row;
-    Slot half;
-    Side side;
-    bool operator<(Expiry const& other) const { return time > other.time; }  // the oldest on top
-  };
 
-  RowTable& rows(Side side) { return side == Side::out ? store_.out_rows : store_.in_rows; }
+  RowTable& rows(Side side) { return side == Side::out ? store_->out_rows : store_->in_rows; }
   template <bool WithTexts>
   void stage_changes(ChangeBlock const& block, std::uint32_t offset, bool detailed);
   void stage_change(Op op, Name source, Name target, Hashes hashes, std::uint32_t offset);
@@ -76,12 +93,17 @@ class Writer {
   [[gnu::always_inline]] inline void apply(std::size_t at);
   void insert(Half const& half, Detail const& detail);
   void remove(RowTable::Cursor const& cursor, Side side);
+  void tell_copies(RowTable::Cursor const& cursor, Slot half, Side side);
   void expire(double clock);
+  void renumber_staged(Renumbering& renumbering);
   void tidy();
 
-  Store& store_;
+  Store* store_;
   std::optional<double> window_;
-  ChangeLog* log_ = nullptr;     // none while loading
+  bool counts_connected_;
+  ChangeLog* log_ = nullptr;  // none while loading
+  Snapshot* snapshot_ = nullptr;
+  std::unique_ptr<Renumbering> renumbering_;
   std::vector<Half> halves_;     // the first staged_ count, and next_ of those are applied
   std::vector<Detail> details_;  // one for each half, or none
   std::size_t staged_ = 0;
@@ -91,7 +113,9 @@ class Writer {
   Cover cover_;  // the vertices that applied changes have named; staging makes more
   Counts counts_;
   std::uint64_t edges_ = 0;
-  std::priority_queue<Expiry> expiries_;  // an entry is stale if its half has gone or has a later time
+  std::uint64_t connected_ = 0;
+  Expiries expiries_;
+  std::uint64_t deleted_with_time_ = 0;  // halves whose entries may still be in there
 };
 
 }  // namespace freshet

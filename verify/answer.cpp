@@ -99,6 +99,7 @@ Answer::Answer(Claim const& claim, RowsAre rows_are, History const& history)
     roll.add_all(scope.may);
   }
 
+  needs_edges_ = history.drops_isolated() && scope.is_whole && rows_are != RowsAre::one_pair;
   numbers_ = induce(allowed_, roll.vertices());
   if (rows_are == RowsAre::all_vertices && !cut_ && rows() < allowed_.steady.size()) {
     refuse("{} has no row", name(rows()));

@@ -32,6 +32,9 @@ class Answer {
   // Whether top= may have left rows out.
   [[nodiscard]] bool cut() const { return cut_; }
 
+  // Whether its graph can have no isolated vertex.
+  [[nodiscard]] bool needs_edges() const { return needs_edges_; }
+
   [[nodiscard]] std::string_view name(Vertex v) const { return allowed_.steady.names[v]; }
   [[nodiscard]] Vertex find(std::string const& name) const;  // or kNobody
   [[nodiscard]] std::string const& text(Vertex row, int column) const {
@@ -47,6 +50,7 @@ class Answer {
   Allowed allowed_;
   std::vector<Vertex> numbers_;  // by the history's numbers
   bool cut_ = false;
+  bool needs_edges_ = false;
 };
 
 // Whether a list of edges has a column of weights. Refuses any other columns.

@@ -70,6 +70,15 @@ void require_affordable(Checker const& checker, Graph const& least, std::size_t 
   }
 }
 
+Objection try_graph(Checker const& checker, Answer const& answer, Graph const& graph) {
+  if (answer.needs_edges()) {
+    std::vector<bool> const ends = ends_in(graph);
+    auto const isolated = static_cast<Vertex>(std::find(ends.begin(), ends.end(), false) - ends.begin());
+    if (isolated < graph.size()) return fmt::format("{} has a row, but no edge", answer.name(isolated));
+  }
+  return checker.against_one(answer, graph);
+}
+
 // Tries each subset of the edges in doubt. If none fits, tells why the smallest and the largest do not.
 Objection try_every_graph(Checker const& checker, Answer const& answer) {
   Graph graph = answer.allowed().least();
@@ -79,7 +88,7 @@ Objection try_every_graph(Checker const& checker, Answer const& answer) {
   }
   require_affordable(checker, graph, in_doubt.size());
 
-  Objection without = checker.against_one(answer, graph);
+  Objection without = try_graph(checker, answer, graph);
   if (!without || in_doubt.empty()) return without;
   std::size_t const lasting = graph.edges.size();
   unsigned const graphs = 1U << in_doubt.size();
@@ -89,7 +98,7 @@ Objection try_every_graph(Checker const& checker, Answer const& answer) {
     for (std::size_t i = 0; i < in_doubt.size(); ++i) {
       if (subset >> i & 1) graph.edges.push_back(in_doubt[i]);
     }
-    Objection objection = checker.against_one(answer, graph);
+    Objection objection = try_graph(checker, answer, graph);
     if (!objection) return {};
     with = std::move(*objection);
   }

@@ -50,6 +50,12 @@ Neighbours::Neighbours(Graph const& graph, Direction direction) : starts_(graph.
   starts_.back() = kept;
 }
 
+std::vector<bool> ends_in(Graph const& graph) {
+  std::vector<bool> ends(graph.size());
+  for (Edge const& edge : graph.edges) ends[edge.source] = ends[edge.target] = true;
+  return ends;
+}
+
 Search::Search(Neighbours const& neighbours, std::vector<Vertex> const& starts)
     : hops(neighbours.size(), kUnreached) {
   order.reserve(neighbours.size());

@@ -28,6 +28,9 @@ class Neighbours {
   std::vector<Vertex> targets_;
 };
 
+// By vertex, whether it is an end of an edge.
+std::vector<bool> ends_in(Graph const& graph);
+
 // A breadth-first search.
 struct Search {
   static constexpr std::uint32_t kUnreached = std::numeric_limits<std::uint32_t>::max();

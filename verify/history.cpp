@@ -6,7 +6,8 @@
 
 namespace freshet::verify {
 
-History::History(bool directed, std::optional<double> window) : directed_(directed), window_(window) {}
+History::History(bool directed, std::optional<double> window, bool drop_isolated)
+    : directed_(directed), window_(window), drop_isolated_(drop_isolated) {}
 
 void History::load(Edit const& edit) {
   if (position_ > 0) throw std::logic_error("the starting graph must be loaded before the stream");
@@ -32,10 +33,9 @@ void History::apply(Edit const& edit) {
   } else if (edit.op == Op::remove) {
     bool const removed = remove(ends_of(find(edit.source), find(edit.target), directed_));
     ++(removed ? counters_.deleted : counters_.absent);
-  } else if (Vertex const source = make_vertex(edit.source); edit.source == edit.target) {
-    ++counters_.loops;
-  } else {
-    insert(source, make_vertex(edit.target), edit);
+  } else if (edit.op == Op::insert) {
+    Vertex const source = make_vertex(edit.source);
+    edit.source == edit.target ? void(++counters_.loops) : insert(source, make_vertex(edit.target), edit);
   }
   if (edit.time == kNoTime) return;
   double const now = std::max(edit.time, clock_.value_or(edit.time));
@@ -48,7 +48,8 @@ Vertex History::make_vertex(std::string const& name) {
   if (is_new) {
     names_.push_back(name);
     births_.push_back(position_);
-    ++counters_.vertices;
+    degrees_.push_back(0);
+    if (!drop_isolated_) ++counters_.vertices;
   }
   return entry->second;
 }
@@ -60,6 +61,7 @@ void History::insert(Vertex source, Vertex target, Edit const& edit) {
   ++(repeat ? counters_.repeated : counters_.inserted);
   if (!repeat) {
     ++counters_.edges;
+    count_ends({source, target}, 1);
     latest.time = kNoTime;
   }
   if (!repeat || lives_[latest.life].edge.weight != edit.weight) {
@@ -78,7 +80,17 @@ bool History::remove(Ends ends) {
   if (found == latest_.end() || !present(found->second)) return false;
   lives_[found->second.life].until = position_;
   --counters_.edges;
+  count_ends(lives_[found->second.life].edge, -1);
   return true;
+}
+
+void History::count_ends(Edge const& edge, int change) {
+  if (!drop_isolated_) return;
+  for (Vertex const end : {edge.source, edge.target}) {
+    if (degrees_[end] == 0) ++counters_.vertices;
+    degrees_[end] += change;
+    if (degrees_[end] == 0) --counters_.vertices;
+  }
 }
 
 void History::expire(double horizon) {

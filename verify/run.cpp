@@ -70,7 +70,7 @@ void check_rounds(std::string const& directory, Analysis& analysis, Replay const
 void check_ending(Analysis const& analysis, std::optional<Summary> const& summary, Report& report) {
   if (analysis.failure) {
     report.add_gap(analysis.label, "it failed: " + *analysis.failure);
-  } else if (summary && !summary->stopped &&
+  } else if (summary && !summary->stopped && !analysis.removed &&
              !(analysis.ended() && analysis.rounds.back().claim.last == summary->changes)) {
     report.wrong.push_back(
         fmt::format("{}: there is no final result at position {}", analysis.label, summary->changes));
@@ -98,6 +98,9 @@ Report verify_run(std::string const& directory) {
     report.add_gap("the run before it resumed", "its files may have been overwritten",
                    events.earlier_results);
   }
+  if (events.replaced_results > 0)
+    report.add_gap("an analysis that was removed", "another took its label and its files",
+                   events.replaced_results);
   if (!events.summary) {
     report.add_gap("the summary", "the run did not finish");
   } else if (!replay.obstacle.empty()) {
@@ -113,7 +116,7 @@ Report verify_run(std::string const& directory) {
 
   for (Analysis& analysis : events.analyses) {
     check_rounds(directory, analysis, replay, report);
-    check_alerts(analysis, replay, report);
+    check_alerts(analysis, events.brief, replay, report);
     check_ending(analysis, events.summary, report);
   }
   report.has_checked |= report.right + report.alerts > 0 && replay.history.counters().vertices > 0;

@@ -42,6 +42,9 @@ std::int64_t edges_among(std::vector<bool> const& vertices, Graph const& graph) 
 Scope scope_of(Claim const& claim, History const& history, Allowed const& allowed) {
   Scope scope{std::vector(history.vertices_at(claim.first), true), std::vector(allowed.steady.size(), true)};
   scope.must.resize(scope.may.size());
+  if (history.drops_isolated()) scope = {ends_in(allowed.least()), ends_in(allowed.most())};
+  for (char const* const key : {"vertices", "around", "community"})
+    scope.is_whole &= !claim.facts.contains(key);
   if (auto const* names = find_fact<std::vector<std::string>>(claim, "vertices")) {
     keep_listed(scope, *names, history);
   } else if (auto const* path = find_fact<std::string>(claim, "vertices")) {

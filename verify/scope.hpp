@@ -12,6 +12,7 @@ struct Scope {
   std::vector<bool> must;
   std::vector<bool> may;
   bool chosen_by_edges = false;  // by around= or community=, so not only new vertices are in doubt
+  bool is_whole = true;
 };
 
 Scope scope_of(Claim const& claim, History const& history, Allowed const& allowed);

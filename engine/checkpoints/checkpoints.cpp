@@ -1,6 +1,6 @@
 #include "engine/checkpoints/checkpoints.hpp"
 
-#include <cstdio>
+#include <filesystem>
 
 #include <fmt/format.h>
 
@@ -10,16 +10,8 @@
 namespace freshet {
 namespace {
 
-// Their ends stay, since a part lists every vertex. Returns how many there were.
-std::uint64_t drop_edges_after(double horizon, ChangeBlock& block) {
-  std::uint64_t dropped = 0;
-  for (std::size_t i = 0; i < block.times.size(); ++i) {
-    if (block.times[i] == kNoTime || block.times[i] <= horizon) continue;
-    block.changes[i] = {block.changes[i].source, block.changes[i].source, Op::vertex};
-    ++dropped;
-  }
-  return dropped;
-}
+// A journal that is longer than this, and than twice its checkpoint, makes a save due. So a resume is quick.
+constexpr std::uint64_t kLongJournal = 256 << 20;
 
 }  // namespace
 
@@ -27,10 +19,20 @@ void refuse_checkpoint(RunOptions const& options, std::string const& reason) {
   throw Error(fmt::format("cannot resume from {}: {}", options.checkpoint, reason));
 }
 
-Checkpoints::Checkpoints(Group& group, RunOptions const& options, Store const& store)
-    : group_(group), options_(options), store_(store) {
+Checkpoints::Checkpoints(Group& group, RunOptions const& options, Writer& writer, Generations const& stores,
+                         Control& control, Publisher& publisher)
+    : group_(group),
+      options_(options),
+      writer_(writer),
+      stores_(stores),
+      control_(control),
+      publisher_(publisher) {
   group.together([&] {
     if (group.is_root()) notices_ = folder_.emplace(options.checkpoint).notices();
+    if (folder_ && !folder_->has_checkpoint() && !journal::segments_in(options.checkpoint).empty()) {
+      throw Error(
+          fmt::format("{} holds a journal, but not the checkpoint that it follows", options.checkpoint));
+    }
     if (!group.from_root(folder_ && folder_->has_checkpoint())) return;
     if (!options.resume) {
       throw Error(
@@ -38,11 +40,13 @@ Checkpoints::Checkpoints(Group& group, RunOptions const& options, Store const& s
                       options.checkpoint));
     }
     check_options(latest_.emplace(read_manifest(manifest_path(options.checkpoint))));
+    clock_history_ = latest_->clock_history;
   });
+  saver_.emplace(group, options.checkpoint, folder_ ? &*folder_ : nullptr);
 }
 
 void Checkpoints::check_options(Manifest const& manifest) const {
-  if (manifest.directed != store_.options.directed) {
+  if (manifest.directed != writer_.store().options.directed) {
     refuse_checkpoint(options_,
                       manifest.directed ? "it was made with --directed" : "it was made with --undirected");
   }
@@ -51,6 +55,8 @@ void Checkpoints::check_options(Manifest const& manifest) const {
                                     ? fmt::format("it was made with --window {}", *manifest.window)
                                     : "it was made without --window");
   }
+  if (manifest.drop_isolated && !options_.drop_isolated)
+    refuse_checkpoint(options_, "it was made with --drop-isolated");
   if (options_.limit && Position{*options_.limit} < manifest.position()) {
     refuse_checkpoint(options_,
                       fmt::format("it is at position {}, past --limit", number(manifest.position())));
@@ -58,12 +64,8 @@ void Checkpoints::check_options(Manifest const& manifest) const {
 }
 
 // The ranks deal the parts among themselves, and route them as they would a starting graph.
-bool Checkpoints::restore(Writer& writer) {
-  Manifest& manifest = latest_.value();
-  double const clock = manifest.streams.back().clock;
-  double const horizon = options_.reset_clock_after.value_or(kNoTime);
-  edited_ = clock > horizon;
-  std::uint64_t expired = 0;
+void Checkpoints::restore() {
+  Manifest const& manifest = latest_.value();
   Router router(group_);
   ChangeBlock block;
   for (std::size_t first = 0; first < manifest.parts.size(); first += group_.size()) {
@@ -74,54 +76,128 @@ bool Checkpoints::restore(Writer& writer) {
     for (block.clear(); group_.any(reader && reader->read(block)); block.clear()) {
       if (!manifest.weighted) block.weights.clear();
       if (!manifest.window) block.times.clear();
-      if (edited_) expired += drop_edges_after(horizon, block);
-      for (ChangeBlock const& mine : router.route(block)) writer.load(mine);
+      for (ChangeBlock const& mine : router.route(block)) writer_.load(mine);
     }
   }
-  if (edited_) {
-    expired = group_.sum(expired);
-    manifest.counts.expired += expired;
-    manifest.clock_history.resets.push_back({manifest.position(), horizon});
-    notices_.push_back(
-        fmt::format("the checkpoint's clock, {}, is unset, and the next time read sets it; edges later than "
-                    "{} that expire: {}",
-                    clock, horizon, expired));
-  }
-  writer.finish_loading(manifest.position(), edited_ ? kNoClock : clock,
-                        group_.is_root() ? manifest.counts : Counts{});
+  writer_.finish_loading(manifest.position(), manifest.streams.back().clock,
+                         group_.is_root() ? manifest.counts : Counts{});
+  control_.raise_durable(manifest.position());
   since_saving_.lap();
-  return edited_;
 }
 
-std::optional<std::uint64_t> Checkpoints::save(Writer const& writer, Bookmark const& graph,
-                                               std::vector<Bookmark> streams) {
-  since_saving_.lap();
-  if (!std::exchange(edited_, false) && latest_ && latest_->position() == streams.back().position)
-    return std::nullopt;
-  Manifest manifest{.generation = latest_ ? latest_->generation + 1 : 1,
-                    .directed = store_.options.directed,
-                    .weighted = group_.any(store_.weighted.load(std::memory_order_relaxed)),
-                    .window = options_.window,
-                    .counts = group_.sum(writer.counts()),
-                    .graph = graph,
-                    .streams = std::move(streams),
-                    .clock_history = clock_history()};
-  std::string const part = part_path(options_.checkpoint, manifest.generation, number(group_.rank()));
-  std::uint64_t bytes = 0;
-  try {
-    group_.together([&] {
-      Seal const mine = write_part(part, store_);
-      manifest.parts = group_.gather_at_root(std::vector{mine});
-      bytes = group_.sum(mine.bytes + (folder_ ? folder_->commit(manifest).bytes : 0));
-    });
-  } catch (SharedFailure const&) {
-    std::remove(part.c_str());  // the disk may be full
-    throw;
+bool Checkpoints::reset_clock(Position position, double clock) {
+  double const horizon = options_.reset_clock_after.value_or(kNoTime);
+  if (clock <= horizon) return false;
+  std::uint64_t const before = writer_.counts().expired;
+  writer_.expire_after(horizon);
+  clock_history_.resets.push_back({position, horizon});
+  notices_.push_back(
+      fmt::format("the checkpoint's clock, {}, is unset, and the next time read sets it; edges later than "
+                  "{} that expire: {}",
+                  clock, horizon, group_.sum(writer_.counts().expired - before)));
+  edited_ = true;
+  return true;
+}
+
+// So a journal always follows a checkpoint, and no run appends to a segment that another may have torn.
+void Checkpoints::start_journal(Place place) {
+  if (!group_.from_root(options_.journal || (folder_ && !journal::segments_in(options_.checkpoint).empty())))
+    return;
+  save_at_end(std::move(place));
+  if (!options_.journal || !folder_) return;
+  journal_.emplace(options_.checkpoint, latest_.value().position(),
+                   [this](Position durable) { control_.raise_durable(durable); });
+}
+
+void Checkpoints::record(journal::Head const& head, ChangeBlock const* changes) {
+  encoded_.clear();
+  if (changes != nullptr) {
+    journal::encode(*changes, encoded_);
+    encoded_ = group_.gather_at_root(std::move(encoded_));
   }
-  if (folder_) folder_->keep_only(manifest);
-  latest_ = std::move(manifest);
+  if (journal_) journal_->append({head, {encoded_.data(), encoded_.size()}});
+}
+
+Checkpoints::State Checkpoints::poll() {
+  if (journal_) journal_->check();
+  Saver const& saver = saver_.value();
+  if (saver.snapshot() != nullptr && saver.has_ended()) collect();
+  bool const is_long = journal_ && journal_->segment_bytes() > std::max(kLongJournal, 2 * saved_bytes_);
+  return {edited_ || is_long || since_saving_.seconds() >= options_.checkpoint_every,
+          saver.snapshot() != nullptr};
+}
+
+void Checkpoints::start(Place place, bool ingest_waits) {
+  Stopwatch const watch;
   since_saving_.lap();
-  return bytes;
+  Position const position = place.streams.back().position;
+  if (!std::exchange(edited_, false) && latest_ && latest_->position() == position) return;
+  Store const& store = writer_.store();
+  Manifest manifest{.generation = latest_ ? latest_->generation + 1 : 1,
+                    .directed = store.options.directed,
+                    .weighted = group_.any(store.weighted.load(std::memory_order_relaxed)),
+                    .window = options_.window,
+                    .counts = group_.sum(writer_.counts()),
+                    .graph = place.graph,
+                    .streams = std::move(place.streams),
+                    .clock_history = clock_history_,
+                    .drop_isolated = options_.drop_isolated};
+  if (journal_) journal_->end_segment();
+  auto const on_saved = [this, position, watch, ingest_waits](std::uint64_t bytes) {
+    control_.raise_durable(position);
+    if (journal_) journal_->cut(position);
+    saved_bytes_ = bytes;
+    double const seconds = watch.seconds();
+    CheckpointEvent const event{control_.has_started() ? control_.now() : 0, position, bytes,
+                                ingest_waits ? seconds : stood_still_.load(), seconds};
+    ingest_waits ? publisher_.publish(event) : publisher_.offer(event);
+  };
+  auto snapshot = std::make_unique<Snapshot>(stores_.latest(), writer_.edges());
+  stood_still_ = watch.seconds();
+  saving_ = position;
+  saver_.value().start(std::move(manifest), std::move(snapshot), on_saved);
+  writer_.serve(saver_.value().snapshot());
+}
+
+void Checkpoints::wait_for_room() {
+  Saver const& saver = saver_.value();
+  if (!saver.snapshot()->is_full()) return;
+  Stopwatch const watch;
+  while (saver.snapshot()->is_full() && !saver.has_ended())
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  if (saver.has_ended()) return collect();
+  stood_still_ = stood_still_ + watch.seconds();
+}
+
+void Checkpoints::collect() {
+  if (saver_.value().snapshot() == nullptr) return;
+  writer_.serve(nullptr);
+  std::optional<Manifest> saved = saver_.value().collect();
+  if (saved) latest_ = std::move(saved);
+  since_saving_.lap();
+}
+
+void Checkpoints::save_at_end(Place place) {
+  if (saving_ != place.streams.back().position) saver_.value().abandon();
+  collect();
+  start(std::move(place), true);
+  collect();
+  group_.together([&] { remove_journal(); });
+}
+
+void Checkpoints::abandon() {
+  writer_.serve(nullptr);
+  saver_.reset();
+  journal_.reset();
+}
+
+// All that it has past the checkpoint can be read again from a file.
+void Checkpoints::remove_journal() {
+  journal_.reset();
+  if (!folder_) return;
+  std::vector<std::string> const segments = journal::segments_in(options_.checkpoint);
+  for (std::string const& segment : segments) std::filesystem::remove(segment);
+  if (!segments.empty()) sync_folder(options_.checkpoint);
 }
 
 }  // namespace freshet

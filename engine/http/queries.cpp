@@ -5,6 +5,7 @@
 
 #include "comm/ask_names.hpp"
 #include "engine/output/tables.hpp"
+#include "engine/rounds/latest_store.hpp"
 
 namespace freshet {
 namespace {
@@ -23,19 +24,12 @@ HttpReply not_running() {
 
 }  // namespace
 
-Queries::Queries(Group group, Store const& store, Control& control)
-    : group_(std::move(group)),
-      store_(store),
-      control_(control),
-      slot_(control.take_slot()),
-      search_(store, group_, closing_) {
-  control.leave(slot_);  // ingest never waits for it
-}
+Queries::Queries(Group group, Generations const& stores, Directory const& analyses, Control const& control)
+    : group_(std::move(group)), stores_(stores), analyses_(analyses), control_(control) {}
 
-void Queries::start(std::deque<AnalysisThread>& analyses) {
-  analyses_ = &analyses;
+void Queries::start() {
   thread_ = std::thread([this] {
-    if (control_.wait_for_start(slot_)) serve();
+    if (control_.wait_for_start()) serve();
   });
   std::lock_guard const lock(mutex_);
   open_ = true;
@@ -60,6 +54,7 @@ void Queries::ask(Question question, Respond respond) {
 
 void Queries::serve() {
   for (double nap = kShortestNap;; nap = std::min(2 * nap, kLongestNap)) {
+    if (searched_ && searched_->generation < stores_.latest_number()) search_.reset(), searched_.reset();
     Pending pending = wait_for_question(nap);
     Question& question = pending.question;
     question.head = group_.from_root(question.head);
@@ -68,6 +63,7 @@ void Queries::serve() {
     HttpReply reply;
     try {
       group_.together([&] {
+        question.label = group_.broadcast(question.label);
         question.vertex = group_.broadcast(question.vertex);
         question.target = group_.broadcast(question.target);
         reply = answer(question);
@@ -98,27 +94,36 @@ Queries::Pending Queries::wait_for_question(double seconds) {
 
 HttpReply Queries::answer(Question const& question) {
   if (question.head.kind == Question::Kind::reach) return reach(question);
-  AnalysisThread& analysis = (*analyses_)[question.head.analysis];
-  auto const result = latest_result(analysis);
+  Directory::Entry const analysis = analyses_.find(question.label);
+  auto const serials = group_.sum(Spread<std::uint64_t>::of(analysis.serial));
+  if (serials.most == 0)
+    return HttpReply::error(HttpReply::kNotFound, analyses_.describe_unknown(question.label));
+  auto const result = serials.least == serials.most ? latest_result(*analysis.latest) : nullptr;
   if (!result)
-    return HttpReply::error(HttpReply::kUnavailable, fmt::format("{} has no result yet", analysis.label()));
-  Json json{{"analysis", analysis.label()},
+    return HttpReply::error(HttpReply::kUnavailable, fmt::format("{} has no result yet", question.label));
+  Json json{{"analysis", question.label},
             {"round", result->round},
             {"first", number(result->first)},
             {"last", number(result->last)}};
   if (question.head.kind == Question::Kind::top) {
-    json["top"] = spell(highest_rows(group_, result->table, question.head.count));
+    json["top"] = spell(result->store->names, highest_rows(group_, result->table, question.head.count));
     return HttpReply::json(json);
   }
-  auto const vertex = search_.locate(question.vertex);
-  Json const rows = vertex ? spell(row_of(group_, result->table, *vertex)) : Json::array();
+  auto const vertex = locate(*result->store, question.vertex);
+  Json const rows =
+      vertex ? spell(result->store->names, row_of(group_, result->table, *vertex)) : Json::array();
   json.update(rows.empty() ? Json{{"error", fmt::format("this result has no row for {}", question.vertex)}}
                            : rows[0]);
   return HttpReply::json(json, rows.empty() ? HttpReply::kNotFound : HttpReply::kOk);
 }
 
 HttpReply Queries::reach(Question const& question) {
-  auto const [distance, first, last] = search_.distance(question.vertex, question.target);
+  if (auto latest = latest_store(group_, stores_); latest != searched_) {
+    search_.reset();
+    searched_ = std::move(latest);
+    search_.emplace(*searched_, group_, closing_);
+  }
+  auto const [distance, first, last] = search_.value().distance(question.vertex, question.target);
   return HttpReply::json({{"from", question.vertex},
                           {"to", question.target},
                           {"first", number(first)},
@@ -128,21 +133,33 @@ HttpReply Queries::reach(Question const& question) {
 }
 
 // The ranks keep their results at slightly different moments, so it looks until all have the same round.
-std::shared_ptr<LatestResult::Rows const> Queries::latest_result(AnalysisThread& analysis) {
-  std::uint64_t const wanted = group_.max(analysis.latest().rounds.load());
+std::shared_ptr<LatestResult::Rows const> Queries::latest_result(LatestResult& analysis) {
+  std::uint64_t const wanted = group_.max(analysis.rounds.load());
   bool asked = false;
   for (Stopwatch const watch;; bell_.wait([] { return false; }, kShortestNap)) {
-    auto result = analysis.latest().get();
+    auto result = analysis.get();
     auto const listed = group_.sum(Spread<std::uint64_t>::of(result ? result->round + 1 : 0));
     bool const will_do = listed.least >= wanted || group_.any(watch.seconds() > kWaitForLatest);
     if (will_do && listed.least == listed.most) return result;
     if (group_.any(closing_)) throw Error("the run has ended");
-    if (!std::exchange(asked, true)) analysis.ask_for_latest();
+    if (!std::exchange(asked, true)) analysis.ask();
   }
 }
 
+std::optional<VertexId> Queries::locate(Store const& store, std::string const& name) {
+  std::vector<VertexId> found;
+  {
+    Epochs::Pin const pin(store.epochs);
+    Name const wanted = Name::of(name);
+    if (auto const v = store.names.find(wanted, wanted.hash()); v && !v->is_ghost())
+      found.push_back({v->owned(), group_.rank()});
+  }
+  found = group_.gather_everywhere(found);
+  return found.empty() ? std::nullopt : std::optional(found.front());
+}
+
 // Rank 0's rows, as objects.
-Json Queries::spell(Table const& table) {
+Json Queries::spell(NameTable const& names, Table const& table) {
   Json rows = Json::array();
   for (Column const& column : table) {
     auto const fill = [&](auto const& cells) {
@@ -150,7 +167,7 @@ Json Queries::spell(Table const& table) {
     };
     auto const fill_any = [&]<class Cell>(std::vector<Cell> const& cells) {
       if constexpr (std::is_same_v<Cell, VertexId>) {
-        fill(ask_names(group_, store_.names, cells));
+        fill(ask_names(group_, names, cells));
       } else {
         fill(cells);
       }

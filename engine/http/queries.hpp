@@ -6,8 +6,9 @@
 #include <thread>
 
 #include "engine/http/reply.hpp"
-#include "engine/rounds/analysis_thread.hpp"
+#include "engine/rounds/directory.hpp"
 #include "kernels/paths/live_distance.hpp"
+#include "partition/generations.hpp"
 
 namespace freshet {
 
@@ -15,21 +16,21 @@ struct Question {
   enum class Kind { none, top, vertex, reach, close };
   struct Head {
     Kind kind = Kind::none;
-    std::size_t analysis = 0;  // among the run's
     std::uint64_t count = 0;
   };
 
   Head head;
+  std::string label;
   std::string vertex;
   std::string target;
 };
 
 class Queries {
  public:
-  Queries(Group group, Store const& store, Control& control);
+  Queries(Group group, Generations const& stores, Directory const& analyses, Control const& control);
 
-  // Every rank calls both. The analyses must last until close() has returned.
-  void start(std::deque<AnalysisThread>& analyses);
+  // Every rank calls both.
+  void start();
   void close();
 
   // From any thread of rank 0. The reply comes when it is the question's turn.
@@ -45,16 +46,17 @@ class Queries {
   Pending wait_for_question(double seconds);
   HttpReply answer(Question const& question);
   HttpReply reach(Question const& question);
-  std::shared_ptr<LatestResult::Rows const> latest_result(AnalysisThread& analysis);
-  nlohmann::ordered_json spell(Table const& table);
+  std::shared_ptr<LatestResult::Rows const> latest_result(LatestResult& analysis);
+  std::optional<VertexId> locate(Store const& store, std::string const& name);
+  nlohmann::ordered_json spell(NameTable const& names, Table const& table);
 
   Group group_;
-  Store const& store_;
-  Control& control_;
-  AnalysisSlot& slot_;
-  std::deque<AnalysisThread>* analyses_ = nullptr;
+  Generations const& stores_;
+  Directory const& analyses_;
+  Control const& control_;
   std::atomic<bool> closing_ = false;
-  LiveDistance search_;
+  std::shared_ptr<Store const> searched_;
+  std::optional<LiveDistance> search_;  // of that store
   Doorbell bell_;
   std::mutex mutex_;
   std::deque<Pending> pending_;

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,18 +11,27 @@
 
 namespace freshet {
 
+inline constexpr std::size_t kLongestBody = 16 << 10;
+
 struct HttpRequest {
   // From `/path?name=value&...`.
   static HttpRequest of(std::string_view target);
 
+  enum class Method { get, post, remove, other };
+
   std::string path;  // decoded
   std::multimap<std::string, std::string> parameters;
+  Method method = Method::get;
+  std::string authorization;
+  std::optional<std::string> body;  // of a POST, unless it is longer than kLongestBody
 };
 
 struct HttpReply {
   enum Status {
     kOk = 200,
+    kCreated = 201,
     kBadRequest = 400,
+    kUnauthorized = 401,
     kNotFound = 404,
     kNotAllowed = 405,
     kTooLong = 431,

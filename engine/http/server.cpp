@@ -29,20 +29,26 @@ constexpr std::uint32_t kLongestHead = 32 << 10;
 constexpr auto kTimeToAsk = 5s;
 constexpr auto kTimeToListen = 30s;
 
+HttpRequest::Method method_of(http::verb verb) {
+  using enum HttpRequest::Method;
+  if (verb == http::verb::get || verb == http::verb::head) return get;
+  return verb == http::verb::post ? post : verb == http::verb::delete_ ? remove : other;
+}
+
 // One request and its reply. All but the Respond that it hands out runs on the server's thread.
 class Client : public std::enable_shared_from_this<Client> {
  public:
   Client(tcp::socket socket, HttpServer::Handler const& handler)
       : socket_(std::move(socket)), deadline_(socket_.get_executor()), handler_(handler) {
     parser_.header_limit(kLongestHead);
-    parser_.body_limit(~std::uint64_t{0});  // it is never kept
+    parser_.body_limit(~std::uint64_t{0});  // until the head is read
   }
 
   void read() {
     allow(kTimeToAsk);
     http::async_read_header(
         socket_, buffer_, parser_,
-        [self = shared_from_this()](error_code error, std::size_t) { self->answer(error); });
+        [self = shared_from_this()](error_code error, std::size_t) { self->take_head(error); });
   }
 
   // Whether it waits for the client, and not for a reply.
@@ -60,24 +66,33 @@ class Client : public std::enable_shared_from_this<Client> {
     });
   }
 
-  void answer(error_code error) {
-    auto const& request = parser_.get();
+  void take_head(error_code error) {
     if (error == http::error::header_limit || error == http::error::buffer_overflow) {
       return write(HttpReply::error(
           HttpReply::kTooLong, fmt::format("a request's line and headers may take {} bytes", kLongestHead)));
     }
     if (error) return write(HttpReply::error(HttpReply::kBadRequest, "this is not an HTTP request"));
-    if (request.method() != http::verb::get && request.method() != http::verb::head) {
-      return write(HttpReply::error(HttpReply::kNotAllowed, "this server is read-only; use GET"));
-    }
+    if (parser_.get().method() != http::verb::post || parser_.content_length().value_or(0) > kLongestBody)
+      return answer(false);
+    parser_.body_limit(kLongestBody);
+    http::async_read(socket_, buffer_, parser_, [self = shared_from_this()](error_code failure, std::size_t) {
+      if (!failure || failure == http::error::body_limit) return self->answer(!failure);
+      self->write(HttpReply::error(HttpReply::kBadRequest, "the request's body is cut off"));
+    });
+  }
+
+  void answer(bool has_body) {
+    auto const& message = parser_.get();
+    HttpRequest request = HttpRequest::of({message.target().data(), message.target().size()});
+    request.method = method_of(message.method());
+    request.authorization = std::string(message[http::field::authorization]);
+    if (has_body) request.body = message.body();
     deadline_.cancel();
     asking_ = true;
-    handler_(HttpRequest::of({request.target().data(), request.target().size()}),
-             [self = shared_from_this()](HttpReply reply) mutable {
-               auto const executor = self->socket_.get_executor();
-               asio::post(executor,
-                          [client = std::move(self), ready = std::move(reply)] { client->write(ready); });
-             });
+    handler_(request, [self = shared_from_this()](HttpReply reply) mutable {
+      auto const executor = self->socket_.get_executor();
+      asio::post(executor, [client = std::move(self), ready = std::move(reply)] { client->write(ready); });
+    });
   }
 
   void write(HttpReply const& reply) {
@@ -85,6 +100,7 @@ class Client : public std::enable_shared_from_this<Client> {
     response_.result(reply.status);
     response_.keep_alive(false);
     response_.set(http::field::content_type, reply.type);
+    if (reply.status == HttpReply::kUnauthorized) response_.set(http::field::www_authenticate, "Bearer");
     response_.content_length(reply.body.size());
     if (parser_.get().method() != http::verb::head) response_.body() = reply.body;
     allow(kTimeToListen);
@@ -108,7 +124,7 @@ class Client : public std::enable_shared_from_this<Client> {
   asio::steady_timer deadline_;
   HttpServer::Handler const& handler_;
   boost::beast::flat_buffer buffer_{2 * kLongestHead};
-  http::request_parser<http::empty_body> parser_;
+  http::request_parser<http::string_body> parser_;
   http::response<http::string_body> response_;
   bool asking_ = false;
 };

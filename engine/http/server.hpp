@@ -1,4 +1,4 @@
-// A read-only HTTP server, on a thread of its own. No client can hold it up, or make it grow.
+// An HTTP server, on a thread of its own. No client can hold it up, or make it grow.
 #pragma once
 
 #include <functional>

@@ -1,7 +1,8 @@
 #include "engine/http/service.hpp"
 
+#include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 namespace freshet {
 namespace {
@@ -19,52 +20,116 @@ std::string take_step(std::string_view& path) {
   return step;
 }
 
+std::optional<std::uint64_t> count_asked(HttpRequest const& request, std::string const& otherwise) {
+  auto const count = parse_count(parameter(request, "k").value_or(otherwise));
+  return count > kMostRowsAsked ? std::nullopt : count;
+}
+
+HttpReply wrong_count() {
+  return HttpReply::error(HttpReply::kBadRequest,
+                          fmt::format("k must be a whole number up to {}", kMostRowsAsked));
+}
+
+HttpReply reply_to(Request::Kind kind, Request::Answer const& answer) {
+  using enum Request::Answer::Kind;
+  if (answer.kind != done) {
+    return HttpReply::error(answer.kind == refused   ? HttpReply::kBadRequest
+                            : answer.kind == unknown ? HttpReply::kNotFound
+                                                     : HttpReply::kUnavailable,
+                            answer.text);
+  }
+  return HttpReply::json({{"analysis", answer.text}, {"position", number(answer.position)}},
+                         kind == Request::Kind::add ? HttpReply::kCreated : HttpReply::kOk);
+}
+
 }  // namespace
 
-HttpService::HttpService(Group& group, std::string const& address, std::vector<std::string> labels,
-                         Store const& store, Control& control)
-    : labels_(std::move(labels)), status_(control), queries_(group.duplicate(), store, control) {
+HttpService::HttpService(Group& group, RunOptions const& options, Directory const& analyses,
+                         Requests& requests, Generations const& stores, Control const& control)
+    : analyses_(analyses),
+      requests_(requests),
+      status_(control, analyses),
+      queries_(group.duplicate(), stores, analyses, control) {
   if (!group.is_root()) return;
-  server_.emplace(address, [this](HttpRequest const& request, Respond respond) {
-    Routed routed = route(request);
-    if (auto* const reply = std::get_if<HttpReply>(&routed)) return respond(std::move(*reply));
-    queries_.ask(std::get<Question>(std::move(routed)), std::move(respond));
+  if (!options.http_token_file.empty()) token_.emplace(options.http_token_file);
+  server_.emplace(options.http, [this](HttpRequest const& request, Respond respond) {
+    handle(request, std::move(respond));
   });
+}
+
+void HttpService::note(Event const& event) {
+  if (auto const* const alert = std::get_if<AlertEvent>(&event)) alerts_.note(*alert);
+  status_.note(event);
+}
+
+void HttpService::handle(HttpRequest const& request, Respond respond) {
+  Routed routed = request.method == HttpRequest::Method::get ? route(request) : route_change(request);
+  if (auto* const reply = std::get_if<HttpReply>(&routed)) return respond(std::move(*reply));
+  if (auto* const question = std::get_if<Question>(&routed))
+    return queries_.ask(std::move(*question), std::move(respond));
+  Request change = std::get<Request>(std::move(routed));
+  change.answer = [kind = change.kind, respond = std::move(respond)](Request::Answer const& answer) {
+    respond(reply_to(kind, answer));
+  };
+  requests_.push(std::move(change));
+}
+
+HttpService::Routed HttpService::route_change(HttpRequest const& request) const {
+  constexpr std::string_view kOne = "/analyses/";
+  bool const adds = request.method == HttpRequest::Method::post && request.path == "/analyses";
+  bool const removes = request.method == HttpRequest::Method::remove && request.path.starts_with(kOne);
+  if (!token_)
+    return HttpReply::error(HttpReply::kNotAllowed,
+                            "without --http-token-file this server is read-only; use GET");
+  if (!adds && !removes)
+    return HttpReply::error(HttpReply::kNotAllowed,
+                            "besides GET there are POST /analyses and DELETE /analyses/LABEL");
+  if (!token_->is_in(request.authorization)) {
+    return HttpReply::error(HttpReply::kUnauthorized,
+                            "send the line of --http-token-file, as Authorization: Bearer TOKEN");
+  }
+  if (removes) return Request{Request::Kind::remove, request.path.substr(kOne.size())};
+  if (!request.body)
+    return HttpReply::error(HttpReply::kBadRequest,
+                            fmt::format("an analysis may take {} bytes", kLongestBody));
+  return Request{Request::Kind::add, boost::trim_copy(*request.body)};
 }
 
 HttpService::Routed HttpService::route(HttpRequest const& request) const {
   if (request.path == "/status") return status_.status();
   if (request.path == "/metrics") return status_.metrics();
+  if (request.path == "/alerts") {
+    auto const count = count_asked(request, "100");
+    auto const after = parameter(request, "after");
+    if (after && !parse_count(*after))
+      return HttpReply::error(HttpReply::kBadRequest, "after must be the number of an alert, or 0");
+    return count ? alerts_.list(after ? parse_count(*after) : std::nullopt, parameter(request, "vertex"),
+                                *count)
+                 : wrong_count();
+  }
   if (request.path == "/reach") {
     auto const from = parameter(request, "from");
     auto const to = parameter(request, "to");
     if (!from || !to) return HttpReply::error(HttpReply::kBadRequest, "write /reach?from=NAME&to=NAME");
-    return Question{{Question::Kind::reach}, *from, *to};
+    return Question{.head = {Question::Kind::reach}, .vertex = *from, .target = *to};
   }
   std::string_view rest = request.path;
   std::string const what = take_step(rest);
   std::string const label = take_step(rest);
-  if (what == "vertex" && rest.size() > 1) {
-    return ask_analysis(label, {{Question::Kind::vertex}, std::string(rest.substr(1))});
-  }
+  if (what == "vertex" && rest.size() > 1)
+    return ask_analysis({{Question::Kind::vertex}, label, std::string(rest.substr(1))});
   if (what == "top" && rest.empty()) {
-    auto const count = parse_count(parameter(request, "k").value_or("10"));
-    if (!count || *count > kMostRowsAsked) {
-      return HttpReply::error(HttpReply::kBadRequest,
-                              fmt::format("k must be a whole number up to {}", kMostRowsAsked));
-    }
-    return ask_analysis(label, {{.kind = Question::Kind::top, .count = *count}});
+    auto const count = count_asked(request, "10");
+    return count ? ask_analysis({{Question::Kind::top, *count}, label}) : wrong_count();
   }
   return HttpReply::error(
       HttpReply::kNotFound,
-      "there are /status, /metrics, /top/LABEL?k=10, /vertex/LABEL/NAME and /reach?from=A&to=B");
+      "there are /status, /metrics, /alerts, /top/LABEL?k=10, /vertex/LABEL/NAME and /reach?from=A&to=B");
 }
 
-HttpService::Routed HttpService::ask_analysis(std::string const& label, Question question) const {
-  question.head.analysis = std::ranges::find(labels_, label) - labels_.begin();
-  if (question.head.analysis < labels_.size()) return question;
-  return HttpReply::error(HttpReply::kNotFound, fmt::format("no analysis is called '{}'; this run has [{}]",
-                                                            label, fmt::join(labels_, ", ")));
+HttpService::Routed HttpService::ask_analysis(Question question) const {
+  if (analyses_.find(question.label).latest) return question;
+  return HttpReply::error(HttpReply::kNotFound, analyses_.describe_unknown(question.label));
 }
 
 }  // namespace freshet

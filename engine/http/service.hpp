@@ -4,30 +4,38 @@
 #include <optional>
 
 #include "engine/http/queries.hpp"
+#include "engine/http/recent_alerts.hpp"
 #include "engine/http/server.hpp"
 #include "engine/http/status.hpp"
+#include "engine/http/token.hpp"
+#include "engine/rounds/requests.hpp"
 
 namespace freshet {
 
 class HttpService {
  public:
   // Collective.
-  HttpService(Group& group, std::string const& address, std::vector<std::string> labels, Store const& store,
-              Control& control);
+  HttpService(Group& group, RunOptions const& options, Directory const& analyses, Requests& requests,
+              Generations const& stores, Control const& control);
 
   // Empty on the other ranks.
   [[nodiscard]] std::string address() const { return server_ ? server_->address() : ""; }
-  RunStatus& status() { return status_; }
+  void note(Event const& event);
   Queries& queries() { return queries_; }
 
  private:
-  // What rank 0 can answer by itself, or else what to ask of all.
-  using Routed = std::variant<HttpReply, Question>;
+  // What rank 0 can answer by itself, or else what to ask of all, or to have done.
+  using Routed = std::variant<HttpReply, Question, Request>;
+  void handle(HttpRequest const& request, Respond respond);
   [[nodiscard]] Routed route(HttpRequest const& request) const;
-  [[nodiscard]] Routed ask_analysis(std::string const& label, Question question) const;
+  [[nodiscard]] Routed route_change(HttpRequest const& request) const;
+  [[nodiscard]] Routed ask_analysis(Question question) const;
 
-  std::vector<std::string> labels_;
+  Directory const& analyses_;
+  Requests& requests_;
+  std::optional<Token> token_;
   RunStatus status_;
+  RecentAlerts alerts_;
   Queries queries_;
   std::optional<HttpServer> server_;
 };

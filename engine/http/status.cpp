@@ -8,9 +8,9 @@ namespace {
 
 std::vector<std::pair<char const*, std::uint64_t>> counters_of(LatestTotals::Entry const& entry) {
   Counts const& counts = entry.totals.counts;
-  return {{"inserted", counts.inserted}, {"deleted", counts.deleted}, {"expired", counts.expired},
-          {"repeated", counts.repeated}, {"absent", counts.absent},   {"loops", counts.loops},
-          {"bad_lines", entry.bad_lines}};
+  return {{"inserted", counts.inserted}, {"deleted", counts.deleted},   {"expired", counts.expired},
+          {"repeated", counts.repeated}, {"absent", counts.absent},     {"loops", counts.loops},
+          {"ticks", counts.ticks},       {"bad_lines", entry.bad_lines}};
 }
 
 // Prometheus's text format, in which the samples of one metric stand together.
@@ -40,18 +40,26 @@ class Exposition {
 void RunStatus::note(Event const& event) {
   std::lock_guard const lock(mutex_);
   if (auto const* const start = std::get_if<StartEvent>(&event)) {
-    for (std::string const& label : start->labels) analyses_[label] = {};
     if (start->position != Position{}) saved_ = start->position;
   } else if (auto const* const result = std::get_if<ResultEvent>(&event)) {
     analyses_[result->analysis].latest = *result;
   } else if (auto const* const alert = std::get_if<AlertEvent>(&event)) {
     ++analyses_[alert->analysis].alerts;
+  } else if (auto const* const notice = std::get_if<NoticeEvent>(&event)) {
+    analyses_.erase(notice->removed);
   } else if (auto const* const checkpoint = std::get_if<CheckpointEvent>(&event)) {
     saved_ = checkpoint->position;
   } else if (auto const* const trouble = std::get_if<TroubleEvent>(&event)) {
     if (trouble->kind == TroubleEvent::Kind::restart) ++analyses_[trouble->analysis].restarts;
     if (trouble->kind == TroubleEvent::Kind::error) analyses_[trouble->analysis].error = trouble->message;
   }
+}
+
+std::map<std::string, RunStatus::Followed> RunStatus::current() const {
+  std::map<std::string, Followed> current;
+  for (std::string const& label : directory_.labels())
+    current[label] = analyses_.contains(label) ? analyses_.at(label) : Followed{};
+  return current;
 }
 
 HttpReply RunStatus::status() const {
@@ -64,6 +72,7 @@ HttpReply RunStatus::status() const {
             {"first", number(entry.position)},
             {"last", number(entry.position)},
             {"position", number(entry.position)},
+            {"durable", number(std::min(control_.durable(), entry.position))},
             {"time", latest ? control_.now() : 0},
             {"lag", entry.lag},
             {"vertices", entry.totals.vertices},
@@ -73,7 +82,7 @@ HttpReply RunStatus::status() const {
   std::lock_guard const lock(mutex_);
   json["checkpoint"] = saved_ ? Json(number(*saved_)) : Json();
   json["analyses"] = Json::object();
-  for (auto const& [label, followed] : analyses_) {
+  for (auto const& [label, followed] : current()) {
     Json& analysis = json["analyses"][label];
     analysis = followed.latest ? Json::parse(to_json(*followed.latest)) : Json::object();
     analysis.erase("event");
@@ -88,6 +97,7 @@ HttpReply RunStatus::metrics() const {
   Exposition metrics;
   LatestTotals::Entry const entry = control_.totals.latest().value_or(LatestTotals::Entry{});
   metrics.add("position", number(entry.position));
+  metrics.add("durable_position", number(std::min(control_.durable(), entry.position)));
   metrics.add("lag_seconds", entry.lag);
   metrics.add("vertices", entry.totals.vertices);
   metrics.add("edges", entry.totals.edges);
@@ -95,7 +105,7 @@ HttpReply RunStatus::metrics() const {
 
   std::lock_guard const lock(mutex_);
   if (saved_) metrics.add("checkpoint_position", number(*saved_));
-  for (auto const& [label, followed] : analyses_) {
+  for (auto const& [label, followed] : current()) {
     metrics.add("rounds_total", followed.latest ? followed.latest->round + 1 : 0, label);
     metrics.add("alerts_total", followed.alerts, label);
     metrics.add("restarts_total", followed.restarts, label);

@@ -8,13 +8,14 @@
 
 #include "engine/control.hpp"
 #include "engine/http/reply.hpp"
+#include "engine/rounds/directory.hpp"
 
 namespace freshet {
 
 // Any thread may call it.
 class RunStatus {
  public:
-  explicit RunStatus(Control const& control) : control_(control) {}
+  RunStatus(Control const& control, Directory const& directory) : control_(control), directory_(directory) {}
 
   void note(Event const& event);
 
@@ -29,7 +30,11 @@ class RunStatus {
     std::optional<std::string> error;
   };
 
+  // Those that the run has now, of which the events may not have told yet.
+  [[nodiscard]] std::map<std::string, Followed> current() const;
+
   Control const& control_;
+  Directory const& directory_;
   mutable std::mutex mutex_;
   std::map<std::string, Followed> analyses_;
   std::optional<Position> saved_;

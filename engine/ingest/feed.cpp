@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/stopwatch.hpp"
-
 namespace freshet {
 namespace {
 
@@ -44,9 +42,20 @@ Feed::Feed(Group& group, std::unique_ptr<SharedSource> source, Rules const& rule
       bases_(group.size()),
       clock_before_(state.clock) {}
 
-void Feed::next(Take take) {
-  if (!std::exchange(undelivered_, false)) read(false);
-  if (rules_.timed) tell_of_times();
+void Feed::fetch(bool quietly) {
+  if (!std::exchange(undelivered_, false)) read(quietly);
+}
+
+void Feed::fetch_again(ChangeBlock& block, std::uint64_t bad_lines) {
+  piece_.clear();
+  std::swap(piece_.block, block);
+  number_piece(true);
+  state_.bad_lines = bad_lines;
+  source_->set_clock(state_.clock);
+}
+
+void Feed::deliver(Take take, bool quietly) {
+  if (rules_.timed && !quietly) tell_of_times();
   if (state_.position == bases_[kRoot]) return;
   Stopwatch const watch;
   PerRank<ChangeBlock> const& blocks = router_.route(piece_.block);
@@ -96,16 +105,45 @@ void Feed::read(bool quietly) {
       if (!failure_.empty()) throw Error(failure_);
     });
   }
-  Stopwatch watch;
-  if (source_->reader() != nullptr) {
+  Stopwatch const watch;
+  bool const ticks = ticks_due_ > 0;
+  if (ticks) {
+    make_ticks();
+  } else if (source_->reader() != nullptr) {
     source_->reader()->read(piece_);
   } else {
     piece_ = {.last = true};
   }
-  cut_at_fault();
-  state_.parse_seconds += watch.lap();
+  state_.parse_seconds += watch.seconds();
+  number_piece(quietly);
+  if (ticks) source_->set_clock(state_.clock);
+  if (!ticks && rules_.tick && is_live()) count_ticks(watch);
+}
 
-  // Numbers the changes and the lines by a prefix sum, which ends at a fault or at the limit.
+void Feed::make_ticks() {
+  piece_.clear();
+  double time = state_.clock;
+  for (; ticks_due_ > 0; --ticks_due_) {
+    if (!group_.is_root()) continue;
+    piece_.block.changes.push_back({.op = Op::tick});
+    piece_.block.times.push_back(time += rules_.tick.value());
+  }
+}
+
+// After a read. Only a source that has just been found silent gets ticks, so a stalled run makes none.
+void Feed::count_ticks(Stopwatch const& since_asking) {
+  constexpr double kMostAtOnce = 1024;
+  if (state_.position > base() || state_.clock == kNoClock || failing_) return silence_.reset();
+  if (!silence_) silence_ = since_asking, ticks_in_silence_ = 0;
+  double const owed = silence_->seconds() / rules_.tick.value() - static_cast<double>(ticks_in_silence_);
+  ticks_due_ = group_.from_root(static_cast<std::uint64_t>(std::clamp(owed, 0.0, kMostAtOnce)));
+  ticks_in_silence_ += ticks_due_;
+}
+
+// Numbers the changes and the lines by a prefix sum, which ends at a fault or at the limit.
+void Feed::number_piece(bool quietly) {
+  Stopwatch watch;
+  cut_at_fault();
   std::vector<Report> const reports = share_reports();
   clock_before_ = state_.clock;
   bool exhausted = true;
@@ -241,7 +279,7 @@ void Feed::tell_of_times() {
     };
     clock_watch_->look(piece_.block, place, notices);
   }
-  for (std::string const& notice : gather_texts(group_, notices)) publisher_.publish(NoticeEvent{notice});
+  for (std::string const& notice : gather_texts(group_, notices)) publisher_.offer(NoticeEvent{notice});
 }
 
 // A rank that gets a change needs the clock before it, which lines that it never sees may have moved.

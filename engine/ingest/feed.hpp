@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "base/stopwatch.hpp"
 #include "comm/router.hpp"
 #include "engine/ingest/clock_watch.hpp"
 #include "engine/ingest/shared_source.hpp"
@@ -30,6 +31,7 @@ class Feed {
     std::optional<double> window;
     bool fingerprinted = false;
     Position limit = kEndless;
+    std::optional<double> tick;
   };
   // Some changes for this rank. Their positions are `base` + index + 1.
   using Take = FunctionRef<void(ChangeBlock const& block, Position base)>;
@@ -44,7 +46,21 @@ class Feed {
 
   // Reads a piece on every rank, and hands on what is for this one, in stream order. A fault that ends
   // the run throws Error, with the file, line and cause, in the call after the changes before it.
-  void next(Take take);
+  void next(Take take) {
+    fetch();
+    deliver(take);
+  }
+  // The same in two steps. In between, the changes after base() have their positions, and unsent() has this
+  // rank's. What is read `quietly` gives no notices.
+  void fetch(bool quietly = false);
+  void deliver(Take take, bool quietly = false);
+  [[nodiscard]] Position base() const { return bases_[kRoot]; }
+  [[nodiscard]] ChangeBlock const& unsent() const { return piece_.block; }
+
+  // In place of fetch(), for a live source: rank 0's `block`, which is used up, is what an earlier run read.
+  void fetch_again(ChangeBlock& block, std::uint64_t bad_lines);
+  // It had ended then.
+  void end() { over_ = true; }
 
   // To resume a file: reads up to `position` or the end. next() then delivers what follows.
   void skip_until(Position position);
@@ -61,6 +77,9 @@ class Feed {
   struct Report;
 
   void read(bool quietly);
+  void make_ticks();
+  void count_ticks(Stopwatch const& since_asking);
+  void number_piece(bool quietly);
   void cut_at_fault();
   void cut(std::uint64_t changes);
   [[nodiscard]] Report report_on_piece() const;
@@ -89,6 +108,9 @@ class Feed {
   std::uint64_t lines_before_ = 0;  // this rank's piece
   std::uint64_t records_ = 0;
   std::uint64_t skipped_ = 0;  // over all ranks, but for those skipped quietly
+  std::optional<Stopwatch> silence_;
+  std::uint64_t ticks_in_silence_ = 0;
+  std::uint64_t ticks_due_ = 0;
   std::set<std::string> noticed_;
   std::optional<ClockWatch> clock_watch_;    // under a window
   PerRank<Position> bases_;                  // of what each rank has left to deliver

@@ -13,14 +13,19 @@ struct GraphTotals {
   Counts counts;
   std::uint64_t vertices = 0;
   std::uint64_t edges = 0;
+  // Of the vertices in memory. They are known only under a window, or if the isolated ones are dropped.
+  std::uint64_t connected = 0;
+  std::uint64_t isolated = 0;
 
   // Between two batches.
-  static GraphTotals of(Writer const& writer, Store const& store) {
-    Cover const cover = store.progress.cover_at(store.progress.finished());
-    return {writer.counts(), static_cast<std::uint64_t>(cover.owned), writer.edges()};
+  static GraphTotals of(Writer const& writer) {
+    auto const held = static_cast<std::uint64_t>(writer.cover().owned);
+    return {writer.counts(), writer.store().options.drop_isolated ? writer.connected() : held, writer.edges(),
+            writer.connected(), held - writer.connected()};
   }
   GraphTotals operator+(GraphTotals const& other) const {
-    return {counts + other.counts, vertices + other.vertices, edges + other.edges};
+    return {counts + other.counts, vertices + other.vertices, edges + other.edges,
+            connected + other.connected, isolated + other.isolated};
   }
 };
 

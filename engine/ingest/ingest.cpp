@@ -1,46 +1,77 @@
 #include "engine/ingest/ingest.hpp"
 
+#include <fmt/format.h>
+
+#include "engine/checkpoints/recovery.hpp"
+
 namespace freshet {
 namespace {
 
 constexpr double kReportEvery = 0.1;
 constexpr double kLongestPause = 0.05;  // between looks at whether the run goes on
+// A silent source leaves as much time for chores as so many changes would.
+constexpr std::uint64_t kChangesInSilence = 4096;
+constexpr std::uint64_t kManyIsolated = 1000;
 
 }  // namespace
 
-Ingest::Ingest(Group& group, RunOptions const& options, Inputs& inputs, Store& store, Control& control,
-               Publisher& publisher)
+Ingest::Ingest(Group& group, RunOptions const& options, Inputs& inputs, Generations& stores, Control& control,
+               Publisher& publisher, Attendant& attendant)
     : group_(group),
       options_(options),
-      store_(store),
       control_(control),
       publisher_(publisher),
-      writer_(store, options.window),
+      attendant_(attendant),
+      writer_(stores.current(), options.window),
+      reclaimer_(group, writer_, stores),
       streams_(group, options, inputs, publisher) {
-  if (!options.checkpoint.empty()) checkpoints_.emplace(group, options, store);
+  if (!options.checkpoint.empty()) checkpoints_.emplace(group, options, writer_, stores, control, publisher);
 }
 
-bool Ingest::resume() {
-  if (!checkpoints_ || !checkpoints_->latest()) return false;
+void Ingest::resume() {
+  if (!checkpoints_ || !checkpoints_->latest()) return;
   Stopwatch const watch;
-  streams_.catch_up(checkpoints_->latest().value());
-  if (checkpoints_->restore(writer_)) streams_.unset_clock();
-  loaded(watch);
-  return true;
+  Manifest const& manifest = checkpoints_->latest().value();
+  streams_.catch_up(manifest);
+  checkpoints_->restore();
+  applied_ = finished_ = manifest.position();
+  recover(*checkpoints_);
+  double const clock =
+      finished_ == manifest.position() ? manifest.streams.back().clock : streams_.clock_at(finished_);
+  if (checkpoints_->reset_clock(finished_, clock)) streams_.unset_clock();
+  load_seconds_ = watch.seconds();
+}
+
+// Each piece is one batch, which nobody sees.
+void Ingest::recover(Checkpoints& checkpoints) {
+  Position const saved = finished_;
+  Recovery journal(group_, options_.checkpoint, saved);
+  auto const stage = [&](ChangeBlock const& block, Position base) { writer_.stage(block, base); };
+  streams_.recover(journal, saved, stage, [&] {
+    applied_ = streams_.state().position;
+    writer_.begin(applied_);
+    writer_.apply_until(applied_);
+    writer_.finish(streams_.clock_at(applied_));
+    reclaimer_.consider(group_.sum(GraphTotals::of(writer_)), attendant_.vertices_named());
+    reclaimer_.step(applied_ - std::exchange(finished_, applied_), attendant_);
+  });
+  if (journal.dropped_bytes() == 0) return;
+  checkpoints.add_notice(fmt::format(
+      "the journal is whole up to position {}; a crash has torn the {} bytes after that, which are dropped",
+      number(finished_), journal.dropped_bytes()));
 }
 
 void Ingest::load() {
   Stopwatch const watch;
-  streams_.read_graph([&](ChangeBlock const& block, Position /*base*/) { writer_.load(block); });
-  writer_.finish_loading(Position{}, streams_.state().clock);
-  loaded(watch);
-}
-
-void Ingest::loaded(Stopwatch const& watch) {
-  applied_ = finished_ = store_.progress.finished();
-  totals_ = GraphTotals::of(writer_, store_);
+  if (!checkpoints_ || !checkpoints_->latest()) {
+    streams_.read_graph([&](ChangeBlock const& block, Position /*base*/) { writer_.load(block); });
+    writer_.finish_loading(Position{}, streams_.state().clock);
+  }
+  if (checkpoints_) checkpoints_->start_journal(place());
+  totals_ = GraphTotals::of(writer_);
+  control_.set_finished(finished_);
   if (streams_.is_over()) control_.set_end(finished_);
-  load_seconds_ = group_.max(watch.seconds());
+  load_seconds_ = group_.max(load_seconds_ + watch.seconds());
 }
 
 void Ingest::stream(Arrivals& arrivals) {
@@ -49,7 +80,8 @@ void Ingest::stream(Arrivals& arrivals) {
   for (agree(); order_ < Order::stop && !streams_.is_over(); agree()) {
     Feed& feed = streams_.current();
     if (feed.is_live() || feed.is_failing()) finish_batch();
-    if (feed.is_failing()) save();  // so that the user can mend the line, and resume
+    if (feed.is_failing() && checkpoints_)
+      checkpoints_->save_at_end(place());  // so that the user can mend the line, and resume
     read_piece(feed);
     apply_piece(feed.is_live());
   }
@@ -59,13 +91,20 @@ void Ingest::stream(Arrivals& arrivals) {
 
 void Ingest::read_piece(Feed& feed) {
   double const asked = control_.now();
-  feed.next([&](ChangeBlock const& block, Position base) {
+  feed.fetch();
+  Position const read = streams_.state().position;
+  if (feed.is_live()) read > applied_ ? pauses_.excuse(control_.now() - asked) : pauses_.idle(control_.now());
+  if (checkpoints_ && options_.journal && read > applied_) {
+    checkpoints_->record({streams_.current_index(), feed.base(), feed.bookmark_at(read)},
+                         feed.is_live() ? &feed.unsent() : nullptr);
+  }
+  feed.deliver([&](ChangeBlock const& block, Position base) {
     Stopwatch const watch;
     writer_.stage(block, base);
     batch_seconds_ += watch.seconds();
   });
-  if (streams_.is_over()) control_.set_end(streams_.state().position);
-  if (applied_ == streams_.state().position) return;
+  if (streams_.is_over()) control_.set_end(read);
+  if (applied_ == read) return;
   double const read_at = feed.is_live() ? control_.now() : asked;
   arrivals_->record(applied_ + 1, read_at);
   if (!first_read_) first_read_ = read_at;
@@ -78,20 +117,32 @@ void Ingest::apply_piece(bool live) {
     Position const due = options_.rate ? wait_until_due() : kEndless;
     if (order_ == Order::cancel || (order_ == Order::stop && !live)) return;
     Position const full = finished_ + std::min(options_.batch, kEndless - finished_);
-    applied_ = std::min({full, due, read});
-    Stopwatch const watch;
-    writer_.begin(applied_);
-    writer_.apply_until(applied_);
-    batch_seconds_ += watch.seconds();
+    apply_until(std::min({full, due, read}));
     if (applied_ == full || live || options_.rate) finish_batch();
   }
+}
+
+void Ingest::apply_until(Position end) {
+  double const start = control_.now();
+  double now = start;
+  writer_.begin(end);
+  while (applied_ < end) {
+    if (checkpoints_) checkpoints_->keep_pace();
+    applied_ = std::min(end, applied_ + Snapshot::kChangesUnchecked);
+    writer_.apply_until(applied_);
+    now = control_.now();
+    pauses_.progress(now);
+  }
+  batch_seconds_ += now - start;
 }
 
 // The last position that is due on every rank, once there is a new one.
 Position Ingest::wait_until_due() {
   while (order_ < Order::stop) {
-    double const early = arrivals_->due(applied_ + 1) - control_.now();
-    if (early > 0) control_.pause(std::min(early, kLongestPause));
+    if (double const early = arrivals_->due(applied_ + 1) - control_.now(); early > 0) {
+      control_.pause(std::min(early, kLongestPause));
+      pauses_.idle(control_.now());
+    }
     if (Position const due = agree(arrivals_->due_by(control_.now())); due > applied_) return due;
   }
   return kEndless;
@@ -102,18 +153,27 @@ void Ingest::finish_batch() {
   double const clock = options_.window ? streams_.clock_at(applied_) : kNoClock;
   double const before = control_.now();
   writer_.finish(clock);
-  control_.wake_analyses();
+  control_.set_finished(applied_);
   double const now = options_.window ? control_.now() : before;
   batch_seconds_ += now - before;
   apply_seconds_ += batch_seconds_;
   longest_batch_seconds_ = std::max(longest_batch_seconds_, std::exchange(batch_seconds_, 0));
 
   latest_ = {now, applied_, std::max(0.0, now - arrivals_->due(finished_ + 1))};
-  if (options_.trace || now - reported_.time >= kReportEvery) publisher_.publish(reported_ = latest_);
-  finished_ = applied_;
-  if (!options_.http.empty()) totals_ = GraphTotals::of(writer_, store_);
-  if (order_ == Order::save) save();
+  if ((options_.trace || now - reported_.time >= kReportEvery) && !publisher_.is_full())
+    publisher_.publish(reported_ = latest_);
+  do_chores(applied_ - std::exchange(finished_, applied_));
   keep_in_step();
+}
+
+// Between two batches, after so many changes.
+void Ingest::do_chores(std::uint64_t changes) {
+  if (!winding_up_) {
+    reclaimer_.step(changes, attendant_);
+    if (std::exchange(save_is_due_, false)) checkpoints_.value().start_save(place());
+    if (std::exchange(has_business_, false)) attendant_.attend(writer_);
+  }
+  totals_ = GraphTotals::of(writer_);
 }
 
 void Ingest::keep_in_step() {
@@ -123,12 +183,14 @@ void Ingest::keep_in_step() {
 
 // With a checkpoint to go on from, a run that is told to stop gives up its final results.
 void Ingest::wind_up() {
+  winding_up_ = true;
+  attendant_.close();
   stopped_ = applied_ < streams_.state().position || !streams_.is_over();
   bool const suspends = stopped_ && checkpoints_;
   suspends ? control_.cancel() : control_.set_end(applied_);
   finish_batch();
   if (latest_.position != reported_.position) publisher_.publish(latest_);
-  save();
+  if (checkpoints_) checkpoints_->save_at_end(place());
   while (!suspends && order_ < Order::cancel && !analyses_reach(kEndless)) {
     if (order_ != Order::stop || !checkpoints_) continue;
     stopped_ = true;
@@ -136,26 +198,49 @@ void Ingest::wind_up() {
   }
 }
 
-// The ranks share their orders and their totals. Returns the least of their proposals.
+// The ranks share their orders, their chores and their totals. Returns the least of their proposals.
 Position Ingest::agree(Position proposal) {
   struct Vote {
     Order order;
+    Checkpoints::State save;
+    bool has_business;
     Position proposal;
     GraphTotals totals;
   };
-  Order const mine = control_.cancelled()                     ? Order::cancel
-                     : control_.is_told_to_stop()             ? Order::stop
-                     : checkpoints_ && checkpoints_->is_due() ? Order::save
-                                                              : Order::go_on;
+  auto const merge = [](Vote const& a, Vote const& b) {
+    return Vote{std::max(a.order, b.order),
+                {a.save.is_due || b.save.is_due, a.save.is_under_way || b.save.is_under_way},
+                a.has_business || b.has_business,
+                std::min(a.proposal, b.proposal),
+                a.totals + b.totals};
+  };
+  Order const mine = control_.cancelled()         ? Order::cancel
+                     : control_.is_told_to_stop() ? Order::stop
+                                                  : Order::go_on;
   Vote const all =
-      group_.reduce(Vote{std::max(order_, mine), proposal, totals_}, [](Vote const& a, Vote const& b) {
-        return Vote{std::max(a.order, b.order), std::min(a.proposal, b.proposal), a.totals + b.totals};
-      });
+      group_.reduce(Vote{std::max(order_, mine), checkpoints_ ? checkpoints_->poll() : Checkpoints::State{},
+                         attendant_.has_business(), proposal, totals_},
+                    merge);
   order_ = all.order;
-  if (!options_.http.empty())
-    control_.totals.offer({all.totals, finished_, streams_.state().bad_lines, latest_.lag});
-  if (order_ == Order::save && applied_ == finished_) save();
+  save_is_due_ = order_ == Order::go_on && all.save.is_due && !all.save.is_under_way;
+  has_business_ = order_ == Order::go_on && all.has_business;
+  look_at(all.totals);
+  if (applied_ == finished_)
+    do_chores(std::exchange(agreed_at_, finished_) == finished_ ? kChangesInSilence : 0);
   return all.proposal;
+}
+
+void Ingest::look_at(GraphTotals const& all) {
+  if (!options_.http.empty())
+    control_.totals.offer({all, finished_, streams_.state().bad_lines, latest_.lag});
+  reclaimer_.consider(all, attendant_.vertices_named());
+  if (!options_.window || options_.drop_isolated || all.isolated <= std::max(all.connected, kManyIsolated))
+    return;
+  if (std::exchange(told_of_isolated_, true)) return;
+  publisher_.publish(
+      NoticeEvent{fmt::format("at position {}, {} of the {} vertices have no edge left; they take memory, "
+                              "time and rows of results, unless --drop-isolated lets them go",
+                              number(finished_), all.isolated, all.vertices)});
 }
 
 // Waits a moment at most. Returns whether every analysis has a round at `position`, or has ended.
@@ -163,27 +248,19 @@ bool Ingest::analyses_reach(Position position) {
   return agree(control_.wait_for_analyses(position, kLongestPause) ? kEndless : Position{}) == kEndless;
 }
 
-void Ingest::save() {
-  if (order_ == Order::save) order_ = Order::go_on;
-  if (!checkpoints_) return;
-  Stopwatch const watch;
-  if (auto const bytes =
-          checkpoints_->save(writer_, streams_.graph_bookmark(), streams_.bookmarks_at(finished_))) {
-    publisher_.publish(CheckpointEvent{control_.now(), finished_, *bytes, watch.seconds()});
-  }
-}
+Checkpoints::Place Ingest::place() { return {streams_.graph_bookmark(), streams_.bookmarks_at(finished_)}; }
 
 void Ingest::summarise(Summary& summary) {
   using Count = Spread<std::uint64_t>;
   FeedState const& fed = streams_.state();
-  Cover const cover = store_.progress.cover_at(finished_);
   summary.position = finished_;
   summary.stopped = stopped_;
   summary.counts = group_.sum(writer_.counts());
   summary.bad_lines = fed.bad_lines;
-  summary.vertices = group_.sum(Count::of(cover.owned));
-  summary.ghosts = group_.sum(Count::of(cover.ghosts));
+  summary.vertices = group_.sum(Count::of(GraphTotals::of(writer_).vertices));
+  summary.ghosts = group_.sum(Count::of(writer_.cover().ghosts));
   summary.edges = group_.sum(Count::of(writer_.edges()));
+  summary.longest_pause = group_.max(pauses_.longest());
   summary.load_seconds = load_seconds_;
   summary.ingest_seconds = group_.max(first_read_ ? std::max(0.0, latest_.time - *first_read_) : 0);
   summary.longest_batch_seconds = group_.max(longest_batch_seconds_);

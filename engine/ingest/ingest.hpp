@@ -6,23 +6,31 @@
 
 #include "engine/checkpoints/checkpoints.hpp"
 #include "engine/ingest/arrivals.hpp"
+#include "engine/ingest/pause_meter.hpp"
+#include "engine/ingest/reclaimer.hpp"
 #include "engine/ingest/streams.hpp"
-#include "partition/writer.hpp"
 
 namespace freshet {
 
 class Ingest {
  public:
-  Ingest(Group& group, RunOptions const& options, Inputs& inputs, Store& store, Control& control,
-         Publisher& publisher);
+  Ingest(Group& group, RunOptions const& options, Inputs& inputs, Generations& stores, Control& control,
+         Publisher& publisher, Attendant& attendant);
 
-  // Loads the checkpoint, if the run has one to go on from, and returns whether it did.
-  bool resume();
-  // Otherwise: reads the starting graph, if there is one.
+  // Loads the checkpoint and its journal, if the run has one to go on from.
+  void resume();
+  // Reads the starting graph unless it has resumed, and starts the journal.
   void load();
   // Applies the streams. Returns when the analyses have their final results, or the run is cancelled.
   void stream(Arrivals& arrivals);
 
+  // Local. After a failure, one may still be under way.
+  void abandon_save() {
+    if (checkpoints_) checkpoints_->abandon();
+  }
+
+  [[nodiscard]] Position position() const { return finished_; }
+  [[nodiscard]] Writer& writer() { return writer_; }
   // After resume().
   [[nodiscard]] ClockHistory clock_history() const {
     return checkpoints_ ? checkpoints_->clock_history() : ClockHistory{};
@@ -36,37 +44,47 @@ class Ingest {
 
  private:
   // What some rank wants of all. Each overrides those before it.
-  enum class Order { go_on, save, stop, cancel };
+  enum class Order { go_on, stop, cancel };
 
-  void loaded(Stopwatch const& watch);
+  void recover(Checkpoints& checkpoints);
   void read_piece(Feed& feed);
   void apply_piece(bool live);
+  void apply_until(Position end);
   Position wait_until_due();
   void finish_batch();
+  void do_chores(std::uint64_t changes);
   void keep_in_step();
   void wind_up();
   Position agree(Position proposal = kEndless);
+  void look_at(GraphTotals const& all);
   bool analyses_reach(Position position);
-  void save();
+  Checkpoints::Place place();
 
   Group& group_;
   RunOptions const& options_;
-  Store const& store_;
   Control& control_;
   Publisher& publisher_;
+  Attendant& attendant_;
   Writer writer_;
+  Reclaimer reclaimer_;
   Streams streams_;
   std::optional<Checkpoints> checkpoints_;
   Arrivals* arrivals_ = nullptr;
   Order order_ = Order::go_on;
+  bool save_is_due_ = false;
+  bool has_business_ = false;  // the attendant has, on some rank
+  bool winding_up_ = false;
   bool stopped_ = false;
+  bool told_of_isolated_ = false;
   Position applied_{};
   Position finished_{};  // behind applied_ while a batch waits for the next piece to fill it
-  GraphTotals totals_;   // this rank's, at finished_
+  Position agreed_at_{};
+  GraphTotals totals_;  // this rank's, at finished_
   double load_seconds_ = 0;
   double apply_seconds_ = 0;
   double batch_seconds_ = 0;
   double longest_batch_seconds_ = 0;
+  PauseMeter pauses_;
   std::optional<double> first_read_;
   IngestEvent latest_{};
   IngestEvent reported_{};

@@ -17,9 +17,10 @@ Inputs::Inputs(Group& group, RunOptions const& options, Inbox* inbox)
   if (!options.graph.empty()) graph_ = open(SourceSpec::Role::graph, options.graph, kNoClock);
   for (std::string const& location : options.streams) {
     bool const is_pushed = inbox != nullptr && &location == &options.streams.back();
-    auto source =
-        is_pushed ? std::make_unique<SharedSource>(location, inbox->source(group, options.window.has_value()))
-                  : open(SourceSpec::Role::stream, location, kNoClock);
+    auto source = is_pushed ? std::make_unique<SharedSource>(
+                                  location, inbox->source(group, options.window || options.tick))
+                            : open(SourceSpec::Role::stream, location, kNoClock);
+    has_live_stream_ |= source->traits().live;
     kept_.push_back(source->traits().live || location == "-" ? std::move(source) : nullptr);
   }
   directed_ = directed();
@@ -33,10 +34,20 @@ std::vector<std::string> Inputs::notices() const {
   bool const reads_it =
       is_standard_input(options_.graph) || std::ranges::any_of(options_.streams, is_standard_input);
   bool const forwarded = std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr;
-  if (!reads_it || !forwarded || !MpiRuntime::library().starts_with("Open MPI v5.")) return {};
-  return {
-      "Open MPI 5's mpirun can pass on parts of standard input twice; make a FIFO with mkfifo, and give its "
-      "name in place of -"};
+  std::vector<std::string> notices;
+  if (reads_it && forwarded && MpiRuntime::library().starts_with("Open MPI v5.")) {
+    notices.emplace_back(
+        "Open MPI 5's mpirun can pass on parts of standard input twice; make a FIFO with mkfifo, and give "
+        "its name in place of -");
+  }
+  if (has_live_stream_ && !options_.checkpoint.empty() && !options_.journal) {
+    notices.emplace_back(
+        "a live stream cannot be read again, so a crash loses what came after the last checkpoint; --journal "
+        "keeps it");
+  }
+  if (options_.tick && !has_live_stream_)
+    notices.emplace_back("--tick is for pipes, TCP and pushes, and does nothing to a file");
+  return notices;
 }
 
 std::unique_ptr<SharedSource> Inputs::take_stream(std::size_t index, double clock) {
@@ -54,7 +65,7 @@ std::unique_ptr<SharedSource> Inputs::open(SourceSpec::Role role, std::string co
                          .columns = is_graph ? options_.graph_columns : options_.columns,
                          .directed = directed_,
                          .graph_location = options_.graph,
-                         .wants_times = options_.window || options_.max_time_jump,
+                         .wants_times = reads_times(options_),
                          .max_time_jump = options_.max_time_jump,
                          .clock = clock == kNoClock ? std::nullopt : std::optional(clock),
                          .skips_bad_lines = options_.skip_bad_lines});

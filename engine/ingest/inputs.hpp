@@ -32,9 +32,14 @@ class Inputs {
   Group& group_;
   RunOptions const& options_;
   std::optional<bool> directed_;
+  bool has_live_stream_ = false;
   std::unique_ptr<SharedSource> graph_;
   std::vector<std::unique_ptr<SharedSource>> kept_;  // pipes, sockets and `-`; files are opened again
 };
+
+[[nodiscard]] inline bool reads_times(RunOptions const& options) {
+  return options.window || options.max_time_jump || options.tick;
+}
 
 // Collective. The names in a file that rank 0 reads, one a line.
 std::vector<std::string> read_names(Group& group, std::string const& path);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/checkpoints/checkpoints.hpp"
+#include "engine/checkpoints/recovery.hpp"
 
 namespace freshet {
 namespace {
@@ -22,7 +23,7 @@ Streams::Streams(Group& group, RunOptions const& options, Inputs& inputs, Publis
       inputs_(inputs),
       publisher_(publisher),
       rules_{.skip_bad_lines = options.skip_bad_lines,
-             .timed = options.window || options.max_time_jump,
+             .timed = reads_times(options),
              .window = options.window,
              .fingerprinted = !options.checkpoint.empty()} {}
 
@@ -40,6 +41,7 @@ void Streams::pass_graph(FunctionRef<void(Feed&)> step) {
   }
   state_ = {.clock = graph_.clock, .bad_lines = graph_.bad_lines};
   if (options_.limit) rules_.limit = Position{*options_.limit};
+  rules_.tick = options_.tick;
 }
 
 void Streams::catch_up(Manifest const& checkpoint) {
@@ -58,6 +60,37 @@ void Streams::catch_up(Manifest const& checkpoint) {
   }
   pass_streams(goal.position, checkpoint.streams);
   if (!bookmarks_at(goal.position).back().follows_same_changes(goal)) refuse_changes(options_, goal.position);
+}
+
+// A file is read again, by whole pieces, and only compared with the journal.
+void Streams::recover(Recovery& journal, Position saved, Feed::Take take, FunctionRef<void()> apply) {
+  ChangeBlock block;
+  Position delivered = saved;
+  while (std::optional<journal::Head> const head = journal.next()) {
+    Position const goal = head->end.position;
+    while (delivered < goal) {
+      if (is_over()) {
+        refuse_checkpoint(options_,
+                          fmt::format("its journal goes on to position {}, but the stream ends at {}",
+                                      number(goal), number(delivered)));
+      }
+      Feed& feed = current();
+      if (!feed.is_live()) {
+        feed.fetch(true);
+      } else if (head->stream > current_index() && opened_ < options_.streams.size()) {
+        feed.end();
+        continue;
+      } else if (head->length == 0 || delivered < head->base) {
+        refuse_changes(options_, goal);
+      } else {
+        journal.take_changes(delivered - head->base, block);
+        feed.fetch_again(block, head->end.bad_lines);
+      }
+      feed.deliver(take, true);
+      if (std::exchange(delivered, state_.position) < state_.position) apply();
+    }
+    if (!feed_.value().bookmark_at(goal).follows_same_changes(head->end)) refuse_changes(options_, goal);
+  }
 }
 
 void Streams::unset_clock() { feed_ ? feed_->unset_clock() : void(state_.clock = kNoClock); }

@@ -10,6 +10,8 @@
 
 namespace freshet {
 
+class Recovery;
+
 class Streams {
  public:
   Streams(Group& group, RunOptions const& options, Inputs& inputs, Publisher& publisher);
@@ -18,12 +20,15 @@ class Streams {
   void read_graph(Feed::Take take);
   // Goes to the checkpoint's position without delivering anything. Throws if the inputs are not its own.
   void catch_up(Manifest const& checkpoint);
-  // After that: the next time that is read sets the clock anew.
+  // After that, delivers what the journal has past the checkpoint, and calls `apply` after each piece.
+  void recover(Recovery& journal, Position saved, Feed::Take take, FunctionRef<void()> apply);
+  // After either: the next time that is read sets the clock anew.
   void unset_clock();
 
   [[nodiscard]] bool is_over() const;
   // Until they are over: the source whose turn it is.
   Feed& current();
+  [[nodiscard]] std::size_t current_index() const { return opened_ - 1; }
   [[nodiscard]] FeedState const& state() const { return state_; }
 
   // At a position within the latest piece.

@@ -48,6 +48,11 @@ void describe(StartEvent const& event, Json& json) {
   json["max_time"] = or_null(options.max_time);
   json["http"] = or_null(event.http);
   json["reset_clock_after"] = or_null(options.reset_clock_after);
+  json["drop_isolated"] = options.drop_isolated;
+  json["journal"] = options.journal;
+  json["tick"] = or_null(options.tick);
+  json["brief"] = options.brief;
+  json["http_token_file"] = or_null(options.http_token_file);
   for (auto const [position, after] : event.clock_history.resets)
     json["clock_resets"].push_back({{"position", number(position)}, {"after", after}});
   if (auto const until = event.clock_history.jumps_skipped_until; until && options.max_time_jump)
@@ -103,11 +108,14 @@ void describe(CheckpointEvent const& event, Json& json) {
   json["position"] = number(event.position);
   json["bytes"] = event.bytes;
   json["seconds"] = event.seconds;
+  json["save_seconds"] = event.save_seconds;
 }
 
 void describe(NoticeEvent const& event, Json& json) {
   json["event"] = "notice";
   json["message"] = event.message;
+  if (!event.added.empty()) json["added"] = event.added;
+  if (!event.removed.empty()) json["removed"] = event.removed;
 }
 
 void describe(Summary const& summary, Json& json) {
@@ -124,12 +132,14 @@ void describe(Summary const& summary, Json& json) {
   json["repeated"] = summary.counts.repeated;
   json["absent"] = summary.counts.absent;
   json["loops"] = summary.counts.loops;
+  json["ticks"] = summary.counts.ticks;
   json["bad_lines"] = summary.bad_lines;
   json["vertices"] = summary.vertices.sum;
   json["edges"] = summary.edges.sum;
   json["load_seconds"] = summary.load_seconds;
   json["ingest_seconds"] = summary.ingest_seconds;
   json["longest_batch_seconds"] = summary.longest_batch_seconds;
+  json["longest_pause"] = summary.longest_pause;
   json["peak_bytes"] = summary.peak_bytes.sum;
   json["sent_bytes"] = summary.sent_bytes.sum;
   json["sent_messages"] = summary.sent_messages.sum;

@@ -1,4 +1,6 @@
-// Carries events from any thread of rank 0 to the listeners, so that slow output holds up nobody.
+// Carries events from any thread of rank 0 to the listeners, so that slow output never holds up ingest.
+//
+// The queue has a bound. When it is full, analyses wait for room, and ingest leaves out events of its own.
 #pragma once
 
 #include <atomic>
@@ -10,6 +12,9 @@
 
 namespace freshet {
 
+// About the memory that it takes.
+std::size_t bytes_of(Facts const& facts);
+
 class Publisher {
  public:
   // Without listeners, as on the other ranks, events go nowhere. One that throws cancels the run and hears
@@ -17,25 +22,37 @@ class Publisher {
   Publisher(std::vector<Listener> listeners, Control& control);
   ~Publisher() { finish(); }
 
-  // Takes no lock.
+  // These take no lock, and never wait.
   void publish(Event event);
+  [[nodiscard]] bool is_full() const { return queued_bytes_.load(std::memory_order_relaxed) > kFull; }
+  // For an event of which there can be any number, from a thread that may not wait. If the queue is far past
+  // full, it is only counted, for a notice.
+  void offer(Event event);
+
+  // Returns when the queue is not full, or `stop` is true.
+  void wait_for_room(std::atomic<bool> const& stop) const;
   // Returns once everything published so far has been delivered.
   void flush();
 
  private:
+  static constexpr std::size_t kFull = 8 << 20;
+
   struct Node {
     Event event;
+    std::size_t bytes;
     Node* next;
   };
 
   void deliver();
-  void tell(Listener& listener, Event const& event);
+  void tell(Event const& event);
   void finish();
 
   std::vector<Listener> listeners_;
   Control& control_;
   std::atomic<Node*> newest_ = nullptr;
-  std::atomic<std::uint64_t> undelivered_ = 0;
+  std::atomic<std::size_t> queued_bytes_ = 0;
+  std::atomic<std::size_t> offered_bytes_ = 0;  // since the queue was last not full
+  std::atomic<std::uint64_t> left_out_ = 0;
   std::atomic<bool> finishing_ = false;
   Doorbell bell_;
   Doorbell flushed_;

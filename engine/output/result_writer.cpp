@@ -15,8 +15,8 @@ constexpr std::uint64_t kLeaders = 10;
 }  // namespace
 
 // The event follows the files, so that whoever reads it finds them.
-void ResultWriter::publish(ResultEvent result, Position covered) {
-  publish_alerts(result, covered);
+void ResultWriter::publish(Driver& driver, NameTable const& names, ResultEvent result, Position covered) {
+  publish_alerts(driver, names, result, covered);
   RunOptions const& options = run_.options;
   std::string const numbered = fmt::format("{}.{}", plan_.label, result.round);
   std::vector<std::string> files;
@@ -25,44 +25,57 @@ void ResultWriter::publish(ResultEvent result, Position covered) {
     if (result.final) files.push_back(plan_.label + ".csv");
   }
   std::optional<Table> rows;
-  auto const table = [&]() -> Table const& { return rows ? *rows : rows.emplace(driver_.table()); };
-  if (result.final) result.leaders = leaders_of(group_, run_.store.names, table(), kLeaders);
-  if (!files.empty() && plan_.top) write(highest_rows(group_, table(), *plan_.top), files, result.final);
-  if (!files.empty() && !plan_.top) write(table(), files, result.final);
+  auto const table = [&]() -> Table const& { return rows ? *rows : rows.emplace(driver.table()); };
+  if (result.final) result.leaders = leaders_of(group_, names, table(), kLeaders);
+  if (!files.empty() && plan_.top)
+    write(names, highest_rows(group_, table(), *plan_.top), files, result.final);
+  if (!files.empty() && !plan_.top) write(names, table(), files, result.final);
   auto const named_rows = [&](std::optional<std::uint64_t> top) {
-    if (!top) return with_names(group_, run_.store.names, table());
-    return with_names(group_, run_.store.names, highest_rows(group_, table(), *top));
+    if (!top) return with_names(group_, names, table());
+    return with_names(group_, names, highest_rows(group_, table(), *top));
   };
   if (run_.host.receiver) run_.host.receiver(Result(result, named_rows));
   rows.reset();
-  if (!files.empty() && plan_.witness) write(driver_.witness(), {numbered + ".edges.csv"}, result.final);
-  run_.publisher.publish(std::move(result));
+  if (!files.empty() && plan_.witness)
+    write(names, driver.witness(), {numbered + ".edges.csv"}, result.final);
+  if (group_.is_root()) events_.publish(std::move(result));
+  run_.publisher.wait_for_room(stop_);
 }
 
-void ResultWriter::publish_alerts(ResultEvent const& result, Position covered) {
+void ResultWriter::publish_alerts(Driver& driver, NameTable const& names, ResultEvent const& result,
+                                  Position covered) {
   if (!plan_.analysis->has_alerts()) return;
-  std::vector<Alert> const alerts = group_.gather_at_root(driver_.alerts());
-  if (!group_.any(!alerts.empty())) return;
+  std::vector<Alert> const alerts = group_.gather_at_root(driver.alerts());
   std::vector<VertexId> vertices;
   for (Alert const& alert : alerts)
     vertices.insert(vertices.end(), {alert.vertex, alert.reaches ? alert.via : alert.vertex});
-  std::vector<std::string> const names = ask_names(group_, run_.store.names, vertices);
-  double const latency = run_.control.now() - (result.round == 0 ? 0 : run_.arrivals.due(covered + 1));
+  std::vector<std::string> spelled;
+  if (group_.any(!alerts.empty())) spelled = ask_names(group_, names, vertices);
+  if (alerts.empty() && !run_.options.drop_isolated) return;
+
+  double const latency = run_.control.now() - (result.round == 0 ? made_at_ : run_.arrivals.due(covered + 1));
+  AlertEvent const loss{plan_.label, {}, false, std::nullopt, result.round == 0, result.last, latency};
+  std::vector<AlertEvent> events(alerts.size(), loss);
   for (std::size_t i = 0; i < alerts.size(); ++i) {
-    bool const reaches = alerts[i].reaches;
-    run_.publisher.publish(AlertEvent{plan_.label, names[2 * i], reaches,
-                                      reaches ? std::optional(names[2 * i + 1]) : std::nullopt,
-                                      result.round == 0, result.last, latency});
+    events[i].vertex = std::move(spelled[2 * i]);
+    events[i].reaches = alerts[i].reaches;
+    if (alerts[i].reaches) events[i].via = std::move(spelled[2 * i + 1]);
+  }
+  if (run_.options.drop_isolated) alerted_.follow(events, loss);
+  for (AlertEvent& event : events) {
+    run_.publisher.wait_for_room(stop_);
+    run_.publisher.publish(std::move(event));
   }
 }
 
 // Waiting for the disk would slow a tracker a hundredfold, so only a final result does.
-void ResultWriter::write(Table const& table, std::vector<std::string> const& files, bool final) {
+void ResultWriter::write(NameTable const& names, Table const& table, std::vector<std::string> const& files,
+                         bool final) {
   std::list<WholeFile> open;
   if (group_.is_root()) {
     for (std::string const& file : files) open.emplace_back(run_.folder->claim(file));
   }
-  stream_csv(group_, run_.store.names, table, [&](std::string_view text) {
+  stream_csv(group_, names, table, [&](std::string_view text) {
     for (WholeFile const& file : open) file.write(text);
   });
   for (WholeFile& file : open) {

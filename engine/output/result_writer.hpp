@@ -1,27 +1,35 @@
-// Hands a round's result on: to alerts, files, the host's receiver, and last an event.
+// Hands an analysis's results on: to alerts, files, the host's receiver, and last an event.
 #pragma once
 
-#include "engine/run_context.hpp"
+#include "engine/output/alerted_set.hpp"
+#include "engine/output/result_events.hpp"
 #include "kernels/rounds/driver.hpp"
 
 namespace freshet {
 
 class ResultWriter {
  public:
-  ResultWriter(RunContext const& run, AnalysisPlan const& plan, Group& group, Driver& driver)
-      : run_(run), plan_(plan), group_(group), driver_(driver) {}
+  ResultWriter(RunContext const& run, AnalysisPlan const& plan, Group& group, std::atomic<bool> const& stop)
+      : run_(run), plan_(plan), group_(group), stop_(stop), events_(run, plan.keys) {}
 
-  // The driver's last round. `covered` is the position of the one before.
-  void publish(ResultEvent result, Position covered);
+  // The driver's last round, which read a store with these names. `covered` is the position of the one
+  // before.
+  void publish(Driver& driver, NameTable const& names, ResultEvent result, Position covered);
+  // Local. The analysis has been made again.
+  void start_afresh() { alerted_.start_afresh(); }
+  [[nodiscard]] ResultEvents& events() { return events_; }
 
  private:
-  void publish_alerts(ResultEvent const& result, Position covered);
-  void write(Table const& table, std::vector<std::string> const& files, bool final);
+  void publish_alerts(Driver& driver, NameTable const& names, ResultEvent const& result, Position covered);
+  void write(NameTable const& names, Table const& table, std::vector<std::string> const& files, bool final);
 
-  RunContext const& run_;
+  RunContext run_;
   AnalysisPlan const& plan_;
   Group& group_;
-  Driver& driver_;
+  std::atomic<bool> const& stop_;
+  ResultEvents events_;
+  AlertedSet alerted_;  // under --drop-isolated
+  double made_at_ = run_.control.has_started() ? run_.control.now() : 0;
 };
 
 }  // namespace freshet

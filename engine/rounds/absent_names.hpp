@@ -10,9 +10,21 @@
 
 namespace freshet {
 
-// Collective, once ingest has ended. On rank 0, notices about those of an analysis's `names` that are no
-// vertex.
-std::vector<std::string> describe_absent(Group& group, Store const& store, std::string const& label,
-                                         std::vector<std::string> const& names);
+// For ingest's thread.
+class AbsentNames {
+ public:
+  // Those that an analysis's keys name.
+  explicit AbsentNames(std::vector<std::string> names) : names_(std::move(names)), seen_(names_.size()) {}
+
+  [[nodiscard]] std::size_t size() const { return names_.size(); }
+  // At each store, when it is about to be replaced or ingest has ended.
+  void look_in(Store const& store);
+  // Collective. On rank 0, notices about those that were never a vertex.
+  std::vector<std::string> describe(Group& group, std::string const& label, bool drop_isolated) const;
+
+ private:
+  std::vector<std::string> names_;
+  std::vector<bool> seen_;  // or not this rank's to look for
+};
 
 }  // namespace freshet

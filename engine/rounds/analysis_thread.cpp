@@ -2,94 +2,149 @@
 
 #include <fmt/format.h>
 
-#include "engine/output/result_writer.hpp"
 #include "engine/output/tables.hpp"
+#include "engine/rounds/latest_store.hpp"
 
 namespace freshet {
 namespace {
 
 // The next round may be as slow, and nobody can ask meanwhile. So the rows are listed, if that adds little.
 constexpr double kSlowRound = 0.02;
+// An analysis that is made again would give its notices again.
+constexpr std::uint64_t kMostNoticesRepeated = 8;
 
 }  // namespace
 
-AnalysisThread::AnalysisThread(RunContext const& run, AnalysisPlan plan, Group group, int log_reader)
+AnalysisThread::AnalysisThread(RunContext const& run, AnalysisPlan plan, Group group, AnalysisSlot& slot,
+                               LatestResult& latest)
     : run_(run),
       plan_(std::move(plan)),
       group_(std::move(group)),
-      slot_(run.control.take_slot()),
-      covered_(run.store.progress.finished()) {
-  auto const on_notice = [this](std::string const& message) {
-    run_.publisher.publish(NoticeEvent{fmt::format("{}: {}", plan_.label, message)});
-  };
-  RoundOptions const options{run.options.threads, run.host.probe, &run.control.cancelled(), on_notice};
-  driver_ = std::make_unique<Driver>(plan_, run.store, group_, options, log_reader);
+      slot_(slot),
+      latest_(latest),
+      results_(run, plan_, group_, slot.stop),
+      store_(run.stores.latest()),
+      covered_(store_->progress.finished()) {
+  if (!run.options.drop_isolated) plan_.make_again = nullptr;
+  make_driver();
 }
 
-void AnalysisThread::start() {
-  thread_ = std::thread([this] {
+void AnalysisThread::make_driver() {
+  auto const on_notice = [this](std::string const& message) {
+    if (++notices_ > kMostNoticesRepeated && first_round_in_store_ > 0) return;
+    run_.publisher.publish(NoticeEvent{fmt::format("{}: {}", plan_.label, message)});
+  };
+  RoundOptions const options{run_.options.threads, run_.host.probe, &slot_.stop, on_notice};
+  driver_ = std::make_unique<Driver>(plan_, *store_, group_, options, slot_.number);
+}
+
+void AnalysisThread::start(std::function<bool()> may_run) {
+  thread_ = std::thread([this, may_run = std::move(may_run)] {
     try {
-      if (run_.control.wait_for_start(slot_)) group_.together([&] { run(); });
+      if (may_run()) group_.together([&] { run(); });
     } catch (SharedFailure const& failure) {
-      // Not the analysis's fault: its files cannot be written, or the run was ending already.
-      run_.control.cancel(group_.any(run_.control.cancelled()) ? "" : failure.what());
+      // Not the analysis's fault: its files cannot be written, or it was ending already.
+      if (!is_stopped()) run_.control.cancel(failure.what());
     }
-    halo_seconds_ = driver_->halo_seconds();
-    driver_.reset();  // a tracker lets go of the log
+    results_.events().publish_held();
+    if (driver_) costs_.halo_seconds += driver_->halo_seconds();
+    driver_.reset();
+    if (plan_.mode == Mode::track) run_.stores.dismiss_reader(slot_.number);
     plan_.analysis.reset();
+    plan_.make_again = nullptr;
+    unlisted_.reset();
+    store_.reset();
     run_.control.leave(slot_);
+    ended_ = true;
   });
 }
 
-void AnalysisThread::join() {
+Costs AnalysisThread::join() {
   if (thread_.joinable()) thread_.join();
+  return costs_ + Costs{.bytes_sent = group_.bytes_sent(), .messages_sent = group_.messages_sent()};
 }
 
-void AnalysisThread::ask_for_latest() {
-  ++latest_.asks;
-  slot_.bell.ring();
-  slot_.end_bell.ring();
+void AnalysisThread::ask_for_round() {
+  ++rounds_asked_;
+  slot_.ring_both();
+}
+
+// Whether it is on any rank. Spreads a cancellation.
+bool AnalysisThread::is_stopped() {
+  bool const stopped = group_.any(slot_.stop);
+  bool const cancelled = group_.any(run_.control.cancelled());
+  if (cancelled) run_.control.cancel();
+  return stopped || cancelled;
 }
 
 // Every rank finishes the same batches and hears the same asks, so each wakes by itself and none polls
 // MPI while idle.
 void AnalysisThread::run() {
   struct Call {
-    bool cancelled;
+    bool stops;
     bool has_work;
     std::uint64_t asks;
+    std::uint64_t rounds_asked;
+    std::uint64_t generation;
   };
   auto const merge = [](Call const& a, Call const& b) {
-    return Call{a.cancelled || b.cancelled, a.has_work && b.has_work, std::max(a.asks, b.asks)};
+    return Call{a.stops || b.stops, a.has_work && b.has_work, std::max(a.asks, b.asks),
+                std::max(a.rounds_asked, b.rounds_asked), std::max(a.generation, b.generation)};
   };
   for (;;) {
     bool const has_work = round_ == 0 || wait_for_changes();
-    Call const all = group_.reduce(Call{run_.control.cancelled(), has_work, latest_.asks}, merge);
-    if (all.cancelled) return run_.control.cancel();
+    Call const all = group_.reduce(
+        Call{slot_.stop, has_work, latest_.asks, rounds_asked_, run_.stores.latest_number()}, merge);
+    if (all.stops) return void(is_stopped());
     if (all.asks > std::exchange(asks_heard_, all.asks)) list_rows(true);
-    if (all.has_work && !run_round()) return;
+    if (all.rounds_asked <= std::exchange(rounds_asked_heard_, all.rounds_asked) && !all.has_work) continue;
+    if (all.generation > store_->generation) move_on();
+    if (!run_round()) return;
   }
 }
 
 // False if it was woken by an ask alone.
 bool AnalysisThread::wait_for_changes() {
   Control& control = run_.control;
-  Progress const& progress = run_.store.progress;
-  auto const is_asked = [&] { return latest_.asks > asks_heard_; };
-  auto const is_over = [&] { return control.cancelled() || control.end() == progress.finished(); };
-  auto const has_work = [&] { return progress.finished() > covered_ || is_over(); };
-  double const early = last_start_ + plan_.every - control.now();
-  if (early > 0 && slot_.end_bell.wait([&] { return is_over() || is_asked(); }, early)) return is_over();
-  slot_.bell.wait([&] { return has_work() || is_asked(); });
+  auto const is_asked = [&] { return latest_.asks > asks_heard_ || rounds_asked_ > rounds_asked_heard_; };
+  auto const is_over = [&] { return slot_.stop || control.end() == control.finished(); };
+  auto const has_work = [&] { return control.finished() > covered_ || is_over(); };
+  // Meanwhile an event that was held back may fall due.
+  auto const wait = [&](Doorbell& bell, auto const& ready, double until) {
+    if (auto const due = results_.events().due_in(); due && control.now() + *due < until) {
+      if (*due > 0 && bell.wait(ready, *due)) return true;
+      results_.events().publish_held();
+    }
+    return bell.wait(ready, std::clamp(until - control.now(), 0.0, Doorbell::kForever));
+  };
+  double const earliest = last_start_ + plan_.every;
+  if (control.now() < earliest && wait(
+                                      slot_.end_bell, [&] { return is_over() || is_asked(); }, earliest))
+    return is_over();
+  wait(
+      slot_.bell, [&] { return has_work() || is_asked(); }, kNoTime);
   return has_work();
+}
+
+// To the latest store. All that the analysis holds is by the old one's indices, so it starts afresh.
+void AnalysisThread::move_on() {
+  costs_.halo_seconds += driver_->halo_seconds();
+  driver_.reset();
+  plan_.analysis.reset();
+  unlisted_.reset();
+  store_ = latest_store(group_, run_.stores);
+  plan_.analysis = plan_.make_again();
+  first_round_in_store_ = round_;
+  make_driver();
+  results_.start_afresh();
 }
 
 // Returns whether there is to be another.
 bool AnalysisThread::run_round() {
   Control& control = run_.control;
   auto const trouble = [&](TroubleEvent::Kind kind, std::string message) {
-    run_.publisher.publish(
-        TroubleEvent{kind, plan_.label, run_.store.progress.finished(), std::move(message)});
+    results_.events().publish_held();
+    run_.publisher.publish(TroubleEvent{kind, plan_.label, control.finished(), std::move(message)});
   };
   double const start = control.now();
   unlisted_.reset();
@@ -97,12 +152,13 @@ bool AnalysisThread::run_round() {
   try {
     outcome = driver_->run_round();
   } catch (SharedFailure const& failure) {
-    failed_ = !group_.any(control.cancelled());
-    failed_ ? trouble(TroubleEvent::Kind::error, failure.what()) : control.cancel();
+    if (is_stopped()) return false;
+    costs_.failures = 1;
+    trouble(TroubleEvent::Kind::error, failure.what());
     return false;
   }
   double const seconds = control.now() - start;
-  compute_seconds_ += seconds;
+  costs_.compute_seconds += seconds;
   if (!outcome) {
     trouble(
         TroubleEvent::Kind::restart,
@@ -113,14 +169,14 @@ bool AnalysisThread::run_round() {
 
   bool const final = group_.any(control.end() == outcome->first);
   latest_.rounds = round_ + 1;
-  ResultWriter(run_, plan_, group_, *driver_)
-      .publish({plan_.label, plan_.kind, outcome->mode, round_, outcome->first, outcome->last, final, start,
-                seconds, std::move(outcome->facts)},
-               covered_);
+  results_.publish(*driver_, store_->names,
+                   {plan_.label, plan_.kind, outcome->mode, round_, outcome->first, outcome->last, final,
+                    start, seconds, std::move(outcome->facts)},
+                   covered_);
   if (!run_.options.http.empty()) {
-    unlisted_ = {round_, outcome->first, outcome->last};
+    unlisted_ = {round_, outcome->first, outcome->last, store_};
     bool const slow = group_.any(seconds > std::max(kSlowRound, 4 * listing_seconds_));
-    if (slow || final || round_ == 0 || outcome->mode == Mode::copy) list_rows(false);
+    if (slow || final || round_ == first_round_in_store_ || outcome->mode == Mode::copy) list_rows(false);
   }
   driver_->release();
   ++round_;

@@ -4,37 +4,46 @@
 #include <memory>
 #include <thread>
 
+#include "engine/output/result_writer.hpp"
 #include "engine/rounds/latest_result.hpp"
-#include "engine/run_context.hpp"
-#include "kernels/rounds/driver.hpp"
 
 namespace freshet {
 
+// What an analysis has cost one rank.
+struct Costs {
+  double compute_seconds = 0;
+  double halo_seconds = 0;
+  std::uint64_t bytes_sent = 0;
+  std::uint64_t messages_sent = 0;
+  std::uint64_t failures = 0;
+
+  Costs operator+(Costs const& other) const {
+    return {compute_seconds + other.compute_seconds, halo_seconds + other.halo_seconds,
+            bytes_sent + other.bytes_sent, messages_sent + other.messages_sent, failures + other.failures};
+  }
+};
+
 class AnalysisThread {
  public:
-  // A tracker is the log's reader number `log_reader`.
-  AnalysisThread(RunContext const& run, AnalysisPlan plan, Group group, int log_reader);
+  // On ingest's thread, between two batches. The log has admitted a tracker under its slot's number.
+  AnalysisThread(RunContext const& run, AnalysisPlan plan, Group group, AnalysisSlot& slot,
+                 LatestResult& latest);
 
-  // Local. The thread runs until its final result, a failure, or the run's cancellation.
-  void start();
-  void join();
+  // Local. The thread first waits for `may_run`. It then runs until its final result, a failure, or its
+  // slot's `stop`.
+  void start(std::function<bool()> may_run);
+  [[nodiscard]] bool has_ended() const { return ended_; }
+  Costs join();
 
-  // From any thread. Under --http it keeps the rows of slow rounds, and of others when every rank asks.
-  [[nodiscard]] std::string const& label() const { return plan_.label; }
-  [[nodiscard]] LatestResult const& latest() const { return latest_; }
-  void ask_for_latest();
-
-  // After join().
-  [[nodiscard]] std::vector<std::string> const& named_vertices() const { return plan_.named; }
-  [[nodiscard]] bool failed() const { return failed_; }
-  [[nodiscard]] double compute_seconds() const { return compute_seconds_; }
-  [[nodiscard]] double halo_seconds() const { return halo_seconds_; }
-  [[nodiscard]] std::uint64_t bytes_sent() const { return group_.bytes_sent(); }
-  [[nodiscard]] std::uint64_t messages_sent() const { return group_.messages_sent(); }
+  // On every rank: there is to be another round, even if nothing changes.
+  void ask_for_round();
 
  private:
   void run();
+  bool is_stopped();
   bool wait_for_changes();
+  void make_driver();
+  void move_on();
   bool run_round();
   void list_rows(bool released);
 
@@ -42,18 +51,23 @@ class AnalysisThread {
   AnalysisPlan plan_;
   Group group_;
   AnalysisSlot& slot_;
+  LatestResult& latest_;
+  ResultWriter results_;
+  std::shared_ptr<Store const> store_;
   std::unique_ptr<Driver> driver_;
   std::thread thread_;
+  std::atomic<bool> ended_ = false;
   std::uint64_t round_ = 0;
+  std::uint64_t first_round_in_store_ = 0;
   Position covered_;  // the `first` of the last round
   double last_start_ = 0;
-  LatestResult latest_;
   std::optional<LatestResult::Rows> unlisted_;  // the last round, without its rows
   std::uint64_t asks_heard_ = 0;
+  std::atomic<std::uint64_t> rounds_asked_ = 0;
+  std::uint64_t rounds_asked_heard_ = 0;
+  std::uint64_t notices_ = 0;
   double listing_seconds_ = 0;
-  bool failed_ = false;
-  double compute_seconds_ = 0;
-  double halo_seconds_ = 0;
+  Costs costs_;
 };
 
 }  // namespace freshet

@@ -7,6 +7,8 @@
 
 #include <freshet/kind.hpp>
 
+#include "engine/control.hpp"
+
 namespace freshet {
 
 // The most rows that a question can ask for.
@@ -18,8 +20,17 @@ class LatestResult {
     std::uint64_t round;
     Position first;
     Position last;
+    std::shared_ptr<Store const> store;  // that has the names
     Table table;
   };
+
+  explicit LatestResult(AnalysisSlot& slot) : slot_(slot) {}
+
+  // It keeps the rows of slow rounds, and of others when every rank asks.
+  void ask() {
+    ++asks;
+    slot_.ring_both();
+  }
 
   void put(std::shared_ptr<Rows const> result) {
     std::lock_guard const lock(mutex_);
@@ -35,6 +46,7 @@ class LatestResult {
   std::atomic<std::uint64_t> asks = 0;    // for its latest; every rank counts the same ones
 
  private:
+  AnalysisSlot& slot_;
   mutable std::mutex mutex_;
   std::shared_ptr<Rows const> result_;
 };

@@ -99,6 +99,12 @@ class Engine {
   // Local. Returns true once this rank's changes so far come before any that a rank may push next.
   bool flush();
 
+  // Collective, with the same argument on every rank, and not from the receiver. Starts an analysis, given as
+  // after -a, on a graph that has the changes pushed so far. If it cannot, this throws and the run goes on.
+  void add_analysis(std::string const& spec);
+  // The same, to end one without a final result. Returns when its memory is freed.
+  void remove_analysis(std::string const& label);
+
   // Collective, once. Ends the pushes, and waits for the rest of the input and the final results.
   Summary finish();
 

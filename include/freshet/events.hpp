@@ -75,10 +75,14 @@ struct CheckpointEvent {
   Position position;
   std::uint64_t bytes;
   double seconds;  // for which ingest stood still
+  double save_seconds = 0;
 };
 
 struct NoticeEvent {
   std::string message;
+  // The label of an analysis that has been added or removed, if that is the news.
+  std::string added{};
+  std::string removed{};
 };
 
 // Over the ranks.
@@ -115,6 +119,7 @@ struct Summary {
   Spread<double> sweep_seconds;
   Spread<double> halo_seconds;
   std::uint64_t failed_analyses;
+  double longest_pause = 0;
 };
 
 using Event = std::variant<StartEvent, IngestEvent, ResultEvent, AlertEvent, TroubleEvent, CheckpointEvent,

@@ -97,18 +97,20 @@ struct Counters {
 // Vertices are numbered in the order in which they came to exist.
 class History {
  public:
-  explicit History(bool directed, std::optional<double> window = {});
+  explicit History(bool directed, std::optional<double> window = {}, bool drop_isolated = false);
 
   void load(Edit const& edit);     // part of the starting graph; before any append
   void append(Edit const& edit);   // the change at the next position
   void reset_clock(double after);  // unsets it, and the edges with a later time than that expire
 
   [[nodiscard]] bool directed() const { return directed_; }
+  [[nodiscard]] bool drops_isolated() const { return drop_isolated_; }
   [[nodiscard]] std::uint64_t position() const { return position_; }
   [[nodiscard]] std::optional<double> clock() const { return clock_; }
   [[nodiscard]] Counters const& counters() const { return counters_; }
 
   [[nodiscard]] Vertex find(std::string const& name) const;  // or kNobody
+  // With those that are isolated, even if they are dropped.
   [[nodiscard]] Vertex vertices_at(std::uint64_t position) const;
   // Whether the edge was present at some position of first..last.
   [[nodiscard]] bool had_edge(Vertex source, Vertex target, std::uint64_t first, std::uint64_t last) const;
@@ -141,16 +143,19 @@ class History {
   void insert(Vertex source, Vertex target, Edit const& edit);
   bool remove(Ends ends);
   void expire(double horizon);
+  void count_ends(Edge const& edge, int change);
   [[nodiscard]] bool present(Latest const& latest) const;
 
   bool directed_;
   std::optional<double> window_;
+  bool drop_isolated_;
   std::optional<double> clock_;
   std::uint64_t position_ = 0;
   Counters counters_;
   std::unordered_map<std::string, Vertex> numbers_;
   std::vector<std::string> names_;
   std::vector<std::uint64_t> births_;
+  std::vector<std::int64_t> degrees_;
   std::vector<Life> lives_;  // ordered by `from`
   std::unordered_map<Ends, Latest> latest_;
   std::priority_queue<Deadline, std::vector<Deadline>, std::greater<>> deadlines_;

@@ -31,6 +31,7 @@ class Keys {
 
   // `text` as the number that `key` should hold.
   [[nodiscard]] double as_number(std::string_view key, std::string const& text) const;
+  [[nodiscard]] std::vector<std::string> const& asked() const { return asked_; }
   // Refuses a key that no reader asked for, and lists those that were.
   void finish() const;
   [[noreturn]] void refuse(std::string_view why) const;

@@ -36,6 +36,7 @@ struct Experiment {
   std::uint64_t log_limit = 1024;
   std::vector<Kind> kinds = built_in_kinds();
   Check check = verify::check;
+  bool drop_isolated = false;
 
   // The starting graph, and these changes after it.
   [[nodiscard]] verify::History history(Edits const& changes = {}) const;

@@ -44,6 +44,11 @@ struct RunOptions {
   std::optional<double> max_time;
   std::string http;
   std::optional<double> reset_clock_after{};
+  bool drop_isolated = false;
+  bool journal = false;
+  std::optional<double> tick{};
+  bool brief = false;
+  std::string http_token_file{};
 };
 
 }  // namespace freshet

@@ -46,8 +46,12 @@ class Round {
 
   [[nodiscard]] Cover cover() const { return cover_; }
   [[nodiscard]] OwnedRange owned() const { return cover_.all_owned(); }
-  // False for those that a copy of a subgraph leaves out.
+  // False for those that a copy of a subgraph leaves out, and under --drop-isolated for owned ones without an
+  // edge. On the live graph that is known from close() on, by the edges that were decided.
   [[nodiscard]] bool includes(Vertex v) const;
+  [[nodiscard]] bool drops_isolated() const;
+  // Under that, a live kernel that decides edges in a way of its own says which vertices have one.
+  void include_only(FunctionRef<bool(Owned)> has_edge);
   [[nodiscard]] VertexId id(Vertex v) const { return halo_.id(v); }
   [[nodiscard]] Name name(Vertex v) const;
   // The vertex of that name, on its owner.

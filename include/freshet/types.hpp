@@ -61,7 +61,7 @@ constexpr Vertex ghost(std::int32_t ordinal) { return {~ordinal}; }
 // A rank holds fewer owned vertices than this, and fewer ghosts.
 inline constexpr std::int32_t kMostVertices = 1 << 29;
 
-// A vertex as every rank knows it, for the length of a run.
+// A vertex as every rank knows it, for the life of an Analysis.
 struct VertexId {
   Owned index;
   Rank owner;
@@ -116,6 +116,7 @@ enum class Op : std::uint32_t {
   insert,
   remove,
   vertex,  // makes the source exist, as a file's list of vertices does; the target is the source
+  tick,    // names no edge, and only moves the clock to its time
 };
 
 // The time of an edge that has none. It never expires.
@@ -129,10 +130,12 @@ struct Counts {
   std::uint64_t repeated = 0;
   std::uint64_t absent = 0;
   std::uint64_t loops = 0;
+  std::uint64_t ticks = 0;
 
   Counts operator+(Counts const& other) const {
     return {inserted + other.inserted, deleted + other.deleted, expired + other.expired,
-            repeated + other.repeated, absent + other.absent,   loops + other.loops};
+            repeated + other.repeated, absent + other.absent,   loops + other.loops,
+            ticks + other.ticks};
   }
 };
 

@@ -9,8 +9,10 @@ namespace freshet {
 namespace {
 
 constexpr std::string_view kMagic = "FRESHET\n";
-constexpr std::uint64_t kFormatVersion = 1;
+constexpr std::uint64_t kFormatVersion = 2;
 constexpr std::uint64_t kLongestBlock = 1 << 26;
+// On many file systems a journal's sync has to wait for these bytes too.
+constexpr std::uint64_t kMostUnsynced = 8 << 20;
 
 std::uint64_t checksum(std::string_view block, Seal const& before) {
   return XXH3_64bits_withSeed(block.data(), block.size(), before.checksum);
@@ -28,10 +30,14 @@ BlockWriter::BlockWriter(std::string path) : file_(std::move(path)) {
 void BlockWriter::write(std::string_view block) {
   std::string head;
   put<std::uint64_t>(head, block.size());
-  put(head, checksum(block, seal_));
+  std::uint64_t const sum = checksum(block, seal_);
+  put(head, sum);
   file_.write(head);
   file_.write(block);
-  seal_ = {seal_.bytes + head.size() + block.size(), checksum(block, seal_)};
+  seal_ = {seal_.bytes + head.size() + block.size(), sum};
+  if (seal_.bytes - synced_ < kMostUnsynced) return;
+  file_.sync();
+  synced_ = seal_.bytes;
 }
 
 Seal BlockWriter::commit() {
@@ -48,9 +54,10 @@ BlockReader::BlockReader(std::string path) : path_(std::move(path)) {
   }
   read(kMagic.size() + sizeof kFormatVersion);
   if (take_bytes(kMagic.size()) != kMagic) refuse("it does not start as a checkpoint does");
-  if (auto const found = take<std::uint64_t>(); found != kFormatVersion) {
-    throw Error(fmt::format("{} has format version {}, and this Freshet reads version {}", path_, found,
-                            kFormatVersion));
+  version_ = take<std::uint64_t>();
+  if (version_ < 1 || version_ > kFormatVersion) {
+    throw Error(fmt::format("{} has format version {}, and this Freshet reads versions 1 to {}", path_,
+                            version_, kFormatVersion));
   }
 }
 

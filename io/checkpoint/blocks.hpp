@@ -38,6 +38,7 @@ class BlockWriter {
  private:
   WholeFile file_;
   Seal seal_;
+  std::uint64_t synced_ = 0;  // bytes
 };
 
 // Every failure throws Error, with the file's name and what is wrong with it.
@@ -56,6 +57,7 @@ class BlockReader {
     return value;
   }
 
+  [[nodiscard]] std::uint64_t version() const { return version_; }
   // Of what has been read.
   [[nodiscard]] Seal seal() const { return seal_; }
   [[noreturn]] void refuse(std::string_view damage) const;
@@ -66,6 +68,7 @@ class BlockReader {
   std::string path_;
   std::optional<File> file_;
   Seal seal_;
+  std::uint64_t version_ = 0;
   std::string block_;
   std::string_view rest_;
 };

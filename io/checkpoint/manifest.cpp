@@ -1,13 +1,17 @@
 #include "io/checkpoint/manifest.hpp"
 
+#include <array>
+
 namespace freshet {
 namespace {
 
 // These are stored as they lie in memory, so changing one makes a new version of the format.
-static_assert(sizeof(Counts) == 48 && sizeof(Bookmark) == 32 && sizeof(Seal) == 16 &&
-              sizeof(ClockReset) == 16);
+static_assert(sizeof(Bookmark) == 32 && sizeof(Seal) == 16 && sizeof(ClockReset) == 16);
 
 constexpr Position kNowhere{~std::uint64_t{0}};
+
+constexpr std::array kCounters{&Counts::inserted, &Counts::deleted, &Counts::expired,
+                               &Counts::repeated, &Counts::absent,  &Counts::loops};
 
 template <class T>
 void put_list(std::string& block, std::vector<T> const& items) {
@@ -45,12 +49,14 @@ Seal write_manifest(std::string path, Manifest const& manifest) {
   put<std::uint64_t>(block, manifest.directed ? 1 : 0);
   put<std::uint64_t>(block, manifest.weighted ? 1 : 0);
   put(block, manifest.window.value_or(0));
-  put(block, manifest.counts);
+  for (auto const counter : kCounters) put(block, manifest.counts.*counter);
   put(block, manifest.graph);
   put_list(block, manifest.streams);
   put_list(block, manifest.parts);
   put(block, manifest.clock_history.jumps_skipped_until.value_or(kNowhere));
   put_list(block, manifest.clock_history.resets);
+  put(block, manifest.counts.ticks);
+  put<std::uint64_t>(block, manifest.drop_isolated ? 1 : 0);
   BlockWriter file(std::move(path));
   file.write(block);
   return file.commit();
@@ -64,7 +70,7 @@ Manifest read_manifest(std::string path) {
   manifest.directed = file.take<std::uint64_t>() != 0;
   manifest.weighted = file.take<std::uint64_t>() != 0;
   if (auto const window = file.take<double>(); window > 0) manifest.window = window;
-  manifest.counts = file.take<Counts>();
+  for (auto const counter : kCounters) manifest.counts.*counter = file.take<std::uint64_t>();
   manifest.graph = file.take<Bookmark>();
   manifest.streams = take_list<Bookmark>(file);
   manifest.parts = take_list<Seal>(file);
@@ -76,6 +82,9 @@ Manifest read_manifest(std::string path) {
   if (auto const until = file.take<Position>(); until != kNowhere)
     manifest.clock_history.jumps_skipped_until = until;
   manifest.clock_history.resets = take_list<ClockReset>(file);
+  if (file.version() == 1) return manifest;
+  manifest.counts.ticks = file.take<std::uint64_t>();
+  manifest.drop_isolated = file.take<std::uint64_t>() != 0;
   return manifest;
 }
 

@@ -34,6 +34,7 @@ struct Manifest {
   std::vector<Bookmark> streams;  // the end of each that has ended, and last the checkpoint's own place
   std::vector<Seal> parts;        // one for each rank that wrote it
   ClockHistory clock_history;
+  bool drop_isolated = false;
 
   [[nodiscard]] Position position() const { return streams.back().position; }
 };

@@ -1,6 +1,6 @@
 #include "io/checkpoint/part.hpp"
 
-#include "partition/store.hpp"
+#include "partition/snapshot.hpp"
 
 namespace freshet {
 namespace {
@@ -24,24 +24,27 @@ void put_edge(std::string& block, Name target, double weight, double time) {
 
 }  // namespace
 
-Seal write_part(std::string path, Store const& store) {
+std::optional<Seal> write_part(std::string path, Snapshot& snapshot, std::atomic<bool> const& abandoned) {
+  Store const& store = snapshot.store();
   BlockWriter file(std::move(path));
   std::string block;
   auto const start_row = [&](Owned v) {
-    if (block.size() >= kFullBlock) file.write(std::exchange(block, {}));
+    if (block.size() >= kFullBlock) {
+      file.write(block);
+      block.clear();
+    }
     put_entry(block, 0, store.names.name(v));
   };
-  for (Owned const v : store.progress.cover_at(store.progress.finished()).all_owned()) {
-    start_row(v);
-    Row const row = store.out_rows.row(v);
-    for (std::uint32_t at = 0; at < row.size(); ++at) {
-      Slot const slot = row.slots()[at];
-      if (!is_live(slot) || (slot & kPrimary) == 0) continue;
+  for (Owned const v : snapshot.owned()) {
+    if (abandoned.load(std::memory_order_relaxed)) return std::nullopt;
+    std::vector<Snapshot::Edge> const& edges = snapshot.read(v);
+    if (!edges.empty() || !store.options.drop_isolated) start_row(v);
+    for (auto const& [target, values] : edges) {
       if (block.size() >= kFullBlock) start_row(v);
-      put_edge(block, store.names.name(neighbour_in(slot)), row.weight(at),
-               row.timed() ? row.times()[at] : kNoTime);
+      put_edge(block, store.names.name(target), values.weight, values.time);
     }
   }
+  snapshot.close();
   file.write(block);
   return file.commit();
 }

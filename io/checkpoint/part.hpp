@@ -1,15 +1,17 @@
 // One rank's part of a checkpoint: its vertices, and the edges whose primary half it has, all by name.
 #pragma once
 
+#include <atomic>
+
 #include "io/checkpoint/blocks.hpp"
 #include "partition/change.hpp"
 
 namespace freshet {
 
-struct Store;
+class Snapshot;
 
-// For the store's writer, between two batches.
-Seal write_part(std::string path, Store const& store);
+// Gives up, and leaves no file, once `abandoned` is true.
+std::optional<Seal> write_part(std::string path, Snapshot& snapshot, std::atomic<bool> const& abandoned);
 
 class PartReader {
  public:

@@ -32,6 +32,11 @@ std::set<std::string> read_list(fs::path const& folder) {
   return names;
 }
 
+[[noreturn]] void refuse_in_the_way(fs::path const& file, std::string_view choice) {
+  throw Error(fmt::format("{} is in the way, and Freshet did not write it; move it, or choose another {}",
+                          file.string(), choice));
+}
+
 }  // namespace
 
 OutputFolder::OutputFolder(std::string path, std::vector<std::string> const& labels,
@@ -58,9 +63,7 @@ OutputFolder::OutputFolder(std::string path, std::vector<std::string> const& lab
     } else if (ours.contains(name) || WholeFile::final_name(name) != name) {
       outdated.push_back(entry);
     } else if (name == kEventsFile || is_wanted) {
-      throw Error(
-          fmt::format("{} is in the way, and Freshet did not write it; move it, or choose another --out",
-                      entry.path().string()));
+      refuse_in_the_way(entry, "--out");
     }
   }
   for (fs::path const& file : outdated) fs::remove(file);
@@ -72,6 +75,18 @@ OutputFolder::OutputFolder(std::string path, std::vector<std::string> const& lab
   drop_torn_line(path_ + '/' + kEventsFile);
 } catch (fs::filesystem_error const& error) {
   throw Error(fmt::format("cannot use {} for --out: {}", error.path1().string(), error.code().message()));
+}
+
+void OutputFolder::admit(std::string const& label) const {
+  std::vector<fs::path> results;
+  for (fs::path const& file : fs::directory_iterator(path_)) {
+    if (is_result_of(file.filename().string(), label)) results.push_back(file);
+  }
+  std::set<std::string> const ours = results.empty() ? std::set<std::string>() : read_list(path_);
+  for (fs::path const& file : results) {
+    if (!ours.contains(file.filename())) refuse_in_the_way(file, "label with as=");
+  }
+  for (fs::path const& file : results) fs::remove(file);
 }
 
 void OutputFolder::close() {

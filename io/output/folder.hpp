@@ -20,6 +20,10 @@ class OutputFolder {
   OutputFolder(std::string path, std::vector<std::string> const& labels,
                std::vector<std::string> const& inputs, bool resumes);
 
+  // For an analysis that is added: removes the results that Freshet wrote under its label. Throws Error, with
+  // nothing removed, if somebody else's file has such a name.
+  void admit(std::string const& label) const;
+
   void add_event(std::string_view line) const { events_.value().write(line); }
 
   // Lists a file as Freshet's, and returns its path. Any thread may call it.

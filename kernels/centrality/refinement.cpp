@@ -90,8 +90,13 @@ class Refinement final : public Analysis {
   void take_in_changes(Round& round) {
     threshold_ = kPushAdvantage * budget() / std::max(size(), 1.0);
     OwnedRange const fresh = system_.grow(round.cover());
-    step_.change.vertices += fresh.to - fresh.from;
-    step_.change.x += system_.b * (fresh.to - fresh.from);
+    auto admitted = static_cast<double>(fresh.to - fresh.from);
+    if (Presence const* const presence = round.readers().presence()) {
+      admitted = static_cast<double>(presence->came().size());
+      for (Owned const v : presence->came()) system_.z[v] = system_.b, system_.r[v] = 0;
+    }
+    step_.change.vertices += admitted;
+    step_.change.x += system_.b * admitted;
     step_.change.least_x = system_.b;
     for (LoggedHalf const& half : round.changes()) {
       if (half.side != Side::out) continue;
@@ -104,6 +109,18 @@ class Refinement final : public Analysis {
       step_.change.x += growth;
       add(u, -growth);
       add(half.neighbour, sign * system_.alpha * system_.z[u]);
+    }
+  }
+
+  // A vertex without edges has no part in the equations of others, so it only leaves the totals. Call this
+  // once the changes' shares are delivered.
+  void retire_isolated(Round& round) {
+    if (!round.drops_isolated()) return;
+    for (Owned const v : round.readers().presence()->went()) {
+      add(v, -system_.r[v]);
+      step_.change.vertices -= 1;
+      step_.change.x -= system_.z[v];
+      step_.moved += system_.z[v];
     }
   }
 
@@ -151,6 +168,7 @@ class Refinement final : public Analysis {
       owed_.clear();
       round.group().exchange(mail);
       mail.read([&](Share const& share) { add(share.vertex, share.amount); });
+      if (iterations_ == 0) retire_isolated(round);
 
       pushing.clear();
       pushing.swap(active_);

@@ -75,7 +75,7 @@ void System::seed(Round& round) {
   with_graph<Executor>(round, [&](Executor const& exec, auto const& graph) {
     exec.for_each("jacobi::seed", IndexRange<Owned>{fresh.from, fresh.to - fresh.from}, [&](Owned v) {
       degree[v] = graph.degree(v, Side::out);
-      z[v] = graph.includes(v) ? guess / e(v) : 0;
+      z[v] = guess / e(v);
     });
   });
 }
@@ -210,7 +210,9 @@ Facts System::facts(std::int64_t iterations, Totals const& totals) const {
 }
 
 Table System::table(Round& round) const {
-  auto const add = [&](Owned v, CompensatedSum& part) { part += e(v) * z[v]; };
+  auto const add = [&](Owned v, CompensatedSum& part) {
+    if (round.includes(v)) part += e(v) * z[v];
+  };
   double const sum =
       is_pagerank() ? round.group()
                           .sum(Executor(round.team())

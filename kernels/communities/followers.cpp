@@ -1,9 +1,12 @@
 #include "kernels/communities/followers.hpp"
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 
 #include <freshet/round.hpp>
+
+#include "partition/packed_name.hpp"
 
 namespace freshet {
 namespace {
@@ -11,10 +14,12 @@ namespace {
 // One rank's. Only analyses use it, so its lock never holds up ingest.
 class LatestCommunities {
  public:
-  // This rank's rows of one round's result.
+  // This rank's rows of one round's result. By name, since a follower may read another generation of the
+  // store.
   struct Labels {
     Position first;
-    std::vector<VertexId> vertices;
+    TextPool texts;
+    std::vector<PackedName> vertices;
     std::vector<VertexId> communities;
   };
 
@@ -25,6 +30,8 @@ class LatestCommunities {
   // Collective. Waits for a round about `position` or a later one, the same round on every rank. Throws Error
   // if there will be none.
   std::shared_ptr<Labels const> read(Group& group, Position position);
+
+  std::atomic<bool> has_followers = false;
 
  private:
   struct Version {
@@ -57,7 +64,8 @@ std::shared_ptr<LatestCommunities::Labels const> LatestCommunities::read(Group& 
   std::unique_lock lock(mutex_);
   auto const wait_until = [&](auto const& is_there) {
     changed_.wait(lock, [&] { return is_there() || closed_; });
-    if (!is_there()) throw Error("community= needs the communities analysis, which has failed");
+    if (!is_there())
+      throw Error("community= needs the communities analysis, which has failed or been removed");
   };
   wait_until([&] { return latest_->number > 0 && latest_->labels.first >= position; });
   std::shared_ptr<Version> version = latest_;
@@ -73,24 +81,30 @@ void pick_community(Round& round, LatestCommunities& latest, std::string const& 
                     PerVertex<bool>& picked) {
   auto const labels = latest.read(round.group(), round.first());
   std::vector<VertexId> wanted;
-  if (auto const v = round.find_owned(member)) {
-    auto const row = std::ranges::find(labels->vertices, round.id(*v));
-    if (row != labels->vertices.end()) wanted.push_back(labels->communities[row - labels->vertices.begin()]);
-  }
+  auto const name = [&](PackedName vertex) { return labels->texts.unpack(vertex); };
+  auto const found = std::ranges::find(labels->vertices, Name::of(member), name);
+  if (found != labels->vertices.end() && round.find_owned(member))
+    wanted.push_back(labels->communities[found - labels->vertices.begin()]);
   for (VertexId const community : round.group().gather_everywhere(wanted)) {
     for (std::size_t row = 0; row < labels->vertices.size(); ++row) {
-      Owned const v = labels->vertices[row].index;  // may be newer than this round
-      if (labels->communities[row] == community && round.cover().has(v)) picked[v] = true;
+      if (labels->communities[row] != community) continue;
+      // It may be newer than this round.
+      if (auto const v = round.find_owned(name(labels->vertices[row]).spelling())) picked[*v] = true;
     }
   }
 }
 
-// Posts the rows of each of an analysis's rounds.
+// Closes when the analysis has ended, and no other can take its place.
+struct Leader {
+  ~Leader() { latest->close(); }
+  std::shared_ptr<LatestCommunities> latest = std::make_shared<LatestCommunities>();
+};
+
+// Posts the rows of each of an analysis's rounds, once it has a follower.
 class Followed final : public Analysis {
  public:
-  Followed(std::unique_ptr<Analysis> analysis, std::shared_ptr<LatestCommunities> latest)
-      : analysis_(std::move(analysis)), latest_(std::move(latest)) {}
-  ~Followed() override { latest_->close(); }
+  Followed(std::unique_ptr<Analysis> analysis, std::shared_ptr<Leader> leader)
+      : analysis_(std::move(analysis)), leader_(std::move(leader)) {}
 
   Facts compute(Round& round) override { return post(round, analysis_->compute(round)); }
   Facts update(Round& round) override { return post(round, analysis_->update(round)); }
@@ -98,39 +112,38 @@ class Followed final : public Analysis {
 
  private:
   Facts post(Round& round, Facts facts) {
-    Table rows;
-    round.group().together([&] { rows = table(round); });  // so that all ranks post, or none
-    auto const take = [&](std::size_t column) {
-      return std::get<std::vector<VertexId>>(std::move(rows.at(column).cells));
-    };
-    latest_->post({round.first(), take(0), take(1)});
+    if (!round.group().any(leader_->latest->has_followers)) return facts;
+    LatestCommunities::Labels labels{round.first()};
+    round.group().together([&] {  // so that all ranks post, or none
+      Table rows = table(round);
+      for (VertexId const v : std::get<std::vector<VertexId>>(rows.at(0).cells))
+        labels.vertices.push_back(labels.texts.pack(round.name(v.index)));
+      labels.communities = std::get<std::vector<VertexId>>(std::move(rows.at(1).cells));
+    });
+    leader_->latest->post(std::move(labels));
     return facts;
   }
 
   std::unique_ptr<Analysis> analysis_;
-  std::shared_ptr<LatestCommunities> latest_;
+  std::shared_ptr<Leader> leader_;
 };
 
 }  // namespace
 
-void connect_followers(std::span<AnalysisPlan> plans) {
-  auto const follows = [](AnalysisPlan const& plan) { return plan.selection.community.has_value(); };
-  auto const follower = std::ranges::find_if(plans, follows);
-  if (follower == plans.end()) return;
-  auto const followed = std::ranges::find_if(
-      plans, [&](AnalysisPlan const& plan) { return plan.kind == "communities" && !follows(plan); });
-  if (followed == plans.end())
-    throw UsageError(follower->label + ": community= needs the run's communities; add -a communities");
-
-  auto const latest = std::make_shared<LatestCommunities>();
-  followed->analysis = std::make_unique<Followed>(std::move(followed->analysis), latest);
-  for (AnalysisPlan& plan : plans) {
-    if (!follows(plan)) continue;
-    plan.selection.pick_community = [latest, member = *plan.selection.community](Round& round,
-                                                                                 PerVertex<bool>& picked) {
+void prepare_to_lead(AnalysisPlan& plan) {
+  if (plan.kind != "communities" || plan.selection.community) return;
+  auto const leader = std::make_shared<Leader>();
+  plan.analysis = std::make_unique<Followed>(std::move(plan.analysis), leader);
+  plan.make_again = [leader, make = std::move(plan.make_again)] {
+    return std::make_unique<Followed>(make(), leader);
+  };
+  plan.lead = [latest = leader->latest](AnalysisPlan& follower) {
+    latest->has_followers = true;
+    follower.selection.pick_community = [latest, member = follower.selection.community.value()](
+                                            Round& round, PerVertex<bool>& picked) {
       pick_community(round, *latest, member, picked);
     };
-  }
+  };
 }
 
 }  // namespace freshet

@@ -1,13 +1,11 @@
 // `community=`: analyses that pick their vertices from the run's `communities`.
 #pragma once
 
-#include <span>
-
 #include "kernels/rounds/plan.hpp"
 
 namespace freshet {
 
-// They follow the first `communities` that does not itself follow one. Throws UsageError if there is none.
-void connect_followers(std::span<AnalysisPlan> plans);
+// Sets the plan's `lead`, if it is of `communities` and does not itself follow one.
+void prepare_to_lead(AnalysisPlan& plan);
 
 }  // namespace freshet

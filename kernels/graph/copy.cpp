@@ -210,9 +210,17 @@ class CsrBuilder {
   bool weighted_;
 };
 
+void unpick_isolated(Round& round, Copy& copy) {
+  Executor(round.team()).for_each("copy::isolated", owned_in(round.cover()), [&](Owned v) {
+    if (copy.rows(Side::out).room(v).empty() && copy.rows(Side::in).room(v).empty() && !round.includes(v))
+      copy.picked[v] = false;
+  });
+  round.halo().fill_ghosts(copy.picked);
+}
+
 }  // namespace
 
-Copy take_copy(Round& round, PerVertex<bool> picked) {
+Copy take_copy(Round& round, PerVertex<bool> picked, bool is_whole) {
   round.halo().fill_ghosts(picked);
   bool weighted = round.has_weights();
   Parts parts = decide_edges(round, picked, weighted);
@@ -221,6 +229,7 @@ Copy take_copy(Round& round, PerVertex<bool> picked) {
     weighted = true;
     parts = decide_edges(round, picked, weighted);
   }
+  if (is_whole) round.include_only([](Owned /*v*/) { return false; });
   round.close();
 
   ForeignHalves const foreign = exchange_other_halves(round, parts, weighted);
@@ -228,6 +237,7 @@ Copy take_copy(Round& round, PerVertex<bool> picked) {
   Copy copy{round.directed(), std::move(picked)};
   copy.sides[0] = builder.build(true, !copy.directed);
   if (copy.directed) copy.sides[1] = builder.build(false, true);
+  if (round.drops_isolated()) unpick_isolated(round, copy);
 
   auto const count = [&](Owned v, std::int64_t& vertices) { vertices += static_cast<int>(copy.picked[v]); };
   copy.vertices = round.group().sum(

@@ -8,8 +8,9 @@ namespace freshet {
 class Round;
 
 // Collective. The subgraph that `picked` induces, from one pass over the live graph, and closes the
-// round. Only the owned vertices' marks need be set.
-Copy take_copy(Round& round, PerVertex<bool> picked);
+// round. Only the owned vertices' marks need be set. Under --drop-isolated, one without an edge in the copy
+// stays only if the copy is of a part, and it has an edge in the graph.
+Copy take_copy(Round& round, PerVertex<bool> picked, bool is_whole);
 
 class CopiedRows final : public Rows {
  public:

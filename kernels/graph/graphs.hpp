@@ -18,9 +18,11 @@ class StoreGraph {
         directed(round.directed()),
         round_(&round),
         readers_(&round.readers()),
+        presence_(readers_->presence()),
         exec_(round.team()) {}
 
-  KOKKOS_FUNCTION bool includes(Vertex /*v*/) const { return true; }
+  FRESHET_HOST_ONLY
+  KOKKOS_FUNCTION bool includes(Vertex v) const { return presence_ == nullptr || presence_->has(v); }
   FRESHET_HOST_ONLY
   KOKKOS_FUNCTION Neighbours row(Owned v, Side side) const { return reader().row(v, side); }
   FRESHET_HOST_ONLY
@@ -73,6 +75,7 @@ class StoreGraph {
 
   Round* round_;
   Readers* readers_;
+  Presence const* presence_;
   Executor exec_;
 };
 

@@ -26,11 +26,13 @@ Neighbours Readers::decide(Worker worker, Owned u) {
   if (keeps_witness_) {
     for (Vertex const v : targets) own_[worker].decided.emplace_back(u, v);
   }
+  if (presence_) presence_->mark(u, targets);
   return targets;
 }
 
 void Readers::set_cover(Cover cover) {
   cover_ = cover;
+  if (presence_) presence_->forget(cover);
   own_.for_each([&](Own& own) {
     own.aliases.forget();
     own.live->set_cover(cover);
@@ -57,6 +59,7 @@ bool Readers::take_has_read() {
 }
 
 void Readers::forget_decided() {
+  if (presence_) presence_->unmark();
   own_.for_each([](Own& own) { own.decided.clear(); });
 }
 

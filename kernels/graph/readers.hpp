@@ -1,12 +1,15 @@
 // How each of a round's workers reads rows, in the round's mode.
 #pragma once
 
+#include <memory>
+
 #include <freshet/kind.hpp>
 #include <freshet/team.hpp>
 
 #include "kernels/graph/aliases.hpp"
 #include "kernels/graph/copy.hpp"
 #include "kernels/graph/exact_rows.hpp"
+#include "kernels/graph/presence.hpp"
 
 namespace freshet {
 
@@ -19,6 +22,10 @@ class Readers {
   [[nodiscard]] std::optional<Copy> const& copy() const { return copy_; }
   [[nodiscard]] std::span<LoggedHalf const> changes() const { return changes_; }
   [[nodiscard]] bool keeps_witness() const { return keeps_witness_; }
+
+  // Null unless the round leaves out isolated vertices.
+  [[nodiscard]] Presence* presence() const { return presence_.get(); }
+  void drop_isolated() { presence_ = std::make_unique<Presence>(); }
 
   // ---- For a worker.
 
@@ -63,6 +70,7 @@ class Readers {
   bool keeps_witness_;
   Mode mode_ = Mode::live;
   Cover cover_;
+  std::unique_ptr<Presence> presence_;
   std::optional<Copy> copy_;
   std::vector<LoggedHalf> changes_;
 };

@@ -8,6 +8,7 @@
 
 #include <freshet/executor.hpp>
 
+#include "kernels/graph/readers.hpp"
 #include "kernels/paths/repair.hpp"
 
 namespace freshet {
@@ -26,6 +27,7 @@ class Paths : public Analysis {
       if (auto const v = round.find_owned(source)) roots.push_back(*v);
     }
     search(round, trees_, roots);
+    if (round.mode() == Mode::live && round.drops_isolated()) include_reached(round, roots);
     repaired_ = false;
     return facts_;
   }
@@ -52,6 +54,16 @@ class Paths : public Analysis {
   bool repaired_ = false;
 
  private:
+  // A source that reaches nobody exists only by an edge into it, which the search has not decided.
+  void include_reached(Round& round, std::vector<Owned> const& roots) {
+    auto const count = [&](Owned v, std::int64_t& part) { part += trees_.depth[v] == 1 ? 1 : 0; };
+    bool exists = round.group().any(
+        Executor(round.team()).reduce<std::int64_t>("bfs::neighbours", owned_in(round.cover()), count) > 0);
+    for (Owned const source : roots)
+      exists = exists || (round.directed() && round.rows().degree(source, Side::in) > 0);
+    round.include_only([&](Owned /*v*/) { return exists; });
+  }
+
   std::set<std::string> sources_;
   std::unordered_set<std::uint64_t> codes_;
   Facts facts_;
@@ -82,15 +94,20 @@ class Reach final : public Paths {
   std::vector<Alert> alerts(Round& round) override {
     told_.grow(round.cover());
     std::vector<Alert> alerts;
+    auto const has_changed = [&](Owned v) { return told_[v] != (reached(v) && round.includes(v)); };
     auto const look_at = [&](Owned v) {
-      if (std::exchange(told_[v], reached(v)) == reached(v)) return;
-      alerts.push_back({round.id(v), round.id(reached(v) ? trees_.parent[v] : v), reached(v)});
+      if (!has_changed(v)) return;
+      told_[v] = !told_[v];
+      alerts.push_back({round.id(v), round.id(told_[v] ? trees_.parent[v] : v), told_[v]});
     };
-    auto const has_changed = [&](Owned v) { return told_[v] != reached(v); };
     std::ranges::for_each(
         repaired_ ? repair_.moved()
                   : Executor(round.team()).select("reach::alerts", owned_in(round.cover()), has_changed),
         look_at);
+    if (repaired_ && round.drops_isolated()) {  // a target stays a root while it does not exist
+      std::ranges::for_each(round.readers().presence()->came(), look_at);
+      std::ranges::for_each(round.readers().presence()->went(), look_at);
+    }
     return alerts;
   }
 

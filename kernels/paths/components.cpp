@@ -7,6 +7,7 @@
 // keeps cutting off one root does not stay slow.
 #include <freshet/executor.hpp>
 
+#include "kernels/graph/readers.hpp"
 #include "kernels/paths/repair.hpp"
 
 namespace freshet {
@@ -26,12 +27,14 @@ class Components final : public Analysis {
              Executor(round.team()).select("components::roots", owned_in(round.cover()), is_root));
       round.halo().fill_ghosts(labels_.of);
     }
+    isolated_ = isolated(round);
     return {{"components", count_}};
   }
 
   Facts update(Round& round) override {
     if (!repair_.run(round, [](Owned /*v*/) { return true; })) return compute(round);
-    count_ += round.group().sum(repair_.new_roots());
+    count_ +=
+        round.group().sum(repair_.new_roots() - isolated(round) + std::exchange(isolated_, isolated(round)));
     return {{"components", count_}};
   }
 
@@ -40,11 +43,17 @@ class Components final : public Analysis {
   }
 
  private:
+  // Those that are dropped. Each is a root all the same.
+  static std::int64_t isolated(Round& round) {
+    return round.drops_isolated() ? round.readers().presence()->isolated() : 0;
+  }
+
   bool tracks_;
   Labels labels_;
   Trees trees_{Heading::either};
   Repair repair_{trees_, &labels_};
   std::int64_t count_ = 0;
+  std::int64_t isolated_ = 0;
 };
 
 }  // namespace

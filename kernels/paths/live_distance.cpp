@@ -7,18 +7,24 @@
 #include <freshet/round.hpp>
 
 #include "kernels/rounds/round_options.hpp"
+#include "partition/store.hpp"
 
 namespace freshet {
 
 LiveDistance::LiveDistance(Store const& store, Group& group, std::atomic<bool> const& cancelled)
-    : round_(std::make_unique<Round>(store, group, RoundOptions{.cancelled = &cancelled})) {}
+    : store_(store), round_(std::make_unique<Round>(store, group, RoundOptions{.cancelled = &cancelled})) {}
 
 LiveDistance::~LiveDistance() = default;
 
+// The vertex of that name, if it exists now.
 std::optional<VertexId> LiveDistance::locate(std::string_view name) {
   round_->advance();
   std::vector<VertexId> found;
-  if (auto const v = round_->find_owned(name)) found.push_back(round_->id(*v));
+  auto const exists = [&](Owned v) {
+    return !store_.options.drop_isolated ||
+           round_->rows().degree(v, Side::out) + round_->rows().degree(v, Side::in) > 0;
+  };
+  if (auto const v = round_->find_owned(name); v && exists(*v)) found.push_back(round_->id(*v));
   found = round_->group().gather_everywhere(found);
   return found.empty() ? std::nullopt : std::optional(found.front());
 }

@@ -26,13 +26,13 @@ class LiveDistance {
   LiveDistance(Store const& store, Group& group, std::atomic<bool> const& cancelled);
   ~LiveDistance();
 
-  // The vertex of that name, if it exists now.
-  std::optional<VertexId> locate(std::string_view name);
   Answer distance(std::string_view from, std::string_view to);
 
  private:
+  std::optional<VertexId> locate(std::string_view name);
   std::optional<std::uint64_t> search(std::optional<Owned> source, VertexId target);
 
+  Store const& store_;
   std::unique_ptr<Round> round_;
 };
 

@@ -127,6 +127,10 @@ void Repair::admit_new_vertices(Round& round) {
   trees_.parent.grow(cover);
   if (labels_ != nullptr) labels_->of.grow(cover);
   for (Owned const v : trees_.depth.grow(cover, kUnreached)) moved_.push_back(v);
+  if (Presence const* const presence = round.readers().presence()) {  // a source may be back
+    auto const is_old_and_lost = [&](Owned v) { return before.has(v) && trees_.depth[v] == kUnreached; };
+    std::ranges::copy_if(presence->came(), std::back_inserter(moved_), is_old_and_lost);
+  }
 
   std::vector<VertexId> ghosts;
   for (std::int32_t i = before.ghosts; i < cover.ghosts; ++i) ghosts.push_back(round.id(ghost(i)));

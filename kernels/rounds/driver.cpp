@@ -39,6 +39,7 @@ Driver::Driver(AnalysisPlan& plan, Store const& store, Group& group, RoundOption
   options.witness = plan.witness;
   if (plan.mode == Mode::track) options.log = &log_.emplace(*store.log, log_reader);
   round_ = std::make_unique<Round>(store, group, options);
+  if (store.options.drop_isolated) round_->readers().drop_isolated();
 }
 
 Driver::~Driver() = default;
@@ -74,6 +75,8 @@ std::optional<Facts> Driver::track() {
       if (!(updating ? log_->consume_until(round.first(), changes) : log_->skip_until(round.first()))) {
         throw Error("a tracker fell off the log");
       }
+      if (Presence* const presence = round.readers().presence())
+        updating ? presence->follow(round) : presence->count(round);
       facts = updating ? plan_.analysis->update(round) : plan_.analysis->compute(round);
     });
   } catch (SharedFailure const&) {
@@ -88,13 +91,16 @@ std::optional<Facts> Driver::track() {
 Facts Driver::copy() {
   Round& round = *round_;
   bool const placed = log_ && log_->skip_until(round.first());
-  round.readers().use_copy(take_copy(round, pick_vertices(round, plan_.selection)));
+  round.readers().use_copy(
+      take_copy(round, pick_vertices(round, plan_.selection), plan_.selection.is_whole()));
   Facts facts = plan_.analysis->compute(round);
   facts.emplace_back("copy_vertices", round.copy().vertices);
   facts.emplace_back("copy_edges", round.copy().edges);
   if (log_ && group_.all(placed && log_->on_log())) {
-    // This round fitted within the log. Its state serves the next only if it is that of one position.
-    tracking_ = round.first() == round.last() ? Tracking::update : Tracking::recompute;
+    // This round fitted within the log. Its state serves the next only if it is that of one position,
+    // and about all vertices.
+    tracking_ =
+        round.first() == round.last() && !round.drops_isolated() ? Tracking::update : Tracking::recompute;
   }
   return facts;
 }

@@ -21,8 +21,7 @@ struct Outcome {
 
 class Driver {
  public:
-  // Make it before the stream starts: a tracker's first round is about the graph as it is now. Each
-  // tracker is another of the log's readers.
+  // A tracker's first round is about the graph as it is now. The log must have admitted it as `log_reader`.
   Driver(AnalysisPlan& plan, Store const& store, Group& group, RoundOptions options, int log_reader = 0);
   ~Driver();
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -83,9 +84,13 @@ AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds
                            decltype(Setup::read_names) const& read_names) {
   std::size_t const colon = text.find(':');
   Kind const& kind = find_kind(text.substr(0, colon), kinds);
-  Keys keys(kind.name, colon == std::string_view::npos ? "" : text.substr(colon + 1));
+  Keys const all_keys(kind.name, colon == std::string_view::npos ? "" : text.substr(colon + 1));
+  Keys keys = all_keys;
 
-  AnalysisPlan plan{.kind = kind.name, .label = read_label(keys, kind), .mode = read_mode(keys, kind)};
+  AnalysisPlan plan{.text = std::string(text),
+                    .kind = kind.name,
+                    .label = read_label(keys, kind),
+                    .mode = read_mode(keys, kind)};
   plan.every = keys.duration("every").value_or(0);
   if (plan.every > 0) plan.facts.emplace_back("every", plan.every);
   plan.top = keys.count("top");
@@ -101,11 +106,19 @@ AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds
 
   Setup setup{keys, plan.mode, read_names};
   if (std::ranges::count(kind.modes, Mode::copy) > 0) read_selection(setup, plan);
+  std::map<std::string, std::vector<std::string>> files;  // as they are now
+  setup.read_names = [&](std::string const& path) { return files[path] = read_names(path); };
   plan.analysis = kind.make(setup);
+  plan.make_again = [make = kind.make, mode = plan.mode, all_keys, files = std::move(files)] {
+    Keys again = all_keys;
+    Setup same{again, mode, [&](std::string const& path) { return files.at(path); }};
+    return make(same);
+  };
   plan.witness = plan.witness && plan.analysis->has_witness();
   plan.finite = kind.finite;
   plan.named = std::move(setup.named);
   keys.finish();
+  plan.keys = keys.asked();
   return plan;
 }
 

@@ -1,6 +1,7 @@
 // `-a NAME:key=value,...` turned into one that is ready to run.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,7 @@
 namespace freshet {
 
 struct AnalysisPlan {
+  std::string text;  // as after -a
   std::string kind;
   std::string label;
   Mode mode = Mode::live;
@@ -22,8 +24,13 @@ struct AnalysisPlan {
   bool finite = false;
   std::vector<std::string> named;  // the vertices that its keys name
   Selection selection;
-  Facts facts;  // the keys above that were given
+  Facts facts;                    // the keys above that were given
+  std::vector<std::string> keys;  // all that it has, given or not
   std::unique_ptr<Analysis> analysis;
+  // Local. Another like it, for a store whose vertices are numbered anew.
+  std::function<std::unique_ptr<Analysis>()> make_again;
+  // If others can follow its communities: lets one, from its next round on.
+  std::function<void(AnalysisPlan& follower)> lead;
 };
 
 // Throws UsageError.

@@ -20,12 +20,20 @@ Round::Round(Store const& store, Group& group, RoundOptions const& options)
 Round::~Round() = default;
 
 Mode Round::mode() const { return readers_->mode(); }
-bool Round::includes(Vertex v) const { return !readers_->copy() || copy().picked[v]; }
+bool Round::drops_isolated() const { return readers_->presence() != nullptr; }
 Name Round::name(Vertex v) const { return store_.names.name(v); }
 Rows& Round::rows(Worker worker) { return readers_->rows(worker); }
 Copy const& Round::copy() const { return readers_->copy().value(); }
 std::span<LoggedHalf const> Round::changes() const { return readers_->changes(); }
 bool Round::wants_witness() const { return readers_->keeps_witness(); }
+
+bool Round::includes(Vertex v) const {
+  return readers_->copy() ? copy().picked[v] : !drops_isolated() || readers_->presence()->has(v);
+}
+
+void Round::include_only(FunctionRef<bool(Owned)> has_edge) {
+  if (drops_isolated()) readers_->presence()->set(*this, has_edge);
+}
 
 void Round::notice(std::string const& message) const {
   if (on_notice_) on_notice_(message);
@@ -44,6 +52,7 @@ void Round::advance(Position at_most) {
 }
 
 bool Round::close() {
+  if (drops_isolated() && mode() == Mode::live) readers_->presence()->settle(*this);
   bool const has_read = readers_->take_has_read();
   if (has_read) probe_progress();
   last_ = group_.max(has_read ? store_.progress.begun() : last_);

@@ -38,6 +38,7 @@ double modularity(Neighbours const& neighbours, std::vector<Vertex> const& leade
 
 Objection check_components(Answer const& answer) {
   std::vector<Vertex> label(answer.rows());
+  std::vector<Vertex> sizes(answer.allowed().steady.size());
   double count = 0;
   for (Vertex v = 0; v < answer.rows(); ++v) {
     label[v] = answer.find(answer.text(v, 1));
@@ -46,6 +47,11 @@ Objection check_components(Answer const& answer) {
                          answer.text(v, 1));
     }
     if (label[v] == v) ++count;
+    ++sizes[label[v]];
+  }
+  for (Vertex v = 0; answer.needs_edges() && v < answer.rows(); ++v) {
+    if (sizes[label[v]] == 1)
+      return fmt::format("{} has a row, but no edge in its component", answer.name(v));
   }
   Graph const lasting = answer.allowed().least();
   for (Edge const& edge : lasting.edges) {

@@ -37,6 +37,9 @@ class Tree {
     if (source == kNobody || distance_[source] != 0 || parent_[source] != source) {
       return fmt::format("the source {} should be its own parent, at distance 0", source_name);
     }
+    if (answer_.needs_edges() && !graph_.directed && answer_.rows() == 1) {
+      return fmt::format("{} has a row, but no edge", source_name);
+    }
     for (Edge const& edge : graph_.edges) {
       if (auto objection = decide(edge, true, {&edge.weight, 1})) return objection;
     }

@@ -68,6 +68,21 @@ class Listener {
   std::unordered_set<std::string_view> set_;
 };
 
+// Hears the alerts of the rounds without an event, which read the graph from `previous` on and came before
+// `next`. Returns the others.
+std::span<Alert const> hear_unreported(std::span<Alert const> alerts, Round const& next,
+                                       std::uint64_t previous, Listener& listener) {
+  while (!alerts.empty() && alerts.front().position < next.claim.last && next.number > 0) {
+    Round round{.number = 1, .claim = {.first = previous, .last = alerts.front().position}};
+    round.claim.facts["to"] = fact<std::vector<std::string>>(next.claim, "to");
+    auto const is_later = [&](Alert const& alert) { return alert.position != round.claim.last; };
+    auto const count = static_cast<std::size_t>(std::ranges::find_if(alerts, is_later) - alerts.begin());
+    listener.hear(alerts.first(count), round);
+    alerts = alerts.subspan(count);
+  }
+  return alerts;
+}
+
 std::size_t sampling_stride(std::size_t rounds, History const& history) {
   Counters const& counters = history.counters();
   auto const size = static_cast<double>(history.position() + counters.edges + 20 * counters.vertices);
@@ -76,18 +91,21 @@ std::size_t sampling_stride(std::size_t rounds, History const& history) {
 
 }  // namespace
 
-void check_alerts(Analysis const& analysis, Replay const& replay, Report& report) {
+void check_alerts(Analysis const& analysis, bool brief, Replay const& replay, Report& report) {
   std::string const subject = "the alerts of " + analysis.label;
   std::size_t const stride = sampling_stride(analysis.rounds.size(), replay.history);
   std::span<Alert const> unheard = analysis.alerts;
   Listener listener(replay.history);
+  std::uint64_t previous = 0;
   for (Round const& round : analysis.rounds) {
     if (round.claim.kind != "reach") break;
     if (!replay.covers(round.claim.last)) return report.add_gap(subject, replay.obstacle);
-    auto const own = unheard.first(round.alerts_so_far - (analysis.alerts.size() - unheard.size()));
+    auto own = unheard.first(round.alerts_so_far - (analysis.alerts.size() - unheard.size()));
+    while (brief && !own.empty() && own.back().position > round.claim.last) own = own.first(own.size() - 1);
     unheard = unheard.subspan(own.size());
     try {
-      listener.hear(own, round);
+      listener.hear(brief ? hear_unreported(own, round, previous, listener) : own, round);
+      previous = round.claim.first;
       if (round.kept || round.number % stride == 0 || &round == &analysis.rounds.back()) {
         listener.compare_set(round.claim);
       } else {

@@ -8,7 +8,7 @@
 
 namespace freshet::verify {
 
-// Reports only the first fault, since the set is unknown after it.
-void check_alerts(Analysis const& analysis, Replay const& replay, Report& report);
+// Reports only the first fault, since the set is unknown after it. If `brief`, some rounds have no event.
+void check_alerts(Analysis const& analysis, bool brief, Replay const& replay, Report& report);
 
 }  // namespace freshet::verify

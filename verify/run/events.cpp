@@ -25,6 +25,7 @@ class Reader {
     if (kind == "result") return result(event);
     if (kind == "alert") return alert(event);
     if (kind == "summary") return summary(event);
+    if (kind == "notice") return notice(event);
     if (kind == "error" && event.contains("analysis")) analysis(event).failure = text(event, "message");
   }
 
@@ -49,9 +50,9 @@ class Reader {
 
   void start(Json const& event) {
     directory_ = field<std::string>(event, "directory");
-    std::uint64_t earlier = events_.earlier_results;
+    std::uint64_t earlier = events_.earlier_results + events_.replaced_results;
     for (Analysis const& before : events_.analyses) earlier += before.rounds.size();
-    events_ = {.earlier_results = earlier};
+    events_ = {.brief = optional_field<bool>(event, "brief").value_or(false), .earlier_results = earlier};
     Inputs& inputs = events_.inputs;
     inputs = {.directed = field<bool>(event, "directed"),
               .graph = optional_field<std::string>(event, "graph"),
@@ -63,7 +64,8 @@ class Reader {
               .window = optional_field<double>(event, "window"),
               .max_time_jump = optional_field<double>(event, "max_time_jump"),
               .limit = optional_field<std::uint64_t>(event, "limit"),
-              .skip_bad_lines = text(event, "on_bad_line") == "skip"};
+              .skip_bad_lines = text(event, "on_bad_line") == "skip",
+              .drop_isolated = optional_field<bool>(event, "drop_isolated").value_or(false)};
     for (Json const& reset :
          optional_field<std::vector<Json>>(event, "clock_resets").value_or(std::vector<Json>())) {
       inputs.clock_history.resets.push_back(
@@ -97,7 +99,21 @@ class Reader {
     }
     events_.furthest = std::max(events_.furthest, claim.last);
     Analysis& its = analysis(event);
+    if (events_.brief && !its.rounds.empty()) {
+      // Those of round 0's fields that are no keys, and that a later round need not have.
+      Facts keys = its.rounds.front().claim.facts;
+      for (char const* const fact : {"reason", "copy_vertices", "copy_edges"}) keys.erase(fact);
+      claim.facts.merge(keys);
+    }
     its.rounds.push_back({field<std::uint64_t>(event, "round"), std::move(claim), its.alerts.size()});
+  }
+
+  void notice(Json const& event) {
+    for (Analysis& analysis : events_.analyses) analysis.removed |= analysis.label == text(event, "removed");
+    auto const earlier = std::ranges::find(events_.analyses, text(event, "added"), &Analysis::label);
+    if (earlier == events_.analyses.end()) return;
+    events_.replaced_results += earlier->rounds.size();
+    events_.analyses.erase(earlier);
   }
 
   void alert(Json const& event) {

@@ -26,6 +26,7 @@ struct Inputs {
   std::optional<std::uint64_t> limit;
   bool skip_bad_lines = false;
   ClockHistory clock_history;
+  bool drop_isolated = false;
 };
 
 struct Round {
@@ -50,6 +51,7 @@ struct Analysis {
   std::vector<Round> rounds;
   std::vector<Alert> alerts;
   std::optional<std::string> failure;
+  bool removed = false;
 
   [[nodiscard]] bool ended() const { return !rounds.empty() && rounds.back().claim.final; }
 };
@@ -64,9 +66,11 @@ struct Summary {
 struct Events {
   Inputs inputs;
   std::vector<Analysis> analyses;
+  bool brief = false;  // some rounds have no event
   std::optional<Summary> summary;
-  std::uint64_t furthest = 0;         // the last position that the run is known to have reached
-  std::uint64_t earlier_results = 0;  // before that start event
+  std::uint64_t furthest = 0;          // the last position that the run is known to have reached
+  std::uint64_t earlier_results = 0;   // before that start event
+  std::uint64_t replaced_results = 0;  // of analyses whose label another was given later
 };
 
 // Throws Error, naming the file and line. A last line that was cut off counts as never written.

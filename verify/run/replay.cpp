@@ -32,7 +32,7 @@ class Replayer {
       : inputs_(events.inputs),
         // A run that finished has read all there was, so more changes than it counted must come to light.
         limit_(events.summary && !events.summary->stopped ? inputs_.limit : events.furthest),
-        replay_{.history = History(inputs_.directed, inputs_.window)} {}
+        replay_{.history = History(inputs_.directed, inputs_.window, inputs_.drop_isolated)} {}
 
   Replay run() && {
     if (inputs_.graph && !read(SourceSpec::Role::graph, *inputs_.graph)) return std::move(replay_);

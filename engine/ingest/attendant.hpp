@@ -1,0 +1,25 @@
+// What ingest's thread does for the run's analyses, between batches.
+#pragma once
+
+#include "partition/writer.hpp"
+
+namespace freshet {
+
+class Attendant {
+ public:
+  // Local. If it has any on some rank, attend() is called on all, soon.
+  [[nodiscard]] virtual bool has_business() const = 0;
+  virtual void attend(Writer& writer) = 0;
+  // Local. There will be no more such calls.
+  virtual void close() = 0;
+
+  // The same on every rank: how many vertices the analyses' keys name.
+  [[nodiscard]] virtual std::uint64_t vertices_named() const = 0;
+  // Local. The store is about to be replaced.
+  virtual void look_at(Store const& store) = 0;
+
+ protected:
+  ~Attendant() = default;
+};
+
+}  // namespace freshet

@@ -1,0 +1,246 @@
+#include "engine/rounds/roster.hpp"
+
+#include <fmt/format.h>
+
+#include "engine/ingest/inputs.hpp"
+#include "engine/start_together.hpp"
+#include "io/checkpoint/added.hpp"
+#include "kernels/communities/followers.hpp"
+
+namespace freshet {
+
+Roster::Roster(Group& group, RunOptions const& options, Host const& host, Control& control,
+               Requests& from_host)
+    : group_(group), options_(options), host_(host), control_(control), from_host_(from_host) {
+  for (std::string const& text : options.analyses) enrol(plan(text, true), false);
+  for (Member& member : members_) connect(member.plan.value());
+}
+
+Roster::Member::Member(AnalysisPlan given, bool added, AnalysisSlot& its_slot,
+                       std::shared_ptr<LatestResult> its_latest)
+    : text(given.text),
+      label(given.label),
+      tracks(given.mode == Mode::track),
+      was_added(added),
+      lead(std::move(given.lead)),
+      names(std::move(given.named)),
+      slot(its_slot),
+      latest(std::move(its_latest)),
+      plan(std::move(given)) {}
+
+AnalysisPlan Roster::plan(std::string const& text, bool may_read_files) {
+  AnalysisPlan made = plan_analysis(text, host_.kinds, [&](std::string const& path) {
+    if (!may_read_files) throw UsageError("an analysis that is added by HTTP may not name a file");
+    return read_names(group_, path);
+  });
+  if (std::ranges::count(members_, made.label, &Member::label) > 0) {
+    throw UsageError(
+        fmt::format("two analyses are called '{}'; give one another name with as=LABEL", made.label));
+  }
+  if (made.witness && options_.out.empty()) {
+    throw UsageError(fmt::format("{}: witness=true writes files, so it needs --out DIR", made.label));
+  }
+  prepare_to_lead(made);
+  return made;
+}
+
+Roster::Member& Roster::enrol(AnalysisPlan plan, bool was_added) {
+  AnalysisSlot& slot = control_.take_slot();
+  auto const latest = std::make_shared<LatestResult>(slot);
+  directory_.add(plan.label, latest);
+  return members_.emplace_back(std::move(plan), was_added, slot, latest);
+}
+
+// One with community= follows the first that can lead. Returns that one.
+Roster::Member* Roster::connect(AnalysisPlan& plan) {
+  if (!plan.selection.community) return nullptr;
+  auto const leader = std::ranges::find_if(
+      members_, [](Member const& member) { return member.lead && member.removals.empty(); });
+  if (leader == members_.end())
+    throw UsageError(plan.label + ": community= needs the run's communities; add -a communities");
+  leader->lead(plan);
+  return &*leader;
+}
+
+std::vector<std::string> Roster::bring_back() {
+  if (options_.checkpoint.empty()) return {};
+  std::vector<std::string> texts;
+  group_.together([&] {
+    if (options_.resume && group_.is_root()) texts = read_added(options_.checkpoint);
+  });
+  texts.resize(group_.from_root(texts.size()));
+  std::vector<std::string> notices;
+  for (std::string& text : texts) {
+    text = group_.broadcast(text);
+    if (std::ranges::count(options_.analyses, text) > 0) continue;
+    try {
+      group_.together([&] {
+        AnalysisPlan made = plan(text, true);
+        connect(made);
+        enrol(std::move(made), true);
+      });
+    } catch (SharedFailure const& failure) {
+      notices.push_back(fmt::format("{} had been added, and is not brought back: {}", text, failure.what()));
+    }
+  }
+  return notices;
+}
+
+void Roster::save_added() {
+  if (options_.checkpoint.empty()) return;
+  std::vector<std::string> added;
+  for (Member const& member : members_) {
+    if (member.was_added && member.removals.empty()) added.push_back(member.text);
+  }
+  group_.together([&] {
+    if (group_.is_root()) write_added(options_.checkpoint, added);
+  });
+}
+
+std::vector<std::string> Roster::texts() const {
+  std::vector<std::string> all(members_.size());
+  std::ranges::transform(members_, all.begin(), &Member::text);
+  return all;
+}
+
+void Roster::start(RunContext const& run, Writer& writer) {
+  run_.emplace(run);
+  save_added();
+  std::vector<Group> groups;
+  while (groups.size() < members_.size()) groups.push_back(group_.duplicate());
+  for (auto group = groups.begin(); Member & member : members_) {
+    make_thread(member, std::move(*group++), writer);
+    member.thread.value().start([this] { return control_.wait_for_start(); });
+  }
+}
+
+void Roster::make_thread(Member& member, Group group, Writer& writer) {
+  if (member.tracks) writer.admit_reader(member.slot.number);
+  member.thread.emplace(run_.value(), std::move(member.plan.value()), std::move(group), member.slot,
+                        *member.latest);
+  member.plan.reset();
+}
+
+bool Roster::has_business() const {
+  auto const is_gone = [](Member const& member) {
+    return !member.removals.empty() && member.thread.value().has_ended();
+  };
+  return from_host_.has_any() || from_clients_.has_any() || std::ranges::any_of(members_, is_gone);
+}
+
+void Roster::attend(Writer& writer) {
+  for (auto member = members_.begin(); member != members_.end();) {
+    auto const next = std::next(member);
+    if (!member->removals.empty() && group_.all(member->thread.value().has_ended())) {
+      costs_ = costs_ + member->thread.value().join();
+      if (std::ranges::count(members_, true, &Member::tracks) == (member->tracks ? 1 : 0)) writer.end_log();
+      forget(member);
+    }
+    member = next;
+  }
+  if (group_.all(from_host_.has_any())) take(from_host_.pop(), true, writer);
+  if (group_.from_root(from_clients_.has_any())) {
+    take(group_.is_root() ? from_clients_.pop() : Request{.answer = [](Request::Answer const& /*answer*/) {}},
+         false, writer);
+  }
+}
+
+void Roster::take(Request request, bool is_from_host, Writer& writer) {
+  using enum Request::Answer::Kind;
+  Request::Answer answer;
+  try {
+    Request::Kind const kind = group_.from_root(request.kind);
+    std::string const text = group_.broadcast(request.text);
+    auto const member = std::ranges::find(members_, text, &Member::label);
+    if (is_from_host && group_.any(kind != request.kind || text != request.text)) {
+      answer = {refused, "every rank must add or remove the same analysis"};
+    } else if (kind == Request::Kind::add) {
+      answer = add(text, is_from_host, writer);
+    } else if (member == members_.end()) {
+      answer = {unknown, directory_.describe_unknown(text)};
+    } else {
+      member->removals.push_back(std::exchange(request, {}));
+      member->slot.stop = true;
+      member->slot.ring_both();
+      return save_added();
+    }
+  } catch (...) {
+    if (request.answer) request.answer({});
+    throw;
+  }
+  request.answer(answer);
+}
+
+Request::Answer Roster::add(std::string const& text, bool may_read_files, Writer& writer) {
+  RunContext const& run = run_.value();
+  std::optional<AnalysisPlan> made;
+  Member* leader = nullptr;
+  try {
+    group_.together([&] {
+      made = plan(text, may_read_files);
+      leader = connect(*made);
+      control_.check_room();
+      if (run.folder != nullptr) run.folder->admit(made->label);
+    });
+  } catch (SharedFailure const& failure) {
+    return {Request::Answer::Kind::refused, failure.what()};
+  }
+  Member& member = enrol(std::move(made.value()), true);
+  save_added();
+  run.publisher.publish(NoticeEvent{.message = fmt::format("{}: added at position {}, as {}", member.label,
+                                                           number(control_.finished()), text),
+                                    .added = member.label});
+  make_thread(member, group_.duplicate(), writer);
+  start_together(group_,
+                 [&](std::function<bool()> may_run) { member.thread.value().start(std::move(may_run)); });
+  if (leader != nullptr) leader->thread.value().ask_for_round();
+  return {Request::Answer::Kind::done, member.label, control_.finished()};
+}
+
+// One that was to be removed, and whose thread has ended.
+void Roster::forget(Members::iterator member) {
+  std::string const label = member->label;
+  std::vector<Request> const removals = std::move(member->removals);
+  directory_.remove(label);
+  member->slot.is_taken = false;
+  members_.erase(member);
+  Position const position = control_.finished();
+  run_.value().publisher.publish(NoticeEvent{
+      .message = fmt::format("{}: removed at position {}", label, number(position)), .removed = label});
+  for (Request const& removal : removals) removal.answer({Request::Answer::Kind::done, label, position});
+}
+
+std::uint64_t Roster::vertices_named() const {
+  std::uint64_t named = 0;
+  for (Member const& member : members_) named += member.names.size();
+  return named;
+}
+
+void Roster::look_at(Store const& store) {
+  for (Member& member : members_) member.names.look_in(store);
+}
+
+void Roster::close() {
+  from_host_.close();
+  from_clients_.close();
+}
+
+Costs Roster::join() {
+  close();
+  for (auto member = members_.begin(); member != members_.end();) {
+    if (member->thread) costs_ = costs_ + member->thread->join();
+    member->removals.empty() ? void(++member) : forget(member++);
+  }
+  return costs_;
+}
+
+std::vector<std::string> Roster::describe_absent() {
+  look_at(*run_.value().stores.latest());
+  std::vector<std::string> notices;
+  for (Member const& member : members_)
+    std::ranges::copy(member.names.describe(group_, member.label, options_.drop_isolated),
+                      std::back_inserter(notices));
+  return notices;
+}
+
+}  // namespace freshet

@@ -1,0 +1,60 @@
+// The halves that have a time, the oldest first.
+//
+// Each has an entry that is no later than its time. A half that is refreshed gets no other: its entry goes
+// back into the queue when it comes up. A half that is deleted leaves its entry behind.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "partition/store.hpp"
+
+namespace freshet {
+
+class Expiries {
+ public:
+  struct Entry {
+    double time;
+    Owned row;
+    Vertex neighbour;
+    Side side;
+    bool operator<(Entry const& other) const { return time > other.time; }  // the oldest on top
+  };
+
+  [[nodiscard]] std::size_t size() const { return heap_.size(); }
+  [[nodiscard]] bool has_due(double horizon) const { return !heap_.empty() && heap_.front().time <= horizon; }
+
+  void reserve(std::size_t entries) { heap_.reserve(entries); }
+  void push(Entry const& entry) {
+    heap_.push_back(entry);
+    std::push_heap(heap_.begin(), heap_.end());
+  }
+  Entry pop() {
+    std::pop_heap(heap_.begin(), heap_.end());
+    Entry const oldest = heap_.back();
+    heap_.pop_back();
+    return oldest;
+  }
+
+  // An entry for each half of that row that has a time.
+  void push_row(Store const& store, Owned v, Side side) {
+    Row const row = store.rows(side).row(v);
+    for (std::uint32_t at = 0; row.timed() && at < row.size(); ++at) {
+      Slot const half = row.slots()[at];
+      if (is_live(half) && row.time(at) != kNoTime) push({row.time(at), v, neighbour_in(half), side});
+    }
+  }
+  // Leaves one entry for each.
+  void rebuild(Store const& store) {
+    heap_.clear();
+    for (Owned const v : store.names.size().all_owned()) {
+      push_row(store, v, Side::out);
+      if (store.options.directed) push_row(store, v, Side::in);
+    }
+  }
+
+ private:
+  std::vector<Entry> heap_;
+};
+
+}  // namespace freshet

@@ -1,0 +1,55 @@
+// Builds a rank's next store, without the isolated vertices, a few rows after each batch.
+//
+// Ingest goes on in the old store. A half that changes in a row that has been copied is copied again. The new
+// store keeps every owned vertex that has an edge at the end of any batch meanwhile, so whichever ghost
+// another rank keeps, its owner knows it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "partition/expiries.hpp"
+
+namespace freshet {
+
+// All of it is the writer's.
+class Renumbering {
+ public:
+  // `share` of the old store's vertices have an edge.
+  Renumbering(Store const& old, double share, std::size_t expiries);
+
+  // A half is about to change.
+  void note(Owned row, Vertex neighbour, Side side) { changed_.push_back({row, neighbour, side}); }
+  // Between two batches: takes in their changes, and copies about so many more halves. Returns whether the
+  // new store now has the old one's edges.
+  bool advance(std::int64_t halves);
+
+  // A vertex's new index. keep() gives it one if it has none.
+  [[nodiscard]] std::optional<Vertex> find(Vertex v) const;
+  Vertex keep(Vertex v);
+
+  std::shared_ptr<Store> next;
+  Expiries next_expiries;
+
+ private:
+  struct Changed {
+    Owned row;
+    Vertex neighbour;
+    Side side;
+  };
+
+  [[nodiscard]] std::int32_t& place(Vertex v) const {
+    return v.is_ghost() ? ghosts_[~v.index] : owned_[v.index];
+  }
+  void copy_half(Changed const& half);
+  std::uint32_t copy_row(Owned v, Side side);
+
+  Store const& old_;
+  StableArray<std::int32_t> owned_;  // kMostVertices more than the new index, or 0
+  StableArray<std::int32_t> ghosts_;
+  std::int32_t copied_ = 0;  // rows
+  std::vector<Changed> changed_;
+};
+
+}  // namespace freshet
