@@ -49,3 +49,9 @@ def turnover(edges: list[Edge], changes: int) -> Iterator[str]:
         gone[which] ^= 1
         u, v = edges[which]
         yield f"{'-' if gone[which] else '+'} {u} {v}\n"
+
+
+def ever_new(changes: int) -> Iterator[str]:
+    """As `source target time`, a second apart. Each source is new, and each target one of the last thousand."""
+    draw = random.Random(1).random
+    return (f"{1000 + time} {time + int(1000 * draw())} {time}\n" for time in range(changes))

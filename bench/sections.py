@@ -5,14 +5,11 @@ from pathlib import Path
 from statistics import mean, quantiles
 
 import inputs
+from endless import endless
 from harness import Event, Harness, Run, first_vertex
-from table import Figure, Table
+from table import Figure, Table, rates
 
 LIVE_PAGERANK = ("-a", "pagerank:mode=live")
-
-
-def rates(table: Table, name: str, runs: list[Run]) -> Figure:
-    return table.add(name, "M/s", [run.rate / 1e6 for run in runs])
 
 
 def times(table: Table, name: str, seconds: list[float]) -> Figure:
@@ -226,5 +223,5 @@ def machine(bench: Harness, table: Table) -> None:
 SECTIONS: dict[str, Callable[[Harness, Table], None]] = {
     "machine": machine, "peers": against_peers, "graphs": other_graphs, "names": names_and_hubs,
     "growth": growth, "igraph": against_igraph, "trackers": trackers, "alerts": alerts,
-    "collectives": collectives,
+    "collectives": collectives, "endless": endless,
 }

@@ -3,6 +3,8 @@ from dataclasses import asdict, dataclass, field
 from statistics import median
 from typing import Any
 
+from harness import Run
+
 
 @dataclass
 class Figure:
@@ -52,3 +54,7 @@ class Table:
     def as_json(self) -> dict[str, list[dict[str, Any]]]:
         return {section: [{**asdict(figure), "value": figure.value} for figure in figures]
                 for section, figures in self.figures.items()}
+
+
+def rates(table: Table, name: str, runs: list[Run]) -> Figure:
+    return table.add(name, "M/s", [run.rate / 1e6 for run in runs])

@@ -156,3 +156,23 @@ FIGURES: dict[str, Callable[[Record, Record], Figure]] = {
     "strong": scaling, "weak": scaling, "batch": batch, "delay": delay, "iterations": iterations,
     "diameter": diameter,
 }
+
+
+def draw_soak(data: Record) -> Figure:
+    figure = Figure(figsize=(SINGLE[0], 5.2), layout="constrained")
+    memory, rounds = figure.subplots(2, sharex=True)
+    samples = data["samples"]
+    memory.plot([sample["position"] for sample in samples], [sample["bytes"] for sample in samples], ".", ms=2)
+    memory.plot(data["kills"], [0] * len(data["kills"]), "C3|", ms=12, label="killed, and resumed on 1 to 4 ranks")
+    memory.set(ylabel="Memory, all ranks", ylim=0)
+    memory.yaxis.set_major_formatter(EngFormatter("B"))
+    memory.legend(loc="lower right")
+    for label in sorted({label for sample in samples for label in sample["rounds"]}):
+        known = [sample for sample in samples if label in sample["rounds"]]
+        rounds.plot([sample["position"] for sample in known], [sample["rounds"][label] for sample in known],
+                    ".", ms=2, label=label)
+    log_axis(rounds, "s")
+    rounds.set(xlabel="Position", ylabel="Median round")
+    rounds.xaxis.set_major_formatter(EngFormatter())
+    rounds.legend(ncols=6, markerscale=4, fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.22))
+    return figure

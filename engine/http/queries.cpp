@@ -17,6 +17,7 @@ constexpr double kShortestNap = 1e-3;
 constexpr double kLongestNap = 0.05;
 // How long a question waits for an analysis to leave its latest result, before an older one will do.
 constexpr double kWaitForLatest = 1;
+constexpr double kMostWait = 10;
 
 HttpReply not_running() {
   return HttpReply::error(HttpReply::kUnavailable, "the run is loading its graph, or has ended");
@@ -118,7 +119,7 @@ HttpReply Queries::answer(Question const& question) {
 }
 
 HttpReply Queries::reach(Question const& question) {
-  if (auto latest = latest_store(group_, stores_); latest != searched_) {
+  if (auto latest = latest_store(group_, stores_, closing_); latest != searched_) {
     search_.reset();
     searched_ = std::move(latest);
     search_.emplace(*searched_, group_, closing_);
@@ -141,6 +142,7 @@ std::shared_ptr<LatestResult::Rows const> Queries::latest_result(LatestResult& a
     auto const listed = group_.sum(Spread<std::uint64_t>::of(result ? result->round + 1 : 0));
     bool const will_do = listed.least >= wanted || group_.any(watch.seconds() > kWaitForLatest);
     if (will_do && listed.least == listed.most) return result;
+    if (group_.any(watch.seconds() > kMostWait)) return nullptr;  // it ended between two ranks' listings
     if (group_.any(closing_)) throw Error("the run has ended");
     if (!std::exchange(asked, true)) analysis.ask();
   }

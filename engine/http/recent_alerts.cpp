@@ -24,6 +24,7 @@ HttpReply RecentAlerts::list(std::optional<std::uint64_t> after, std::optional<s
       chosen.emplace_back(number, alert);
       if (chosen.size() > count) chosen.pop_front();
     }
+    json["run"] = began_.time_since_epoch() / std::chrono::milliseconds(1);
     json["oldest"] = dropped_ + 1;
     json["newest"] = dropped_ + alerts_.size();
   }

@@ -1,6 +1,7 @@
 // /alerts, which rank 0 answers by itself from the events.
 #pragma once
 
+#include <chrono>
 #include <deque>
 #include <mutex>
 
@@ -21,6 +22,8 @@ class RecentAlerts {
                                std::uint64_t count) const;
 
  private:
+  // Tells this run's numbers from those of the one before.
+  std::chrono::system_clock::time_point const began_ = std::chrono::system_clock::now();
   mutable std::mutex mutex_;
   std::deque<AlertEvent> alerts_;
   std::uint64_t dropped_ = 0;  // from its front

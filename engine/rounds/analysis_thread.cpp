@@ -128,11 +128,13 @@ bool AnalysisThread::wait_for_changes() {
 
 // To the latest store. All that the analysis holds is by the old one's indices, so it starts afresh.
 void AnalysisThread::move_on() {
+  // First, since only a reader that is still on the old log gets a place in the new one.
+  std::shared_ptr<Store const> next = latest_store(group_, run_.stores, slot_.stop);
   costs_.halo_seconds += driver_->halo_seconds();
   driver_.reset();
   plan_.analysis.reset();
   unlisted_.reset();
-  store_ = latest_store(group_, run_.stores);
+  store_ = std::move(next);
   plan_.analysis = plan_.make_again();
   first_round_in_store_ = round_;
   make_driver();

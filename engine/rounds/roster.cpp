@@ -12,7 +12,11 @@ namespace freshet {
 Roster::Roster(Group& group, RunOptions const& options, Host const& host, Control& control,
                Requests& from_host)
     : group_(group), options_(options), host_(host), control_(control), from_host_(from_host) {
-  for (std::string const& text : options.analyses) enrol(plan(text, true), false);
+  for (std::string const& text : options.analyses) {
+    AnalysisPlan made = plan(text, true);
+    check_label(made.label);
+    enrol(std::move(made), false);
+  }
   for (Member& member : members_) connect(member.plan.value());
 }
 
@@ -33,10 +37,6 @@ AnalysisPlan Roster::plan(std::string const& text, bool may_read_files) {
     if (!may_read_files) throw UsageError("an analysis that is added by HTTP may not name a file");
     return read_names(group_, path);
   });
-  if (std::ranges::count(members_, made.label, &Member::label) > 0) {
-    throw UsageError(
-        fmt::format("two analyses are called '{}'; give one another name with as=LABEL", made.label));
-  }
   if (made.witness && options_.out.empty()) {
     throw UsageError(fmt::format("{}: witness=true writes files, so it needs --out DIR", made.label));
   }
@@ -44,7 +44,13 @@ AnalysisPlan Roster::plan(std::string const& text, bool may_read_files) {
   return made;
 }
 
+void Roster::check_label(std::string const& label) const {
+  if (std::ranges::count(members_, label, &Member::label) > 0)
+    throw UsageError(fmt::format("two analyses are called '{}'; give one another name with as=LABEL", label));
+}
+
 Roster::Member& Roster::enrol(AnalysisPlan plan, bool was_added) {
+  std::erase_if(not_brought_back_, [&](std::string const& text) { return label_in(text) == plan.label; });
   AnalysisSlot& slot = control_.take_slot();
   auto const latest = std::make_shared<LatestResult>(slot);
   directory_.add(plan.label, latest);
@@ -77,9 +83,18 @@ std::vector<std::string> Roster::bring_back() {
       group_.together([&] {
         AnalysisPlan made = plan(text, true);
         connect(made);
+        if (auto const replaced = std::ranges::find(members_, made.label, &Member::label);
+            replaced != members_.end()) {
+          notices.push_back(
+              fmt::format("{} had been added, and again takes the place of {}", text, replaced->text));
+          replaced->slot.is_taken = false;
+          directory_.remove(made.label);
+          members_.erase(replaced);
+        }
         enrol(std::move(made), true);
       });
     } catch (SharedFailure const& failure) {
+      not_brought_back_.push_back(text);
       notices.push_back(fmt::format("{} had been added, and is not brought back: {}", text, failure.what()));
     }
   }
@@ -88,7 +103,7 @@ std::vector<std::string> Roster::bring_back() {
 
 void Roster::save_added() {
   if (options_.checkpoint.empty()) return;
-  std::vector<std::string> added;
+  std::vector<std::string> added = not_brought_back_;
   for (Member const& member : members_) {
     if (member.was_added && member.removals.empty()) added.push_back(member.text);
   }
@@ -178,6 +193,7 @@ Request::Answer Roster::add(std::string const& text, bool may_read_files, Writer
   try {
     group_.together([&] {
       made = plan(text, may_read_files);
+      check_label(made->label);
       leader = connect(*made);
       control_.check_room();
       if (run.folder != nullptr) run.folder->admit(made->label);

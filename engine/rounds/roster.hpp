@@ -57,6 +57,7 @@ class Roster final : public Attendant {
   void close() override;
 
   AnalysisPlan plan(std::string const& text, bool may_read_files);
+  void check_label(std::string const& label) const;
   Member& enrol(AnalysisPlan plan, bool was_added);
   Member* connect(AnalysisPlan& plan);
   void make_thread(Member& member, Group group, Writer& writer);
@@ -73,6 +74,7 @@ class Roster final : public Attendant {
   Requests from_clients_;
   Directory directory_;
   Members members_;
+  std::vector<std::string> not_brought_back_;  // as after -a
   std::optional<RunContext> run_;
   Costs costs_;  // of those that have been removed
 };

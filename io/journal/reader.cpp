@@ -13,6 +13,7 @@ namespace freshet::journal {
 namespace {
 
 constexpr std::uint64_t kSector = 512;
+constexpr std::uint64_t kZeros = 16;
 constexpr std::uint64_t kSearched = 1 << 20;  // bytes at a time
 
 }  // namespace
@@ -84,13 +85,14 @@ std::uint64_t Reader::find_record(std::uint64_t from) {
   return file_.value().size();
 }
 
-// Whether these bytes reach the segment's end, or all that they have of some sector is zeros.
+// Whether these bytes reach the segment's end, or what they have of some sector ends in zeros.
 bool Reader::is_unwritten(std::uint64_t from, std::uint64_t to) {
   if (from == to || to == file_.value().size()) return true;
   std::string room;
   for (std::uint64_t end = (from / kSector + 1) * kSector; end <= to;
        from = std::exchange(end, end + kSector)) {
-    if (read(from, end - from, room).find_first_not_of('\0') == std::string_view::npos) return true;
+    std::uint64_t const looked_at = std::min(end - from, kZeros);
+    if (read(end - looked_at, looked_at, room).find_first_not_of('\0') == std::string_view::npos) return true;
   }
   return false;
 }

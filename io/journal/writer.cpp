@@ -57,7 +57,8 @@ void Writer::append(Record record) {
   changed_.notify_all();
 }
 
-void Writer::write(Segment const& segment, Record const& record) {
+void Writer::write(Segment& segment, Record const& record) {
+  segment.is_synced = false;
   segment.file.write(frame_of(record));
   segment.file.write(record.changes);
 }
@@ -80,6 +81,7 @@ void Writer::cut(Position saved) {
     replaced.push_back(segments_.front());
   lock.unlock();
   for (auto const& segment : replaced) std::filesystem::remove(segment->path);
+  if (!replaced.empty()) sync_folder(folder_);  // or one with a torn end could come back
 }
 
 void Writer::keep_syncing() {
@@ -105,7 +107,7 @@ void Writer::sync(std::unique_lock<std::mutex>& lock) {
   Position const goal = written_;
   std::vector<std::shared_ptr<Segment>> unsynced;
   std::ranges::copy_if(segments_, std::back_inserter(unsynced),
-                       [&](auto const& segment) { return segment->end > durable_; });
+                       [&](auto const& segment) { return !std::exchange(segment->is_synced, true); });
   lock.unlock();
   for (auto const& segment : std::exchange(unsynced, {})) {
     segment->file.sync();

@@ -38,10 +38,11 @@ class Writer {
     std::string path;
     OutputFile file;
     Position end{};
+    bool is_synced = false;  // or being synced
     bool is_listed = false;  // its name is on the disk
   };
 
-  void write(Segment const& segment, Record const& record);
+  void write(Segment& segment, Record const& record);
   void keep_syncing();
   void sync(std::unique_lock<std::mutex>& lock);
 

@@ -27,11 +27,11 @@ class LatestCommunities {
   void post(Labels labels);
   void close();
 
-  // Collective. Waits for a round about `position` or a later one, the same round on every rank. Throws Error
-  // if there will be none.
-  std::shared_ptr<Labels const> read(Group& group, Position position);
+  // Collective. Waits for a round about the follower's `first` or later, the same round on every rank. Throws
+  // Error if there will be none.
+  std::shared_ptr<Labels const> read(Round& round);
 
-  std::atomic<bool> has_followers = false;
+  std::atomic<int> followers = 0;
 
  private:
   struct Version {
@@ -60,17 +60,19 @@ void LatestCommunities::close() {
 }
 
 // The ranks take the newest round that any of them has. The others are about to get it.
-std::shared_ptr<LatestCommunities::Labels const> LatestCommunities::read(Group& group, Position position) {
+std::shared_ptr<LatestCommunities::Labels const> LatestCommunities::read(Round& round) {
+  constexpr std::chrono::milliseconds kBetweenLooks{50};
   std::unique_lock lock(mutex_);
   auto const wait_until = [&](auto const& is_there) {
-    changed_.wait(lock, [&] { return is_there() || closed_; });
+    while (!changed_.wait_for(lock, kBetweenLooks, [&] { return is_there() || closed_; }))
+      round.check_cancelled();
     if (!is_there())
       throw Error("community= needs the communities analysis, which has failed or been removed");
   };
-  wait_until([&] { return latest_->number > 0 && latest_->labels.first >= position; });
+  wait_until([&] { return latest_->number > 0 && latest_->labels.first >= round.first(); });
   std::shared_ptr<Version> version = latest_;
   lock.unlock();
-  std::uint64_t const agreed = group.max(version->number);
+  std::uint64_t const agreed = round.group().max(version->number);
   lock.lock();
   wait_until([&] { return latest_->number >= agreed; });
   while (version->number < agreed) version = version->next;
@@ -79,7 +81,7 @@ std::shared_ptr<LatestCommunities::Labels const> LatestCommunities::read(Group& 
 
 void pick_community(Round& round, LatestCommunities& latest, std::string const& member,
                     PerVertex<bool>& picked) {
-  auto const labels = latest.read(round.group(), round.first());
+  auto const labels = latest.read(round);
   std::vector<VertexId> wanted;
   auto const name = [&](PackedName vertex) { return labels->texts.unpack(vertex); };
   auto const found = std::ranges::find(labels->vertices, Name::of(member), name);
@@ -100,6 +102,16 @@ struct Leader {
   std::shared_ptr<LatestCommunities> latest = std::make_shared<LatestCommunities>();
 };
 
+// Counts among the followers for as long as it lives.
+struct Follower {
+  explicit Follower(std::shared_ptr<LatestCommunities> given) : latest(std::move(given)) {
+    ++latest->followers;
+  }
+  Follower(Follower const&) = delete;
+  ~Follower() { --latest->followers; }
+  std::shared_ptr<LatestCommunities> latest;
+};
+
 // Posts the rows of each of an analysis's rounds, once it has a follower.
 class Followed final : public Analysis {
  public:
@@ -112,7 +124,7 @@ class Followed final : public Analysis {
 
  private:
   Facts post(Round& round, Facts facts) {
-    if (!round.group().any(leader_->latest->has_followers)) return facts;
+    if (!round.group().any(leader_->latest->followers > 0)) return facts;
     LatestCommunities::Labels labels{round.first()};
     round.group().together([&] {  // so that all ranks post, or none
       Table rows = table(round);
@@ -138,10 +150,10 @@ void prepare_to_lead(AnalysisPlan& plan) {
     return std::make_unique<Followed>(make(), leader);
   };
   plan.lead = [latest = leader->latest](AnalysisPlan& follower) {
-    latest->has_followers = true;
-    follower.selection.pick_community = [latest, member = follower.selection.community.value()](
+    follower.selection.pick_community = [counted = std::make_shared<Follower>(latest),
+                                         member = follower.selection.community.value()](
                                             Round& round, PerVertex<bool>& picked) {
-      pick_community(round, *latest, member, picked);
+      pick_community(round, *counted->latest, member, picked);
     };
   };
 }

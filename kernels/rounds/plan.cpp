@@ -12,6 +12,12 @@
 namespace freshet {
 namespace {
 
+std::string_view kind_in(std::string_view text) { return text.substr(0, text.find(':')); }
+
+Keys keys_in(std::string_view text) {
+  return {std::string(kind_in(text)), text.substr(std::min(kind_in(text).size() + 1, text.size()))};
+}
+
 Kind const& find_kind(std::string_view name, std::vector<Kind> const& kinds) {
   auto const found = std::ranges::find(kinds, name, &Kind::name);
   if (found != kinds.end()) return *found;
@@ -80,11 +86,14 @@ char const* name_of(Mode mode) {
   return mode == Mode::live ? "live" : mode == Mode::track ? "track" : "copy";
 }
 
+std::string label_in(std::string_view text) {
+  return keys_in(text).text("as").value_or(std::string(kind_in(text)));
+}
+
 AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds,
                            decltype(Setup::read_names) const& read_names) {
-  std::size_t const colon = text.find(':');
-  Kind const& kind = find_kind(text.substr(0, colon), kinds);
-  Keys const all_keys(kind.name, colon == std::string_view::npos ? "" : text.substr(colon + 1));
+  Kind const& kind = find_kind(kind_in(text), kinds);
+  Keys const all_keys = keys_in(text);
   Keys keys = all_keys;
 
   AnalysisPlan plan{.text = std::string(text),

@@ -33,7 +33,8 @@ struct AnalysisPlan {
   std::function<void(AnalysisPlan& follower)> lead;
 };
 
-// Throws UsageError.
+// Both throw UsageError.
+std::string label_in(std::string_view text);
 AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds,
                            decltype(Setup::read_names) const& read_names);
 

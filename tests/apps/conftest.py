@@ -1,9 +1,11 @@
 """The `freshet` fixture: runs the command in a test's own folder, alone or under mpirun."""
 
+import contextlib
 import csv
 import json
 import os
 import queue
+import signal
 import subprocess
 import threading
 from pathlib import Path
@@ -55,6 +57,18 @@ class Job:
         tasks = Path(f"/proc/{self.process.pid}/task").glob("*/children")
         children = [int(pid) for task in tasks for pid in task.read_text().split()]
         return children if self.process.args[0] == MPIEXEC else [self.process.pid]
+
+    def kill(self, pids=None):
+        """Kills these ranks, or all, and reads the events that were left."""
+        for pid in pids or self.pids():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        assert self.process.wait(timeout=PATIENCE) != 0
+        self.read_the_rest()
+
+    def read_the_rest(self):
+        while (line := self._lines.get(timeout=PATIENCE)).endswith("\n"):
+            self.seen.append(json.loads(line))
 
     def send(self, text):
         self.process.stdin.write(text)

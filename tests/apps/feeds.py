@@ -43,3 +43,22 @@ def free_port():
 def send(port, text):
     with socket.create_connection(("127.0.0.1", port), timeout=60) as connection:
         connection.sendall(text.encode())
+
+
+def flows(changes, seed=1):
+    """Lines of `op src dst weight time`, whose names are ever new but for a few servers, 0 to 4."""
+    draw = random.Random(seed)
+    lines, recent = [], [("0", "1")]
+    for position in range(changes):
+        names = [5 + position // 2 + draw.randrange(60) for _ in range(2)]
+        if draw.random() < 0.05:
+            names[draw.randrange(2)] = draw.randrange(5)
+        ends = [(str(v), f"10.0.{v // 256 % 256}.{v % 256}", f"host-{v}")[v % 3 if v > 4 else 0] for v in names]
+        kind = draw.random()
+        recent.append(draw.choice(recent[-200:]) if kind < 0.3 else ends)
+        time = position - draw.choice((0, 0, 0, 40, 900))
+        lines.append(f"{'-' if kind < 0.1 else '+'} {' '.join(recent[-1])} {draw.choice((1, 1, 2.5))} {time}\n")
+    return lines
+
+
+FLOWS = ("--columns", "op,src,dst,weight,time", "--window", 400)

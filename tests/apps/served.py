@@ -6,13 +6,14 @@ import time
 
 
 class Served:
-    def __init__(self, freshet, *arguments, ranks=1):
-        self.job = freshet.start(*arguments, "--http", 0, ranks=ranks)
-        self.address = self.job.wait_for("start")["http"]
+    def __init__(self, freshet, *arguments, **options):
+        self.job = freshet.start(*arguments, "--http", 0, **options)
+        self.start = self.job.wait_for("start")
+        self.address = self.start["http"]
 
-    def fetch(self, target, method="GET"):
+    def fetch(self, target, method="GET", body=None, token=None):
         connection = http.client.HTTPConnection(self.address, timeout=60)
-        connection.request(method, target)
+        connection.request(method, target, body, {"Authorization": f"Bearer {token}"} if token else {})
         with connection.getresponse() as response:
             return response.status, response.read().decode()
 
@@ -30,5 +31,5 @@ class Served:
 
     def feed(self, text, position):
         self.job.send(text)
-        return self.status_when(lambda status: status["position"] == position and {position} == {
+        return self.status_when(lambda status: status["position"] == position and {position} >= {
             analysis.get("first") for analysis in status["analyses"].values()})

@@ -9,7 +9,8 @@ import time
 from pathlib import Path
 
 import pytest
-from feeds import counters, path, timed_stream
+from conftest import ENVIRONMENT
+from feeds import FLOWS, counters, flows, path, timed_stream
 
 SAVE = ("--checkpoint", "saved")
 RESUME = (*SAVE, "--resume")
@@ -163,7 +164,7 @@ def test_refuses_other_inputs_and_changes_nothing(freshet):
     "name, damage, reason, ranks",
     [
         ("freshet-checkpoint", lambda data: data[:60] + b"?" + data[61:], "fails its checksum", 1),
-        ("freshet-checkpoint", lambda data: data[:8] + b"\2" + data[9:], "format version 2", 1),
+        ("freshet-checkpoint", lambda data: data[:8] + b"\3" + data[9:], "format version 3", 1),
         ("freshet-checkpoint", lambda data: b"", "cut off", 1),
         ("freshet-checkpoint.1.1", lambda data: data[:-1] + b"?", "fails its checksum", 3),
         ("freshet-checkpoint.1.1", lambda data: data[:16], "cut off", 1),
@@ -187,6 +188,19 @@ def test_reads_format_version_1(freshet, ranks):
     assert freshet.rows("out/degree.csv") == [
         ["10.0.0.7", "1", "1"], ["7", "1", "1"], ["Zoë", "0", "1"], ["alone", "0", "0"], ["ann", "1", "0"]]
     assert (freshet.folder / "saved/stream.csv").exists()
+
+
+def test_ingest_goes_on_during_a_save_that_is_exact(freshet, ranks):
+    lines = flows(30_000)
+    freshet.write("stream", "".join(lines))
+    run = ("--graph", "rmat:scale=12", "--stream", "stream", *FLOWS)
+    slow = {**ENVIRONMENT, "LD_PRELOAD": os.environ["FRESHET_FAULTY_FILES"], "SLOW_SYNC": "checkpoint.1.0"}
+    job = freshet.start(*run, *SAVE, "--checkpoint-every", "300ms", "--rate", 5000, ranks=ranks, env=slow)
+    saved = job.wait_for("checkpoint")
+    assert max(event["position"] for event in job.seen if event["event"] == "ingest") > saved["position"]
+    assert saved["seconds"] < saved["save_seconds"]
+    job.kill()
+    assert counters(freshet.events(*run, *RESUME)[-1]) == counters(freshet.events(*run)[-1])
 
 
 def test_one_run_at_a_time(freshet):

@@ -78,7 +78,7 @@ def test_a_resume_sets_the_clock_back_on_a_live_feed(freshet, ranks):
     run = ("--stream", "past", "--stream", "-", *TIMED, *RESUME)
     freshet.events(*run, input=flows(FRIDAY, 1, 1000))
     events = freshet.events(*run, input=flows(FRIDAY + 5, 5), ranks=ranks)
-    assert events[-1]["edges"] == 1 and "--reset-clock-after" in notices(events)[0]
+    assert events[-1]["edges"] == 1 and "--reset-clock-after" in notices(events)[-1]
     assert freshet.events(*run, "--reset-clock-after", MONDAY, ranks=ranks)[-1]["edges"] == 0
     summary = freshet.events(*run, "--max-time-jump", "1d", input=flows(FRIDAY + 10, 4000))[-1]
     assert (summary["changes"], summary["edges"]) == (4011, 3600)

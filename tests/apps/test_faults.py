@@ -29,7 +29,7 @@ def test_full_disk_leaves_the_last_checkpoint(freshet, ranks):
     limit_ranks(job, ranks, resource.RLIMIT_FSIZE, lambda pid: 10_000)
     job.send(path(10, 20_000))
     job.process.stdin.close()
-    (message,) = complaints(job)
+    (message,) = [line for line in complaints(job) if "--journal" not in line]
     assert "cannot write to saved/" in message and "File too large" in message
     assert sorted(os.listdir(freshet.folder / "saved")) == before, "no rank's new part stays"
     assert freshet.events(*saving)[-1]["edges"] == 10

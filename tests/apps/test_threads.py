@@ -5,7 +5,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from feeds import free_port, path, send, timed_stream
+from feeds import FLOWS, flows, free_port, path, send, timed_stream
 from served import Served
 
 TRACKERS = ["pagerank", "katz", "components", "bfs:source=0", "reach:to=0", "triangles", "communities"]
@@ -42,6 +42,32 @@ def test_analyses_questions_and_checkpoints_at_once(freshet, analyses, options):
         assert all(answers)
     assert sum(event["event"] == "checkpoint" for event in served.job.seen) > 1
     freshet("verify", "out")
+
+
+def test_reclaiming_journal_saves_and_control_at_once(freshet):
+    freshet.write("token", "secret")
+    served = Served(freshet, "--stream", "-", *FLOWS, "--drop-isolated", "--rate", 8000, "--threads", 2,
+                    "--checkpoint", "saved", "--checkpoint-every", "20ms", "--journal", "--brief",
+                    "--http-token-file", "token", *(f"-a{text}" for text in TRACKERS), "-a", "degree")
+
+    def add_and_remove():
+        rounds = 0
+        try:
+            while served.fetch("/analyses", "POST", b"reach:to=2,as=r", "secret")[0] == 201:
+                served.fetch("/top/r")
+                rounds += served.fetch("/analyses/r", "DELETE", token="secret")[0] == 200
+        except OSError:
+            pass
+        return rounds
+
+    with ThreadPoolExecutor() as clients:
+        answers = [clients.submit(add_and_remove), clients.submit(
+            ask_until_the_end, served, ["/status", "/alerts", "/vertex/degree/0", "/reach?from=0&to=3"])]
+        served.job.send("".join(flows(30_000)))
+        served.job.process.stdin.close()
+        served.job.wait_for("summary", changes=30_000, failed_analyses=0)
+        served.job.finish()
+        assert all(answer.result() for answer in answers)
 
 
 def test_a_signal_amid_a_feed(freshet):

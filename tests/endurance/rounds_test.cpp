@@ -146,13 +146,14 @@ long double true_residual(verify::Claim const& claim, verify::History const& his
   std::vector<int> out(graph.size());
   graph.for_each_arc([&](verify::Vertex from, verify::Vertex /*to*/) { ++out[from]; });
   long double jump = 1 - alpha;
+  auto const vertices = static_cast<long double>(claim.rows.cells.size());
   for (verify::Vertex v = 0; v < graph.size(); ++v) jump += out[v] == 0 ? alpha * x[v] : 0;
-  std::vector<long double> next(graph.size(), walks ? jump / graph.size() : 1);
+  std::vector<long double> next(graph.size(), walks ? jump / vertices : 1);
   graph.for_each_arc(
       [&](verify::Vertex from, verify::Vertex to) { next[to] += alpha * x[from] / (walks ? out[from] : 1); });
   long double sum = 0;
-  for (verify::Vertex v = 0; v < graph.size(); ++v) sum += std::abs(next[v] - x[v]);
-  return walks ? sum : sum / graph.size();
+  for (verify::Vertex v = 0; v < graph.size(); ++v) sum += x[v] > 0 ? std::abs(next[v] - x[v]) : 0;
+  return walks ? sum : sum / vertices;
 }
 
 void check(std::vector<verify::Claim> const& claims, verify::History const& history) {
@@ -170,7 +171,8 @@ std::vector<verify::Claim> endure(Edits const& graph, Edits const& stream, RunOp
   std::vector<AnalysisPlan> plans;
   for (std::string const& text : options.analyses) plans.push_back(plan_analysis(text, built_in_kinds(), {}));
   auto const trackers = static_cast<int>(std::ranges::count(plans, Mode::track, &AnalysisPlan::mode));
-  Replay replay({*options.directed, world().rank(), world().size(), trackers, 1000}, options.window, graph);
+  Replay replay({*options.directed, world().rank(), world().size(), trackers, 1000, options.drop_isolated},
+                options.window, graph);
   std::deque<Driver> drivers;
   for (int tracker = 0; AnalysisPlan & plan : plans) {
     drivers.emplace_back(plan, replay.store, world(), RoundOptions{}, tracker);
@@ -190,7 +192,7 @@ std::vector<verify::Claim> endure(Edits const& graph, Edits const& stream, RunOp
   }
   if (!world().is_root()) return {};
 
-  verify::History history(*options.directed, options.window);
+  verify::History history(*options.directed, options.window, options.drop_isolated);
   for (verify::Edit const& edit : graph) history.load(edit);
   for (verify::Edit const& edit : stream) history.append(edit);
   check(claims, history);
@@ -206,6 +208,14 @@ TEST_P(Endurance, Trackers) {
           .window = 25,
           .analyses = {GetParam() ? "pagerank" : "pagerank:alpha=0.5", "katz", "components", "bfs:source=0",
                        "reach:to=0", "triangles", "communities"}});
+}
+
+TEST_P(Endurance, TrackersWithoutIsolatedVertices) {
+  endure(bystanders(30), flaps_flows_and_cliques(),
+         {.directed = GetParam(),
+          .window = 25,
+          .analyses = {GetParam() ? "pagerank:alpha=0.5" : "katz", "components", "reach:to=0"},
+          .drop_isolated = true});
 }
 
 TEST_P(Endurance, LiveSolvers) {

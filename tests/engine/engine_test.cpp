@@ -45,6 +45,58 @@ TEST(Engine, TakesPushesFromEveryRankAndThreadAndGivesEachRankItsRows) {
   EXPECT_THROW((void)top.column<double>("degree"), Error);
 }
 
+TEST(Engine, AddsAndRemovesAnalysesWhileItRuns) {
+  std::vector<std::string> reaching;
+  std::vector<std::string> finals;
+  Host const host{.listener = [&](Event const& event) {
+    if (auto const* const alert = std::get_if<AlertEvent>(&event); alert != nullptr && alert->initial)
+      reaching.push_back(alert->vertex);
+    if (auto const* const result = std::get_if<ResultEvent>(&event); result != nullptr && result->final)
+      finals.push_back(result->analysis);
+  }};
+  Engine engine(MPI_COMM_WORLD, {.directed = true, .analyses = {"degree"}}, host);
+  engine.insert("rank" + std::to_string(my_rank()), "db");
+  for (int turn = 0; turn < 300; ++turn) {  // more than there are slots
+    engine.add_analysis("components");
+    engine.remove_analysis("components");
+  }
+  engine.add_analysis("reach:to=db");
+  EXPECT_THAT([&] { engine.add_analysis("reach:to=web"); }, ThrowsMessage<UsageError>(HasSubstr("as=LABEL")));
+  EXPECT_THAT([&] { engine.remove_analysis("katz"); },
+              ThrowsMessage<UsageError>(HasSubstr("[degree, reach]")));
+  if (rank_count() > 1) {
+    EXPECT_THAT([&] { engine.add_analysis(world().is_root() ? "katz" : "kcore"); },
+                ThrowsMessage<UsageError>(HasSubstr("the same")));
+  }
+  engine.remove_analysis("degree");
+  EXPECT_EQ(engine.finish().failed_analyses, 0U);
+  EXPECT_THAT([&] { engine.add_analysis("katz"); }, ThrowsMessage<Error>(HasSubstr("has ended")));
+  if (!world().is_root()) return;
+  EXPECT_EQ(reaching.size(), rank_count() + 1);
+  EXPECT_THAT(finals, testing::ElementsAre("reach"));
+}
+
+TEST(Engine, JournalsThePushesOfEveryRank) {
+  Scratch const scratch;
+  RunOptions const options{.window = 50,
+                           .analyses = {"degree"},
+                           .checkpoint = scratch.path("saved"),
+                           .resume = true,
+                           .drop_isolated = true,
+                           .journal = true};
+  {
+    Engine engine(MPI_COMM_WORLD, options);
+    for (int time = 1; time <= 100; ++time) {
+      engine.insert("rank" + std::to_string(my_rank()), std::to_string(time), {.time = time});
+    }
+    engine.add_analysis("kcore");  // so that they have been applied
+  }
+  Summary const summary = Engine(MPI_COMM_WORLD, options).finish();
+  EXPECT_EQ(number(summary.position), 100 * rank_count());
+  EXPECT_EQ(summary.edges.sum, 50 * rank_count());
+  EXPECT_EQ(summary.vertices.sum, 50 + rank_count());
+}
+
 TEST(Engine, FlushOrdersTheChangesOfDifferentRanks) {
   constexpr int kTurns = 60;
   Engine engine(MPI_COMM_WORLD, {});

@@ -4,6 +4,7 @@
 
 #include "io/checkpoint/manifest.hpp"
 #include "io/checkpoint/part.hpp"
+#include "io/journal/record.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace freshet {
@@ -27,6 +28,18 @@ void try_part(std::string const& path, Seal seal) try {
 } catch (Error const&) {
 }
 
+// What a record's changes decode to must be encoded and decoded as the same.
+void try_journal_changes(std::string_view bytes) try {
+  ChangeBlock block;
+  journal::decode(bytes, 0, block);
+  std::vector<char> again;
+  journal::encode(block, again);
+  ChangeBlock same;
+  journal::decode({again.data(), again.size()}, 0, same);
+  require(same.changes.size() == block.changes.size() && same.texts.bytes == block.texts.bytes);
+} catch (Error const&) {
+}
+
 }  // namespace
 }  // namespace freshet
 
@@ -36,6 +49,7 @@ extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size
   std::string const raw = as_file(bytes);
   try_manifest(raw);
   try_part(raw, {});
+  try_journal_changes(bytes);
 
   std::string const framed = "framed-checkpoint";
   BlockWriter file(framed);

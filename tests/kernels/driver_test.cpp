@@ -54,12 +54,13 @@ class Driving : public testing::TestWithParam<Mode> {
 
   Driver drive(double fact, double cell) {
     plan_ = {.mode = GetParam(), .finite = true, .analysis = std::make_unique<Careless>(fact, cell)};
+    writer_.admit_reader(0);
     return {plan_, store_, world(), {}};
   }
   [[nodiscard]] bool is_pinned() const { return store_.epochs.is_pinned(); }
 
  private:
-  Store store_{{.rank = world().rank(), .ranks = world().size(), .trackers = 1, .log_limit = 100}};
+  Store store_{{.rank = world().rank(), .ranks = world().size(), .log_limit = 100}};
   Writer writer_{store_};
   AnalysisPlan plan_;
 };

@@ -71,6 +71,21 @@ TEST(Path, HasAVertexOnEveryRank) {
   }
 }
 
+TEST_P(EveryKernel, LeavesOutIsolatedVerticesUnderAnySchedule) {
+  for (int const ranks : {1, 2}) {
+    for (bool const directed : {false, true}) {
+      Explorer explorer({.analysis = GetParam().analysis(),
+                         .graph = GetParam().graph("a b; c d"),
+                         .directed = directed,
+                         .ranks = ranks,
+                         .drop_isolated = true});
+      EXPECT_TRUE(survived(explorer, explorer.explore({.changes = edits("- a b; - c d; d a; b e"),
+                                                       .halves_apart = ranks == 1})));
+      EXPECT_TRUE(survived(explorer, explorer.sample(40, 8, ranks)));
+    }
+  }
+}
+
 TEST_P(EveryKernel, SurvivesAllOneChangeSchedules) {
   for (int const ranks : {1, 2, 3}) {
     for (bool const directed : {false, true}) {

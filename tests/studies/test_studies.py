@@ -162,3 +162,10 @@ def test_one_command_measures_and_plots(tmp_path):
 def test_plot_refuses_another_file(tmp_path):
     (tmp_path / "other.json").write_text("{}")
     assert "other.json is not the file of a study" in script("plot", tmp_path / "other.json", status=1).stderr
+
+
+def test_soak(folder):
+    done = script("soak", "12s", "--kills", 3, "--rate", 30_000, "--window", 5, "--freshet", PROGRAM,
+                  "--out", folder / "soak.json")
+    assert "3 kills, and 6 checks, all right" in done.stdout
+    assert (folder / "soak.png").read_bytes().startswith(b"\x89PNG")
