@@ -77,6 +77,15 @@ void add_input_options(CLI::App& app, RunOptions& options) {
       ->type_name("F");
   app.add_option("--graph-format", options.graph_format, "The same for the graph")->type_name("F");
   add_duration(app, "--window", options.window, "Edges expire this long after their time");
+  std::map<std::string, Repeat> const repeats{
+      {"last", Repeat::last}, {"sum", Repeat::sum}, {"min", Repeat::min}, {"max", Repeat::max}};
+  app.add_option_function<std::string>(
+         "--repeat", [&options, repeats](std::string const& how) { options.repeat = repeats.at(how); },
+         "An edge's weight, from its insertions within the window [last]")
+      ->check(CLI::IsMember(repeats))
+      ->type_name("");
+  app.add_flag("--keep-times", options.keep_times,
+               "Keep each edge's first and latest time, for an analysis that is added later");
   app.add_flag("--drop-isolated", options.drop_isolated, "A vertex exists only while it has an edge");
   add_duration(app, "--tick", options.tick,
                "When a live stream has been silent this long, move the clock on by as much");
@@ -128,6 +137,8 @@ void add_run_options(CLI::App& app, RunCommand& command) {
             fmt::format("Most changes in a batch, over all ranks [{}]", options.batch));
   app.add_option("--rate", options.rate, "Replay at R changes per second [flat out]")->type_name("R");
   add_count(app, "--limit", options.limit, "Stop after this position");
+  add_duration(app, "--step", options.step,
+               "Run one round of each analysis at every multiple of T in the data's time");
   app.add_flag("--sync", options.sync, "The classical baseline: wait for every analysis after each batch");
 
   app.option_defaults()->group("Analyses");

@@ -14,6 +14,10 @@ namespace {
 constexpr double kRedrawEvery = 0.1;
 constexpr std::size_t kLeadersShown = 5;
 
+std::string place(Position position, std::optional<double> clock) {
+  return grouped(number(position)) + (clock ? fmt::format(" ({})", date(*clock)) : "");
+}
+
 std::string describe(Fact const& fact) {
   if (auto const* const value = std::get_if<double>(&fact)) return fmt::format("{:.6g}", *value);
   if (auto const* const count = std::get_if<std::int64_t>(&fact)) return grouped(*count);
@@ -57,15 +61,25 @@ std::string describe(ResultEvent const& result) {
   }
   return fmt::format(
       "\n{} ({}): {}, the last at position {} in {}\n{}{}", result.analysis, name_of(result.mode),
-      counted(result.round + 1, "round"), grouped(number(result.first)), duration(result.seconds),
+      counted(result.round + 1, "round"), place(result.first, result.clock), duration(result.seconds),
       facts.empty() ? "" : fmt::format("  {}\n", fmt::join(facts, ", ")), describe(result.leaders));
 }
 
+std::string what_happened(AlertEvent const& alert) {
+  std::vector<std::string> path(alert.path.size());
+  std::ranges::transform(alert.path, path.begin(), printable);
+  if (alert.kind == AlertKind::cycle) return fmt::format("closes a cycle, {}", fmt::join(path, " > "));
+  if (alert.kind == AlertKind::degree)
+    return fmt::format("is {} the limit{}", alert.reaches ? "above" : "no longer above",
+                       alert.degree ? fmt::format(", at {}", *alert.degree) : "");
+  if (!path.empty()) return fmt::format("has a path, {}", fmt::join(path, " > "));
+  return alert.reaches ? fmt::format("has a path, by {}", printable(alert.via.value_or("")))
+                       : "has no path any more";
+}
+
 std::string describe(AlertEvent const& alert) {
-  std::string const what = alert.reaches ? fmt::format("has a path, by {}", printable(alert.via.value_or("")))
-                                         : "has no path any more";
-  return fmt::format("{} at position {}: {} {}\n", alert.analysis, grouped(number(alert.position)),
-                     printable(alert.vertex), what);
+  return fmt::format("{} at position {}: {} {}\n", alert.analysis, place(alert.position, alert.clock),
+                     printable(alert.vertex), what_happened(alert));
 }
 
 std::string describe(Summary const& summary, bool directed, int ranks) {
@@ -82,6 +96,7 @@ std::string describe(Summary const& summary, bool directed, int ranks) {
         grouped(counts.absent), counted(counts.loops, "loop"),
         counts.ticks > 0 ? ", " + counted(counts.ticks, "tick") : "");
   }
+  if (summary.clock) text += fmt::format("Clock    {}\n", date(*summary.clock));
   if (summary.bad_lines > 0) text += fmt::format("Skipped  {}\n", counted(summary.bad_lines, "bad line"));
   return text;
 }
@@ -149,7 +164,7 @@ std::string Console::redraw() {
   if (!width_ || now_ - drawn_at_ < kRedrawEvery / 2) return {};
   drawn_at_ = now_;
   std::vector<std::string> lines{
-      fmt::format("position {}   {}changes/s   lag {}", grouped(number(ingest_.position)),
+      fmt::format("position {}   {}changes/s   lag {}", place(ingest_.position, ingest_.clock),
                   scaled(rate_) + (rate_ < 999.5 ? "" : " "), duration(ingest_.lag))};
   for (Followed const& analysis : analyses_)
     lines.push_back(fmt::format("  {:<14} {}", analysis.label, freshness(analysis)));

@@ -1,5 +1,6 @@
 #include "text.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 namespace freshet {
@@ -19,6 +20,13 @@ std::string scaled(double amount) {
 std::string duration(double seconds) {
   if (seconds < 0.9995) return fmt::format("{:.3g} ms", seconds * 1000);
   return fmt::format("{:.{}f} s", seconds, seconds < 100 ? 2 : 0);
+}
+
+std::string date(double clock) {
+  constexpr double kYear1973 = 1e8;
+  constexpr double kYear5138 = 1e11;
+  if (clock < kYear1973 || clock > kYear5138) return fmt::format("time {}", clock);
+  return fmt::format("{:%F %T}", fmt::gmtime(static_cast<std::time_t>(clock)));
 }
 
 std::string printable(std::string_view text) {

@@ -15,6 +15,8 @@ std::string counted(std::uint64_t count, std::string_view noun);
 std::string scaled(double amount);
 // 12 ms, 1.23 s
 std::string duration(double seconds);
+// 2024-03-01 12:30:00 in UTC, or "time 12.5" for seconds that are unlikely to count from 1970
+std::string date(double clock);
 // With control characters as \xNN, so that a name cannot steer the terminal.
 std::string printable(std::string_view text);
 

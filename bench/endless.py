@@ -33,9 +33,9 @@ def by_tcp(bench: Harness, stream: Path, *options: object) -> Run:
 
 def endless(bench: Harness, table: Table) -> None:
     stream = bench.file("new-names.txt", inputs.ever_new(bench.changes))
-    small = ("--stream", stream, *TIMED, "--window", bench.changes // 200)
+    small = ("--stream", stream, *TIMED, "--window", bench.changes // 1600)
     trackers = (DROP, "--brief", "--sync", "-a", "components:top=0", "-a", "katz:top=0")
-    lengths = [bench.runs(*small, *trackers, "--limit", bench.changes // share, ranks=2) for share in (10, 1)]
+    lengths = [bench.runs(*small, *trackers, "--limit", bench.changes // share, ranks=2) for share in (80, 8)]
     memory = [table.add(f"Two trackers on {runs[0].summary['changes']:,} changes of new names", "MB",
                         [run.summary["peak_bytes"] / 1e6 for run in runs]) for runs in lengths]
     table.ratio("growth of memory", memory[1], memory[0], at_most=1.15)

@@ -55,3 +55,26 @@ def ever_new(changes: int) -> Iterator[str]:
     """As `source target time`, a second apart. Each source is new, and each target one of the last thousand."""
     draw = random.Random(1).random
     return (f"{1000 + time} {time + int(1000 * draw())} {time}\n" for time in range(changes))
+
+
+def flow_log(changes: int) -> Iterator[str]:
+    """As `source target time`, a thousand a second. Nineteen in twenty go between 20,000 usual pairs."""
+    draw = random.Random(1)
+
+    def pair() -> str:
+        return f"{draw.randrange(50_000)} {int(50_000 * draw.random() ** 4)}"
+
+    usual = [pair() for _ in range(20_000)]
+    return (f"{pair() if draw.random() < 0.05 else draw.choice(usual)} {n // 1000}\n" for n in range(changes))
+
+
+def random_arcs(count: int, degree: int) -> list[Edge]:
+    draw = random.Random(1).randrange
+    return [(draw(count // degree), draw(count // degree)) for _ in range(count)]
+
+
+def with_weights(path: Path) -> Iterator[str]:
+    """From 1 to 100."""
+    draw = random.Random(1).random
+    with path.open() as lines:
+        yield from (f"{line[:-1]} {1 + int(100 * draw())}\n" for line in lines if line[0] != "#")

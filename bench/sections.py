@@ -2,9 +2,10 @@
 import math
 from collections.abc import Callable
 from pathlib import Path
-from statistics import mean, quantiles
+from statistics import mean
 
 import inputs
+from answers import alert_latency, cycles, exact, weights
 from endless import endless
 from harness import Event, Harness, Run, first_vertex
 from table import Figure, Table, rates
@@ -191,20 +192,6 @@ def trackers(bench: Harness, table: Table) -> None:
             times(table, "  NetworKit's mean update, unchecked", [mean(theirs["rounds"])])
 
 
-def alerts(bench: Harness, table: Table) -> None:
-    graph, stream = bench.rmat(bench.scale)
-    latencies, backlogs = [], []
-    for run in bench.runs("--graph", graph, "--stream", stream, "--directed", "--rate", 130_000,
-                          "--limit", 650_000, "-a", f"reach:to={first_vertex(graph)},top=0"):
-        # Round 0 has an alert for every vertex that reaches at the start, and round 1 waits for those.
-        caught_up = run.results[1]
-        steady = [alert["latency"] for alert in run.named("alert") if alert["position"] > caught_up["last"]]
-        latencies.append(1e3 * quantiles(steady, n=100)[-1])
-        backlogs.append(caught_up["start"] + caught_up["seconds"])
-    times(table, "Round 0, its alerts, and catching up", backlogs)
-    table.add("Then 99% of alerts at 130,000 changes/s come within", "ms", latencies, at_most=5)
-
-
 def collectives(bench: Harness, table: Table) -> None:
     for ranks in (2, 4):
         for name, seconds in bench.peer("mpi", ranks=ranks).items():
@@ -222,6 +209,6 @@ def machine(bench: Harness, table: Table) -> None:
 
 SECTIONS: dict[str, Callable[[Harness, Table], None]] = {
     "machine": machine, "peers": against_peers, "graphs": other_graphs, "names": names_and_hubs,
-    "growth": growth, "igraph": against_igraph, "trackers": trackers, "alerts": alerts,
-    "collectives": collectives, "endless": endless,
+    "growth": growth, "igraph": against_igraph, "trackers": trackers, "alerts": alert_latency,
+    "collectives": collectives, "endless": endless, "exact": exact, "cycles": cycles, "weights": weights,
 }

@@ -1,4 +1,4 @@
-// How the threads of one rank signal each other. Nothing here makes ingest wait, outside --sync.
+// How the threads of one rank signal each other. Nothing here makes ingest wait, outside --sync and --step.
 #pragma once
 
 #include <atomic>
@@ -53,9 +53,10 @@ class Control {
   // ---- From ingest.
 
   // The latest store has a batch that ends there.
-  void set_finished(Position position) {
+  void set_finished(Position position, bool wants_rounds) {
     finished_.store(position, std::memory_order_release);
-    wake_analyses();
+    if (wants_rounds) wanted_.store(position, std::memory_order_release);
+    if (wants_rounds || end()) wake_analyses();
   }
   // Says, as early as it is known, where the stream ends.
   void set_end(Position end) {
@@ -75,6 +76,8 @@ class Control {
   // False if the run was abandoned before it started.
   [[nodiscard]] bool wait_for_start() const;
   [[nodiscard]] Position finished() const { return finished_.load(std::memory_order_acquire); }
+  // The latest position that calls for a round. Under --step, most do not.
+  [[nodiscard]] Position wanted() const { return wanted_.load(std::memory_order_acquire); }
   [[nodiscard]] std::optional<Position> end() const {
     std::uint64_t const end = end_.load(std::memory_order_acquire);
     return end == kOpen ? std::nullopt : std::optional(Position{end});
@@ -118,6 +121,7 @@ class Control {
   std::size_t slots_used_ = 0;       // the others have never been taken
   Doorbell ingest_bell_;
   std::atomic<Position> finished_{};
+  std::atomic<Position> wanted_{};
   std::atomic<Position> durable_{};
   std::atomic<std::uint64_t> end_ = kOpen;
   std::atomic<bool> started_ = false;

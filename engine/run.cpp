@@ -8,6 +8,7 @@ namespace freshet {
 namespace {
 
 constexpr std::size_t kMostAnalyses = 256;  // unless the options have more
+constexpr double kMostStepsInWindow = 1e6;
 
 // getrusage() would count the peak of the process that started this one, too.
 std::uint64_t peak_resident_bytes() {
@@ -35,9 +36,26 @@ RunOptions const& checked(RunOptions const& options) {
   if (options.journal && options.checkpoint.empty()) throw UsageError("--journal needs --checkpoint DIR");
   if (options.tick && !(*options.tick >= 1e-3 && std::isfinite(*options.tick)))
     throw UsageError("--tick must be at least 1ms");
+  if (options.step && !(*options.step > 0 && std::isfinite(*options.step)))
+    throw UsageError("--step must be above 0");
+  if (options.step && options.window.value_or(0) > kMostStepsInWindow * *options.step)
+    throw UsageError("--step must be at least a millionth of --window");
+  if (options.step && options.reset_clock_after)
+    throw UsageError("--reset-clock-after does not go with --step");
   if (!options.http_token_file.empty() && options.http.empty())
     throw UsageError("--http-token-file needs --http");
   return options;
+}
+
+RunOptions for_ingest(RunOptions options, Needs needs) {
+  options.keep_times |= needs.spans;
+  return options;
+}
+
+// With a token, any analysis may yet come.
+KeptTimes times_wanted(RunOptions const& options, Needs needs) {
+  if (options.keep_times || !options.http_token_file.empty()) return KeptTimes::spans;
+  return needs.times ? KeptTimes::latest : KeptTimes::none;
 }
 
 }  // namespace
@@ -48,10 +66,12 @@ Run::Run(Group& group, RunOptions const& options, Host const& host, Inbox& inbox
       host_(host),
       control_(host.stop, options.max_time, std::max(kMostAnalyses, options.analyses.size())),
       roster_(group, options, host, control_, from_host),
-      inputs_(group, options, host.pushes ? &inbox : nullptr),
-      stores_({inputs_.directed(), group.rank(), group.size(), 0, options.log_limit, options.drop_isolated}),
+      ingest_options_(for_ingest(options, roster_.needs())),
+      inputs_(group, ingest_options_, host.pushes ? &inbox : nullptr),
+      stores_({inputs_.directed(), group.rank(), group.size(), 0, options.log_limit, options.drop_isolated,
+               options.repeat, options.sync}),
       publisher_(listeners(), control_),
-      ingest_(group, options, inputs_, stores_, control_, publisher_, roster_) {}
+      ingest_(group, ingest_options_, inputs_, stores_, control_, publisher_, roster_) {}
 
 Summary Run::go() {
   try {
@@ -70,6 +90,7 @@ Summary Run::go() {
   fail_if_cancelled();
 
   notify(roster_.describe_absent());
+  if (ingest_.clock() != kNoClock && !options_.step) notify(roster_.describe_rare(control_.now()));
   Summary const summary = summarise(costs);
   publisher_.publish(summary);
   fail_if_cancelled();
@@ -79,9 +100,11 @@ Summary Run::go() {
 
 void Run::announce() {
   std::vector<std::string> const not_brought_back = roster_.bring_back();
-  ingest_.resume();  // first, so that a refusal leaves --out as it was
+  ingest_.resume(
+      times_wanted(ingest_options_, roster_.needs()));  // first, so that a refusal leaves --out as it was
+  std::vector<std::string> const lacking = roster_.check_needs(ingest_.writer());
   group_.together([&] { open_output(); });
-  RunOptions options = options_;
+  RunOptions options = ingest_options_;
   options.analyses = roster_.texts();
   publisher_.publish(StartEvent{std::move(options), group_.size(), inputs_.directed(), ingest_.position(),
                                 roster_.directory().labels(), std::filesystem::current_path(),
@@ -89,6 +112,7 @@ void Run::announce() {
   notify(inputs_.notices());
   notify(ingest_.notices());
   notify(not_brought_back);
+  notify(lacking);
   if (folder_) notify(folder_->notices());
 }
 

@@ -34,6 +34,7 @@ class Run {
   Host const& host_;
   Control control_;
   Roster roster_;
+  RunOptions ingest_options_;  // with what the analyses imply
   Inputs inputs_;
   Generations stores_;
   std::optional<OutputFolder> folder_;

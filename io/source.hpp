@@ -27,11 +27,12 @@ struct SourceSpec {
   // The run's direction, once it is known. A symmetric file gives a directed run both arcs.
   std::optional<bool> directed;
   std::string graph_location;  // the run's --graph, which an `rmat:` stream continues
-  bool wants_times = false;    // otherwise times are neither parsed nor delivered
+  bool wants_times = false;    // a time that cannot be read is a bad line
   // A time further than this ahead of the clock is a bad line. `clock` is where earlier sources left it.
   std::optional<double> max_time_jump;
   std::optional<double> clock;
   bool skips_bad_lines = false;  // then many lines that agree on such a time move the clock
+  bool takes_times = false;      // without wants_times: delivers those that can be read, and otherwise none
 };
 
 struct SourceTraits {

@@ -4,7 +4,7 @@
 namespace freshet {
 
 MakeAnalysis make_degree, make_pagerank, make_katz;
-MakeAnalysis make_components, make_bfs, make_reach;
+MakeAnalysis make_components, make_bfs, make_reach, make_cycles;
 MakeAnalysis make_subgraph, make_sssp, make_betweenness, make_kcore, make_diameter;
 MakeAnalysis make_triangles, make_communities;
 
@@ -13,15 +13,20 @@ namespace {
 std::vector<Kind> list_kinds() {
   using enum Mode;
   std::vector<Kind> kinds{
-      {"degree", {live}, make_degree, "edges at each vertex"},
+      {.name = "degree",
+       .modes = {live, track},
+       .make = make_degree,
+       .summary = "edges at each vertex; above=X for alerts",
+       .tracking_key = "above"},
       {"pagerank", {track, live, copy}, make_pagerank, "PageRank; alpha=0.85, tol=1e-6"},
       {"katz", {track, live, copy}, make_katz, "Katz centrality; alpha=auto, tol=1e-6"},
       {"components", {track, live, copy}, make_components, "weak components"},
       {"bfs", {track, live, copy}, make_bfs, "hops from a vertex; source=NAME"},
-      {"reach", {track}, make_reach, "who has a path to a target, with alerts; to=NAME or to=@FILE"},
+      {"reach", {track}, make_reach, "who has a path to a target, with alerts; to=NAME, @FILE or from="},
+      {"cycles", {track}, make_cycles, "alerts for the short cycles that edges close; length=4"},
       {"subgraph", {copy}, make_subgraph, "the edges of the copy"},
       {"sssp",
-       {copy},
+       {copy, track},
        make_sssp,
        "shortest paths by weight; source=NAME",
        "Δ-stepping reads an edge more than once, and its weight can change in between"},
@@ -52,7 +57,10 @@ std::vector<Kind> list_kinds() {
        "communities by modularity; gather=131072",
        "every sweep would see another graph, and the modularity would belong to none"},
   };
-  for (Kind& kind : kinds) kind.finite = true;
+  for (Kind& kind : kinds) {
+    kind.finite = true;
+    kind.ignores_weights = kind.name != "sssp" && kind.name != "subgraph";
+  }
   return kinds;
 }
 

@@ -6,7 +6,7 @@
 // A parent changes only when the distance falls, so edges of weight 0 close no circle of parents.
 //
 // Valid because it reads only the copy. On the live graph it would not be: it may read a row many times,
-// and a weight can change in between.
+// and a weight can change in between. The tracker is BestPaths.
 #include <atomic>
 #include <cmath>
 #include <limits>
@@ -17,22 +17,43 @@
 #include <freshet/round.hpp>
 
 #include "kernels/exec/worklist.hpp"
+#include "kernels/graph/weights.hpp"
+#include "kernels/paths/best_paths.hpp"
 
 namespace freshet {
 namespace {
 
-constexpr double kUnreached = std::numeric_limits<double>::infinity();
-
 void refuse_negative_weights(Round& round) {
-  Csr const& rows = round.copy().rows(Side::out);
-  Executor(round.team()).for_each("sssp::check", in_chunks(owned_in(round.cover())), [&](Owned u) {
-    WeightedNeighbours const row = rows.row(u);
-    auto const bad = std::ranges::find_if(row.weights, [](double weight) { return weight < 0; });
-    if (bad == row.weights.end()) return;
-    throw Error(fmt::format("the edge from {} to {} has the weight {}, and sssp needs weights of at least 0",
-                            round.name(u).spelling(),
-                            round.name(row.vertices[bad - row.weights.begin()]).spelling(), *bad));
+  Executor const exec(round.team());
+  exec.for_each("sssp::check", in_chunks(owned_in(round.cover())), [&](Owned u) {
+    if (round.mode() == Mode::copy)
+      return check_weights(round, u, round.copy().rows(Side::out).row(u), "sssp");
+    for (auto const& [v, values] : round.readers().valued(exec.worker(), u, Side::out)) {
+      if (values.weight < 0) refuse_weight(round, u, v, values.weight, "sssp");
+    }
   });
+}
+
+// An offer that overflowed does no harm if its vertex has a shorter path. `is_reached` must know the ghosts.
+void refuse_overflow(Round& round, FunctionRef<bool(Vertex)> is_reached) {
+  round.for_rows("sssp::overflow", [&](Worker /*worker*/, Rows& rows, Owned u) {
+    if (!is_reached(u)) return;
+    for (Vertex const v : rows.row(u, Side::out)) {
+      if (is_reached(v)) continue;
+      throw Error(
+          fmt::format("the distance to {} overflows: the weights on its way add up to more than {:.2g}",
+                      round.name(v).spelling(), std::numeric_limits<double>::max()));
+    }
+  });
+}
+
+template <class Distance, class Parent>
+Table distance_table(Round& round, Distance const& distance, Parent const& parent) {
+  auto const column = [&](char const* title, auto const& cell) {
+    return round.column(title, cell, [&](Owned v) { return distance(v) != kNoPath; });
+  };
+  return {column("vertex", [&](Owned v) { return round.id(v); }), column("distance", distance),
+          column("parent", parent)};
 }
 
 // Collective. A typical weight over the mean degree. A geometric mean, since a few huge weights would
@@ -65,22 +86,24 @@ class DeltaStepping {
         exec_(round.team()),
         rows_(round.copy().rows(Side::out)),
         delta_(choose_delta(round)),
-        tree_{PerVertex<double>(round.cover(), kUnreached), PerVertex<VertexId>({round.cover().owned, 0})},
+        tree_{PerVertex<double>(round.cover(), kNoPath), PerVertex<VertexId>({round.cover().owned, 0})},
         won_(exec_),
         mail_(round.group().size()) {}
 
   // `source` is set on its owner.
   PathTree from(std::optional<Owned> source) && {
     if (source) take({*source, round_.id(*source), 0});
-    for (Least least{0}; least.bucket != kUnreached;) {
+    for (Least least{0}; least.bucket != kNoPath;) {
       round_.check_cancelled();
       empty_buckets(least.bucket);
-      least =
-          std::exchange(least_posted_, {}) + Least{buckets_.empty() ? kUnreached : buckets_.begin()->first};
+      least = std::exchange(least_posted_, {}) + Least{buckets_.empty() ? kNoPath : buckets_.begin()->first};
       least = round_.group().exchange(mail_, least);
       mail_.read([&](Offer const& offer) { take(offer); });
     }
-    if (round_.group().any(overflowed_)) refuse_overflow();
+    if (round_.group().any(overflowed_)) {
+      round_.halo().fill_ghosts(tree_.distance);
+      refuse_overflow(round_, [&](Vertex v) { return tree_.distance[v] != kNoPath; });
+    }
     return std::move(tree_);
   }
 
@@ -95,7 +118,7 @@ class DeltaStepping {
     double distance;  // out of date if the vertex has come nearer since
   };
   struct Least {
-    double bucket = kUnreached;
+    double bucket = kNoPath;
     Least operator+(Least other) const { return {std::min(bucket, other.bucket)}; }
   };
 
@@ -121,7 +144,7 @@ class DeltaStepping {
       WeightedNeighbours const row = rows_.row(from.vertex);
       for (std::size_t i = 0; i < row.vertices.size(); ++i) {
         double const offered = from.distance + row.weight(i);
-        if (offered == kUnreached) overflowed_.store(true, std::memory_order_relaxed);
+        if (offered == kNoPath) overflowed_.store(true, std::memory_order_relaxed);
         if (lower(atomics, row.vertices[i], offered))
           won_.push({row.vertices[i], round_.id(from.vertex), offered});
       }
@@ -137,20 +160,6 @@ class DeltaStepping {
       if (atomics.replace(tree_.distance[v], held, offered)) return true;
     }
     return false;
-  }
-
-  // An offer that overflowed does no harm if its vertex has a shorter path.
-  void refuse_overflow() {
-    round_.halo().fill_ghosts(tree_.distance);
-    exec_.for_each("sssp::overflow", in_chunks(owned_in(round_.cover())), [&](Owned u) {
-      if (tree_.distance[u] == kUnreached) return;
-      for (Vertex const v : rows_.row(u).vertices) {
-        if (tree_.distance[v] != kUnreached) continue;
-        throw Error(
-            fmt::format("the distance to {} overflows: the weights on its way add up to more than {:.2g}",
-                        round_.name(v).spelling(), std::numeric_limits<double>::max()));
-      }
-    });
   }
 
   void take(Offer const& offer) {
@@ -191,13 +200,8 @@ class ShortestPaths final : public Analysis {
   }
 
   Table table(Round& round) override {
-    auto const reached = [&](Owned v) { return tree_.distance[v] != kUnreached; };
-    auto const column = [&](char const* title, auto const& cell) {
-      return round.column(title, cell, reached);
-    };
-    return {column("vertex", [&](Owned v) { return round.id(v); }),
-            column("distance", [&](Owned v) { return tree_.distance[v]; }),
-            column("parent", [&](Owned v) { return tree_.parent[v]; })};
+    return distance_table(
+        round, [&](Owned v) { return tree_.distance[v]; }, [&](Owned v) { return tree_.parent[v]; });
   }
 
  private:
@@ -205,10 +209,49 @@ class ShortestPaths final : public Analysis {
   PathTree tree_;
 };
 
+class TrackedPaths final : public Analysis {
+ public:
+  explicit TrackedPaths(std::string const& source) : source_(source), roots_({source}) {}
+
+  Facts compute(Round& round) override {
+    refuse_negative_weights(round);
+    best_.search(round, false);
+    return facts(round);
+  }
+
+  Facts update(Round& round) override {
+    check_revised_weights(round, "sssp");
+    changed_.load(round);
+    best_.mend(round, changed_, BestPaths::Over::all_edges);
+    return facts(round);
+  }
+
+  Table table(Round& round) override {
+    return distance_table(
+        round, [&](Owned v) { return best_.cost(v); },
+        [&](Owned v) { return round.id(best_.link(v).parent); });
+  }
+
+ private:
+  Facts facts(Round& round) const {
+    if (round.group().any(best_.has_overflowed()))
+      refuse_overflow(round, [&](Vertex v) { return best_.has_path(v); });
+    return {{"source", source_}};
+  }
+
+  std::string source_;
+  NamedVertices roots_;
+  BestPaths best_{{PathRule::By::weights, Heading::forward}, roots_};
+  ChangedEdges changed_;
+};
+
 }  // namespace
 
 std::unique_ptr<Analysis> make_sssp(Setup& setup) {
-  return std::make_unique<ShortestPaths>(setup.named.emplace_back(setup.keys.required_text("source")));
+  std::string const source = setup.named.emplace_back(setup.keys.required_text("source"));
+  if (setup.mode == Mode::copy) return std::make_unique<ShortestPaths>(source);
+  setup.needs.weights = true;
+  return std::make_unique<TrackedPaths>(source);
 }
 
 }  // namespace freshet

@@ -86,7 +86,8 @@ Findings Explorer::explore(Search const& search) {
     if (of_source != of_target) {
       explore_order(search, change, of_target, findings);
     } else if (!experiment_.directed && search.halves_apart) {
-      explore_order(search, {change.op, change.target, change.source, change.weight}, of_source, findings);
+      explore_order(search, {change.op, change.target, change.source, change.weight, change.time}, of_source,
+                    findings);
     }
   }
   return findings;
@@ -160,6 +161,8 @@ Edits Explorer::random_changes(std::size_t length, std::mt19937& random) const {
                                           history.position(), history.position());
     change.op = present == (random() % 6 != 0) ? Op::remove : Op::insert;
     change.weight = has_weights(experiment_.graph) ? pick(std::array{kLight, 1.0, kHeavy}) : 1;
+    if (!edges.empty() && edges.front().time != kNoTime)
+      change.time = pick(edges).time + pick(std::array{-1.0, 0.0, 1.0});
     history.append(change);
     changes.push_back(change);
   }

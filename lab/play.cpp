@@ -7,6 +7,7 @@
 #include "kernels/rounds/driver.hpp"
 #include "lab/stepper.hpp"
 #include "verify/reading.hpp"
+#include "verify/run/replayed_alerts.hpp"
 
 namespace freshet::lab {
 namespace {
@@ -19,10 +20,10 @@ class Stage {
     for (Rank const rank : RankRange{experiment.ranks}) {
       AnalysisPlan const& plan =
           plans_.emplace_back(plan_analysis(experiment.analysis, experiment.kinds, verify::read_names));
-      int const trackers = plan.mode == Mode::track ? 1 : 0;
-      steppers_.emplace_back(StoreOptions{experiment.directed, rank, experiment.ranks, trackers,
-                                          experiment.log_limit, experiment.drop_isolated},
-                             experiment.graph, trial.schedule);
+      steppers_.emplace_back(StoreOptions{experiment.directed, rank, experiment.ranks, 0,
+                                          experiment.log_limit, experiment.drop_isolated, experiment.repeat},
+                             experiment.graph, trial.schedule,
+                             plan.mode == Mode::track ? std::optional(plan.needs) : std::nullopt);
     }
   }
 
@@ -36,11 +37,14 @@ class Stage {
       std::optional<Outcome> const outcome = driver.run_round();
       if (outcome) {
         group.together([&] {
+          if (plan.analysis->has_alerts()) add_alerts(driver, *plan.analysis, outcome->last);
           add_rows(driver.table(), claim_.rows);
           if (plan.witness)
             add_rows(driver.witness(), claim_.witness ? *claim_.witness : claim_.witness.emplace());
         });
       }
+      if (auto const again = driver.starts_again_at(); again && group.is_root())
+        heard_.missed.push_back({std::exchange(followed_, number(*again)) + 1, number(*again)});
       if (group.is_root()) end_round(plan, outcome);
       if (group.any(!trial_.verdict.right())) return;
     }
@@ -86,11 +90,38 @@ class Stage {
       claim_.final = claim_.first == history_.position();
       claim_.facts = {outcome->facts.begin(), outcome->facts.end()};
       trial_.verdict = experiment_.check(claim_, history_);
+      followed_ = claim_.last;
+      if (trial_.verdict.right() && verify::needs_replay(claim_)) trial_.verdict = replay_alerts();
       trial_.results.push_back(std::exchange(claim_, {}));
     }
     now_.read = Point::kAfterAll;
     take_steps();
     now_ = {now_.round + 1, 0};
+  }
+
+  verify::Verdict replay_alerts() {
+    std::ranges::stable_sort(heard_.alerts, {}, &verify::Alert::position);
+    heard_.rounds.push_back({.claim = claim_});
+    std::uint64_t right = 0;
+    return verify::replay_alerts(heard_, history_, right);
+  }
+
+  void add_alerts(Driver& driver, Analysis& analysis, Position last) {
+    std::vector<Alert> const alerts = driver.alerts();
+    std::vector<PathStep> const steps = analysis.paths();
+    for (auto step = steps.begin(); Alert const& alert : alerts) {
+      verify::Alert& heard = heard_.alerts.emplace_back(
+          verify::Alert{.vertex = spell(alert.vertex),
+                        .reaches = alert.reaches,
+                        .via = alert.reaches ? spell(alert.via) : "",
+                        .initial = trial_.results.empty(),
+                        .position = number(alert.at.position == Position{} ? last : alert.at.position),
+                        .degree = alert.degree});
+      for (auto const end = step + alert.steps; step != end; ++step) {
+        heard.path.push_back(spell(step->vertex));
+        if (step + 1 != end) heard.times.push_back(step->time);
+      }
+    }
   }
 
   // Adds one rank's part of a table.
@@ -118,7 +149,9 @@ class Stage {
   Point now_;
   std::size_t taken_ = 0;  // steps
   verify::Claim claim_;    // of the round under way
-  bool dropped_ = false;   // the round before was
+  verify::Analysis heard_;
+  std::uint64_t followed_ = 0;  // the position of its last round, or up to which it has missed changes
+  bool dropped_ = false;        // the round before was
 };
 
 }  // namespace

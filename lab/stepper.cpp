@@ -32,10 +32,13 @@ Schedule completed(Schedule schedule, Point point, int ranks) {
   return schedule;
 }
 
-Stepper::Stepper(StoreOptions const& options, Edits const& graph, Schedule const& schedule)
+Stepper::Stepper(StoreOptions const& options, Edits const& graph, Schedule const& schedule,
+                 std::optional<Needs> tracker)
     : store_(options), schedule_(schedule) {
+  if (tracker && tracker->times) writer_.keep(KeptTimes::spans);
   writer_.load(block_of(graph));
   writer_.finish_loading();
+  if (tracker) writer_.admit_reader(0, *tracker);
 }
 
 std::optional<Landing> Stepper::step(Point now) {
@@ -70,6 +73,7 @@ ChangeBlock Stepper::block_of(std::span<Edit const> changes) const {
     if (rows_of(change).empty()) continue;
     block.changes.push_back(
         {block.texts.pack(change.source), block.texts.pack(change.target), change.op, index});
+    block.times.push_back(change.time);
     if (weighted) block.weights.push_back(change.weight);
   }
   return block;

@@ -18,7 +18,8 @@ Schedule completed(Schedule schedule, Point point, int ranks);
 // Each batch takes a step to stage and begin it, one for each of its halves here, and one to finish it.
 class Stepper {
  public:
-  Stepper(StoreOptions const& options, Edits const& graph, Schedule const& schedule);
+  Stepper(StoreOptions const& options, Edits const& graph, Schedule const& schedule,
+          std::optional<Needs> tracker = {});
 
   [[nodiscard]] Store const& store() const { return store_; }
   // Returns the half that it applied, if that was the step. Does nothing after the last batch.

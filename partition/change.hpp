@@ -12,9 +12,6 @@
 
 namespace freshet {
 
-// The clock before any line has had a time.
-inline constexpr double kNoClock = -kNoTime;
-
 struct Change {
   PackedName source;
   PackedName target;

@@ -1,13 +1,16 @@
 #include "partition/change_log.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <utility>
 
 namespace freshet {
 
 ChangeLog::ChangeLog(std::uint64_t limit, Holds holds)
     : limit_(limit),
-      chunk_bytes_(kChunk * (sizeof(Entry) + (holds == Holds::values_too ? sizeof(StoredValues) : 0))),
+      details_(static_cast<std::size_t>(holds)),
+      chunk_bytes_(kChunk * (sizeof(Entry) + details_ * sizeof(double))),
       ring_mask_(std::bit_ceil(limit / kChunk + 4) - 1),
       ring_((ring_mask_ + 1) * sizeof(void*)) {}
 
@@ -30,6 +33,34 @@ LoggedHalf ChangeLog::Entry::half() const {
   auto const slot = static_cast<Slot>(both >> 32);
   return {Owned{static_cast<std::int32_t>(both & 0xffffffff)}, neighbour_in(slot),
           static_cast<Side>(flags >> 1 & 1), (slot & kPrimary) != 0, (flags & 1) != 0};
+}
+
+bool ChangeLog::awaits_reader() const {
+  if (appended() == 0 || appended() > limit_) return false;
+  for (int reader = 0; reader < readers_; ++reader) {
+    if (consumed_[reader].load(std::memory_order_relaxed) == 1) return true;
+  }
+  return false;
+}
+
+void ChangeLog::store_details(Sequence sequence, Revision const& revision) {
+  auto const& [half, lasts, at, before, after] = revision;
+  std::array const all{before.weight, before.time, before.first, after.weight,
+                       after.time,    after.first, at.clock};
+  std::atomic<double>* const stored = details_of(sequence);
+  for (std::size_t i = 0; i < details_; ++i) stored[i].store(all[i], std::memory_order_release);
+}
+
+void ChangeLog::read(Sequence sequence, Revision& revision) const {
+  std::array<double, static_cast<std::size_t>(Holds::revisions)> all{};
+  std::atomic<double> const* const stored = details_of(sequence);
+  for (std::size_t i = 0; i < details_; ++i) all[i] = stored[i].load(std::memory_order_acquire);
+  Entry const& logged = entry(sequence);
+  revision = {logged.half(),
+              (logged.stamp.load(std::memory_order_acquire) & kLasts) != 0,
+              {logged.batch(), all[6]},
+              {all[0], all[1], all[2]},
+              {all[3], all[4], all[5]}};
 }
 
 void ChangeLog::open_chunk(Sequence sequence) {
@@ -59,12 +90,13 @@ ChangeLog::Entry* ChangeLog::cut_chunk() {
   return reinterpret_cast<Entry*>(slabs_.back().as<char>() + chunk_bytes_ * chunks_cut_++);
 }
 
-bool ChangeLog::Reader::consume_until(Position position, std::vector<LoggedHalf>& out) {
+template <class Item>
+bool ChangeLog::Reader::consume_until(Position position, std::vector<Item>& out) {
   if (!on_log()) return false;
   Sequence const end = log_.end_.load(std::memory_order_acquire);
   Sequence sequence = next();
   for (; sequence < end && log_.entry(sequence).batch() <= position; ++sequence) {
-    out.push_back(log_.entry(sequence).half());
+    log_.read(sequence, out.emplace_back());
   }
   if (!on_log()) return false;
   next_.store(sequence, std::memory_order_release);
@@ -91,22 +123,21 @@ bool ChangeLog::Reader::skip_until(Position position) {
   return proven && on_log();
 }
 
-bool ChangeLog::Reader::unconsumed(Owned row, std::vector<LoggedHalf>& out,
-                                   std::vector<Values>* before) const {
+template <class Item>
+bool ChangeLog::Reader::unconsumed(Owned row, std::vector<Item>& out, Sequence& seen) const {
   Sequence sequence = log_.newest_[row.index].load(std::memory_order_acquire);
-  while (sequence >= next()) {
-    Entry const& entry = log_.entry(sequence);
-    out.push_back(entry.half());
-    if (before != nullptr) {
-      StoredValues const& values = log_.stored_values(sequence);
-      before->push_back(
-          {values.weight.load(std::memory_order_acquire), values.time.load(std::memory_order_acquire)});
-    }
-    Sequence const previous = entry.previous.load(std::memory_order_acquire);
+  for (Sequence const oldest = std::max(next(), std::exchange(seen, sequence) + 1); sequence >= oldest;) {
+    log_.read(sequence, out.emplace_back());
+    Sequence const previous = log_.entry(sequence).previous.load(std::memory_order_acquire);
     if (previous >= sequence) return false;
     sequence = previous;
   }
   return on_log();
 }
+
+template bool ChangeLog::Reader::consume_until(Position, std::vector<LoggedHalf>&);
+template bool ChangeLog::Reader::consume_until(Position, std::vector<Revision>&);
+template bool ChangeLog::Reader::unconsumed(Owned, std::vector<LoggedHalf>&, Sequence&) const;
+template bool ChangeLog::Reader::unconsumed(Owned, std::vector<Revision>&, Sequence&) const;
 
 }  // namespace freshet

@@ -13,6 +13,7 @@
 
 #include "base/prefetch.hpp"
 #include "base/stable_array.hpp"
+#include "partition/revision.hpp"
 #include "partition/slot.hpp"
 
 namespace freshet {
@@ -22,12 +23,8 @@ class ChangeLog {
   using Sequence = std::uint64_t;  // numbers the entries from 1
   class Reader;
 
-  // What a half held before it went, or was inserted again.
-  struct Values {
-    double weight = 1;
-    double time = kNoTime;
-  };
-  enum class Holds { halves, values_too };
+  // As the number of doubles that an entry has besides its half.
+  enum class Holds : std::size_t { halves = 0, values_before = 3, revisions = 7 };
 
   // Keeps at most `limit` entries.
   explicit ChangeLog(std::uint64_t limit, Holds holds = Holds::halves);
@@ -45,7 +42,16 @@ class ChangeLog {
   void reserve(std::int32_t rows) { newest_.reserve(rows); }
   void prefetch(Owned row) const { prefetch_line(&newest_[row.index]); }
   // Before the row is touched. `batch` is the end of the batch being applied.
-  void append(LoggedHalf half, Position batch, Values const* before = nullptr) {
+  void append(LoggedHalf half, Position batch) { append(half, batch, nullptr); }
+  void append(Revision const& revision) { append(revision.half, revision.at.position, &revision); }
+
+  [[nodiscard]] std::uint64_t appended() const { return end_.load(std::memory_order_relaxed) - 1; }
+  // Whether a reader has yet to begin, and still can.
+  [[nodiscard]] bool awaits_reader() const;
+  [[nodiscard]] std::size_t bytes_held() const { return (in_use_.size() + free_.size()) * chunk_bytes_; }
+
+ private:
+  [[gnu::always_inline]] void append(LoggedHalf half, Position batch, Revision const* details) {
     Sequence const sequence = end_.load(std::memory_order_relaxed);
     if (sequence % kChunk == 0 || sequence == 1) [[unlikely]] {
       open_chunk(sequence);
@@ -56,32 +62,25 @@ class ChangeLog {
     fresh.previous.store(newest.load(std::memory_order_relaxed), std::memory_order_release);
     fresh.ends.store(std::uint64_t{slot_for(half.neighbour, half.primary)} << 32 | half.row.index,
                      std::memory_order_release);
-    fresh.stamp.store(number(batch) << 2 | static_cast<unsigned>(half.side) << 1 | half.inserted,
+    fresh.stamp.store(number(batch) << kFlagBits | (details != nullptr && details->lasts ? kLasts : 0) |
+                          static_cast<unsigned>(half.side) << 1 | half.inserted,
                       std::memory_order_release);
-    if (before != nullptr) {
-      stored_values(sequence).weight.store(before->weight, std::memory_order_release);
-      stored_values(sequence).time.store(before->time, std::memory_order_release);
-    }
+    if (details != nullptr) store_details(sequence, *details);
     end_.store(sequence + 1, std::memory_order_release);
     newest.store(sequence, std::memory_order_release);  // pairs with Reader::unconsumed()
   }
 
-  [[nodiscard]] std::uint64_t appended() const { return end_.load(std::memory_order_relaxed) - 1; }
-  [[nodiscard]] std::size_t bytes_held() const { return (in_use_.size() + free_.size()) * chunk_bytes_; }
-
- private:
+  static constexpr int kFlagBits = 3;
+  static constexpr std::uint64_t kLasts = 4;
   struct Entry {
     std::atomic<Sequence> previous;  // in the same row
     std::atomic<std::uint64_t> ends;
     std::atomic<std::uint64_t> stamp;
 
-    [[nodiscard]] Position batch() const { return Position{stamp.load(std::memory_order_acquire) >> 2}; }
+    [[nodiscard]] Position batch() const {
+      return Position{stamp.load(std::memory_order_acquire) >> kFlagBits};
+    }
     [[nodiscard]] LoggedHalf half() const;
-  };
-  // They follow a chunk's entries, in a log that holds them.
-  struct StoredValues {
-    std::atomic<double> weight;
-    std::atomic<double> time;
   };
   static constexpr Sequence kChunk = 1024;
   static constexpr Sequence kNoReader = 0;
@@ -92,14 +91,19 @@ class ChangeLog {
   [[nodiscard]] Entry& entry(Sequence sequence) const {
     return chunk(sequence).load(std::memory_order_acquire)[sequence % kChunk];
   }
-  [[nodiscard]] StoredValues& stored_values(Sequence sequence) const {
-    return reinterpret_cast<StoredValues*>(chunk(sequence).load(std::memory_order_acquire) +
-                                           kChunk)[sequence % kChunk];
+  // They follow the chunk's entries.
+  [[nodiscard]] std::atomic<double>* details_of(Sequence sequence) const {
+    return reinterpret_cast<std::atomic<double>*>(chunk(sequence).load(std::memory_order_acquire) + kChunk) +
+           sequence % kChunk * details_;
   }
+  void store_details(Sequence sequence, Revision const& revision);
+  void read(Sequence sequence, LoggedHalf& half) const { half = entry(sequence).half(); }
+  void read(Sequence sequence, Revision& revision) const;
   void open_chunk(Sequence sequence);
   Entry* cut_chunk();
 
   std::uint64_t limit_;
+  std::size_t details_;
   std::size_t chunk_bytes_;
   std::uint64_t ring_mask_;
   Pages ring_;
@@ -122,8 +126,9 @@ class ChangeLog::Reader {
   // Lets go of the log.
   ~Reader() { next_.store(kNoReader, std::memory_order_release); }
 
-  // Moves on to the end of a finished batch, and appends the entries on the way.
-  [[nodiscard]] bool consume_until(Position position, std::vector<LoggedHalf>& out);
+  // Moves on to the end of a finished batch, and appends the entries on the way, as LoggedHalf or Revision.
+  template <class Item>
+  [[nodiscard]] bool consume_until(Position position, std::vector<Item>& out);
   // Moves there without reading. This can put a reader that fell off back on the log.
   [[nodiscard]] bool skip_until(Position position);
 
@@ -132,8 +137,14 @@ class ChangeLog::Reader {
     return log_.newest_[row.index].load(std::memory_order_acquire) >= next();
   }
   // Appends those entries, the newest first.
-  [[nodiscard]] bool unconsumed(Owned row, std::vector<LoggedHalf>& out,
-                                std::vector<Values>* before = nullptr) const;
+  template <class Item>
+  [[nodiscard]] bool unconsumed(Owned row, std::vector<Item>& out) const {
+    Sequence seen = 0;
+    return unconsumed(row, out, seen);
+  }
+  // The same for those past `seen`, which then moves on to the newest.
+  template <class Item>
+  [[nodiscard]] bool unconsumed(Owned row, std::vector<Item>& out, Sequence& seen) const;
 
   [[nodiscard]] bool on_log() const { return kept(next()); }
 

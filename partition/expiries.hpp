@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <deque>
 #include <vector>
 
 #include "partition/store.hpp"
@@ -21,15 +22,24 @@ class Expiries {
     bool operator<(Entry const& other) const { return time > other.time; }  // the oldest on top
   };
 
-  [[nodiscard]] std::size_t size() const { return heap_.size(); }
-  [[nodiscard]] bool has_due(double horizon) const { return !heap_.empty() && heap_.front().time <= horizon; }
+  [[nodiscard]] std::size_t size() const { return in_order_.size() + heap_.size(); }
+  [[nodiscard]] bool has_due(double horizon) const {
+    return (!in_order_.empty() && in_order_.front().time <= horizon) ||
+           (!heap_.empty() && heap_.front().time <= horizon);
+  }
 
   void reserve(std::size_t entries) { heap_.reserve(entries); }
   void push(Entry const& entry) {
+    if (in_order_.empty() || in_order_.back().time <= entry.time) return in_order_.push_back(entry);
     heap_.push_back(entry);
     std::push_heap(heap_.begin(), heap_.end());
   }
   Entry pop() {
+    if (heap_.empty() || (!in_order_.empty() && in_order_.front().time <= heap_.front().time)) {
+      Entry const oldest = in_order_.front();
+      in_order_.pop_front();
+      return oldest;
+    }
     std::pop_heap(heap_.begin(), heap_.end());
     Entry const oldest = heap_.back();
     heap_.pop_back();
@@ -46,6 +56,7 @@ class Expiries {
   }
   // Leaves one entry for each.
   void rebuild(Store const& store) {
+    in_order_.clear();
     heap_.clear();
     for (Owned const v : store.names.size().all_owned()) {
       push_row(store, v, Side::out);
@@ -54,7 +65,8 @@ class Expiries {
   }
 
  private:
-  std::vector<Entry> heap_;
+  std::deque<Entry> in_order_;  // most, since most feeds are
+  std::vector<Entry> heap_;     // the others
 };
 
 }  // namespace freshet

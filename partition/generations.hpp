@@ -9,7 +9,7 @@
 
 namespace freshet {
 
-// The lock is held for no more than the copy of a pointer.
+// A reader holds the lock for no more than the copy of a pointer.
 class Generations {
  public:
   explicit Generations(StoreOptions const& options) : latest_(std::make_shared<Store>(options)) {}
@@ -21,20 +21,24 @@ class Generations {
   [[nodiscard]] std::uint64_t latest_number() const { return number_.load(std::memory_order_acquire); }
 
   // A tracker that ends may not have moved on yet, and so has a place in the latest log too.
-  void dismiss_reader(int reader) const {
+  void dismiss_reader(int reader, Needs needs) const {
     std::lock_guard const lock(mutex_);
-    latest_->log.value().dismiss(reader);
+    latest_->log_for(needs.revisions()).value().dismiss(reader);
   }
 
   // ---- For the writer.
 
   Store& current() { return *latest_; }
-  void replace(std::shared_ptr<Store> next) {
-    if (latest_->log) next->start_log();
+  // Returns the one before.
+  std::shared_ptr<Store> replace(std::shared_ptr<Store> next) {
     std::lock_guard const lock(mutex_);
-    if (latest_->log) next->start_log().admit_those_of(*latest_->log);
+    for (bool const with_revisions : {false, true}) {
+      if (auto const& log = latest_->log_for(with_revisions))
+        next->start_log(with_revisions).admit_those_of(*log);
+    }
     latest_.swap(next);
     number_.store(latest_->generation, std::memory_order_release);  // pairs with latest_number()
+    return next;
   }
 
  private:

@@ -22,8 +22,35 @@ Vertex NameTable::append(Name name, bool owned) {
 Vertex NameTable::add(Name name, Entry* place, std::uint64_t hash, bool owned) {
   Vertex const v = append(name, owned);
   place->store(entry_for(name, hash, v), std::memory_order_release);  // pairs with probe(): the name is there
-  reserve(size_.size());
+  constexpr std::size_t kLarge = 1 << 17;
+  std::size_t const places = index_.load(std::memory_order_relaxed).size();
+  if (places < kLarge) {
+    reserve(size_.size());
+  } else if (size_.size() > places / 8 * 5) {
+    grow_gradually(place);
+  }
   return v;
+}
+
+// So that ingest does not pause. Places are in the order of their hashes, so the new pages fill in order too.
+void NameTable::grow_gradually(Entry const* filled) {
+  constexpr std::size_t kPlacesForName = 32;  // which ends it before two thirds are full
+  Index const index = index_.load(std::memory_order_relaxed);
+  if (copied_ == 0) {
+    next_pages_ = Pages(2 * sizeof(Entry) * index.size());
+    next_ = {reinterpret_cast<std::uintptr_t>(next_pages_.as<Entry>()) | std::countr_zero(2 * index.size())};
+  }
+  if (filled < index.entries() + copied_) copy_entry(filled->load(std::memory_order_relaxed));
+  for (std::size_t const end = copied_ + kPlacesForName; copied_ < end; ++copied_)
+    copy_entry(index.entries()[copied_].load(std::memory_order_relaxed));
+  if (copied_ == index.size()) publish(std::move(next_pages_), next_);
+}
+
+void NameTable::copy_entry(std::uint64_t entry) const {
+  if (entry == 0) return;
+  std::uint64_t const tag = entry >> kVertexBits;
+  Name const own_tag{tag >> 32 == 0 ? tag : kAddressTag | (tag & 0xffffffff), {}};
+  insert(next_, (tag < kHashedTag ? own_tag : name(vertex_in(entry))).hash(), entry);
 }
 
 void NameTable::reserve(std::size_t names) {
@@ -58,9 +85,20 @@ void NameTable::resize(int logarithm) {
   Pages pages(sizeof(Entry) << logarithm);
   Index const fresh{reinterpret_cast<std::uintptr_t>(pages.as<Entry>()) | logarithm};
   insert_all(fresh, -size_.ghosts, size_.owned);
+  publish(std::move(pages), fresh);
+}
+
+void NameTable::publish(Pages pages, Index index) {
   indexed_ = size_;
-  index_.store(fresh, std::memory_order_release);
+  copied_ = 0;
+  index_.store(index, std::memory_order_release);
   epochs_.retire(std::exchange(index_pages_, std::move(pages)));
+}
+
+void NameTable::insert(Index index, std::uint64_t hash, std::uint64_t entry) {
+  std::size_t at = index.home(hash);
+  while (index.entries()[at].load(std::memory_order_relaxed) != 0) at = (at + 1) & (index.size() - 1);
+  index.entries()[at].store(entry, std::memory_order_relaxed);
 }
 
 void NameTable::insert_all(Index index, std::int32_t from, std::int32_t to) const {
@@ -68,9 +106,7 @@ void NameTable::insert_all(Index index, std::int32_t from, std::int32_t to) cons
   for (Vertex v{from}; v.index < to; ++v.index) {
     if (v.index + kAhead < to) prefetch_line(index.entries() + index.home(name({v.index + kAhead}).hash()));
     Name const known = name(v);
-    std::size_t at = index.home(known.hash());
-    while (index.entries()[at].load(std::memory_order_relaxed) != 0) at = (at + 1) & (index.size() - 1);
-    index.entries()[at].store(entry_for(known, known.hash(), v), std::memory_order_relaxed);
+    insert(index, known.hash(), entry_for(known, known.hash(), v));
   }
 }
 

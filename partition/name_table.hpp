@@ -82,7 +82,7 @@ class NameTable {
   }
 
   [[nodiscard, gnu::always_inline]] Probe probe(Name wanted, std::uint64_t hash) const {
-    Index const index = index_.load(std::memory_order_acquire);  // pairs with resize()
+    Index const index = index_.load(std::memory_order_acquire);  // pairs with publish()
     std::uint64_t const tag = tag_of(wanted, hash);
     for (std::size_t at = index.home(hash);; at = (at + 1) & (index.size() - 1)) {
       Entry* const place = index.entries() + at;
@@ -97,6 +97,10 @@ class NameTable {
   Vertex add(Name name, Entry* place, std::uint64_t hash, bool owned);
   std::uint64_t keep_text(Name name);
   void resize(int logarithm);
+  void grow_gradually(Entry const* filled);
+  void copy_entry(std::uint64_t entry) const;
+  void publish(Pages pages, Index index);
+  static void insert(Index index, std::uint64_t hash, std::uint64_t entry);
   void insert_all(Index index, std::int32_t from, std::int32_t to) const;
 
   Epochs& epochs_;
@@ -104,6 +108,9 @@ class NameTable {
   StableArray<std::uint64_t> owned_;  // a name's code, or for text the tagged address of its record
   StableArray<std::uint64_t> ghosts_;
   alignas(kCacheLine) Pages index_pages_;
+  Pages next_pages_;  // of a large index's successor, which has its first `copied_` places
+  Index next_{};
+  std::size_t copied_ = 0;
   std::vector<Pages> texts_;
   std::size_t text_used_ = 0;  // of texts_.back()
   Cover size_;

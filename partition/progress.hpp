@@ -15,15 +15,18 @@ class Progress {
   [[nodiscard]] Position finished() const { return finished_.load(std::memory_order_acquire); }
   // Take after reading: no change past here was seen. The rows' releases carry begin() to the reader.
   [[nodiscard]] Position begun() const { return begun_.load(std::memory_order_acquire); }
+  // As finished(), with the clock there.
+  [[nodiscard]] Instant latest() const;
   // The vertices at the end of a finished batch.
   [[nodiscard]] Cover cover_at(Position position) const;
 
   // ---- For the writer.
 
   void begin(Position end) { begun_.store(end, std::memory_order_release); }
-  void finish(Position end, Cover cover);
+  void finish(Position end, Cover cover, double clock = kNoClock);
 
  private:
+  static constexpr Position kChanging{~std::uint64_t{0}};
   struct Mark {
     Position position;
     Cover cover;
@@ -33,6 +36,8 @@ class Progress {
   alignas(kCacheLine) std::atomic<std::size_t> mark_count_ = 0;
   std::atomic<Position> begun_{};
   std::atomic<Position> finished_{};
+  std::atomic<Position> clock_position_{};  // kChanging while the clock is replaced
+  std::atomic<double> clock_ = kNoClock;
   Cover newest_;
 };
 

@@ -2,12 +2,12 @@
 
 namespace freshet {
 
-Renumbering::Renumbering(Store const& old, double share, std::size_t expiries)
-    : next(std::make_shared<Store>(old.options, old.generation + 1)), old_(old) {
+Renumbering::Renumbering(Store const& old, double share, std::optional<std::size_t> expiries)
+    : next(std::make_shared<Store>(old.options, old.generation + 1)), old_(old), expires_(expiries) {
   // Growing takes a pause. So there is room for the next store to fill up as the old one did.
   constexpr double kGrowth = 2.5;
   next->names.reserve(static_cast<std::size_t>(old.names.size().size() * std::min(1.0, kGrowth * share)));
-  next_expiries.reserve(expiries + expiries / 4);
+  if (expiries) next_expiries.reserve(*expiries + *expiries / 4);
 }
 
 bool Renumbering::advance(std::int64_t halves) {
@@ -54,9 +54,9 @@ void Renumbering::copy_half(Changed const& half) {
   table.reserve(row.index + 1);
   auto const to = table.seek(row, *neighbour);
   if (!from.present()) return to.present() ? table.erase(row, *to.place.slot) : void();
-  if (from.time() < (to.present() ? to.time() : kNoTime))
+  if (expires_ && from.time() < (to.present() ? to.time() : kNoTime))
     next_expiries.push({from.time(), row, *neighbour, half.side});
-  table.put(to, slot_for(*neighbour, (*from.place.slot & kPrimary) != 0), from.weight(), from.time());
+  table.put(to, slot_for(*neighbour, (*from.place.slot & kPrimary) != 0), from.values());
 }
 
 // Returns the number of its halves.
@@ -66,7 +66,7 @@ std::uint32_t Renumbering::copy_row(Owned v, Side side) {
   Owned const row = keep(v).owned();
   next->rows(side).reserve(row.index + 1);
   next->rows(side).copy_row(row, old_.rows(side).row(v), live, [&](Vertex u) { return keep(u); });
-  next_expiries.push_row(*next, row, side);
+  if (expires_) next_expiries.push_row(*next, row, side);
   return live;
 }
 

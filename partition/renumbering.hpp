@@ -16,8 +16,8 @@ namespace freshet {
 // All of it is the writer's.
 class Renumbering {
  public:
-  // `share` of the old store's vertices have an edge.
-  Renumbering(Store const& old, double share, std::size_t expiries);
+  // `share` of the old store's vertices have an edge. Under a window it has so many `expiries`.
+  Renumbering(Store const& old, double share, std::optional<std::size_t> expiries);
 
   // A half is about to change.
   void note(Owned row, Vertex neighbour, Side side) { changed_.push_back({row, neighbour, side}); }
@@ -46,6 +46,7 @@ class Renumbering {
   std::uint32_t copy_row(Owned v, Side side);
 
   Store const& old_;
+  bool expires_;
   StableArray<std::int32_t> owned_;  // kMostVertices more than the new index, or 0
   StableArray<std::int32_t> ghosts_;
   std::int32_t copied_ = 0;  // rows

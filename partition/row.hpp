@@ -1,4 +1,5 @@
-// One vertex's halves: a hash table of slots in buckets, then their weights and times if it has any.
+// One vertex's halves: a hash table of slots in buckets, then their weights, times and first times if it has
+// any.
 //
 // A half keeps its slot for the life of the array, so a scan meets it at most once.
 #pragma once
@@ -6,6 +7,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "partition/revision.hpp"
 #include "partition/slot.hpp"
 
 namespace freshet {
@@ -17,9 +19,10 @@ class Row {
     std::uint32_t buckets = 0;  // at most eight significant bits
     bool weighted = false;
     bool timed = false;
+    bool spanned = false;
 
     [[nodiscard]] std::size_t bytes() const {
-      return std::size_t{buckets} * kBucket * (sizeof(Slot) + sizeof(double) * (weighted + timed));
+      return std::size_t{buckets} * kBucket * (sizeof(Slot) + sizeof(double) * (weighted + timed + spanned));
     }
   };
 
@@ -33,7 +36,8 @@ class Row {
   Row(void* array, Shape shape) {
     auto const shift = static_cast<std::uint64_t>(std::countr_zero(shape.buckets));
     word_ = reinterpret_cast<std::uint64_t>(array) | std::uint64_t{shape.buckets >> shift} << 48 |
-            shift << 56 | (shape.weighted ? kWeighted : 0) | (shape.timed ? kTimed : 0);
+            shift << 56 | (shape.weighted ? kWeighted : 0) | (shape.timed ? kTimed : 0) |
+            (shape.spanned ? kSpanned : 0);
   }
 
   [[nodiscard]] Slot* slots() const { return std::bit_cast<Slot*>(word_ & kAddress); }
@@ -43,10 +47,12 @@ class Row {
   [[nodiscard]] std::uint32_t size() const { return buckets() * kBucket; }
   [[nodiscard]] bool weighted() const { return (word_ & kWeighted) != 0; }
   [[nodiscard]] bool timed() const { return (word_ & kTimed) != 0; }
-  [[nodiscard]] Shape shape() const { return {buckets(), weighted(), timed()}; }
+  [[nodiscard]] bool spanned() const { return (word_ & kSpanned) != 0; }
+  [[nodiscard]] Shape shape() const { return {buckets(), weighted(), timed(), spanned()}; }
 
   [[nodiscard]] double* weights() const { return reinterpret_cast<double*>(slots() + size()); }
   [[nodiscard]] double* times() const { return weights() + (weighted() ? size() : 0); }
+  [[nodiscard]] double* firsts() const { return times() + size(); }
   // After the slot was loaded as live.
   [[nodiscard]] double weight(std::size_t at) const {
     double value = 1;
@@ -60,6 +66,14 @@ class Row {
     if (timed()) __atomic_load(times() + at, &value, __ATOMIC_ACQUIRE);
     return value;
   }
+
+  [[nodiscard]] double first(std::size_t at) const {
+    double value = time(at);
+    if (spanned()) __atomic_load(firsts() + at, &value, __ATOMIC_ACQUIRE);
+    return value;
+  }
+
+  [[nodiscard]] EdgeValues values(std::size_t at) const { return {weight(at), time(at), first(at)}; }
 
   [[nodiscard]] std::uint32_t home(Vertex neighbour) const {
     return scale(static_cast<std::uint32_t>(neighbour.index) * 0x9e3779b1U, buckets());
@@ -83,7 +97,8 @@ class Row {
  private:
   static constexpr std::uint64_t kWeighted = 1;
   static constexpr std::uint64_t kTimed = 2;
-  static constexpr std::uint64_t kAddress = (std::uint64_t{1} << 48) - 4;
+  static constexpr std::uint64_t kSpanned = 4;  // only with kTimed
+  static constexpr std::uint64_t kAddress = (std::uint64_t{1} << 48) - 8;
 
   std::uint64_t word_;  // zero for a row with no array
 };

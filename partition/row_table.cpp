@@ -16,18 +16,20 @@ std::uint32_t RowTable::buckets_for(std::uint32_t live) {
 void RowTable::erase(Owned v, Slot& half) {
   __atomic_store_n(&half, half | kDead, __ATOMIC_RELEASE);  // as in write()
   count(headers_[v.index], -1);
-  if (row(v).buckets() > 1 && degree_hint(v) < row(v).size() / 4) rebuild(v, false, false);
+  if (row(v).buckets() > 1 && degree_hint(v) < row(v).size() / 4) rebuild(v, {});
 }
 
-void RowTable::rebuild_and_write(Owned v, Slot half, double weight, double time) {
-  rebuild(v, weight != 1, time != kNoTime);
-  write(seek(v, neighbour_in(half)), half, weight, time);
+void RowTable::rebuild_and_write(Owned v, Slot half, EdgeValues const& values) {
+  rebuild(v, values);
+  write(seek(v, neighbour_in(half)), half, values);
 }
 
 // A reader that is still in the old array sees the row as it was.
-void RowTable::rebuild(Owned v, bool weighted, bool timed) {
+void RowTable::rebuild(Owned v, EdgeValues const& values) {
   Row const old = row(v);
-  fill(v, old, {buckets_for(degree_hint(v)), weighted || old.weighted(), timed || old.timed()},
+  fill(v, old,
+       {buckets_for(degree_hint(v)), values.weight != 1 || old.weighted(),
+        values.time != kNoTime || old.timed(), values.first != values.time || old.spanned()},
        [](Slot half) { return half; });
   heap_.release(old.slots(), old.shape().bytes());
 }

@@ -39,6 +39,7 @@ class RowTable {
     [[nodiscard]] std::size_t at() const { return place.slot - row.slots(); }
     [[nodiscard]] double weight() const { return row.weight(at()); }
     [[nodiscard]] double time() const { return row.time(at()); }
+    [[nodiscard]] EdgeValues values() const { return row.values(at()); }
   };
 
   void reserve(std::int32_t rows) { headers_.reserve(rows); }
@@ -58,12 +59,14 @@ class RowTable {
     return {v, array, array.find<simd::Best>(neighbour)};
   }
 
-  // Makes the half live, with this weight and time.
-  [[gnu::always_inline]] void put(Cursor const& cursor, Slot half, double weight, double time) {
+  // Makes the half live, with these values.
+  [[gnu::always_inline]] void put(Cursor const& cursor, Slot half, EdgeValues values) {
+    auto const [weight, time, first] = values;
     bool const fits =
         (cursor.place.found || headers_[cursor.v.index].used < most_used(cursor.row.buckets())) &&
-        (weight == 1 || cursor.row.weighted()) && (time == kNoTime || cursor.row.timed());
-    fits ? write(cursor, half, weight, time) : rebuild_and_write(cursor.v, half, weight, time);
+        (weight == 1 || cursor.row.weighted()) && (time == kNoTime || cursor.row.timed()) &&
+        (first == time || cursor.row.spanned());
+    fits ? write(cursor, half, values) : rebuild_and_write(cursor.v, half, {weight, time, first});
   }
 
   // For a half that is present.
@@ -74,7 +77,7 @@ class RowTable {
   template <class Renumber>
   void copy_row(Owned v, Row from, std::uint32_t live, Renumber const& renumber) {
     headers_[v.index].live.store(live, std::memory_order_relaxed);
-    fill(v, from, {buckets_for(live), from.weighted(), from.timed()},
+    fill(v, from, {buckets_for(live), from.weighted(), from.timed(), from.spanned()},
          [&](Slot half) { return slot_for(renumber(neighbour_in(half)), (half & kPrimary) != 0); });
   }
 
@@ -99,17 +102,22 @@ class RowTable {
     header.live.store(header.live.load(std::memory_order_relaxed) + change, std::memory_order_release);
   }
 
-  [[gnu::always_inline]] void write(Cursor const& cursor, Slot half, double weight, double time) {
+  [[gnu::always_inline]] void write(Cursor const& cursor, Slot half, EdgeValues values) {
+    auto [weight, time, first] = values;
     Header& header = headers_[cursor.v.index];
     header.used += static_cast<std::uint32_t>(!cursor.place.found);
     count(header, cursor.present() ? 0 : 1);
     // Releases, which pair with a reader's loads: who sees these also sees the log and the begun batch.
     if (cursor.row.weighted()) __atomic_store(cursor.row.weights() + cursor.at(), &weight, __ATOMIC_RELEASE);
-    if (cursor.row.timed()) __atomic_store(cursor.row.times() + cursor.at(), &time, __ATOMIC_RELEASE);
+    if (cursor.row.timed()) {
+      __atomic_store(cursor.row.times() + cursor.at(), &time, __ATOMIC_RELEASE);
+      if (cursor.row.spanned()) __atomic_store(cursor.row.firsts() + cursor.at(), &first, __ATOMIC_RELEASE);
+    }
     __atomic_store_n(cursor.place.slot, half, __ATOMIC_RELEASE);
   }
-  [[gnu::noinline]] void rebuild_and_write(Owned v, Slot half, double weight, double time);
-  void rebuild(Owned v, bool weighted, bool timed);
+  [[gnu::noinline]] void rebuild_and_write(Owned v, Slot half, EdgeValues const& values);
+  // With room for such values too.
+  void rebuild(Owned v, EdgeValues const& values);
   template <class Convert>
   void fill(Owned v, Row old, Row::Shape shape, Convert const& convert);
   void publish(Owned v, Row array) { headers_[v.index].row.store(array, std::memory_order_release); }
@@ -134,7 +142,9 @@ void RowTable::fill(Owned v, Row old, Row::Shape shape, Convert const& convert) 
     std::size_t const to = std::size_t{bucket} * kBucket + filled[bucket]++;
     fresh.slots()[to] = half;
     if (shape.weighted) fresh.weights()[to] = old.weight(from);
-    if (shape.timed) fresh.times()[to] = old.time(from);
+    if (!shape.timed) continue;
+    fresh.times()[to] = old.time(from);
+    if (shape.spanned) fresh.firsts()[to] = old.first(from);
   }
   headers_[v.index].used = degree_hint(v);
   publish(v, fresh);

@@ -55,15 +55,20 @@ struct Portable {
 
   // Adds up the neighbours' values. `values` starts at the cover's lowest vertex, and ends with a zero
   // past its highest, which stands in for the slots that are not kept. However long the row, a sum of
-  // values that are not negative is off by at most nine roundings.
-  static Sum sum(Slot const* slots, std::uint32_t count, SlotFilter filter, double const* values) {
+  // values that are not negative is off by at most nine roundings, and one more if each is
+  // multiplied by its slot's weight.
+  template <bool Weighted = false>
+  static Sum sum(Slot const* slots, std::uint32_t count, SlotFilter filter, double const* values,
+                 double const* weights = nullptr) {
     CompensatedSum total;
     std::uint32_t terms = 0;
     for (std::uint32_t from = 0; from < count; from += kBucket) {
       double bucket = 0;
       for (std::uint32_t i = from; i < from + kBucket; ++i) {
         Slot const place = std::min(load(slots[i]) - filter.lowest, filter.span);
-        bucket += values[place >> 1];
+        double weight = 1;
+        if constexpr (Weighted) __atomic_load(weights + i, &weight, __ATOMIC_ACQUIRE);
+        bucket += weight * values[place >> 1];
         terms += static_cast<std::uint32_t>(place < filter.span);
       }
       total += bucket;
@@ -94,7 +99,9 @@ struct Avx2 {
     return kept;
   }
 
-  static Sum sum(Slot const* slots, std::uint32_t count, SlotFilter filter, double const* values) {
+  template <bool Weighted = false>
+  static Sum sum(Slot const* slots, std::uint32_t count, SlotFilter filter, double const* values,
+                 double const* weights = nullptr) {
     __m256d total = _mm256_setzero_pd();
     __m256d lost = total;  // to rounding; exact for terms that are not negative (Dekker, 1971)
     std::uint32_t terms = count;
@@ -102,8 +109,13 @@ struct Avx2 {
       __m256i const place = places(load_bucket(slots + i), filter);
       terms -= std::popcount(equal(place, all(filter.span)));
       __m256i const index = _mm256_srli_epi32(place, 1);
-      __m256d const bucket =
-          gather(values, _mm256_castsi256_si128(index)) + gather(values, _mm256_extracti128_si256(index, 1));
+      __m256d low = gather(values, _mm256_castsi256_si128(index));
+      __m256d high = gather(values, _mm256_extracti128_si256(index, 1));
+      if constexpr (Weighted) {
+        low *= load_weights(weights + i);
+        high *= load_weights(weights + i + kBucket / 2);
+      }
+      __m256d const bucket = low + high;
       __m256d const sum = total + bucket;
       lost += _mm256_min_pd(total, bucket) - (sum - _mm256_max_pd(total, bucket));
       total = sum;
@@ -129,6 +141,7 @@ struct Avx2 {
     // Volatile, so that it is read once and in order with the atomic accesses around it.
     return *reinterpret_cast<__m256i const volatile*>(bucket);
   }
+  static __m256d load_weights(double const* four) { return *reinterpret_cast<__m256d const volatile*>(four); }
   static unsigned equal(__m256i a, __m256i b) {
     return _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(a, b)));
   }

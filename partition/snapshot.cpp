@@ -14,7 +14,7 @@ Snapshot::Snapshot(std::shared_ptr<Store const> store, std::uint64_t edges)
     : store_(std::move(store)),
       cover_(store_->progress.cover_at(store_->progress.finished())),
       most_noted_(std::max(kLeastNoted, edges / 2)),
-      log_(edges + 2 * (most_noted_ + kChangesUnchecked), ChangeLog::Holds::values_too) {
+      log_(edges + 2 * (most_noted_ + kChangesUnchecked), ChangeLog::Holds::values_before) {
   log_.reserve(cover_.owned);
   log_.admit(0);
   reader_.emplace(log_, 0);
@@ -35,7 +35,7 @@ std::vector<Snapshot::Edge> const& Snapshot::read(Owned v) {
     SlotFilter const filter(cover_, true);
     for (std::uint32_t at = 0; at < row.size(); ++at) {
       Slot const slot = simd::load(row.slots()[at]);
-      if (filter.keeps(slot)) edges_.push_back({neighbour_in(slot), {row.weight(at), row.time(at)}});
+      if (filter.keeps(slot)) edges_.push_back({neighbour_in(slot), row.values(at)});
     }
   }
   if (reader_.value().has_unconsumed(v)) take_back(v);
@@ -45,14 +45,13 @@ std::vector<Snapshot::Edge> const& Snapshot::read(Owned v) {
 // For each neighbour in the log, the state before its oldest entry counts.
 void Snapshot::take_back(Owned v) {
   later_.clear();
-  before_.clear();
-  if (!reader_.value().unconsumed(v, later_, &before_)) throw Error("a save fell off its log");
+  if (!reader_.value().unconsumed(v, later_)) throw Error("a save fell off its log");
   auto const is_logged = [&](Vertex u) -> bool& { return is_logged_[u.index + cover_.ghosts]; };
-  for (LoggedHalf const& half : later_) is_logged(half.neighbour) = true;
+  for (Revision const& later : later_) is_logged(later.half.neighbour) = true;
   std::erase_if(edges_, [&](Edge const& edge) { return is_logged(edge.target); });
   for (std::size_t i = later_.size(); i-- > 0;) {
-    if (std::exchange(is_logged(later_[i].neighbour), false) && !later_[i].inserted)
-      edges_.push_back({later_[i].neighbour, before_[i]});
+    if (std::exchange(is_logged(later_[i].half.neighbour), false) && later_[i].was_present())
+      edges_.push_back({later_[i].half.neighbour, later_[i].before});
   }
 }
 

@@ -17,7 +17,7 @@ class Snapshot {
  public:
   struct Edge {
     Vertex target;
-    ChangeLog::Values values;
+    EdgeValues values;
   };
 
   // The writer makes it between two batches, when the store has so many primary halves.
@@ -38,9 +38,8 @@ class Snapshot {
   // Before a primary half changes.
   void note(RowTable::Cursor const& cursor, Vertex neighbour) {
     if (cursor.v.index < unread_from_ || cursor.v.index >= cover_.owned || !cover_.has(neighbour)) return;
-    ChangeLog::Values const before =
-        cursor.present() ? ChangeLog::Values{cursor.weight(), cursor.time()} : ChangeLog::Values{};
-    log_.append({cursor.v, neighbour, Side::out, true, !cursor.present()}, Position{}, &before);
+    log_.append(Revision{.half = {cursor.v, neighbour, Side::out, true, !cursor.present()},
+                         .before = cursor.present() ? cursor.values() : EdgeValues{}});
   }
   // Call it at least every kChangesUnchecked changes, and apply none while it says so.
   [[nodiscard]] bool is_full();
@@ -57,8 +56,7 @@ class Snapshot {
   alignas(kCacheLine) std::atomic<std::int32_t> rows_read_ = 0;
   std::optional<ChangeLog::Reader> reader_;
   std::vector<Edge> edges_;
-  std::vector<LoggedHalf> later_;
-  std::vector<ChangeLog::Values> before_;
+  std::vector<Revision> later_;
   StableArray<bool> is_logged_;  // from the lowest ghost on; all false between reads
 };
 

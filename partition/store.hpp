@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <memory>
 #include <optional>
 
 #include "partition/change_log.hpp"
@@ -20,7 +21,11 @@ struct StoreOptions {
   int trackers = 0;             // the log's readers from the start; without one there is no log
   std::uint64_t log_limit = 0;  // in changes, each of which may have both halves here
   bool drop_isolated = false;
+  Repeat repeat = Repeat::last;
+  bool in_step = false;  // the writer waits for the trackers, so none need fall off the log of revisions
 };
+
+class Repeats;
 
 // Readers hold it as const. Only a Writer changes it.
 struct Store {
@@ -46,11 +51,18 @@ struct Store {
     out_rows.reserve(owned);
     if (options.directed) in_rows.reserve(owned);
     if (log) log->reserve(owned);
+    if (revisions) revisions->reserve(owned);
   }
-  ChangeLog& start_log() {
-    if (!log) log.emplace(2 * options.log_limit);
+  std::optional<ChangeLog>& log_for(bool with_revisions) { return with_revisions ? revisions : log; }
+  ChangeLog& start_log(bool with_revisions) {
+    std::optional<ChangeLog>& wanted = log_for(with_revisions);
+    constexpr std::uint64_t kAsGoodAsNoLimit = std::uint64_t{1} << 31;
+    if (!wanted)
+      wanted.emplace(
+          std::max(2 * options.log_limit, with_revisions && options.in_step ? kAsGoodAsNoLimit : 0),
+          with_revisions ? ChangeLog::Holds::revisions : ChangeLog::Holds::halves);
     reserve_rows();
-    return *log;
+    return *wanted;
   }
 
   StoreOptions const options;
@@ -60,7 +72,10 @@ struct Store {
   RowTable out_rows{epochs};
   RowTable in_rows{epochs};  // stays empty in an undirected graph
   std::optional<ChangeLog> log;
+  std::optional<ChangeLog> revisions;  // for the trackers that need more than which halves came and went
+  std::shared_ptr<Repeats> repeats;    // under a window, unless the last weight counts
   Progress progress;
+  Instant origin;                      // at which it took the place of the one before
   std::atomic<bool> weighted = false;  // some change that reached this rank carried a weight
 };
 

@@ -2,9 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <span>
 
+#include <fmt/format.h>
+
+#include <freshet/error.hpp>
+
 #include "partition/generations.hpp"
+#include "partition/repeats.hpp"
 
 namespace freshet {
 namespace {
@@ -26,6 +32,17 @@ double later(double a, double b) { return a == kNoTime ? b : b == kNoTime ? a : 
 
 }  // namespace
 
+Writer::Writer(Store& store, std::optional<double> window)
+    : store_(&store),
+      window_(window),
+      counts_connected_(window || store.options.drop_isolated),
+      kept_(window ? KeptTimes::latest : KeptTimes::none),
+      repeat_(store.options.repeat) {
+  if (window && repeat_ != Repeat::last) store.repeats = std::make_shared<Repeats>(repeat_);
+  repeats_ = store.repeats.get();
+  if (repeat_ == Repeat::sum) store.weighted.store(true, std::memory_order_relaxed);
+}
+
 void Writer::load(ChangeBlock const& block) {
   stage(block, Position{});
   apply_halves(staged_);
@@ -44,7 +61,8 @@ void Writer::stage(ChangeBlock const& block, Position base) {
     next_ = staged_ = 0;
     base_ = base;
   }
-  bool const detailed = !details_.empty() || !block.weights.empty() || window_;
+  bool const detailed = !details_.empty() || !block.weights.empty() || window_ ||
+                        (kept_ != KeptTimes::none && !block.times.empty());
   if (detailed) details_.resize(staged_, Detail{});
   if (!block.weights.empty()) store_->weighted.store(true, std::memory_order_relaxed);
 
@@ -77,7 +95,7 @@ void Writer::stage_changes(ChangeBlock const& block, std::uint32_t offset, bool 
     stage_change(change.op, unpack(change.source), unpack(change.target), hashes, offset + change.index);
     if (!detailed) continue;
     details_.resize(staged_, {block.weights.empty() ? 1 : block.weights[i],
-                              block.times.empty() || !window_ ? kNoTime : block.times[i],
+                              block.times.empty() || kept_ == KeptTimes::none ? kNoTime : block.times[i],
                               block.clocks.empty() ? kNoClock : block.clocks[i]});
   }
 }
@@ -119,8 +137,14 @@ void Writer::stage_changes(ChangeBlock const& block, std::uint32_t offset, bool 
   staged_ += has_target;
 }
 
+void Writer::stage_rises(std::vector<Instant> rises) {
+  rises_ = std::move(rises);
+  rises_passed_ = 0;
+}
+
 void Writer::begin(Position end) {
   batch_ = end;
+  if (!followed_.positions) now_ = {end};
   store_->progress.begin(end);
 }
 
@@ -128,6 +152,7 @@ void Writer::apply_until(Position position) {
   std::size_t end = next_;
   while (end < staged_ && base_ + halves_[end].offset <= position) ++end;
   apply_halves(end);
+  if (followed_.positions) pass_rises(position);
 }
 
 bool Writer::apply_one_half() {
@@ -147,7 +172,7 @@ void Writer::finish(double clock) {
     }
     tidy();
   }
-  store_->progress.finish(batch_, cover_);
+  store_->progress.finish(batch_, cover_, clock);
 }
 
 void Writer::apply_halves(std::size_t end) {
@@ -174,6 +199,9 @@ inline void Writer::apply(std::size_t at) {
   }
   Half const half = halves_[at];
   Detail const detail = Detailed ? details_[at] : Detail{};
+  if (followed_.positions) [[unlikely]] {
+    come_to(base_ + half.offset);
+  }
   if (Detailed && window_) expire(detail.clock);
 
   if (half.kind == Kind::remove || half.kind == Kind::remove_unknown) {
@@ -185,10 +213,16 @@ inline void Writer::apply(std::size_t at) {
     return;
   }
   if (half.kind == Kind::tick) return void(++counts_.ticks);
-  cover_.owned = std::max({cover_.owned, half.row.index + 1, half.neighbour.index + 1});
+  std::int32_t const owned = std::max({cover_.owned, half.row.index + 1, half.neighbour.index + 1});
+  if (followed_.positions) [[unlikely]] {
+    log_births(owned);
+  }
+  cover_.owned = owned;
   cover_.ghosts = std::max(cover_.ghosts, -half.neighbour.index);
   if (half.kind == Kind::insert) {
     insert(half, detail);
+    // An edge that had no time may have got one that is too old.
+    if (Detailed && followed_.positions && window_) expire(detail.clock);
   } else if (half.kind == Kind::loop) {
     ++counts_.loops;
   }
@@ -198,15 +232,17 @@ inline void Writer::apply(std::size_t at) {
   RowTable& table = rows(half.side);
   auto const cursor = table.seek(half.row, half.neighbour);
   Slot const slot = slot_for(half.neighbour, half.primary);
-  double time = detail.time;
-  bool needs_entry = time != kNoTime;
+  EdgeValues values{detail.weight, detail.time, detail.time};
+  bool needs_entry = detail.time != kNoTime && window_;
   if (cursor.present()) {
     counts_.repeated += half.primary;
     needs_entry &= cursor.time() == kNoTime;
-    time = later(time, cursor.time());
+    values.time = later(detail.time, cursor.time());
+    values.first = kept_ == KeptTimes::spans ? std::min(detail.time, cursor.values().first) : values.time;
+    if (repeat_ != Repeat::last) values.weight = repeated_weight(cursor, half, detail);
   } else {
     counts_.inserted += half.primary;
-    if (needs_entry && time <= detail.clock - *window_) {
+    if (needs_entry && detail.time <= detail.clock - *window_) {
       counts_.expired += half.primary;
       return;
     }
@@ -215,8 +251,66 @@ inline void Writer::apply(std::size_t at) {
     if (log_ != nullptr) log_->append({half.row, half.neighbour, half.side, half.primary, true}, batch_);
   }
   tell_copies(cursor, slot, half.side);
-  table.put(cursor, slot, detail.weight, time);
-  if (needs_entry) expiries_.push({time, half.row, half.neighbour, half.side});
+  if (revisions_ != nullptr) [[unlikely]] {
+    revise(cursor, slot, half.side, values);
+  }
+  table.put(cursor, slot, values);
+  if (needs_entry) expiries_.push({values.time, half.row, half.neighbour, half.side});
+}
+
+// What the line's own time pushes out of the window is left out at once, or readers could see a weight that
+// the edge had at no position.
+double Writer::repeated_weight(RowTable::Cursor const& cursor, Half const& half, Detail const& detail) {
+  double weight = combined(repeat_, cursor.weight(), detail.weight);
+  if (repeats_ != nullptr) {
+    double const clock = detail.time == kNoTime ? detail.clock : std::max(detail.clock, detail.time);
+    weight = repeats_->add({store_->names.name(half.row), store_->names.name(half.neighbour), half.side},
+                           cursor.values(), detail.weight, detail.time, clock - window_.value());
+  }
+  check_weight(weight, half.row, half.neighbour);
+  return weight;
+}
+
+void Writer::check_weight(double weight, Vertex row, Vertex neighbour) const {
+  if (std::isfinite(weight)) return;
+  throw Error(fmt::format("the weights of the edge between {} and {} add up to more than {:.2g}",
+                          store_->names.name(row).spelling(), store_->names.name(neighbour).spelling(),
+                          std::numeric_limits<double>::max()));
+}
+
+// Before the half changes. Of a half that lasts, only what some reader follows is logged.
+void Writer::revise(RowTable::Cursor const& cursor, Slot half, Side side,
+                    std::optional<EdgeValues> const& after) {
+  Revision const revision{{cursor.v, neighbour_in(half), side, (half & kPrimary) != 0, !cursor.present()},
+                          cursor.present() && after,
+                          now_,
+                          cursor.present() ? cursor.values() : EdgeValues{},
+                          after.value_or(EdgeValues{})};
+  bool const is_followed = (followed_.weights && revision.before.weight != revision.after.weight) ||
+                           (followed_.times && revision.before.time != revision.after.time) ||
+                           (followed_.spans && revision.before.first != revision.after.first);
+  if (!revision.lasts || is_followed) revisions_->append(revision);
+}
+
+void Writer::log_births(std::int32_t owned) {
+  for (Owned const v : OwnedRange{cover_.owned, owned})
+    revisions_->append(Revision{.half = {v, v, Side::out, false, true}, .at = now_});
+}
+
+// Before the change at that position.
+void Writer::come_to(Position position) {
+  pass_rises(Position{number(position) - 1});
+  now_.position = position;
+  if (rises_passed_ < rises_.size() && rises_[rises_passed_].position == position)
+    now_ = rises_[rises_passed_];
+}
+
+// What expires has the position of the line that moved the clock, which may never come to this rank.
+void Writer::pass_rises(Position position) {
+  for (; rises_passed_ < rises_.size() && rises_[rises_passed_].position <= position; ++rises_passed_) {
+    now_ = rises_[rises_passed_];
+    if (window_) expire(now_.clock);
+  }
 }
 
 [[gnu::always_inline]] inline void Writer::remove(RowTable::Cursor const& cursor, Side side) {
@@ -225,6 +319,12 @@ inline void Writer::apply(std::size_t at) {
   edges_ -= primary;
   if (log_ != nullptr) log_->append({cursor.v, neighbour_in(slot), side, primary, false}, batch_);
   tell_copies(cursor, slot, side);
+  if (revisions_ != nullptr) [[unlikely]] {
+    revise(cursor, slot, side, std::nullopt);
+  }
+  if (repeats_ != nullptr && !repeats_->is_empty()) [[unlikely]] {
+    repeats_->forget({store_->names.name(cursor.v), store_->names.name(neighbour_in(slot)), side});
+  }
   rows(side).erase(cursor.v, *cursor.place.slot);
   if (counts_connected_ && !store_->has_edge_at(cursor.v)) --connected_;
 }
@@ -253,9 +353,26 @@ void Writer::expire(double clock) {
       remove(cursor, due.side);
     }
   }
+  if (repeats_ != nullptr) expire_repeats(clock - *window_);
+}
+
+void Writer::expire_repeats(double horizon) {
+  repeats_->expire(horizon, [&](Repeats::Half const& half, double weight) {
+    auto const find = [&](Name name) { return store_->names.find(name, name.hash()).value(); };
+    auto const cursor = rows(half.side()).seek(find(half.row()).owned(), find(half.neighbour()));
+    Slot const slot = *cursor.place.slot;
+    check_weight(weight, cursor.v, neighbour_in(slot));
+    EdgeValues values = cursor.values();
+    values.weight = weight;
+    tell_copies(cursor, slot, half.side());
+    if (revisions_ != nullptr) revise(cursor, slot, half.side(), values);
+    rows(half.side()).put(cursor, slot, values);
+  });
 }
 
 void Writer::expire_after(double horizon) {
+  store_->progress.finish(batch_, cover_, kNoClock);
+  if (!window_) return;
   expiries_.rebuild(*store_);
   for (Expiries all = std::exchange(expiries_, {}); all.size() > 0;) {
     Expiries::Entry const entry = all.pop();
@@ -269,26 +386,35 @@ void Writer::expire_after(double horizon) {
   }
 }
 
-void Writer::admit_reader(int reader) {
-  log_ = &store_->start_log();
-  log_->admit(reader);
+void Writer::admit_reader(int reader, Needs needs) {
+  ChangeLog& log = store_->start_log(needs.revisions());
+  (needs.revisions() ? revisions_ : log_) = &log;
+  log.admit(reader);
+  followed_ = followed_ + needs;
 }
 
-void Writer::end_log() {
-  log_ = nullptr;
-  store_->log.reset();
+void Writer::end_log(bool with_revisions) {
+  (with_revisions ? revisions_ : log_) = nullptr;
+  if (with_revisions) followed_ = {};
+  store_->log_for(with_revisions).reset();
+}
+
+void Writer::serve(Snapshot* snapshot) {
+  snapshot_ = snapshot;
+  if (repeats_ != nullptr) snapshot != nullptr ? repeats_->start_saving() : repeats_->end_saving();
 }
 
 bool Writer::renumber(std::int64_t halves) {
   if (!renumbering_) {
-    renumbering_ = std::make_unique<Renumbering>(
-        *store_, static_cast<double>(connected_) / std::max(cover_.owned, 1), expiries_.size());
+    renumbering_ =
+        std::make_unique<Renumbering>(*store_, static_cast<double>(connected_) / std::max(cover_.owned, 1),
+                                      window_ ? std::optional(expiries_.size()) : std::nullopt);
   }
   return renumbering_->advance(halves);
 }
 
-void Writer::move_on(Generations& generations) {
-  std::unique_ptr<Renumbering> const done = std::move(renumbering_);
+std::shared_ptr<void> Writer::move_on(Generations& generations) {
+  std::shared_ptr<Renumbering> done = std::move(renumbering_);
   Store& next = *done->next;
   cover_ = next.names.size();
   renumber_staged(*done);
@@ -296,14 +422,18 @@ void Writer::move_on(Generations& generations) {
   next.reserve_rows();
   next.weighted.store(store_->weighted.load(std::memory_order_relaxed), std::memory_order_relaxed);
   next.progress.begin(batch_);
-  next.progress.finish(batch_, cover_);
+  next.origin = store_->progress.latest();
+  next.progress.finish(batch_, cover_, next.origin.clock);
+  next.repeats = store_->repeats;
 
-  generations.replace(std::move(done->next));
+  done->next = generations.replace(std::move(done->next));
   store_ = &next;
   log_ = next.log ? &*next.log : nullptr;
+  revisions_ = next.revisions ? &*next.revisions : nullptr;
   snapshot_ = nullptr;  // its store no longer changes
-  expiries_ = std::move(done->next_expiries);
+  std::swap(expiries_, done->next_expiries);
   deleted_with_time_ = 0;
+  return done;
 }
 
 // In stream order, so that the cover grows as if they had been staged in the new store.

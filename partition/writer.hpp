@@ -22,8 +22,11 @@ class Generations;
 class Writer {
  public:
   // With a window, edges expire that long after their time.
-  explicit Writer(Store& store, std::optional<double> window = {})
-      : store_(&store), window_(window), counts_connected_(window || store.options.drop_isolated) {}
+  explicit Writer(Store& store, std::optional<double> window = {});
+
+  // Before anything is loaded. A window needs the latest times anyway.
+  void keep(KeptTimes times) { kept_ = std::max(kept_, times); }
+  [[nodiscard]] KeptTimes kept() const { return kept_; }
 
   // Adds to the starting graph, before any reader starts.
   void load(ChangeBlock const& block);
@@ -33,6 +36,11 @@ class Writer {
   // Queues changes that each have an end on this rank. A change's position is `base` + its index + 1.
   // Stage blocks in stream order, and more only once all that was staged before them is applied.
   void stage(ChangeBlock const& block, Position base);
+
+  // While it needs them: the positions among the staged changes of all ranks at which the clock rose, in
+  // order.
+  [[nodiscard]] bool needs_rises() const { return followed_.positions; }
+  void stage_rises(std::vector<Instant> rises);
 
   // A batch is begun, then applied in one or more steps, then finished with the clock at its end.
   void begin(Position end);
@@ -44,18 +52,19 @@ class Writer {
   // ---- Between two batches.
 
   // The log keeps what follows for the reader of that number. The first starts it.
-  void admit_reader(int reader);
-  // Once the last reader has gone.
-  void end_log();
+  void admit_reader(int reader, Needs needs = {});
+  // Once the last reader of that log has gone.
+  void end_log(bool with_revisions);
   // Keeps a snapshot of the current store exact, until it is called with null.
-  void serve(Snapshot* snapshot) { snapshot_ = snapshot; }
-  // Before any reader starts. The edges with a later time expire.
+  void serve(Snapshot* snapshot);
+  // Before any reader starts. Unsets the clock, and the edges with a later time expire.
   void expire_after(double horizon);
 
   // Starts the next store or goes on with it; see Renumbering::advance.
   bool renumber(std::int64_t halves);
-  // Once that has returned true on every rank, at one position: goes on in the new store.
-  void move_on(Generations& generations);
+  // Once that has returned true on every rank, at one position: goes on in the new store. Returns all that
+  // it has no more use for, which takes a while to free.
+  std::shared_ptr<void> move_on(Generations& generations);
 
   [[nodiscard]] Store const& store() const { return *store_; }
   [[nodiscard]] Cover cover() const { return cover_; }
@@ -92,8 +101,15 @@ class Writer {
   template <bool Detailed>
   [[gnu::always_inline]] inline void apply(std::size_t at);
   void insert(Half const& half, Detail const& detail);
+  double repeated_weight(RowTable::Cursor const& cursor, Half const& half, Detail const& detail);
   void remove(RowTable::Cursor const& cursor, Side side);
   void tell_copies(RowTable::Cursor const& cursor, Slot half, Side side);
+  void revise(RowTable::Cursor const& cursor, Slot half, Side side, std::optional<EdgeValues> const& after);
+  void log_births(std::int32_t owned);
+  void come_to(Position position);
+  void pass_rises(Position position);
+  void expire_repeats(double horizon);
+  void check_weight(double weight, Vertex row, Vertex neighbour) const;
   void expire(double clock);
   void renumber_staged(Renumbering& renumbering);
   void tidy();
@@ -101,7 +117,15 @@ class Writer {
   Store* store_;
   std::optional<double> window_;
   bool counts_connected_;
+  KeptTimes kept_;
+  Repeat repeat_;
+  Repeats* repeats_ = nullptr;
   ChangeLog* log_ = nullptr;  // none while loading
+  ChangeLog* revisions_ = nullptr;
+  Needs followed_;  // by the readers of that
+  Instant now_;     // for its entries
+  std::vector<Instant> rises_;
+  std::size_t rises_passed_ = 0;
   Snapshot* snapshot_ = nullptr;
   std::unique_ptr<Renumbering> renumbering_;
   std::vector<Half> halves_;     // the first staged_ count, and next_ of those are applied

@@ -132,10 +132,10 @@ class AnalysisDigest {
     latest_ = std::move(event);
   }
 
-  // A round's alerts come before its result, and share one latency.
+  // A round's alerts come before its result. Their greatest latency counts.
   void add_alert(Json const& event) {
     if (field<bool>(event, "initial")) return;
-    alert_latency_ = field<double>(event, "latency");
+    alert_latency_ = std::max(alert_latency_.value_or(0), field<double>(event, "latency"));
     ++alert_count_;
     keep_latest(alerts_, scalars_of(event), kLatestAlerts);
   }

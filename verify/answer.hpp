@@ -26,6 +26,7 @@ class Answer {
   Answer(Claim const& claim, RowsAre rows_are, History const& history);
 
   [[nodiscard]] Claim const& claim() const { return claim_; }
+  [[nodiscard]] History const& history() const { return history_; }
   // Only the witness, if there is one.
   [[nodiscard]] Allowed const& allowed() const { return allowed_; }
   [[nodiscard]] Vertex rows() const { return static_cast<Vertex>(claim_.rows.cells.size()); }

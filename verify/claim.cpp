@@ -9,7 +9,7 @@
 namespace freshet::verify {
 namespace {
 
-constexpr std::size_t kMostInDoubt = 12;
+constexpr double kMostInDoubt = 12;
 // In steps along an edge, for all the graphs tried for one claim: some seconds.
 constexpr double kMostWork = 1e9;
 // What a checker that does not search from every vertex spends on an edge, in the same steps.
@@ -25,7 +25,7 @@ struct Checker {
   bool all_pairs = false;
 };
 
-constexpr std::array<Checker, 13> kCheckers{{
+constexpr std::array<Checker, 14> kCheckers{{
     {.kind = "degree", .columns = "vertex,degree", .against_one = check_degree, .takes_top = true},
     {.kind = "pagerank", .columns = "vertex,score", .against_one = check_pagerank, .takes_top = true},
     {.kind = "katz", .columns = "vertex,score", .against_one = check_katz},
@@ -39,6 +39,11 @@ constexpr std::array<Checker, 13> kCheckers{{
      .rows_are = RowsAre::some_vertices,
      .against_all = check_sssp},
     {.kind = "reach", .columns = "vertex", .rows_are = RowsAre::some_vertices, .against_all = check_reach},
+    {.kind = "cycles",
+     .columns = "vertex,cycles",
+     .rows_are = RowsAre::some_vertices,
+     .against_all = check_cycles,
+     .takes_top = true},
     {.kind = "triangles",
      .columns = "vertex,triangles,clustering",
      .against_one = check_triangles,
@@ -61,11 +66,11 @@ constexpr std::array<Checker, 13> kCheckers{{
      .all_pairs = true},
 }};
 
-void require_affordable(Checker const& checker, Graph const& least, std::size_t in_doubt) {
+void require_affordable(Checker const& checker, Graph const& least, double in_doubt) {
   double const steps_per_edge = std::max<double>(checker.all_pairs ? least.size() : 0, kStepsPerEdge);
   double const work = static_cast<double>(least.size() + least.edges.size()) * steps_per_edge;
   if (checker.all_pairs && work > kMostWork) give_up("the graph is too large for a search from every vertex");
-  if (in_doubt > kMostInDoubt || (in_doubt > 0 && std::ldexp(work, static_cast<int>(in_doubt)) > kMostWork)) {
+  if (in_doubt > kMostInDoubt || (in_doubt > 0 && work * std::exp2(in_doubt) > kMostWork)) {
     give_up("too many edges are in doubt to try every graph; run with witness=true");
   }
 }
@@ -79,35 +84,43 @@ Objection try_graph(Checker const& checker, Answer const& answer, Graph const& g
   return checker.against_one(answer, graph);
 }
 
-// Tries each subset of the edges in doubt. If none fits, tells why the smallest and the largest do not.
+// Tries each choice about the edges in doubt, and about their weights if those count. If none fits, tells why
+// the smallest graph and the largest do not.
 Objection try_every_graph(Checker const& checker, Answer const& answer) {
-  Graph graph = answer.allowed().least();
-  std::vector<Edge> in_doubt;
-  for (Doubt const& doubt : answer.allowed().doubts) {
-    if (!doubt.lasting) in_doubt.push_back(doubt.edge());
+  Graph graph = answer.allowed().steady;
+  std::vector<Doubt> in_doubt;
+  double graphs = 1;
+  auto const choices = [](Doubt const& doubt) { return doubt.weights.size() + (doubt.lasting ? 0 : 1); };
+  for (Doubt doubt : answer.allowed().doubts) {
+    if (!is_set(answer.claim(), "weighted")) doubt.weights.resize(1);
+    graphs *= static_cast<double>(choices(doubt));
+    choices(doubt) == 1 ? graph.edges.push_back(doubt.edge()) : in_doubt.push_back(std::move(doubt));
   }
-  require_affordable(checker, graph, in_doubt.size());
+  require_affordable(checker, graph, std::log2(graphs));
 
-  Objection without = try_graph(checker, answer, graph);
-  if (!without || in_doubt.empty()) return without;
-  std::size_t const lasting = graph.edges.size();
-  unsigned const graphs = 1U << in_doubt.size();
+  std::size_t const steady = graph.edges.size();
+  Objection without;
   std::string with;
-  for (unsigned subset = 1; subset < graphs; ++subset) {
-    graph.edges.resize(lasting);
-    for (std::size_t i = 0; i < in_doubt.size(); ++i) {
-      if (subset >> i & 1) graph.edges.push_back(in_doubt[i]);
+  for (std::size_t tried = 0; tried < static_cast<std::size_t>(graphs); ++tried) {
+    graph.edges.resize(steady);
+    for (std::size_t rest = tried; Doubt const& doubt : in_doubt) {
+      std::size_t const choice = std::exchange(rest, rest / choices(doubt)) % choices(doubt);
+      if (doubt.lasting || choice > 0)
+        graph.edges.push_back({doubt.source, doubt.target, doubt.weights[choice - (doubt.lasting ? 0 : 1)]});
     }
     Objection objection = try_graph(checker, answer, graph);
     if (!objection) return {};
+    if (tried == 0) without = objection;
     with = std::move(*objection);
   }
+  if (in_doubt.empty() || in_doubt.front().lasting) return without;
   if (in_doubt.size() == 1) {
-    return fmt::format("without the edge {}, {}; with it, {}", graph.spell(in_doubt.front()), *without, with);
+    return fmt::format("without the edge {}, {}; with it, {}", graph.spell(in_doubt.front().edge()),
+                       without.value(), with);
   }
   return fmt::format(
       "none of the {} allowed graphs fits: without the {} edges in doubt, {}; with them all, {}", graphs,
-      in_doubt.size(), *without, with);
+      in_doubt.size(), without.value(), with);
 }
 
 Objection judge(Claim const& claim, History const& history) {
@@ -123,6 +136,8 @@ Objection judge(Claim const& claim, History const& history) {
   require_columns(claim.rows,
                   claim.kind == "degree" && history.directed() ? "vertex,in,out" : checker->columns);
 
+  if (claim.kind == "pagerank" && claim.facts.contains("from") && claim.rows.cells.empty())
+    return check_no_source(Answer(claim, RowsAre::some_vertices, history));
   Answer const answer(claim, checker->rows_are, history);
   if (answer.cut() && !checker->takes_top) give_up("top= left out rows that the check needs");
   if (auto const* samples = find_fact<std::int64_t>(claim, "samples"); samples && *samples > 0) {

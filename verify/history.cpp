@@ -4,10 +4,18 @@
 
 #include <freshet/history.hpp>
 
+#include "verify/tally.hpp"
+
 namespace freshet::verify {
 
-History::History(bool directed, std::optional<double> window, bool drop_isolated)
-    : directed_(directed), window_(window), drop_isolated_(drop_isolated) {}
+History::History(Rules const& rules)
+    : directed_(rules.directed),
+      window_(rules.window),
+      drop_isolated_(rules.drop_isolated),
+      repeat_(rules.repeat),
+      keeps_transitions_(rules.keeps_transitions) {
+  if (window_ && repeat_ != Repeat::last) tally_ = std::make_shared<Tally>(repeat_);
+}
 
 void History::load(Edit const& edit) {
   if (position_ > 0) throw std::logic_error("the starting graph must be loaded before the stream");
@@ -21,14 +29,19 @@ void History::append(Edit const& edit) {
 }
 
 void History::reset_clock(double after) {
-  clock_.reset();
+  set_clock(std::nullopt);
+  if (!window_) return;
+  if (tally_.use_count() > 1) tally_ = std::make_shared<Tally>(*tally_);
   for (auto const& [ends, latest] : latest_) {
-    if (latest.time != kNoTime && latest.time > after && remove(ends)) ++counters_.expired;
+    if (latest.span.last != kNoTime && latest.span.last > after && remove(ends)) ++counters_.expired;
   }
 }
 
 void History::apply(Edit const& edit) {
-  if (edit.op == Op::vertex) {
+  if (tally_.use_count() > 1) tally_ = std::make_shared<Tally>(*tally_);
+  if (edit.op == Op::tick) {
+    ++counters_.ticks;
+  } else if (edit.op == Op::vertex) {
     make_vertex(edit.source);
   } else if (edit.op == Op::remove) {
     bool const removed = remove(ends_of(find(edit.source), find(edit.target), directed_));
@@ -39,7 +52,7 @@ void History::apply(Edit const& edit) {
   }
   if (edit.time == kNoTime) return;
   double const now = std::max(edit.time, clock_.value_or(edit.time));
-  clock_ = now;
+  set_clock(now);
   if (window_) expire(now - *window_);
 }
 
@@ -59,20 +72,41 @@ void History::insert(Vertex source, Vertex target, Edit const& edit) {
   Latest& latest = latest_[ends];
   bool const repeat = present(latest);
   ++(repeat ? counters_.repeated : counters_.inserted);
+  Span span = repeat ? latest.span : Span{};
+  bool const is_later = edit.time != kNoTime && (span.last == kNoTime || edit.time > span.last);
+  if (is_later) span.last = edit.time;
+  span.first = std::min(span.first, edit.time);
+  if (window_ && edit.time != kNoTime && (is_later || tally_)) deadlines_.emplace(edit.time, ends);
+  double weight = repeat ? combine(repeat_, lives_[latest.life].edge.weight, edit.weight) : edit.weight;
+  if (tally_) weight = tally_->add(ends, edit.time, edit.weight);
   if (!repeat) {
     ++counters_.edges;
     count_ends({source, target}, 1);
-    latest.time = kNoTime;
   }
-  if (!repeat || lives_[latest.life].edge.weight != edit.weight) {
-    if (repeat) lives_[latest.life].until = position_;
-    lives_.push_back({.edge = {source, target, edit.weight}, .from = position_, .earlier = latest.life});
-    latest.life = lives_.size() - 1;
-  }
-  if (window_ && edit.time != kNoTime && (latest.time == kNoTime || edit.time > latest.time)) {
-    latest.time = edit.time;
-    deadlines_.emplace(edit.time, ends);
-  }
+  set(latest, {source, target, weight}, span);
+}
+
+// The edge is there from now on, like this.
+void History::set(Latest& latest, Edge const& edge, Span span) {
+  bool const was_there = present(latest);
+  bool const is_new_life = !was_there || lives_[latest.life].edge.weight != edge.weight;
+  if (keeps_transitions_ && (is_new_life || span != latest.span))
+    transitions_.push_back({position_, edge, true, span});
+  latest.span = span;
+  if (!is_new_life) return;
+  if (was_there) lives_[latest.life].until = position_;
+  lives_.push_back({.edge = edge, .from = position_, .earlier = latest.life});
+  latest.life = lives_.size() - 1;
+}
+
+void History::set_clock(std::optional<double> clock) {
+  if (std::exchange(clock_, clock) != clock) clocks_.emplace_back(position_, clock);
+}
+
+std::optional<double> History::clock_at(std::uint64_t position) const {
+  auto const later = std::partition_point(clocks_.begin(), clocks_.end(),
+                                          [&](auto const& from) { return from.first <= position; });
+  return later == clocks_.begin() ? std::nullopt : std::prev(later)->second;
 }
 
 bool History::remove(Ends ends) {
@@ -80,6 +114,8 @@ bool History::remove(Ends ends) {
   if (found == latest_.end() || !present(found->second)) return false;
   lives_[found->second.life].until = position_;
   --counters_.edges;
+  if (tally_) tally_->forget(ends);
+  if (keeps_transitions_) transitions_.push_back({position_, lives_[found->second.life].edge, false, {}});
   count_ends(lives_[found->second.life].edge, -1);
   return true;
 }
@@ -95,8 +131,16 @@ void History::count_ends(Edge const& edge, int change) {
 
 void History::expire(double horizon) {
   for (; !deadlines_.empty() && deadlines_.top().first <= horizon; deadlines_.pop()) {
-    auto const [time, ends] = deadlines_.top();
-    if (latest_.at(ends).time == time && remove(ends)) ++counters_.expired;
+    Ends const ends = deadlines_.top().second;
+    Latest& latest = latest_.at(ends);
+    if (!present(latest)) continue;
+    if (latest.span.last <= horizon) {
+      remove(ends);
+      ++counters_.expired;
+    } else if (tally_) {
+      Edge const edge = lives_[latest.life].edge;
+      set(latest, {edge.source, edge.target, tally_->drop_until(ends, horizon)}, latest.span);
+    }
   }
 }
 

@@ -42,6 +42,11 @@ T const& fact(Claim const& claim, std::string const& key) {
   return *value;
 }
 
+inline bool is_set(Claim const& claim, std::string const& key) {
+  auto const* const flag = find_fact<bool>(claim, key);
+  return flag != nullptr && *flag;
+}
+
 // A fact that may be written with or without a fraction.
 double number_fact(Claim const& claim, std::string const& key);
 

@@ -22,6 +22,9 @@ void check_summary(Summary const& summary, Replay const& replay, Report& report)
                                              {"absent", counters.absent},     {"loops", counters.loops},
                                              {"vertices", counters.vertices}, {"edges", counters.edges}};
   if (replay.bad_lines) truth["bad_lines"] = *replay.bad_lines;
+  if (summary.counts.contains("ticks")) truth["ticks"] = counters.ticks;
+  if (summary.clock.contradicts(replay.history.clock()))
+    report.wrong.emplace_back("the summary's clock is wrong");
   for (auto const& [key, count] : truth) {
     auto const stated = summary.counts.find(key);
     if (stated == summary.counts.end()) {
@@ -32,29 +35,72 @@ void check_summary(Summary const& summary, Replay const& replay, Report& report)
   }
 }
 
+// LABEL.history.csv, which is read when it is first needed.
+class KeptHistory {
+ public:
+  explicit KeptHistory(std::string path) : path_(std::move(path)) {}
+
+  // Throws Error.
+  Rows rows_of(Round const& round) {
+    constexpr std::ptrdiff_t kPrefix = 4;
+    if (all_.header.empty()) {
+      all_ = read_csv(path_);
+      if (std::ssize(all_.header) <= kPrefix) throw Error(path_ + " has too few columns");
+      for (auto const& row : all_.cells) {
+        if (row.size() != all_.header.size())
+          throw Error(path_ + " has a row of another length than its header");
+        rounds_[fmt::format("{},{},{}", row[0], row[1], row[2])].push_back(&row);
+      }
+    }
+    Rows rows{{all_.header.begin() + kPrefix, all_.header.end()}, {}};
+    for (auto const* const row :
+         rounds_[fmt::format("{},{},{}", round.number, round.claim.first, round.claim.last)]) {
+      std::string const& clock = row->at(kPrefix - 1);
+      if (round.clock.contradicts(clock.empty() ? std::nullopt
+                                                : std::optional(std::strtod(clock.c_str(), nullptr))))
+        throw Error(path_ + " has another clock than the result");
+      rows.cells.emplace_back(row->begin() + kPrefix, row->end());
+    }
+    return rows;
+  }
+
+ private:
+  std::string path_;
+  Rows all_;
+  std::map<std::string, std::vector<std::vector<std::string> const*>> rounds_;
+};
+
 // Reads the round's files, and notes in it whether there were any.
-Verdict check_round(std::string const& stem, Round& round, History const& history) {
+Verdict check_round(std::string const& stem, Round& round, KeptHistory& kept, History const& history) {
   Claim claim = round.claim;
+  if (claim.first <= history.position() && round.clock.contradicts(history.clock_at(claim.first)))
+    return {Verdict::Kind::wrong, "its clock is wrong"};
   if (auto const* top = find_fact<std::int64_t>(claim, "top"); top && *top == 0) {
     return {Verdict::Kind::unchecked, "top=0 writes no file"};
   }
   std::string const numbered = fmt::format("{}.{}", stem, round.number);
-  round.kept = claim.final || std::filesystem::exists(numbered + ".csv");
+  bool const has_file = claim.final || std::filesystem::exists(numbered + ".csv");
+  round.kept = has_file || is_set(claim, "history");
   if (!round.kept) return {Verdict::Kind::unchecked, "the rows were not kept; run with --keep-rounds"};
   try {
-    claim.rows = read_csv((claim.final ? stem : numbered) + ".csv");
+    claim.rows = has_file ? read_csv((claim.final ? stem : numbered) + ".csv") : kept.rows_of(round);
+    if (has_file && is_set(claim, "history") && kept.rows_of(round).cells != claim.rows.cells)
+      return {Verdict::Kind::wrong, "its rows in the history are not those of its file"};
     if (std::filesystem::exists(numbered + ".edges.csv")) claim.witness = read_csv(numbered + ".edges.csv");
   } catch (Error const& error) {
     return {Verdict::Kind::wrong, error.what()};
   }
-  return check(claim, history);
+  Verdict verdict = check(claim, history);
+  if (claim.kind == "cycles" && verdict.right()) round.claim.rows = std::move(claim.rows);
+  return verdict;
 }
 
 void check_rounds(std::string const& directory, Analysis& analysis, Replay const& replay, Report& report) {
+  KeptHistory kept(directory + "/" + analysis.label + ".history.csv");
   for (Round& round : analysis.rounds) {
     ++report.results;
     Verdict const verdict = replay.covers(round.claim.last)
-                                ? check_round(directory + "/" + analysis.label, round, replay.history)
+                                ? check_round(directory + "/" + analysis.label, round, kept, replay.history)
                                 : Verdict{Verdict::Kind::unchecked, replay.obstacle};
     if (verdict.unchecked()) {
       report.add_gap(analysis.label, verdict.reason, 1);

@@ -57,6 +57,10 @@ void Checkpoints::check_options(Manifest const& manifest) const {
   }
   if (manifest.drop_isolated && !options_.drop_isolated)
     refuse_checkpoint(options_, "it was made with --drop-isolated");
+  if (manifest.repeat != options_.repeat)
+    refuse_checkpoint(options_, fmt::format("it was made with --repeat {}", spelling_of(manifest.repeat)));
+  if (options_.keep_times && manifest.kept != KeptTimes::spans)
+    refuse_checkpoint(options_, "it was made without --keep-times, which ordered=true needs");
   if (options_.limit && Position{*options_.limit} < manifest.position()) {
     refuse_checkpoint(options_,
                       fmt::format("it is at position {}, past --limit", number(manifest.position())));
@@ -64,7 +68,7 @@ void Checkpoints::check_options(Manifest const& manifest) const {
 }
 
 // The ranks deal the parts among themselves, and route them as they would a starting graph.
-void Checkpoints::restore() {
+void Checkpoints::restore(double clock) {
   Manifest const& manifest = latest_.value();
   Router router(group_);
   ChangeBlock block;
@@ -75,11 +79,11 @@ void Checkpoints::restore() {
     }
     for (block.clear(); group_.any(reader && reader->read(block)); block.clear()) {
       if (!manifest.weighted) block.weights.clear();
-      if (!manifest.window) block.times.clear();
+      if (writer_.kept() == KeptTimes::none) block.times.clear();
       for (ChangeBlock const& mine : router.route(block)) writer_.load(mine);
     }
   }
-  writer_.finish_loading(manifest.position(), manifest.streams.back().clock,
+  writer_.finish_loading(manifest.position(), manifest.window ? manifest.streams.back().clock : clock,
                          group_.is_root() ? manifest.counts : Counts{});
   control_.raise_durable(manifest.position());
   since_saving_.lap();
@@ -141,15 +145,18 @@ void Checkpoints::start(Place place, bool ingest_waits) {
                     .graph = place.graph,
                     .streams = std::move(place.streams),
                     .clock_history = clock_history_,
-                    .drop_isolated = options_.drop_isolated};
+                    .drop_isolated = options_.drop_isolated,
+                    .repeat = options_.repeat,
+                    .kept = writer_.kept()};
   if (journal_) journal_->end_segment();
-  auto const on_saved = [this, position, watch, ingest_waits](std::uint64_t bytes) {
+  auto const on_saved = [this, position, watch, ingest_waits,
+                         clock = manifest.streams.back().clock](std::uint64_t bytes) {
     control_.raise_durable(position);
     if (journal_) journal_->cut(position);
     saved_bytes_ = bytes;
     double const seconds = watch.seconds();
-    CheckpointEvent const event{control_.has_started() ? control_.now() : 0, position, bytes,
-                                ingest_waits ? seconds : stood_still_.load(), seconds};
+    CheckpointEvent const event{control_.has_started() ? control_.now() : 0,  position, bytes,
+                                ingest_waits ? seconds : stood_still_.load(), seconds,  if_set(clock)};
     ingest_waits ? publisher_.publish(event) : publisher_.offer(event);
   };
   auto snapshot = std::make_unique<Snapshot>(stores_.latest(), writer_.edges());

@@ -36,7 +36,7 @@ class Checkpoints {
   // ---- Before the stream, in this order.
 
   // Gives the writer the latest one as its starting graph.
-  void restore();
+  void restore(double clock);
   // Returns whether --reset-clock-after took effect.
   bool reset_clock(Position position, double clock);
   // Replaces an earlier run's journal by a checkpoint, and starts this run's.

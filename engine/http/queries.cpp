@@ -124,13 +124,15 @@ HttpReply Queries::reach(Question const& question) {
     searched_ = std::move(latest);
     search_.emplace(*searched_, group_, closing_);
   }
-  auto const [distance, first, last] = search_.value().distance(question.vertex, question.target);
+  auto const [path, first, last] = search_.value().shortest_path(question.vertex, question.target);
+  std::vector<std::string> const names = ask_names(group_, searched_->names, path);
   return HttpReply::json({{"from", question.vertex},
                           {"to", question.target},
                           {"first", number(first)},
                           {"last", number(last)},
-                          {"reaches", distance.has_value()},
-                          {"distance", distance ? Json(*distance) : Json()}});
+                          {"reaches", !path.empty()},
+                          {"distance", path.empty() ? Json() : Json(path.size() - 1)},
+                          {"path", path.empty() ? Json() : Json(names)}});
 }
 
 // The ranks keep their results at slightly different moments, so it looks until all have the same round.

@@ -74,6 +74,7 @@ HttpReply RunStatus::status() const {
             {"position", number(entry.position)},
             {"durable", number(std::min(control_.durable(), entry.position))},
             {"time", latest ? control_.now() : 0},
+            {"clock", entry.clock == kNoClock ? Json() : Json(entry.clock)},
             {"lag", entry.lag},
             {"vertices", entry.totals.vertices},
             {"edges", entry.totals.edges}};
@@ -98,6 +99,7 @@ HttpReply RunStatus::metrics() const {
   LatestTotals::Entry const entry = control_.totals.latest().value_or(LatestTotals::Entry{});
   metrics.add("position", number(entry.position));
   metrics.add("durable_position", number(std::min(control_.durable(), entry.position)));
+  if (entry.clock != kNoClock) metrics.add("clock_seconds", entry.clock);
   metrics.add("lag_seconds", entry.lag);
   metrics.add("vertices", entry.totals.vertices);
   metrics.add("edges", entry.totals.edges);

@@ -15,6 +15,8 @@ class Attendant {
 
   // The same on every rank: how many vertices the analyses' keys name.
   [[nodiscard]] virtual std::uint64_t vertices_named() const = 0;
+  // Local. The graph has weights. Returns a notice, if some analysis ignores them and has not had one.
+  virtual std::optional<std::string> hear_of_weights() = 0;
   // Local. The store is about to be replaced.
   virtual void look_at(Store const& store) = 0;
 

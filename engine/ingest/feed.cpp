@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "engine/ingest/steps.hpp"
+
 namespace freshet {
 namespace {
 
@@ -40,7 +42,7 @@ Feed::Feed(Group& group, std::unique_ptr<SharedSource> source, Rules const& rule
       publisher_(publisher),
       router_(group),
       bases_(group.size()),
-      clock_before_(state.clock) {}
+      clocks_(group, {state.position, state.clock}) {}
 
 void Feed::fetch(bool quietly) {
   if (!std::exchange(undelivered_, false)) read(quietly);
@@ -49,14 +51,17 @@ void Feed::fetch(bool quietly) {
 void Feed::fetch_again(ChangeBlock& block, std::uint64_t bad_lines) {
   piece_.clear();
   std::swap(piece_.block, block);
+  stop_.reset();
+  step_places_.clear();
   number_piece(true);
   state_.bad_lines = bad_lines;
   source_->set_clock(state_.clock);
 }
 
 void Feed::deliver(Take take, bool quietly) {
-  if (rules_.timed && !quietly) tell_of_times();
+  if (rules_.needs_times && !quietly) tell_of_times();
   if (state_.position == bases_[kRoot]) return;
+  if (!rules_.delivers_times) piece_.block.times.clear();
   Stopwatch const watch;
   PerRank<ChangeBlock> const& blocks = router_.route(piece_.block);
   state_.route_seconds += watch.seconds();
@@ -81,7 +86,8 @@ void Feed::skip_until(Position position) {
 
 void Feed::jump_to(Bookmark const& bookmark, bool has_ended) {
   state_.position = bookmark.position;
-  state_.clock = clock_before_ = bookmark.clock;
+  state_.clock = bookmark.clock;
+  clocks_.start({bookmark.position, bookmark.clock});
   state_.bad_lines = bookmark.bad_lines;
   state_.fingerprint = group_.is_root() ? bookmark.fingerprint : 0;
   source_->set_clock(bookmark.clock);
@@ -91,12 +97,18 @@ void Feed::jump_to(Bookmark const& bookmark, bool has_ended) {
 void Feed::unset_clock() {
   if (!undelivered_) piece_.block.clear();
   if (is_live()) source_->set_clock(kNoClock);
-  state_.clock = clock_before_ = kNoClock;
-  std::vector<double> const latest = group_.gather_everywhere(std::vector{latest_time()});
-  for (Rank const rank : group_.ranks()) {
-    if (rank == group_.rank()) stamp_clocks(state_.clock);
-    state_.clock = std::max(state_.clock, latest[number(rank)]);
-  }
+  state_.clock = kNoClock;
+  clocks_.start({undelivered_ ? bases_[kRoot] : state_.position, kNoClock});
+  stamp_clocks(clock_before_mine());
+  state_.clock = group_.max(latest_time());
+}
+
+// Where the pieces of the lower ranks leave the clock.
+double Feed::clock_before_mine() {
+  std::vector<double> latest = group_.gather_everywhere(std::vector{latest_time()});
+  latest.resize(number(group_.rank()));
+  latest.push_back(state_.clock);
+  return std::ranges::max(latest);
 }
 
 void Feed::read(bool quietly) {
@@ -115,6 +127,8 @@ void Feed::read(bool quietly) {
     piece_ = {.last = true};
   }
   state_.parse_seconds += watch.seconds();
+  cut_at_fault();
+  if (rules_.step) step_places_ = add_step_ticks(piece_, clock_before_mine(), *rules_.step, rules_.window);
   number_piece(quietly);
   if (ticks) source_->set_clock(state_.clock);
   if (!ticks && rules_.tick && is_live()) count_ticks(watch);
@@ -143,9 +157,8 @@ void Feed::count_ticks(Stopwatch const& since_asking) {
 // Numbers the changes and the lines by a prefix sum, which ends at a fault or at the limit.
 void Feed::number_piece(bool quietly) {
   Stopwatch watch;
-  cut_at_fault();
   std::vector<Report> const reports = share_reports();
-  clock_before_ = state_.clock;
+  clocks_.start({state_.position, state_.clock});
   bool exhausted = true;
   bool has_news = false;
   for (Rank const rank : group_.ranks()) {
@@ -175,7 +188,8 @@ void Feed::number_piece(bool quietly) {
   }
   if (has_news) share_notices(quietly);
   bool const at_limit = state_.position == rules_.limit;
-  if (rules_.timed && (at_limit || failing_)) state_.clock = clock_at(state_.position);
+  if (at_limit || failing_) state_.clock = clock_at(state_.position);
+  if (rules_.step) share_steps();
   over_ = !failing_ && (exhausted || at_limit);
   if (over_ && !at_limit) {
     group_.together([&] {
@@ -183,6 +197,19 @@ void Feed::number_piece(bool quietly) {
     });
   }
   state_.route_seconds += watch.lap();
+}
+
+void Feed::share_steps() {
+  steps_.clear();
+  for (std::size_t const place : step_places_) {
+    if (place < size_) steps_.push_back(base_ + (place + 1));
+  }
+  steps_ = group_.gather_everywhere(steps_);
+}
+
+Position Feed::next_step(Position position) const {
+  auto const next = std::ranges::upper_bound(steps_, position);
+  return next == steps_.end() ? kEndless : *next;
 }
 
 void Feed::cut_at_fault() {
@@ -284,15 +311,8 @@ void Feed::tell_of_times() {
 
 // A rank that gets a change needs the clock before it, which lines that it never sees may have moved.
 void Feed::stamp_clocks(double clock) {
-  if (!rules_.timed) return;
-  ChangeBlock& block = piece_.block;
-  block.clocks.clear();
-  clocks_.assign(size_ - block.changes.size(), clock_before_);  // those that a resume has passed
-  for (std::size_t i = 0; i < block.changes.size(); ++i) {
-    block.clocks.push_back(clock);
-    if (!block.times.empty() && block.times[i] != kNoTime) clock = std::max(clock, block.times[i]);
-    clocks_.push_back(clock);
-  }
+  clocks_.take(base_, size_, piece_.block.times, clock);
+  if (rules_.window) clocks_.list(piece_.block.changes.size(), piece_.block.clocks);
 }
 
 void Feed::take_fingerprints() {
@@ -309,9 +329,9 @@ std::size_t Feed::mine_until(Position position) const {
   return position > base_ ? std::min<std::uint64_t>(position - base_, size_) : 0;
 }
 
-double Feed::clock_at(Position position) {
-  std::size_t const mine = std::min(mine_until(position), clocks_.size());
-  return group_.max(mine > 0 ? clocks_[mine - 1] : clock_before_);
+double Feed::clock_at(Position position, std::uint64_t batch) {
+  bool const is_known = position == state_.position || clocks_.before().clock == state_.clock;
+  return is_known ? state_.clock : clocks_.at(position, batch);
 }
 
 Bookmark Feed::bookmark_at(Position position) {

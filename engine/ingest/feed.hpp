@@ -7,6 +7,7 @@
 #include "base/stopwatch.hpp"
 #include "comm/router.hpp"
 #include "engine/ingest/clock_watch.hpp"
+#include "engine/ingest/piece_clocks.hpp"
 #include "engine/ingest/shared_source.hpp"
 #include "engine/output/publisher.hpp"
 #include "io/checkpoint/manifest.hpp"
@@ -27,11 +28,13 @@ class Feed {
  public:
   struct Rules {
     bool skip_bad_lines = false;
-    bool timed = false;  // keeps the clock
+    bool needs_times = false;  // and so tells of those that seem wrong
     std::optional<double> window;
     bool fingerprinted = false;
     Position limit = kEndless;
     std::optional<double> tick;
+    std::optional<double> step;
+    bool delivers_times = false;
   };
   // Some changes for this rank. Their positions are `base` + index + 1.
   using Take = FunctionRef<void(ChangeBlock const& block, Position base)>;
@@ -70,7 +73,12 @@ class Feed {
   void unset_clock();
 
   // At a position within the latest piece, or just before it.
-  double clock_at(Position position);
+  double clock_at(Position position) { return clocks_.at(position); }
+  // The same for the ends of batches, which are mostly `batch` apart.
+  double clock_at(Position position, std::uint64_t batch);
+  std::vector<Instant> rises() { return clocks_.rises(); }
+  // Local. The first tick of --step in the latest piece that is past `position`.
+  [[nodiscard]] Position next_step(Position position) const;
   Bookmark bookmark_at(Position position);
 
  private:
@@ -79,7 +87,9 @@ class Feed {
   void read(bool quietly);
   void make_ticks();
   void count_ticks(Stopwatch const& since_asking);
+  void share_steps();
   void number_piece(bool quietly);
+  double clock_before_mine();
   void cut_at_fault();
   void cut(std::uint64_t changes);
   [[nodiscard]] Report report_on_piece() const;
@@ -112,13 +122,14 @@ class Feed {
   std::uint64_t ticks_in_silence_ = 0;
   std::uint64_t ticks_due_ = 0;
   std::set<std::string> noticed_;
-  std::optional<ClockWatch> clock_watch_;    // under a window
-  PerRank<Position> bases_;                  // of what each rank has left to deliver
-  Position base_{};                          // of this rank's piece
-  std::size_t size_ = 0;                     // its changes
-  std::vector<double> clocks_;               // after each of them
-  double clock_before_;                      // before all ranks' pieces
-  std::vector<std::uint64_t> fingerprints_;  // this rank's share before each of them
+  std::optional<ClockWatch> clock_watch_;  // under a window
+  PerRank<Position> bases_;                // of what each rank has left to deliver
+  Position base_{};                        // of this rank's piece
+  std::size_t size_ = 0;                   // its changes
+  PieceClocks clocks_;
+  std::vector<std::size_t> step_places_;  // in this rank's piece
+  std::vector<Position> steps_;
+  std::vector<std::uint64_t> fingerprints_;  // this rank's share before each of its changes
 };
 
 }  // namespace freshet

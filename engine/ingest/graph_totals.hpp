@@ -16,16 +16,29 @@ struct GraphTotals {
   // Of the vertices in memory. They are known only under a window, or if the isolated ones are dropped.
   std::uint64_t connected = 0;
   std::uint64_t isolated = 0;
+  bool weighted = false;
+  bool awaits_tracker = false;  // one that reads revisions has yet to begin in this store
 
   // Between two batches.
   static GraphTotals of(Writer const& writer) {
     auto const held = static_cast<std::uint64_t>(writer.cover().owned);
-    return {writer.counts(), writer.store().options.drop_isolated ? writer.connected() : held, writer.edges(),
-            writer.connected(), held - writer.connected()};
+    Store const& store = writer.store();
+    return {writer.counts(),
+            store.options.drop_isolated ? writer.connected() : held,
+            writer.edges(),
+            writer.connected(),
+            held - writer.connected(),
+            store.weighted.load(std::memory_order_relaxed),
+            store.revisions && store.revisions->awaits_reader()};
   }
   GraphTotals operator+(GraphTotals const& other) const {
-    return {counts + other.counts, vertices + other.vertices, edges + other.edges,
-            connected + other.connected, isolated + other.isolated};
+    return {counts + other.counts,
+            vertices + other.vertices,
+            edges + other.edges,
+            connected + other.connected,
+            isolated + other.isolated,
+            weighted || other.weighted,
+            awaits_tracker || other.awaits_tracker};
   }
 };
 
@@ -37,6 +50,7 @@ class LatestTotals {
     Position position;
     std::uint64_t bad_lines;
     double lag;
+    double clock = kNoClock;
   };
 
   // Never waits. If someone is reading, the next offer will do.

@@ -16,8 +16,7 @@ constexpr std::size_t kMostWaitingText = 1 << 22;
 
 class Inbox::Reader final : public Source {
  public:
-  Reader(Inbox& inbox, Group& group, bool wants_times)
-      : inbox_(inbox), group_(group), wants_times_(wants_times) {}
+  Reader(Inbox& inbox, Group& group) : inbox_(inbox), group_(group) {}
 
   [[nodiscard]] SourceTraits traits() const override { return {.live = true}; }
   void divide(Share /*share*/) override {}
@@ -33,7 +32,6 @@ class Inbox::Reader final : public Source {
     lock.unlock();
     inbox_.emptied_.notify_all();
     level(piece.block);
-    if (!wants_times_) piece.block.times.clear();
 
     if (!group_.any(!piece.block.changes.empty())) return;
     quiet_.lap();
@@ -51,7 +49,6 @@ class Inbox::Reader final : public Source {
 
   Inbox& inbox_;
   Group& group_;
-  bool wants_times_;
   Stopwatch quiet_;
 };
 
@@ -94,8 +91,6 @@ void Inbox::abandon() {
   emptied_.notify_all();
 }
 
-std::unique_ptr<Source> Inbox::source(Group& group, bool wants_times) {
-  return std::make_unique<Reader>(*this, group, wants_times);
-}
+std::unique_ptr<Source> Inbox::source(Group& group) { return std::make_unique<Reader>(*this, group); }
 
 }  // namespace freshet

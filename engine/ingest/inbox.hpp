@@ -26,7 +26,7 @@ class Inbox {
   // ---- From ingest.
 
   // All ranks' inboxes as one live source. Its reads are collective.
-  std::unique_ptr<Source> source(Group& group, bool wants_times);
+  std::unique_ptr<Source> source(Group& group);
   // No more will be read.
   void abandon();
 

@@ -28,17 +28,18 @@ Ingest::Ingest(Group& group, RunOptions const& options, Inputs& inputs, Generati
   if (!options.checkpoint.empty()) checkpoints_.emplace(group, options, writer_, stores, control, publisher);
 }
 
-void Ingest::resume() {
-  if (!checkpoints_ || !checkpoints_->latest()) return;
+void Ingest::resume(KeptTimes wanted) {
+  bool const resumes = checkpoints_ && checkpoints_->latest();
+  writer_.keep(resumes ? checkpoints_->latest().value().kept : wanted);
+  if (writer_.kept() != KeptTimes::none) streams_.deliver_times();
+  if (!resumes) return;
   Stopwatch const watch;
-  Manifest const& manifest = checkpoints_->latest().value();
+  Manifest const& manifest = checkpoints_.value().latest().value();
   streams_.catch_up(manifest);
-  checkpoints_->restore();
+  checkpoints_->restore(streams_.clock_at(manifest.position()));
   applied_ = finished_ = manifest.position();
   recover(*checkpoints_);
-  double const clock =
-      finished_ == manifest.position() ? manifest.streams.back().clock : streams_.clock_at(finished_);
-  if (checkpoints_->reset_clock(finished_, clock)) streams_.unset_clock();
+  if (checkpoints_->reset_clock(finished_, clock())) streams_.unset_clock();
   load_seconds_ = watch.seconds();
 }
 
@@ -69,7 +70,7 @@ void Ingest::load() {
   }
   if (checkpoints_) checkpoints_->start_journal(place());
   totals_ = GraphTotals::of(writer_);
-  control_.set_finished(finished_);
+  control_.set_finished(finished_, true);
   if (streams_.is_over()) control_.set_end(finished_);
   load_seconds_ = group_.max(load_seconds_ + watch.seconds());
 }
@@ -83,7 +84,7 @@ void Ingest::stream(Arrivals& arrivals) {
     if (feed.is_failing() && checkpoints_)
       checkpoints_->save_at_end(place());  // so that the user can mend the line, and resume
     read_piece(feed);
-    apply_piece(feed.is_live());
+    apply_piece(feed);
   }
   if (order_ != Order::cancel) wind_up();
   if (order_ == Order::cancel) control_.cancel();
@@ -92,6 +93,7 @@ void Ingest::stream(Arrivals& arrivals) {
 void Ingest::read_piece(Feed& feed) {
   double const asked = control_.now();
   feed.fetch();
+  rises_are_staged_ = false;
   Position const read = streams_.state().position;
   if (feed.is_live()) read > applied_ ? pauses_.excuse(control_.now() - asked) : pauses_.idle(control_.now());
   if (checkpoints_ && options_.journal && read > applied_) {
@@ -111,20 +113,23 @@ void Ingest::read_piece(Feed& feed) {
 }
 
 // A run that stops leaves the rest of a file's piece. What came live cannot be read again, so it goes in.
-void Ingest::apply_piece(bool live) {
+void Ingest::apply_piece(Feed const& feed) {
+  bool const live = feed.is_live();
   Position const read = streams_.state().position;
   while (applied_ < read) {
     Position const due = options_.rate ? wait_until_due() : kEndless;
     if (order_ == Order::cancel || (order_ == Order::stop && !live)) return;
     Position const full = finished_ + std::min(options_.batch, kEndless - finished_);
-    apply_until(std::min({full, due, read}));
-    if (applied_ == full || live || options_.rate) finish_batch();
+    Position const step = feed.next_step(applied_);
+    apply_until(std::min({full, due, read, step}));
+    if (applied_ == full || applied_ == step || live || options_.rate) finish_batch(applied_ == step);
   }
 }
 
 void Ingest::apply_until(Position end) {
   double const start = control_.now();
   double now = start;
+  if (writer_.needs_rises() && !std::exchange(rises_are_staged_, true)) writer_.stage_rises(streams_.rises());
   writer_.begin(end);
   while (applied_ < end) {
     if (checkpoints_) checkpoints_->keep_pace();
@@ -148,22 +153,23 @@ Position Ingest::wait_until_due() {
   return kEndless;
 }
 
-void Ingest::finish_batch() {
+void Ingest::finish_batch(bool ends_step) {
   if (applied_ == finished_) return;
-  double const clock = options_.window ? streams_.clock_at(applied_) : kNoClock;
+  double const clock = streams_.clock_at(applied_);
   double const before = control_.now();
   writer_.finish(clock);
-  control_.set_finished(applied_);
+  bool const wants_rounds = !options_.step || ends_step;
+  control_.set_finished(applied_, wants_rounds);
   double const now = options_.window ? control_.now() : before;
   batch_seconds_ += now - before;
   apply_seconds_ += batch_seconds_;
   longest_batch_seconds_ = std::max(longest_batch_seconds_, std::exchange(batch_seconds_, 0));
 
-  latest_ = {now, applied_, std::max(0.0, now - arrivals_->due(finished_ + 1))};
+  latest_ = {now, applied_, std::max(0.0, now - arrivals_->due(finished_ + 1)), if_set(clock)};
   if ((options_.trace || now - reported_.time >= kReportEvery) && !publisher_.is_full())
     publisher_.publish(reported_ = latest_);
   do_chores(applied_ - std::exchange(finished_, applied_));
-  keep_in_step();
+  if (wants_rounds) keep_in_step();
 }
 
 // Between two batches, after so many changes.
@@ -177,7 +183,7 @@ void Ingest::do_chores(std::uint64_t changes) {
 }
 
 void Ingest::keep_in_step() {
-  while (options_.sync && order_ < Order::stop && !analyses_reach(finished_)) {
+  while ((options_.sync || options_.step) && order_ < Order::stop && !analyses_reach(finished_)) {
   }
 }
 
@@ -232,8 +238,10 @@ Position Ingest::agree(Position proposal) {
 
 void Ingest::look_at(GraphTotals const& all) {
   if (!options_.http.empty())
-    control_.totals.offer({all, finished_, streams_.state().bad_lines, latest_.lag});
+    control_.totals.offer({all, finished_, streams_.state().bad_lines, latest_.lag, clock()});
   reclaimer_.consider(all, attendant_.vertices_named());
+  if (auto const notice = all.weighted ? attendant_.hear_of_weights() : std::nullopt)
+    publisher_.publish(NoticeEvent{*notice});
   if (!options_.window || options_.drop_isolated || all.isolated <= std::max(all.connected, kManyIsolated))
     return;
   if (std::exchange(told_of_isolated_, true)) return;
@@ -254,6 +262,7 @@ void Ingest::summarise(Summary& summary) {
   using Count = Spread<std::uint64_t>;
   FeedState const& fed = streams_.state();
   summary.position = finished_;
+  summary.clock = if_set(clock());
   summary.stopped = stopped_;
   summary.counts = group_.sum(writer_.counts());
   summary.bad_lines = fed.bad_lines;

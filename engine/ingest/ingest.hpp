@@ -17,8 +17,9 @@ class Ingest {
   Ingest(Group& group, RunOptions const& options, Inputs& inputs, Generations& stores, Control& control,
          Publisher& publisher, Attendant& attendant);
 
-  // Loads the checkpoint and its journal, if the run has one to go on from.
-  void resume();
+  // Loads the checkpoint and its journal, if the run has one to go on from. That settles which times are
+  // kept.
+  void resume(KeptTimes wanted);
   // Reads the starting graph unless it has resumed, and starts the journal.
   void load();
   // Applies the streams. Returns when the analyses have their final results, or the run is cancelled.
@@ -30,6 +31,7 @@ class Ingest {
   }
 
   [[nodiscard]] Position position() const { return finished_; }
+  [[nodiscard]] double clock() const { return writer_.store().progress.latest().clock; }
   [[nodiscard]] Writer& writer() { return writer_; }
   // After resume().
   [[nodiscard]] ClockHistory clock_history() const {
@@ -48,10 +50,10 @@ class Ingest {
 
   void recover(Checkpoints& checkpoints);
   void read_piece(Feed& feed);
-  void apply_piece(bool live);
+  void apply_piece(Feed const& feed);
   void apply_until(Position end);
   Position wait_until_due();
-  void finish_batch();
+  void finish_batch(bool ends_step = false);
   void do_chores(std::uint64_t changes);
   void keep_in_step();
   void wind_up();
@@ -76,6 +78,7 @@ class Ingest {
   bool winding_up_ = false;
   bool stopped_ = false;
   bool told_of_isolated_ = false;
+  bool rises_are_staged_ = false;  // those of the latest piece
   Position applied_{};
   Position finished_{};  // behind applied_ while a batch waits for the next piece to fill it
   Position agreed_at_{};

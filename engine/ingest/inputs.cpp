@@ -17,8 +17,7 @@ Inputs::Inputs(Group& group, RunOptions const& options, Inbox* inbox)
   if (!options.graph.empty()) graph_ = open(SourceSpec::Role::graph, options.graph, kNoClock);
   for (std::string const& location : options.streams) {
     bool const is_pushed = inbox != nullptr && &location == &options.streams.back();
-    auto source = is_pushed ? std::make_unique<SharedSource>(
-                                  location, inbox->source(group, options.window || options.tick))
+    auto source = is_pushed ? std::make_unique<SharedSource>(location, inbox->source(group))
                             : open(SourceSpec::Role::stream, location, kNoClock);
     has_live_stream_ |= source->traits().live;
     kept_.push_back(source->traits().live || location == "-" ? std::move(source) : nullptr);
@@ -65,10 +64,11 @@ std::unique_ptr<SharedSource> Inputs::open(SourceSpec::Role role, std::string co
                          .columns = is_graph ? options_.graph_columns : options_.columns,
                          .directed = directed_,
                          .graph_location = options_.graph,
-                         .wants_times = reads_times(options_),
+                         .wants_times = needs_times(options_),
                          .max_time_jump = options_.max_time_jump,
                          .clock = clock == kNoClock ? std::nullopt : std::optional(clock),
-                         .skips_bad_lines = options_.skip_bad_lines});
+                         .skips_bad_lines = options_.skip_bad_lines,
+                         .takes_times = true});
   if (!directed_) directed_ = source->traits().directed;
   return source;
 }

@@ -37,8 +37,9 @@ class Inputs {
   std::vector<std::unique_ptr<SharedSource>> kept_;  // pipes, sockets and `-`; files are opened again
 };
 
-[[nodiscard]] inline bool reads_times(RunOptions const& options) {
-  return options.window || options.max_time_jump || options.tick;
+// Otherwise they only set the clock, and one that cannot be read does no harm.
+[[nodiscard]] inline bool needs_times(RunOptions const& options) {
+  return options.window || options.max_time_jump || options.tick || options.step || options.keep_times;
 }
 
 // Collective. The names in a file that rank 0 reads, one a line.

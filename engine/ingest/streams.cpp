@@ -23,7 +23,7 @@ Streams::Streams(Group& group, RunOptions const& options, Inputs& inputs, Publis
       inputs_(inputs),
       publisher_(publisher),
       rules_{.skip_bad_lines = options.skip_bad_lines,
-             .timed = reads_times(options),
+             .needs_times = needs_times(options),
              .window = options.window,
              .fingerprinted = !options.checkpoint.empty()} {}
 
@@ -42,6 +42,7 @@ void Streams::pass_graph(FunctionRef<void(Feed&)> step) {
   state_ = {.clock = graph_.clock, .bad_lines = graph_.bad_lines};
   if (options_.limit) rules_.limit = Position{*options_.limit};
   rules_.tick = options_.tick;
+  rules_.step = options_.step;
 }
 
 void Streams::catch_up(Manifest const& checkpoint) {

@@ -16,6 +16,8 @@ class Streams {
  public:
   Streams(Group& group, RunOptions const& options, Inputs& inputs, Publisher& publisher);
 
+  // Before any reading, if the store keeps them.
+  void deliver_times() { rules_.delivers_times = true; }
   // One of these two comes first. Reads the starting graph, if there is one.
   void read_graph(Feed::Take take);
   // Goes to the checkpoint's position without delivering anything. Throws if the inputs are not its own.
@@ -32,7 +34,10 @@ class Streams {
   [[nodiscard]] FeedState const& state() const { return state_; }
 
   // At a position within the latest piece.
-  double clock_at(Position position) { return feed_ ? feed_->clock_at(position) : state_.clock; }
+  double clock_at(Position position) {
+    return feed_ ? feed_->clock_at(position, options_.batch) : state_.clock;
+  }
+  std::vector<Instant> rises() { return feed_.value().rises(); }
   // As a manifest holds them.
   [[nodiscard]] Bookmark const& graph_bookmark() const { return graph_; }
   std::vector<Bookmark> bookmarks_at(Position position);

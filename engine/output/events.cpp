@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <nlohmann/json.hpp>
 
 #include <freshet/events.hpp>
@@ -13,6 +15,12 @@ Json or_null(std::optional<T> const& value) {
 }
 
 Json or_null(std::string const& text) { return text.empty() ? Json() : Json(text); }
+
+Json whole_if_it_is(std::optional<double> value) {
+  constexpr double kMostWhole = 0x1p53;
+  if (!value || std::abs(*value) > kMostWhole || std::trunc(*value) != *value) return or_null(value);
+  return static_cast<std::int64_t>(*value);
+}
 
 void describe(StartEvent const& event, Json& json) {
   RunOptions const& options = event.options;
@@ -53,6 +61,9 @@ void describe(StartEvent const& event, Json& json) {
   json["tick"] = or_null(options.tick);
   json["brief"] = options.brief;
   json["http_token_file"] = or_null(options.http_token_file);
+  json["repeat"] = spelling_of(options.repeat);
+  json["step"] = or_null(options.step);
+  json["keep_times"] = options.keep_times;
   for (auto const [position, after] : event.clock_history.resets)
     json["clock_resets"].push_back({{"position", number(position)}, {"after", after}});
   if (auto const until = event.clock_history.jumps_skipped_until; until && options.max_time_jump)
@@ -64,6 +75,7 @@ void describe(IngestEvent const& event, Json& json) {
   json["time"] = event.time;
   json["position"] = number(event.position);
   json["lag"] = event.lag;
+  json["clock"] = or_null(event.clock);
 }
 
 void describe(ResultEvent const& event, Json& json) {
@@ -74,6 +86,7 @@ void describe(ResultEvent const& event, Json& json) {
   json["round"] = event.round;
   json["first"] = number(event.first);
   json["last"] = number(event.last);
+  json["clock"] = or_null(event.clock);
   json["final"] = event.final;
   json["start"] = event.start;
   json["seconds"] = event.seconds;
@@ -88,11 +101,21 @@ void describe(AlertEvent const& event, Json& json) {
   json["event"] = "alert";
   json["analysis"] = event.analysis;
   json["vertex"] = event.vertex;
-  json["reaches"] = event.reaches;
-  json["via"] = or_null(event.via);
+  if (event.kind == AlertKind::reach) {
+    json["reaches"] = event.reaches;
+    json["via"] = or_null(event.via);
+  } else if (event.kind == AlertKind::degree) {
+    json["above"] = event.reaches;
+    json["degree"] = whole_if_it_is(event.degree);
+  }
   json["initial"] = event.initial;
   json["position"] = number(event.position);
   json["latency"] = event.latency;
+  json["clock"] = or_null(event.clock);
+  if (event.path.empty()) return;
+  json["path"] = event.path;
+  json["times"] = Json::array();
+  for (std::optional<double> const& time : event.times) json["times"].push_back(or_null(time));
 }
 
 void describe(TroubleEvent const& event, Json& json) {
@@ -100,6 +123,9 @@ void describe(TroubleEvent const& event, Json& json) {
   json["analysis"] = event.analysis;
   json["position"] = number(event.position);
   json["message"] = event.message;
+  if (!event.missed) return;
+  json["first"] = number(event.missed->first);
+  json["last"] = number(event.missed->second);
 }
 
 void describe(CheckpointEvent const& event, Json& json) {
@@ -109,6 +135,7 @@ void describe(CheckpointEvent const& event, Json& json) {
   json["bytes"] = event.bytes;
   json["seconds"] = event.seconds;
   json["save_seconds"] = event.save_seconds;
+  json["clock"] = or_null(event.clock);
 }
 
 void describe(NoticeEvent const& event, Json& json) {
@@ -125,6 +152,7 @@ void describe(Summary const& summary, Json& json) {
   };
   json["event"] = "summary";
   json["changes"] = number(summary.position);
+  json["clock"] = or_null(summary.clock);
   json["stopped"] = summary.stopped;
   json["inserted"] = summary.counts.inserted;
   json["deleted"] = summary.counts.deleted;

@@ -13,7 +13,11 @@ std::size_t heap_bytes_of(Event const& event) {
   if (auto const* const result = std::get_if<ResultEvent>(&event)) return bytes_of(result->facts);
   if (auto const* const notice = std::get_if<NoticeEvent>(&event)) return notice->message.size();
   auto const* const alert = std::get_if<AlertEvent>(&event);
-  return alert == nullptr ? 0 : alert->vertex.size() + (alert->via ? alert->via->size() : 0);
+  if (alert == nullptr) return 0;
+  std::size_t bytes = alert->vertex.size() + (alert->via ? alert->via->size() : 0);
+  for (std::string const& name : alert->path)
+    bytes += sizeof name + name.size() + sizeof(alert->times.front());
+  return bytes;
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ void ResultEvents::publish(ResultEvent result) {
     std::erase_if(result.facts,
                   [&](auto const& fact) { return std::ranges::count(keys_in_round_0_, fact) > 0; });
   }
-  bool const must_go = result.round == 0 || result.final || run_.options.keep_rounds;
+  bool const must_go = result.round == 0 || result.final || run_.options.keep_rounds || run_.options.step;
   held_ = std::move(result);
   if (must_go || due_in() <= 0.0) publish_held();
 }

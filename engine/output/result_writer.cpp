@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "comm/ask_names.hpp"
+#include "engine/output/alerts.hpp"
 #include "engine/output/tables.hpp"
 
 namespace freshet {
@@ -16,7 +16,6 @@ constexpr std::uint64_t kLeaders = 10;
 
 // The event follows the files, so that whoever reads it finds them.
 void ResultWriter::publish(Driver& driver, NameTable const& names, ResultEvent result, Position covered) {
-  publish_alerts(driver, names, result, covered);
   RunOptions const& options = run_.options;
   std::string const numbered = fmt::format("{}.{}", plan_.label, result.round);
   std::vector<std::string> files;
@@ -27,45 +26,56 @@ void ResultWriter::publish(Driver& driver, NameTable const& names, ResultEvent r
   std::optional<Table> rows;
   auto const table = [&]() -> Table const& { return rows ? *rows : rows.emplace(driver.table()); };
   if (result.final) result.leaders = leaders_of(group_, names, table(), kLeaders);
-  if (!files.empty() && plan_.top)
-    write(names, highest_rows(group_, table(), *plan_.top), files, result.final);
-  if (!files.empty() && !plan_.top) write(names, table(), files, result.final);
+  std::optional<Table> highest;
+  auto const written = [&]() -> Table const& {
+    return !plan_.top ? table()
+           : highest  ? *highest
+                      : highest.emplace(highest_rows(group_, table(), *plan_.top));
+  };
+  if (!files.empty()) write(names, written(), files, result.final);
+  if (plan_.history && plan_.top != 0U) add_to_history(names, written(), result, covered);
   auto const named_rows = [&](std::optional<std::uint64_t> top) {
     if (!top) return with_names(group_, names, table());
     return with_names(group_, names, highest_rows(group_, table(), *top));
   };
   if (run_.host.receiver) run_.host.receiver(Result(result, named_rows));
   rows.reset();
-  if (!files.empty() && plan_.witness)
+  if ((!files.empty() || plan_.history) && plan_.witness)
     write(names, driver.witness(), {numbered + ".edges.csv"}, result.final);
   if (group_.is_root()) events_.publish(std::move(result));
   run_.publisher.wait_for_room(stop_);
 }
 
-void ResultWriter::publish_alerts(Driver& driver, NameTable const& names, ResultEvent const& result,
-                                  Position covered) {
-  if (!plan_.analysis->has_alerts()) return;
-  std::vector<Alert> const alerts = group_.gather_at_root(driver.alerts());
-  std::vector<VertexId> vertices;
-  for (Alert const& alert : alerts)
-    vertices.insert(vertices.end(), {alert.vertex, alert.reaches ? alert.via : alert.vertex});
-  std::vector<std::string> spelled;
-  if (group_.any(!alerts.empty())) spelled = ask_names(group_, names, vertices);
-  if (alerts.empty() && !run_.options.drop_isolated) return;
-
-  double const latency = run_.control.now() - (result.round == 0 ? made_at_ : run_.arrivals.due(covered + 1));
-  AlertEvent const loss{plan_.label, {}, false, std::nullopt, result.round == 0, result.last, latency};
-  std::vector<AlertEvent> events(alerts.size(), loss);
-  for (std::size_t i = 0; i < alerts.size(); ++i) {
-    events[i].vertex = std::move(spelled[2 * i]);
-    events[i].reaches = alerts[i].reaches;
-    if (alerts[i].reaches) events[i].via = std::move(spelled[2 * i + 1]);
-  }
-  if (run_.options.drop_isolated) alerted_.follow(events, loss);
+void ResultWriter::publish_alerts(Driver& driver, NameTable const& names, Outcome const& outcome,
+                                  bool initial, Position before) {
+  Analysis& analysis = *plan_.analysis;
+  if (!analysis.has_alerts()) return;
+  double const now = run_.control.now();
+  AlertEvent const loss{.analysis = plan_.label,
+                        .initial = initial,
+                        .position = outcome.last,
+                        .latency = now - (initial ? made_at_ : run_.arrivals.due(before + 1)),
+                        .clock = if_set(outcome.clock),
+                        .kind = analysis.alert_kind()};
+  std::vector<Alert> alerts = driver.alerts();
+  std::vector<AlertEvent> events =
+      gather_alerts(group_, names, std::move(alerts), analysis.paths(), loss,
+                    [&](Position position) { return now - run_.arrivals.due(position); });
+  if (run_.options.drop_isolated && loss.kind != AlertKind::cycle) alerted_.follow(events, loss);
   for (AlertEvent& event : events) {
     run_.publisher.wait_for_room(stop_);
     run_.publisher.publish(std::move(event));
   }
+}
+
+// In round 0, `covered` is where the analysis began.
+void ResultWriter::add_to_history(NameTable const& names, Table const& table, ResultEvent const& result,
+                                  Position covered) {
+  if (group_.is_root() && !history_)
+    history_.emplace(run_.folder->claim(plan_.label + ".history.csv"), csv_header(table), covered);
+  std::string const prefix = HistoryFile::prefix(result.round, result.first, result.last, result.clock);
+  stream_rows(group_, names, table, prefix, [&](std::string_view text) { history_.value().write(text); });
+  if (history_ && result.final) history_->close();
 }
 
 // Waiting for the disk would slow a tracker a hundredfold, so only a final result does.
@@ -75,9 +85,11 @@ void ResultWriter::write(NameTable const& names, Table const& table, std::vector
   if (group_.is_root()) {
     for (std::string const& file : files) open.emplace_back(run_.folder->claim(file));
   }
-  stream_csv(group_, names, table, [&](std::string_view text) {
+  auto const write_all = [&](std::string_view text) {
     for (WholeFile const& file : open) file.write(text);
-  });
+  };
+  write_all(csv_header(table));
+  stream_rows(group_, names, table, {}, write_all);
   for (WholeFile& file : open) {
     if (final) file.sync();
     file.commit();

@@ -3,6 +3,7 @@
 
 #include "engine/output/alerted_set.hpp"
 #include "engine/output/result_events.hpp"
+#include "io/output/history_file.hpp"
 #include "kernels/rounds/driver.hpp"
 
 namespace freshet {
@@ -12,7 +13,10 @@ class ResultWriter {
   ResultWriter(RunContext const& run, AnalysisPlan const& plan, Group& group, std::atomic<bool> const& stop)
       : run_(run), plan_(plan), group_(group), stop_(stop), events_(run, plan.keys) {}
 
-  // The driver's last round, which read a store with these names. `covered` is the position of the one
+  // Those of the driver's last round, which follows on from `before`.
+  void publish_alerts(Driver& driver, NameTable const& names, Outcome const& outcome, bool initial,
+                      Position before);
+  // After those, the round itself, which read a store with these names. `covered` is the position of the one
   // before.
   void publish(Driver& driver, NameTable const& names, ResultEvent result, Position covered);
   // Local. The analysis has been made again.
@@ -20,7 +24,8 @@ class ResultWriter {
   [[nodiscard]] ResultEvents& events() { return events_; }
 
  private:
-  void publish_alerts(Driver& driver, NameTable const& names, ResultEvent const& result, Position covered);
+  void add_to_history(NameTable const& names, Table const& table, ResultEvent const& result,
+                      Position covered);
   void write(NameTable const& names, Table const& table, std::vector<std::string> const& files, bool final);
 
   RunContext run_;
@@ -28,7 +33,8 @@ class ResultWriter {
   Group& group_;
   std::atomic<bool> const& stop_;
   ResultEvents events_;
-  AlertedSet alerted_;  // under --drop-isolated
+  std::optional<HistoryFile> history_;  // on rank 0
+  AlertedSet alerted_;                  // under --drop-isolated
   double made_at_ = run_.control.has_started() ? run_.control.now() : 0;
 };
 

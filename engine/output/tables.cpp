@@ -141,19 +141,22 @@ Leaders leaders_of(Group& group, NameTable const& names, Table const& table, std
   return leaders;
 }
 
-void stream_csv(Group& group, NameTable const& names, Table const& table,
-                FunctionRef<void(std::string_view)> write) {
+std::string csv_header(Table const& table) {
+  std::string text;
+  for (Column const& column : table) text += column.title + (&column == &table.back() ? '\n' : ',');
+  return text;
+}
+
+void stream_rows(Group& group, NameTable const& names, Table const& table, std::string_view prefix,
+                 FunctionRef<void(std::string_view)> write) {
   auto const separator = [&](std::size_t column) { return column + 1 < table.size() ? ',' : '\n'; };
   std::string text;
-  for (std::size_t column = 0; column < table.size(); ++column)
-    text += table[column].title + separator(column);
-  if (group.is_root()) write(text);
-
   std::size_t const step = std::max(kRowsInPart / group.size(), kLeastRowsInPart);
   for (std::size_t from = 0, most = group.max(row_count(table)); from < most; from += step) {
     Part const part(group, names, table, from, step);
     text.clear();
     for (std::size_t row = 0; row < part.size(); ++row) {
+      text += prefix;
       for (std::size_t column = 0; column < table.size(); ++column) {
         part.append(text, row, column);
         text += separator(column);

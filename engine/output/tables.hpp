@@ -21,8 +21,10 @@ Leaders leaders_of(Group& group, NameTable const& names, Table const& table, std
 Table row_of(Group& group, Table const& table, VertexId vertex);
 [[nodiscard]] inline bool is_by_vertex(Table const& table) { return table.front().title == "vertex"; }
 
-// Gives rank 0's `write` the table as CSV, a bounded part at a time.
-void stream_csv(Group& group, NameTable const& names, Table const& table,
-                FunctionRef<void(std::string_view)> write);
+// Local.
+std::string csv_header(Table const& table);
+// Gives rank 0's `write` the rows as CSV, each behind `prefix`, a bounded part at a time.
+void stream_rows(Group& group, NameTable const& names, Table const& table, std::string_view prefix,
+                 FunctionRef<void(std::string_view)> write);
 
 }  // namespace freshet

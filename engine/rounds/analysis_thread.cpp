@@ -29,13 +29,13 @@ AnalysisThread::AnalysisThread(RunContext const& run, AnalysisPlan plan, Group g
   make_driver();
 }
 
-void AnalysisThread::make_driver() {
+void AnalysisThread::make_driver(std::optional<Instant> start) {
   auto const on_notice = [this](std::string const& message) {
     if (++notices_ > kMostNoticesRepeated && first_round_in_store_ > 0) return;
     run_.publisher.publish(NoticeEvent{fmt::format("{}: {}", plan_.label, message)});
   };
   RoundOptions const options{run_.options.threads, run_.host.probe, &slot_.stop, on_notice};
-  driver_ = std::make_unique<Driver>(plan_, *store_, group_, options, slot_.number);
+  driver_ = std::make_unique<Driver>(plan_, *store_, group_, options, slot_.number, start);
 }
 
 void AnalysisThread::start(std::function<bool()> may_run) {
@@ -49,7 +49,7 @@ void AnalysisThread::start(std::function<bool()> may_run) {
     results_.events().publish_held();
     if (driver_) costs_.halo_seconds += driver_->halo_seconds();
     driver_.reset();
-    if (plan_.mode == Mode::track) run_.stores.dismiss_reader(slot_.number);
+    if (plan_.mode == Mode::track) run_.stores.dismiss_reader(slot_.number, plan_.needs);
     plan_.analysis.reset();
     plan_.make_again = nullptr;
     unlisted_.reset();
@@ -98,7 +98,7 @@ void AnalysisThread::run() {
     if (all.stops) return void(is_stopped());
     if (all.asks > std::exchange(asks_heard_, all.asks)) list_rows(true);
     if (all.rounds_asked <= std::exchange(rounds_asked_heard_, all.rounds_asked) && !all.has_work) continue;
-    if (all.generation > store_->generation) move_on();
+    if (all.generation > store_->generation && !catch_up()) return;
     if (!run_round()) return;
   }
 }
@@ -108,7 +108,7 @@ bool AnalysisThread::wait_for_changes() {
   Control& control = run_.control;
   auto const is_asked = [&] { return latest_.asks > asks_heard_ || rounds_asked_ > rounds_asked_heard_; };
   auto const is_over = [&] { return slot_.stop || control.end() == control.finished(); };
-  auto const has_work = [&] { return control.finished() > covered_ || is_over(); };
+  auto const has_work = [&] { return control.wanted() > covered_ || is_over(); };
   // Meanwhile an event that was held back may fall due.
   auto const wait = [&](Doorbell& bell, auto const& ready, double until) {
     if (auto const due = results_.events().due_in(); due && control.now() + *due < until) {
@@ -117,7 +117,7 @@ bool AnalysisThread::wait_for_changes() {
     }
     return bell.wait(ready, std::clamp(until - control.now(), 0.0, Doorbell::kForever));
   };
-  double const earliest = last_start_ + plan_.every;
+  double const earliest = last_start_ + (run_.options.step ? 0 : plan_.every);
   if (control.now() < earliest && wait(
                                       slot_.end_bell, [&] { return is_over() || is_asked(); }, earliest))
     return is_over();
@@ -126,54 +126,102 @@ bool AnalysisThread::wait_for_changes() {
   return has_work();
 }
 
+// One that needs every change follows the old store to its end, and takes up the new one at its origin. Those
+// two rounds give alerts, and no result. Returns whether it can go on.
+bool AnalysisThread::catch_up() {
+  if (!plan_.needs.positions) return move_on(), true;
+  if (round_ == 0) return true;
+  auto const follow = [&] {
+    Position const before = followed_;
+    if (auto const outcome = try_round())
+      results_.publish_alerts(*driver_, store_->names, *outcome, false, before);
+    return !failed_;
+  };
+  if (followed_ < store_->progress.finished() && !follow()) return false;
+  move_on();
+  if (followed_ < store_->origin.position)
+    tell_of_trouble(TroubleEvent::Kind::restart, "fell behind while vertices were reclaimed",
+                    store_->origin.position);
+  return follow();
+}
+
 // To the latest store. All that the analysis holds is by the old one's indices, so it starts afresh.
 void AnalysisThread::move_on() {
   // First, since only a reader that is still on the old log gets a place in the new one.
   std::shared_ptr<Store const> next = latest_store(group_, run_.stores, slot_.stop);
   costs_.halo_seconds += driver_->halo_seconds();
   driver_.reset();
-  plan_.analysis.reset();
   unlisted_.reset();
   store_ = std::move(next);
-  plan_.analysis = plan_.make_again();
+  std::unique_ptr<Analysis> const earlier = std::exchange(plan_.analysis, plan_.make_again());
+  plan_.analysis->go_on_from(*earlier);
   first_round_in_store_ = round_;
-  make_driver();
+  make_driver(plan_.needs.positions ? std::optional(store_->origin) : std::nullopt);
   results_.start_afresh();
 }
 
-// Returns whether there is to be another.
-bool AnalysisThread::run_round() {
-  Control& control = run_.control;
-  auto const trouble = [&](TroubleEvent::Kind kind, std::string message) {
-    results_.events().publish_held();
-    run_.publisher.publish(TroubleEvent{kind, plan_.label, control.finished(), std::move(message)});
-  };
-  double const start = control.now();
+void AnalysisThread::tell_of_trouble(TroubleEvent::Kind kind, std::string message,
+                                     std::optional<Position> missed_until) {
+  TroubleEvent event{kind, plan_.label, run_.control.finished(), std::move(message)};
+  if (missed_until) event.missed = {std::exchange(followed_, *missed_until) + 1, *missed_until};
+  results_.events().publish_held();
+  run_.publisher.publish(std::move(event));
+}
+
+// Nothing if it has failed, or has dropped the round.
+std::optional<Outcome> AnalysisThread::try_round() {
+  Stopwatch const watch;
   unlisted_.reset();
   std::optional<Outcome> outcome;
   try {
     outcome = driver_->run_round();
   } catch (SharedFailure const& failure) {
-    if (is_stopped()) return false;
+    failed_ = true;
+    if (is_stopped()) return std::nullopt;
     costs_.failures = 1;
-    trouble(TroubleEvent::Kind::error, failure.what());
-    return false;
+    tell_of_trouble(TroubleEvent::Kind::error, failure.what());
+    return std::nullopt;
   }
-  double const seconds = control.now() - start;
-  costs_.compute_seconds += seconds;
-  if (!outcome) {
-    trouble(
+  costs_.compute_seconds += watch.seconds();
+  if (outcome) {
+    followed_ = outcome->first;
+  } else {
+    std::optional<Position> const again = driver_->starts_again_at();
+    tell_of_trouble(
         TroubleEvent::Kind::restart,
-        fmt::format("fell more than {} changes behind (--log-limit), and works on copies until it catches up",
-                    run_.options.log_limit));
-    return true;
+        fmt::format("fell more than {} changes behind (--log-limit), and {}", run_.options.log_limit,
+                    again ? fmt::format("misses the changes up to position {}", number(*again))
+                          : "works on copies until it catches up"),
+        again);
   }
+  return outcome;
+}
+
+// Returns whether there is to be another.
+bool AnalysisThread::run_round() {
+  Control& control = run_.control;
+  double const start = control.now();
+  Position const before = followed_;
+  std::optional<Outcome> outcome = try_round();
+  if (!outcome) return !failed_;
+  double const seconds = control.now() - start;
 
   bool const final = group_.any(control.end() == outcome->first);
   latest_.rounds = round_ + 1;
+  results_.publish_alerts(*driver_, store_->names, *outcome, round_ == 0, before);
   results_.publish(*driver_, store_->names,
-                   {plan_.label, plan_.kind, outcome->mode, round_, outcome->first, outcome->last, final,
-                    start, seconds, std::move(outcome->facts)},
+                   {plan_.label,
+                    plan_.kind,
+                    outcome->mode,
+                    round_,
+                    outcome->first,
+                    outcome->last,
+                    final,
+                    start,
+                    seconds,
+                    std::move(outcome->facts),
+                    {},
+                    if_set(outcome->clock)},
                    covered_);
   if (!run_.options.http.empty()) {
     unlisted_ = {round_, outcome->first, outcome->last, store_};

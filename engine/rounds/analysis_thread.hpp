@@ -42,8 +42,12 @@ class AnalysisThread {
   void run();
   bool is_stopped();
   bool wait_for_changes();
-  void make_driver();
+  void make_driver(std::optional<Instant> start = {});
+  bool catch_up();
   void move_on();
+  std::optional<Outcome> try_round();
+  void tell_of_trouble(TroubleEvent::Kind kind, std::string message,
+                       std::optional<Position> missed_until = {});
   bool run_round();
   void list_rows(bool released);
 
@@ -60,6 +64,9 @@ class AnalysisThread {
   std::uint64_t round_ = 0;
   std::uint64_t first_round_in_store_ = 0;
   Position covered_;  // the `first` of the last round
+  Position followed_ =
+      covered_;          // its alerts have been given up to here, or it has said that they are missed
+  bool failed_ = false;  // or was stopped in mid-round
   double last_start_ = 0;
   std::optional<LatestResult::Rows> unlisted_;  // the last round, without its rows
   std::uint64_t asks_heard_ = 0;

@@ -1,6 +1,7 @@
 #include "engine/rounds/roster.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/ingest/inputs.hpp"
 #include "engine/start_together.hpp"
@@ -8,6 +9,20 @@
 #include "kernels/communities/followers.hpp"
 
 namespace freshet {
+namespace {
+
+// Throws UsageError, or returns a notice.
+std::optional<std::string> check_needs_of(std::string const& label, Needs needs, Writer const& writer) {
+  if (needs.direction && !writer.store().options.directed)
+    throw UsageError(label + ": the graph must be directed; add --directed");
+  if (needs.spans && writer.kept() != KeptTimes::spans)
+    throw UsageError(label +
+                     ": ordered=true can be added only to a run that has had --keep-times from its start");
+  if (!needs.times || writer.kept() != KeptTimes::none) return std::nullopt;
+  return label + ": its paths have no times, since the run has not had --keep-times from its start";
+}
+
+}  // namespace
 
 Roster::Roster(Group& group, RunOptions const& options, Host const& host, Control& control,
                Requests& from_host)
@@ -25,6 +40,9 @@ Roster::Member::Member(AnalysisPlan given, bool added, AnalysisSlot& its_slot,
     : text(given.text),
       label(given.label),
       tracks(given.mode == Mode::track),
+      needs(given.needs),
+      every(given.every),
+      ignores_weights(given.ignores_weights),
       was_added(added),
       lead(std::move(given.lead)),
       names(std::move(given.named)),
@@ -40,6 +58,8 @@ AnalysisPlan Roster::plan(std::string const& text, bool may_read_files) {
   if (made.witness && options_.out.empty()) {
     throw UsageError(fmt::format("{}: witness=true writes files, so it needs --out DIR", made.label));
   }
+  if (made.history && options_.out.empty())
+    throw UsageError(fmt::format("{}: history=true writes a file, so it needs --out DIR", made.label));
   prepare_to_lead(made);
   return made;
 }
@@ -118,6 +138,44 @@ std::vector<std::string> Roster::texts() const {
   return all;
 }
 
+Needs Roster::needs() const {
+  Needs all;
+  for (Member const& member : members_) all = all + member.needs;
+  return all;
+}
+
+std::vector<std::string> Roster::check_needs(Writer const& writer) const {
+  std::vector<std::string> notices;
+  for (Member const& member : members_) {
+    if (auto notice = check_needs_of(member.label, member.needs, writer))
+      notices.push_back(std::move(*notice));
+  }
+  return notices;
+}
+
+std::optional<std::string> Roster::hear_of_weights() {
+  std::vector<std::string> labels;
+  for (Member& member : members_) {
+    if (std::exchange(member.ignores_weights, false)) labels.push_back(member.label);
+  }
+  if (labels.empty()) return std::nullopt;
+  return fmt::format(
+      "the edges have weights, which are ignored by {}; pagerank, katz, communities and degree take "
+      "weighted=true",
+      fmt::join(labels, ", "));
+}
+
+std::vector<std::string> Roster::describe_rare(double seconds) const {
+  std::vector<std::string> notices;
+  for (Member const& member : members_) {
+    if (member.every <= seconds) continue;
+    notices.push_back(member.label +
+                      ": every= goes by the wall clock, and is longer than this whole run; for rounds by the "
+                      "data's time, use --step");
+  }
+  return notices;
+}
+
 void Roster::start(RunContext const& run, Writer& writer) {
   run_.emplace(run);
   save_added();
@@ -130,7 +188,7 @@ void Roster::start(RunContext const& run, Writer& writer) {
 }
 
 void Roster::make_thread(Member& member, Group group, Writer& writer) {
-  if (member.tracks) writer.admit_reader(member.slot.number);
+  if (member.tracks) writer.admit_reader(member.slot.number, member.needs);
   member.thread.emplace(run_.value(), std::move(member.plan.value()), std::move(group), member.slot,
                         *member.latest);
   member.plan.reset();
@@ -148,7 +206,11 @@ void Roster::attend(Writer& writer) {
     auto const next = std::next(member);
     if (!member->removals.empty() && group_.all(member->thread.value().has_ended())) {
       costs_ = costs_ + member->thread.value().join();
-      if (std::ranges::count(members_, true, &Member::tracks) == (member->tracks ? 1 : 0)) writer.end_log();
+      bool const with_revisions = member->needs.revisions();
+      auto const shares_log = [&](Member const& other) {
+        return other.tracks && other.needs.revisions() == with_revisions;
+      };
+      if (member->tracks && std::ranges::count_if(members_, shares_log) == 1) writer.end_log(with_revisions);
       forget(member);
     }
     member = next;
@@ -190,10 +252,12 @@ Request::Answer Roster::add(std::string const& text, bool may_read_files, Writer
   RunContext const& run = run_.value();
   std::optional<AnalysisPlan> made;
   Member* leader = nullptr;
+  std::optional<std::string> lacking;
   try {
     group_.together([&] {
       made = plan(text, may_read_files);
       check_label(made->label);
+      lacking = check_needs_of(made->label, made->needs, writer);
       leader = connect(*made);
       control_.check_room();
       if (run.folder != nullptr) run.folder->admit(made->label);
@@ -206,6 +270,7 @@ Request::Answer Roster::add(std::string const& text, bool may_read_files, Writer
   run.publisher.publish(NoticeEvent{.message = fmt::format("{}: added at position {}, as {}", member.label,
                                                            number(control_.finished()), text),
                                     .added = member.label});
+  if (lacking) run.publisher.publish(NoticeEvent{*lacking});
   make_thread(member, group_.duplicate(), writer);
   start_together(group_,
                  [&](std::function<bool()> may_run) { member.thread.value().start(std::move(may_run)); });

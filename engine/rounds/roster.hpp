@@ -21,6 +21,9 @@ class Roster final : public Attendant {
   // Before the stream: those that were added to the run that this one resumes. Returns notices.
   std::vector<std::string> bring_back();
   [[nodiscard]] std::vector<std::string> texts() const;
+  [[nodiscard]] Needs needs() const;
+  // Once it is settled what the store keeps. Throws UsageError, or returns notices.
+  [[nodiscard]] std::vector<std::string> check_needs(Writer const& writer) const;
   [[nodiscard]] Directory const& directory() const { return directory_; }
   // On rank 0.
   [[nodiscard]] Requests& from_clients() { return from_clients_; }
@@ -31,6 +34,8 @@ class Roster final : public Attendant {
   Costs join();
   // After that.
   std::vector<std::string> describe_absent();
+  // The same, about those whose every= is longer than the run has been.
+  [[nodiscard]] std::vector<std::string> describe_rare(double seconds) const;
 
  private:
   struct Member {
@@ -39,6 +44,9 @@ class Roster final : public Attendant {
     std::string text;
     std::string label;
     bool tracks;
+    Needs needs;
+    double every;
+    bool ignores_weights;  // and has not said so
     bool was_added;
     std::function<void(AnalysisPlan&)> lead;
     AbsentNames names;
@@ -53,6 +61,7 @@ class Roster final : public Attendant {
   [[nodiscard]] bool has_business() const override;
   void attend(Writer& writer) override;
   [[nodiscard]] std::uint64_t vertices_named() const override;
+  std::optional<std::string> hear_of_weights() override;
   void look_at(Store const& store) override;
   void close() override;
 

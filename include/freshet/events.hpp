@@ -1,4 +1,4 @@
-// What a run reports. Times are seconds from the start of the stream.
+// What a run reports. Times are seconds from the start of the stream, but `clock` is the data's own time.
 #pragma once
 
 #include <functional>
@@ -15,6 +15,10 @@ namespace freshet {
 
 char const* version();
 
+inline std::optional<double> if_set(double clock) {
+  return clock == kNoClock ? std::nullopt : std::optional(clock);
+}
+
 struct StartEvent {
   RunOptions options;
   int ranks;
@@ -30,6 +34,7 @@ struct IngestEvent {
   double time;
   Position position;
   double lag;
+  std::optional<double> clock{};
 };
 
 // The highest rows of a result, as text.
@@ -49,17 +54,23 @@ struct ResultEvent {
   double start;
   double seconds;
   Facts facts;
-  Leaders leaders;  // of a final result that has numbers
+  Leaders leaders;                // of a final result that has numbers
+  std::optional<double> clock{};  // at `first`
 };
 
 struct AlertEvent {
   std::string analysis;
   std::string vertex;
-  bool reaches;
+  bool reaches;  // of a degree: whether it is above
   std::optional<std::string> via;
   bool initial;
   Position position;
   double latency;
+  std::optional<double> clock{};
+  AlertKind kind = AlertKind::reach;
+  std::vector<std::string> path{};
+  std::vector<std::optional<double>> times{};  // of its edges
+  std::optional<double> degree{};
 };
 
 struct TroubleEvent {
@@ -68,6 +79,7 @@ struct TroubleEvent {
   std::string analysis;
   Position position;
   std::string message;
+  std::optional<std::pair<Position, Position>> missed{};  // the first and the last, by an exact tracker
 };
 
 struct CheckpointEvent {
@@ -76,6 +88,7 @@ struct CheckpointEvent {
   std::uint64_t bytes;
   double seconds;  // for which ingest stood still
   double save_seconds = 0;
+  std::optional<double> clock{};
 };
 
 struct NoticeEvent {
@@ -120,6 +133,7 @@ struct Summary {
   Spread<double> halo_seconds;
   std::uint64_t failed_analyses;
   double longest_pause = 0;
+  std::optional<double> clock{};
 };
 
 using Event = std::variant<StartEvent, IngestEvent, ResultEvent, AlertEvent, TroubleEvent, CheckpointEvent,

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <queue>
 #include <string>
@@ -90,14 +91,43 @@ struct Counters {
   std::uint64_t loops = 0;
   std::uint64_t vertices = 0;
   std::uint64_t edges = 0;
+  std::uint64_t ticks = 0;
 
   friend bool operator==(Counters const&, Counters const&) = default;
 };
 
+// From the least to the greatest time among an edge's insertions since it was last absent.
+struct Span {
+  double first = kNoTime;
+  double last = kNoTime;
+
+  friend bool operator==(Span const&, Span const&) = default;
+};
+
+// An edge came, went, or got another weight or span.
+struct Transition {
+  std::uint64_t position = 0;
+  Edge edge;
+  bool present = false;
+  Span span;
+};
+
+struct Rules {
+  bool directed = false;
+  std::optional<double> window;
+  bool drop_isolated = false;
+  Repeat repeat = Repeat::last;
+  bool keeps_transitions = true;
+};
+
+class Tally;
+
 // Vertices are numbered in the order in which they came to exist.
 class History {
  public:
-  explicit History(bool directed, std::optional<double> window = {}, bool drop_isolated = false);
+  explicit History(bool directed, std::optional<double> window = {}, bool drop_isolated = false)
+      : History(Rules{directed, window, drop_isolated}) {}
+  explicit History(Rules const& rules);
 
   void load(Edit const& edit);     // part of the starting graph; before any append
   void append(Edit const& edit);   // the change at the next position
@@ -107,6 +137,9 @@ class History {
   [[nodiscard]] bool drops_isolated() const { return drop_isolated_; }
   [[nodiscard]] std::uint64_t position() const { return position_; }
   [[nodiscard]] std::optional<double> clock() const { return clock_; }
+  [[nodiscard]] std::optional<double> clock_at(std::uint64_t position) const;
+  [[nodiscard]] std::vector<Transition> const& transitions() const { return transitions_; }
+  [[nodiscard]] std::string const& name(Vertex v) const { return names_[v]; }
   [[nodiscard]] Counters const& counters() const { return counters_; }
 
   [[nodiscard]] Vertex find(std::string const& name) const;  // or kNobody
@@ -133,7 +166,7 @@ class History {
 
   struct Latest {
     std::size_t life = kNoLife;
-    double time = kNoTime;
+    Span span;
   };
 
   using Deadline = std::pair<double, Ends>;
@@ -141,6 +174,8 @@ class History {
   void apply(Edit const& edit);
   Vertex make_vertex(std::string const& name);
   void insert(Vertex source, Vertex target, Edit const& edit);
+  void set(Latest& latest, Edge const& edge, Span span);
+  void set_clock(std::optional<double> clock);
   bool remove(Ends ends);
   void expire(double horizon);
   void count_ends(Edge const& edge, int change);
@@ -149,6 +184,11 @@ class History {
   bool directed_;
   std::optional<double> window_;
   bool drop_isolated_;
+  Repeat repeat_;
+  bool keeps_transitions_;
+  std::shared_ptr<Tally> tally_;  // null unless insertions count one by one; copied before it is changed
+  std::vector<std::pair<std::uint64_t, std::optional<double>>> clocks_;  // from each of these positions on
+  std::vector<Transition> transitions_;
   std::optional<double> clock_;
   std::uint64_t position_ = 0;
   Counters counters_;

@@ -37,6 +37,15 @@ struct Alert {
   VertexId vertex;
   VertexId via;  // its next step, if it entered
   bool reaches;
+  Instant at{};             // of its own change; with position 0, the round's
+  double degree = 0;        // in one about a degree
+  std::uint32_t steps = 0;  // of its path
+};
+enum class AlertKind { reach, degree, cycle };
+
+struct PathStep {
+  VertexId vertex;
+  double time;  // of the edge to the next step
 };
 
 // All methods are collective.
@@ -55,6 +64,12 @@ class Analysis {
   // Local: whether it gives alerts at all. Then this rank's share of that round's.
   [[nodiscard]] virtual bool has_alerts() const { return false; }
   virtual std::vector<Alert> alerts(Round& /*round*/) { return {}; }
+  // Local, after that: the steps of those alerts' paths, one path after another.
+  virtual std::vector<PathStep> paths() { return {}; }
+  [[nodiscard]] virtual AlertKind alert_kind() const { return AlertKind::reach; }
+  // Local, before its first round. It takes the place of one of its kind, since the vertices are numbered
+  // anew.
+  virtual void go_on_from(Analysis& /*earlier*/) {}
 };
 
 // What an analysis is made from. It takes its own keys out of `keys`.
@@ -64,6 +79,7 @@ struct Setup {
   std::function<std::vector<std::string>(std::string const& path)> read_names;  // one a line
   // Add the vertices that the keys name. The run ends with a notice for each that never existed.
   std::vector<std::string> named{};
+  Needs needs{};
 };
 
 using MakeAnalysis = std::unique_ptr<Analysis>(Setup& setup);
@@ -72,9 +88,11 @@ struct Kind {
   std::string name;
   std::vector<Mode> modes;  // the first is the default
   std::function<MakeAnalysis> make;
-  std::string summary;       // for --help
-  std::string why_not_live;  // where reading the live graph would be invalid
-  bool finite = false;       // a number that is not finite is an error, and no result
+  std::string summary;           // for --help
+  std::string why_not_live;      // where reading the live graph would be invalid
+  bool finite = false;           // a number that is not finite is an error, and no result
+  bool ignores_weights = false;  // unless it is given weighted=
+  std::string tracking_key{};    // if that is given, the mode defaults to track
 };
 
 std::vector<Kind> const& built_in_kinds();

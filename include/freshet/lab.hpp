@@ -22,7 +22,8 @@ namespace freshet::lab {
 using verify::Edit;
 using Edits = std::vector<Edit>;
 
-// From text like `a b; b c 2.5; - a b; d`: an edge, one with a weight, a deletion, a vertex alone.
+// From text like `a b; b c 2.5; - a b; d`: an edge, one with a weight, a deletion, a vertex alone. An edge
+// may end with its time, as in `a b @5`.
 Edits edits(std::string const& text);
 
 using Check = std::function<verify::Verdict(verify::Claim const&, verify::History const&)>;
@@ -37,6 +38,7 @@ struct Experiment {
   std::vector<Kind> kinds = built_in_kinds();
   Check check = verify::check;
   bool drop_isolated = false;
+  Repeat repeat = Repeat::last;
 
   // The starting graph, and these changes after it.
   [[nodiscard]] verify::History history(Edits const& changes = {}) const;

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <freshet/types.hpp>
+
 namespace freshet {
 
 struct RunOptions {
@@ -49,6 +51,9 @@ struct RunOptions {
   std::optional<double> tick{};
   bool brief = false;
   std::string http_token_file{};
+  Repeat repeat = Repeat::last;
+  std::optional<double> step{};
+  bool keep_times = false;
 };
 
 }  // namespace freshet

@@ -38,7 +38,10 @@ class Round {
   [[nodiscard]] Position last() const { return last_; }
   // Collective. Moves `first` to the latest position that every rank has finished, and the cover with
   // it. A live kernel may do so between passes, if nothing read before counts for more than a guess.
-  void advance(Position at_most = Position{~std::uint64_t{0}});
+  void advance(Position at_most = Position{~std::uint64_t{0}}) { advance(Instant{at_most}); }
+  void advance(Instant at_most);
+  // The stream's clock at `first`.
+  [[nodiscard]] double clock() const { return clock_; }
   // Collective. Takes `last`, after reading. Returns whether nothing changed since `first`.
   bool close();
 
@@ -133,6 +136,7 @@ class Round {
   Team team_;
   Position first_{};
   Position last_{};
+  double clock_ = kNoClock;
   Cover cover_;
 };
 

@@ -122,6 +122,35 @@ enum class Op : std::uint32_t {
 // The time of an edge that has none. It never expires.
 inline constexpr double kNoTime = std::numeric_limits<double>::infinity();
 
+// The clock before any line has had a time.
+inline constexpr double kNoClock = -kNoTime;
+
+// A position, and the stream's clock there.
+struct Instant {
+  Position position{};
+  double clock = kNoClock;
+};
+
+// How an edge's insertions give its weight.
+enum class Repeat { last, sum, min, max };
+char const* spelling_of(Repeat repeat);
+
+// What an analysis needs of a run, beyond which edges there are.
+struct Needs {
+  bool weights = false;
+  bool times = false;      // each edge's latest
+  bool spans = false;      // and its first
+  bool positions = false;  // a tracker's: every change, with its own position
+  bool direction = false;
+
+  // Whether a tracker reads the log that has these details.
+  [[nodiscard]] bool revisions() const { return weights || times || positions; }
+  Needs operator+(Needs other) const {
+    return {weights || other.weights, times || other.times, spans || other.spans,
+            positions || other.positions, direction || other.direction};
+  }
+};
+
 // What the changes did. Each is counted on one rank, so the ranks' counts add up.
 struct Counts {
   std::uint64_t inserted = 0;

@@ -57,6 +57,8 @@ Seal write_manifest(std::string path, Manifest const& manifest) {
   put_list(block, manifest.clock_history.resets);
   put(block, manifest.counts.ticks);
   put<std::uint64_t>(block, manifest.drop_isolated ? 1 : 0);
+  put(block, static_cast<std::uint64_t>(manifest.repeat));
+  put(block, manifest.kept);
   BlockWriter file(std::move(path));
   file.write(block);
   return file.commit();
@@ -85,6 +87,11 @@ Manifest read_manifest(std::string path) {
   if (file.version() == 1) return manifest;
   manifest.counts.ticks = file.take<std::uint64_t>();
   manifest.drop_isolated = file.take<std::uint64_t>() != 0;
+  auto const repeat = file.take<std::uint64_t>();
+  manifest.kept = file.take<KeptTimes>();
+  if (repeat > static_cast<std::uint64_t>(Repeat::max) || manifest.kept > KeptTimes::spans)
+    file.refuse("it has an unknown option");
+  manifest.repeat = static_cast<Repeat>(repeat);
   return manifest;
 }
 

@@ -9,6 +9,7 @@
 
 #include "io/checkpoint/blocks.hpp"
 #include "partition/change.hpp"
+#include "partition/revision.hpp"
 
 namespace freshet {
 
@@ -35,6 +36,8 @@ struct Manifest {
   std::vector<Seal> parts;        // one for each rank that wrote it
   ClockHistory clock_history;
   bool drop_isolated = false;
+  Repeat repeat = Repeat::last;
+  KeptTimes kept = KeptTimes::none;  // under a window, the latest times whatever this says
 
   [[nodiscard]] Position position() const { return streams.back().position; }
 };

@@ -1,5 +1,6 @@
 #include "io/checkpoint/part.hpp"
 
+#include "partition/repeats.hpp"
 #include "partition/snapshot.hpp"
 
 namespace freshet {
@@ -22,6 +23,22 @@ void put_edge(std::string& block, Name target, double weight, double time) {
   if (time != kNoTime) put(block, time);
 }
 
+// As insertions that give the same edge again, under the same --repeat.
+void put_insertions(std::string& block, Store const& store, Owned v, Snapshot::Edge const& edge) {
+  Name const target = store.names.name(edge.target);
+  auto const [weight, time, first] = edge.values;
+  Repeats::Insertions const all =
+      store.repeats ? store.repeats->saved({store.names.name(v), target, Side::out}) : Repeats::Insertions();
+  // With this weight an insertion only gives the edge a time.
+  double const neutral = store.options.repeat == Repeat::sum ? 0
+                         : all.empty()                       ? weight
+                                                             : all.rbegin()->second;
+  if (first != time) put_edge(block, target, neutral, first);
+  if (all.empty()) return put_edge(block, target, weight, time);
+  for (auto const& [its_time, its_weight] : all) put_edge(block, target, its_weight, its_time);
+  if (!all.contains(time)) put_edge(block, target, neutral, time);
+}
+
 }  // namespace
 
 std::optional<Seal> write_part(std::string path, Snapshot& snapshot, std::atomic<bool> const& abandoned) {
@@ -39,9 +56,9 @@ std::optional<Seal> write_part(std::string path, Snapshot& snapshot, std::atomic
     if (abandoned.load(std::memory_order_relaxed)) return std::nullopt;
     std::vector<Snapshot::Edge> const& edges = snapshot.read(v);
     if (!edges.empty() || !store.options.drop_isolated) start_row(v);
-    for (auto const& [target, values] : edges) {
+    for (Snapshot::Edge const& edge : edges) {
       if (block.size() >= kFullBlock) start_row(v);
-      put_edge(block, store.names.name(target), values.weight, values.time);
+      put_insertions(block, store, v, edge);
     }
   }
   snapshot.close();

@@ -85,6 +85,7 @@ std::optional<Columns> ColumnChoice::match(std::span<std::string_view const> fie
             fmt::format("both {} and {} could be the {} column; choose with {} {}=NAME", shown(fields[place]),
                         shown(fields[at]), role.word, columns_option(spec_), role.word);
       }
+      columns.time_is_unclear |= place != Columns::kNone && role.place == &Columns::time;
       place = at;
     }
     if (names_[index] && place == Columns::kNone) return std::nullopt;

@@ -20,7 +20,8 @@ struct Columns {
   std::size_t op = kNone;
   std::size_t weight = kNone;
   std::size_t time = kNone;
-  std::size_t count = 0;  // with those that are skipped on purpose
+  std::size_t count = 0;         // with those that are skipped on purpose
+  bool time_is_unclear = false;  // another column could hold it too
 
   // From a list such as `src,dst,_,time`. Throws UsageError.
   static Columns in_order(std::string_view roles, std::string_view option = "columns");

@@ -44,6 +44,7 @@ std::string shown(std::string_view text);
 
 std::optional<double> as_number(std::string_view field);  // finite
 std::optional<std::uint64_t> as_count(std::string_view field);
+std::optional<double> as_time(std::string_view field);
 std::optional<Op> as_op(std::string_view field);
 
 Name parse_name(std::string_view field);

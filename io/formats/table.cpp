@@ -37,7 +37,8 @@ Table::Table(SourceSpec spec, Layout layout, Declared known)
   declared.divisible = layout_.quotes != Quotes::across_lines && !(timed && spec_.max_time_jump);
   if (spec_.wants_times && !timed && spec_.role == SourceSpec::Role::stream) {
     declared.notices.push_back(
-        fmt::format("no column holds times, so no edge expires; {} can name one", columns_option(spec_)));
+        fmt::format("no column holds times, so no edge expires and the clock stands still; {} can name one",
+                    columns_option(spec_)));
   }
 }
 
@@ -55,7 +56,7 @@ std::optional<PlainShape> Table::plain_shape() const {
   if (columns.op == third || layout_.both_arcs) return std::nullopt;
   PlainShape shape{layout_.separator, sign_, columns.count > third ? Third::ignored : Third::refused};
   if (columns.weight == third) shape.third = Third::weight;
-  if (columns.time == third && spec_.wants_times) shape.third = Third::time;
+  if (columns.time == third && reads_times()) shape.third = Third::time;
   return shape;
 }
 
@@ -134,7 +135,7 @@ void Table::add_row(std::span<std::string_view const> row, Op op, Piece& piece) 
     weight = 1;
   }
   double time = kNoTime;
-  if (spec_.wants_times && !field(columns.time).empty()) time = time_of(row[columns.time], piece);
+  if (reads_times() && !field(columns.time).empty()) time = time_of(row[columns.time], piece);
 
   if (op == Op::insert && columns.weight != kNone && field(columns.weight).empty() &&
       !layout_.minus_one_deletes) {
@@ -173,9 +174,12 @@ double Table::weight_of(std::string_view field) const {
 }
 
 double Table::time_of(std::string_view field, Piece& piece) {
-  double const time = parse_time(field);
-  if (time > kYear5138) remark(Remark::huge_time, piece);
-  return time;
+  if (field == last_time_field_) return last_time_;
+  last_time_ = spec_.wants_times ? parse_time(field) : as_time(field).value_or(kNoTime);
+  last_time_field_ = field;
+  if (last_time_ == kNoTime) remark(Remark::unread_time, piece);
+  if (spec_.wants_times && last_time_ > kYear5138) remark(Remark::huge_time, piece);
+  return last_time_;
 }
 
 void Table::remark(Remark what, Piece& piece) {
@@ -192,6 +196,10 @@ void Table::remark(Remark what, Piece& piece) {
       break;
     case Remark::no_time:
       piece.notices.emplace_back("some lines have no time; their edges never expire");
+      break;
+    case Remark::unread_time:
+      piece.notices.emplace_back(
+          "some times are neither seconds nor dates with the year first; those lines count as having none");
       break;
     case Remark::huge_time:
       piece.notices.emplace_back("times count as seconds, but these are large enough to be milliseconds");

@@ -39,12 +39,15 @@ class Table : public Format {
   void parse_plain(std::string_view& text, Piece& piece) override;
 
  private:
-  enum class Remark { further_column, no_weight, no_time, huge_time };
+  enum class Remark { further_column, no_weight, no_time, huge_time, unread_time };
 
   [[nodiscard]] std::optional<PlainShape> plain_shape() const;
   bool split(std::string_view line);
   void add_row(std::span<std::string_view const> row, Op op, Piece& piece);
   double weight_of(std::string_view field) const;
+  [[nodiscard]] bool reads_times() const {
+    return spec_.wants_times || (spec_.takes_times && !layout_.columns.time_is_unclear);
+  }
   double time_of(std::string_view field, Piece& piece);
   void remark(Remark what, Piece& piece);
 
@@ -55,6 +58,8 @@ class Table : public Format {
   Fields fields_;
   std::string open_row_;  // the lines so far of a row with an open quote
   std::string closed_row_;
+  std::string last_time_field_;  // the next line often has the same
+  double last_time_ = kNoTime;
   unsigned remarked_ = 0;  // a bit for each Remark
 };
 

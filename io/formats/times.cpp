@@ -48,9 +48,13 @@ std::optional<double> as_date(std::string const& text) {
 
 }  // namespace
 
+std::optional<double> as_time(std::string_view field) {
+  auto const seconds = as_number(field);
+  return seconds ? seconds : as_date(std::string(field));
+}
+
 double parse_time(std::string_view field) {
-  if (auto const seconds = as_number(field)) return *seconds;
-  if (auto const seconds = as_date(std::string(field))) return *seconds;
+  if (auto const seconds = as_time(field)) return *seconds;
   throw Error(
       fmt::format("the time {} is neither seconds nor a date with the year first, like 2024-03-01 12:30:00",
                   shown(field)));

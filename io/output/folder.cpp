@@ -17,12 +17,15 @@ namespace fs = std::filesystem;
 constexpr char const* kEventsFile = "events.jsonl";
 constexpr char const* kListFile = ".freshet-files";
 
-// LABEL.csv, LABEL.ROUND.csv or LABEL.ROUND.edges.csv.
+constexpr std::string_view kHistory = "history.csv";
+
+// LABEL.csv, LABEL.history.csv, LABEL.ROUND.csv or LABEL.ROUND.edges.csv.
 bool is_result_of(std::string_view name, std::string const& label) {
   if (!name.starts_with(label + '.')) return false;
   name.remove_prefix(label.size() + 1);
   std::size_t const digits = std::min(name.find_first_not_of("0123456789"), name.size());
-  return digits == 0 ? name == "csv" : name.substr(digits) == ".csv" || name.substr(digits) == ".edges.csv";
+  return digits == 0 ? name == "csv" || name == kHistory
+                     : name.substr(digits) == ".csv" || name.substr(digits) == ".edges.csv";
 }
 
 std::set<std::string> read_list(fs::path const& folder) {
@@ -58,7 +61,7 @@ OutputFolder::OutputFolder(std::string path, std::vector<std::string> const& lab
                       entry.path().string()));
     }
     bool const is_wanted = std::ranges::any_of(labels, is_result);
-    if (resumes && ours.contains(name) && !is_wanted) {
+    if (resumes && ours.contains(name) && (!is_wanted || name.ends_with('.' + std::string(kHistory)))) {
       kept += name + '\n';
     } else if (ours.contains(name) || WholeFile::final_name(name) != name) {
       outdated.push_back(entry);

@@ -15,8 +15,8 @@ class OutputFolder {
  public:
   // Makes the folder, and removes an earlier run's files. Throws Error, with nothing removed, if another run
   // has the folder, if one of those is among `inputs`, or if somebody else's file has a name that this run
-  // would write. A run that `resumes` adds to the earlier events, and removes only the results under its own
-  // labels.
+  // would write. A run that `resumes` adds to the earlier events and histories, and removes only the other
+  // results under its own labels.
   OutputFolder(std::string path, std::vector<std::string> const& labels,
                std::vector<std::string> const& inputs, bool resumes);
 

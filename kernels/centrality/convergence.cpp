@@ -26,7 +26,7 @@ Convergence::Next Convergence::judge(Round& round, Totals const& totals, bool st
   double const residual = system_.residual(totals);
   double const tol = system_.problem.tol;
   ++solve_.passes;
-  if (totals.is_sound() && residual <= tol) return Next::stop;
+  if (totals.sources == 0 || (totals.is_sound() && residual <= tol)) return Next::stop;
 
   // Residuals on a steady graph are compared only with others on that graph.
   if (steady && solve_.trend.steady_at != round.first()) solve_.trend = {round.first()};
@@ -116,7 +116,7 @@ Convergence::Next Convergence::fail(Round& round, std::string_view what) {
   std::string const cure =
       system_.is_pagerank()
           ? ""
-          : fmt::format("; alpha={} would work, and so would alpha=auto", System::safe_alpha(round));
+          : fmt::format("; alpha={} would work, and so would alpha=auto", system_.safe_alpha(round));
   throw Error(fmt::format("alpha={} {} on the graph at position {}{}", system_.alpha, what,
                           number(round.first()), cure));
 }

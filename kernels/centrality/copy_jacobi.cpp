@@ -13,7 +13,7 @@ class CopyJacobi final : public Analysis {
   Facts compute(Round& round) override {
     using enum Convergence::Next;
     convergence_.begin();
-    if (!system_.problem.alpha) system_.alpha = System::safe_alpha(round);
+    if (!system_.problem.alpha) system_.alpha = system_.safe_alpha(round);
     system_.enter_copy(round);
     for (std::int64_t iterations = 1;; ++iterations) {
       system_.pull(round);

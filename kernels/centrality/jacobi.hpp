@@ -15,15 +15,27 @@ struct Vectors {
   VertexView<double, Memory> z;
   VertexView<double, Memory> r;
   VertexView<std::uint32_t, Memory> degree;
+  VertexView<double, Memory> strength;
+  VertexView<bool, Memory> sources;
 
-  KOKKOS_FUNCTION double e(Owned v) const { return equation.e(degree[v]); }
+  KOKKOS_FUNCTION double e(Owned v) const {
+    return equation.is_weighted ? equation.e(strength[v]) : equation.e(degree[v]);
+  }
+  KOKKOS_FUNCTION bool is_source(Owned v) const { return !equation.is_personal || sources[v]; }
+  KOKKOS_FUNCTION double b(Owned v) const { return is_source(v) ? equation.b : 0; }
 };
+
+// A row of Aᵀ times the values.
+template <class Graph, class Values>
+KOKKOS_FUNCTION RowSum gather(Graph const& graph, bool is_weighted, Owned v, Values const& values) {
+  return is_weighted ? graph.weighted_sum(v, Side::in, values) : graph.sum(v, Side::in, values);
+}
 
 template <class Exec, class Graph, class V>
 void forget(Exec const& exec, Graph const& graph, V const& at) {
   exec.for_each(
       "jacobi::forget", owned_in(graph.cover), KOKKOS_LAMBDA(Owned v) {
-        if (graph.includes(v)) at.z[v] = at.equation.b / at.e(v);
+        if (graph.includes(v)) at.z[v] = at.b(v) / at.e(v);
       });
 }
 
@@ -33,28 +45,30 @@ void pull(Exec const& exec, Graph const& graph, V const& at) {
   exec.for_each(
       "jacobi::pull", in_chunks(owned_in(graph.cover)), KOKKOS_LAMBDA(Owned v) {
         graph.prefetch(v, kAhead, Side::in);
-        RowSum const in = graph.sum(v, Side::in, at.z);
+        RowSum const in = gather(graph, at.equation.is_weighted, v, at.z);
         at.degree[v] = graph.directed ? graph.degree(v, Side::out) : in.terms;
-        at.r[v] = at.equation.b - at.e(v) * at.z[v] + at.equation.alpha * in.total;
+        at.r[v] = at.b(v) - at.e(v) * at.z[v] + at.equation.alpha * in.total;
       });
 }
 
-// Only the vertices, Σr and Σx.
+// Only the vertices, the sources, Σr and Σx.
 template <class Exec, class Graph, class V>
 Totals sum(Exec const& exec, Graph const& graph, V const& at) {
   return exec.template reduce<Totals>(
       "jacobi::sum", owned_in(graph.cover), KOKKOS_LAMBDA(Owned v, Totals & part) {
-        if (graph.includes(v)) part.vertices += 1, part.r += at.r[v], part.x += at.e(v) * at.z[v];
+        if (!graph.includes(v)) return;
+        part.sources += at.is_source(v) ? 1 : 0;
+        part.vertices += 1, part.r += at.r[v], part.x += at.e(v) * at.z[v];
       });
 }
 
-// Takes `mean` from r, and scales r and z by `factor`, first.
+// Takes `mean` from the sources' r, and scales r and z by `factor`, first.
 template <class Exec, class Graph, class V>
 Totals measure(Exec const& exec, Graph const& graph, V const& at, double mean, double factor) {
   return exec.template reduce<Totals>(
       "jacobi::measure", owned_in(graph.cover), KOKKOS_LAMBDA(Owned v, Totals & part) {
         if (!graph.includes(v)) return;
-        double const r = at.r[v] = (at.r[v] - mean) * factor;
+        double const r = at.r[v] = (at.r[v] - (at.is_source(v) ? mean : 0)) * factor;
         if (factor != 1) at.z[v] *= factor;
         double const x = at.e(v) * at.z[v];
         double const size = std::abs(r);
@@ -66,7 +80,8 @@ Totals measure(Exec const& exec, Graph const& graph, V const& at, double mean, d
                              r * r,
                              x,
                              x,
-                             static_cast<double>(size > 2 * kPassRounding * x)};
+                             static_cast<double>(size > 2 * kPassRounding * x),
+                             static_cast<double>(at.is_source(v))};
       });
 }
 
@@ -74,7 +89,7 @@ template <class Exec, class Graph, class V>
 void step(Exec const& exec, Graph const& graph, V const& at) {
   exec.for_each(
       "jacobi::step", owned_in(graph.cover), KOKKOS_LAMBDA(Owned v) {
-        if (graph.includes(v)) at.z[v] = at.equation.stepped(at.z[v], at.r[v], at.degree[v]);
+        if (graph.includes(v)) at.z[v] = at.equation.stepped(at.z[v], at.r[v], at.e(v), at.is_source(v));
       });
 }
 

@@ -47,7 +47,7 @@ class LiveJacobi final : public Analysis {
   // Picks Katz's α, unless that was done for exactly this graph. Returns whether it changed.
   bool tune(Round& round) {
     if (system_.problem.alpha || tuned_at_ == round.first()) return false;
-    double const before = std::exchange(system_.alpha, System::safe_alpha(round));
+    double const before = std::exchange(system_.alpha, system_.safe_alpha(round));
     if (round.close()) tuned_at_ = round.first();
     return system_.alpha != before;
   }

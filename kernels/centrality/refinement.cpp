@@ -11,6 +11,7 @@
 #include "base/compensated_sum.hpp"
 #include "kernels/centrality/convergence.hpp"
 #include "kernels/graph/readers.hpp"
+#include "kernels/graph/weights.hpp"
 
 namespace freshet {
 namespace {
@@ -31,6 +32,7 @@ class Refinement final : public Analysis {
 
   Facts compute(Round& round) override {
     system_.seed(round);
+    system_.forget_strengths();
     std::ranges::fill(system_.r.all(), 0);  // a dropped round may have left shares at the ghosts
     listed_.reset(round.cover());
     active_.clear();
@@ -43,8 +45,11 @@ class Refinement final : public Analysis {
 
   Facts update(Round& round) override {
     iterations_ = 0;
+    if (system_.is_personal() && round.group().any(has_other_sources(round))) return compute(round);
     listed_.grow(round.cover());
-    double const changed = round.group().sum(static_cast<double>(round.changes().size()));
+    if (system_.is_personal() && totals_.sources == 0) return system_.facts(iterations_, totals_);
+    double const changed = round.group().sum(static_cast<double>(
+        system_.problem.weighted ? round.readers().revisions().size() : round.changes().size()));
     changed_ += changed;
     if (changed > kMostChanged * size() || needs_sweep()) {
       system_.seed(round);
@@ -85,6 +90,16 @@ class Refinement final : public Analysis {
            !(system_.allowance(totals_) <= kMostRounding * system_.problem.tol);
   }
 
+  [[nodiscard]] bool has_other_sources(Round& round) const {
+    auto const is_named = [&](Owned v) { return system_.is_named(round, v); };
+    if (Presence const* const presence = round.readers().presence())
+      return std::ranges::any_of(presence->came(), is_named) ||
+             std::ranges::any_of(presence->went(), is_named);
+    bool found = false;
+    for (Owned const v : OwnedRange{listed_.cover().owned, round.cover().owned}) found = found || is_named(v);
+    return found;
+  }
+
   // ---- Around the changes.
 
   void take_in_changes(Round& round) {
@@ -93,11 +108,13 @@ class Refinement final : public Analysis {
     auto admitted = static_cast<double>(fresh.to - fresh.from);
     if (Presence const* const presence = round.readers().presence()) {
       admitted = static_cast<double>(presence->came().size());
-      for (Owned const v : presence->came()) system_.z[v] = system_.b, system_.r[v] = 0;
+      for (Owned const v : presence->came()) system_.z[v] = system_.first_score(), system_.r[v] = 0;
     }
     step_.change.vertices += admitted;
-    step_.change.x += system_.b * admitted;
-    step_.change.least_x = system_.b;
+    if (!system_.is_personal()) step_.change.sources += admitted;
+    step_.change.x += system_.first_score() * admitted;
+    step_.change.least_x = system_.first_score();
+    if (system_.problem.weighted) return take_in_weights(round);
     for (LoggedHalf const& half : round.changes()) {
       if (half.side != Side::out) continue;
       Owned const u = half.row;
@@ -112,6 +129,32 @@ class Refinement final : public Analysis {
     }
   }
 
+  // A strength is added up afresh, since a running one would not come back to 0.
+  void take_in_weights(Round& round) {
+    check_revised_weights(round, kWeightedKey);
+    std::vector<Owned> rows;
+    for (Revision const& revision : round.readers().revisions()) {
+      LoggedHalf const& half = revision.half;
+      if (half.side != Side::out || revision.is_birth()) continue;
+      int const sign = int{revision.is_present()} - int{revision.was_present()};
+      system_.degree[half.row] += sign;
+      step_.change.arcs += sign;
+      add(half.neighbour, system_.alpha * revision.gained_weight() * system_.z[half.row]);
+      rows.push_back(half.row);
+    }
+    std::ranges::sort(rows);
+    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+    if (!system_.is_pagerank()) rows.clear();
+    for (Owned const u : rows) {
+      double const before = system_.e(u);
+      system_.strength[u] = out_strength(round, kLead, u);
+      double const growth = (system_.e(u) - before) * system_.z[u];
+      step_.change.x += growth;
+      add(u, -growth);
+    }
+    system_.note_weighed(round);
+  }
+
   // A vertex without edges has no part in the equations of others, so it only leaves the totals. Call this
   // once the changes' shares are delivered.
   void retire_isolated(Round& round) {
@@ -119,6 +162,7 @@ class Refinement final : public Analysis {
     for (Owned const v : round.readers().presence()->went()) {
       add(v, -system_.r[v]);
       step_.change.vertices -= 1;
+      if (!system_.is_personal()) step_.change.sources -= 1;
       step_.change.x -= system_.z[v];
       step_.moved += system_.z[v];
     }
@@ -151,9 +195,13 @@ class Refinement final : public Analysis {
     step_.change.x += system_.e(u) * correction;
     step_.change.top_x = std::max(step_.change.top_x, system_.e(u) * system_.z[u]);
     add(u, -system_.e(u) * correction);
-    Neighbours const targets = rows.row(u, Side::out);
-    for (Vertex const v : targets) add(v, system_.alpha * correction);
-    step_.work += static_cast<double>(targets.size() + 1);
+    step_.work += system_.degree[u] + 1;
+    if (system_.problem.weighted) {
+      for (auto const& [v, values] : rows.valued(u, Side::out))
+        add(v, system_.alpha * values.weight * correction);
+    } else {
+      for (Vertex const v : rows.row(u, Side::out)) add(v, system_.alpha * correction);
+    }
   }
 
   // Ends with the ghosts' shares delivered and the totals up to date.
@@ -231,7 +279,7 @@ class Refinement final : public Analysis {
   }
 
   void tune(Round& round) {
-    if (!system_.problem.alpha) system_.alpha = System::safe_alpha(round);
+    if (!system_.problem.alpha) system_.alpha = system_.safe_alpha(round);
     changed_ = 0;
   }
 

@@ -13,6 +13,8 @@ struct Problem {
   Operator op;
   std::optional<double> alpha;  // none: Katz picks its own, and follows the graph
   double tol = 0;
+  bool weighted = false;
+  std::vector<std::string> from{};  // where PageRank jumps to; if empty, anywhere
 };
 
 std::unique_ptr<Analysis> make_live_jacobi(Problem const& problem);

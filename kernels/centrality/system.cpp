@@ -6,6 +6,7 @@
 
 #include "base/compensated_sum.hpp"
 #include "kernels/centrality/jacobi.hpp"
+#include "kernels/graph/weights.hpp"
 
 namespace freshet {
 namespace {
@@ -23,19 +24,23 @@ struct Greatest {
 struct System::OnCopy {
   OnCopy(Round const& round, System const& system)
       : exec(round.team()),
-        copy(exec, round.copy()),
+        copy(exec, round.copy(), system.problem.weighted),
         z(exec, system.z),
         r(exec, system.r),
-        degree(exec, system.degree) {}
+        degree(exec, system.degree),
+        strength(exec, system.strength),
+        sources(exec, system.sources_) {}
 
   CopyExecutor exec;
   CopyMirror<CopyExecutor> copy;
   VertexMirror<double, CopyExecutor> z;
   VertexMirror<double, CopyExecutor> r;
   VertexMirror<std::uint32_t, CopyExecutor> degree;
+  VertexMirror<double, CopyExecutor> strength;
+  VertexMirror<bool, CopyExecutor> sources;
 };
 
-System::System(Problem const& given) : problem(given), alpha(given.alpha.value_or(0)) {}
+System::System(Problem const& given) : problem(given), alpha(given.alpha.value_or(0)), named_(given.from) {}
 System::~System() = default;
 
 // Calls `kernel(exec, graph, vectors)`.
@@ -44,16 +49,18 @@ auto System::launch(Round& round, Kernel const& kernel) {
   if (on_copy_) {
     return kernel(on_copy_->exec, on_copy_->copy.graph(),
                   jacobi::Vectors<CopyExecutor::Memory>{coefficients(), on_copy_->z.view(),
-                                                        on_copy_->r.view(), on_copy_->degree.view()});
+                                                        on_copy_->r.view(), on_copy_->degree.view(),
+                                                        on_copy_->strength.view(), on_copy_->sources.view()});
   }
-  jacobi::Vectors<Executor::Memory> const vectors{coefficients(), view_of(z), view_of(r), view_of(degree)};
+  jacobi::Vectors<Executor::Memory> const vectors{coefficients(),  view_of(z),        view_of(r),
+                                                  view_of(degree), view_of(strength), view_of(sources_)};
   return with_graph<Executor>(
       round, [&](Executor const& exec, auto const& graph) { return kernel(exec, graph, vectors); });
 }
 
 // PageRank's residual is ‖r − mean(r)‖₁ ≤ Σ|r| + |Σr|.
 double System::residual(Totals const& totals) const {
-  if (totals.vertices == 0) return 0;
+  if (totals.sources == 0) return 0;
   return (std::abs(totals.abs_r) + (is_pagerank() ? std::abs(totals.r) : 0)) / scale(totals) +
          allowance(totals);
 }
@@ -66,17 +73,41 @@ double System::allowance(Totals const& totals) const {
 OwnedRange System::grow(Cover cover) {
   r.grow(cover);
   degree.grow(cover);
-  return z.grow(cover, b);
+  if (problem.weighted) strength.grow(cover);
+  if (is_personal()) sources_.grow(cover);
+  return z.grow(cover, first_score());
 }
 
 void System::seed(Round& round) {
   OwnedRange const fresh = grow(round.cover());
-  double const guess = std::max(b, coefficients().floor());
+  double const guess = is_personal() ? 0 : std::max(b, coefficients().floor());
   with_graph<Executor>(round, [&](Executor const& exec, auto const& graph) {
     exec.for_each("jacobi::seed", IndexRange<Owned>{fresh.from, fresh.to - fresh.from}, [&](Owned v) {
       degree[v] = graph.degree(v, Side::out);
       z[v] = guess / e(v);
     });
+  });
+  if (is_personal()) mark_sources(round);
+}
+
+void System::mark_sources(Round& round) {
+  for (Owned const v : marked_) sources_[v] = false;
+  marked_ = named_.find(round);
+  for (Owned const v : marked_) {
+    sources_[v] = true;
+    if (z[v] <= 0) z[v] = 1 / e(v);
+  }
+}
+
+// The scores stay, and are a far better guess than z would be. On the live graph the strengths may be of no
+// one position, but then neither is any pass from this `first`.
+void System::weigh(Round& round) {
+  if (!problem.weighted || std::exchange(weighed_at_, round.first()) == round.first()) return;
+  Executor const exec(round.team());
+  exec.for_each("jacobi::weigh", in_chunks(owned_in(round.cover())), [&](Owned v) {
+    double const x = e(v) * z[v];
+    strength[v] = out_strength(round, exec.worker(), v);
+    z[v] = x / e(v);
   });
 }
 
@@ -89,7 +120,9 @@ void System::enter_copy(Round& round) {
   on_copy_.reset();
   b = 1;
   z = {};
+  weighed_at_.reset();
   seed(round);
+  weigh(round);
   on_copy_ = std::make_unique<OnCopy>(round, *this);
 }
 
@@ -101,40 +134,55 @@ void System::leave_copy() {
 
 void System::pull(Round& round) {
   rounding = 0;
+  weigh(round);
   on_copy_ ? on_copy_->z.fill_ghosts(round.halo()) : round.halo().fill_ghosts(z);
   launch(round, [](auto const&... arguments) { jacobi::pull(arguments...); });
 }
 
 void System::certify(Round& round) {
+  rounding = 0;
+  weighed_at_.reset();
+  round.halo().fill_ghosts(z);
+  problem.weighted ? credit_edges<true>(round) : credit_edges<false>(round);
+}
+
+template <bool Weighted>
+void System::credit_edges(Round& round) {
   struct Credit {
     CompensatedSum sum;
-    std::uint32_t degree;
-    void operator+=(Credit const& other) { sum += other.sum, degree += other.degree; }
+    std::conditional_t<Weighted, CompensatedSum, std::uint32_t> out;
+    void operator+=(Credit const& other) { sum += other.sum, out += other.out; }
   };
-  rounding = 0;
-  round.halo().fill_ghosts(z);
   Shares<Credit> shares(round);
   bool const directed = round.directed();
   Executor const exec(round.team());
-  LiveGraph const graph(round);
-  exec.for_each("jacobi::certify", in_chunks(owned_in(graph.cover)), [&](Owned u) {
-    Neighbours const targets = graph.edges_from(u);
+  exec.for_each("jacobi::certify", in_chunks(owned_in(round.cover())), [&](Owned u) {
+    WeightedNeighbours const edges = round.readers().decide(exec.worker(), u, Weighted);
+    check_weights(round, u, edges, kWeightedKey);
     PerVertex<Credit> const& credits = shares.of(exec.worker());
     double const given = z[u];
-    Credit taken{{}, static_cast<std::uint32_t>(targets.size())};
-    for (Vertex const v : targets) {
-      credits[v].sum += given;
+    Credit taken{};
+    for (std::size_t i = 0; i < edges.vertices.size(); ++i) {
+      Vertex const v = edges.vertices[i];
+      std::conditional_t<Weighted, double, std::uint32_t> weight = 1;
+      if constexpr (Weighted) weight = edges.weight(i);
+      credits[v].sum += weight * given;
+      taken.out += weight;
       if (directed) continue;
-      ++credits[v].degree;
-      taken.sum += z[v];
+      credits[v].out += weight;
+      taken.sum += weight * z[v];
     }
     credits[u] += taken;
   });
   round.close();
   PerVertex<Credit> const credits = std::move(shares).total();
-  exec.for_each("jacobi::residual", owned_in(graph.cover), [&](Owned v) {
-    degree[v] = credits[v].degree;
-    r[v] = b - e(v) * z[v] + alpha * credits[v].sum.value();
+  exec.for_each("jacobi::residual", owned_in(round.cover()), [&](Owned v) {
+    if constexpr (Weighted) {
+      strength[v] = credits[v].out.value();
+    } else {
+      degree[v] = credits[v].out;
+    }
+    r[v] = (is_source(v) ? b : 0) - e(v) * z[v] + alpha * credits[v].sum.value();
   });
 }
 
@@ -145,13 +193,14 @@ Totals System::measure(Round& round) {
   if (is_pagerank()) {
     Totals const raw =
         round.group().sum(launch(round, [](auto const&... arguments) { return jacobi::sum(arguments...); }));
-    mean = raw.r / std::max(raw.vertices, 1.0);
+    mean = raw.sources > 0 ? raw.r / raw.sources : 0;
     if (std::isnormal(raw.x)) factor = std::ldexp(1, -std::ilogb(raw.x / raw.vertices * 1.5));
     centred = std::abs(raw.r) * factor;
     b = (b - mean) * factor;
   }
   Totals const totals = round.group().sum(
       launch(round, [&](auto const&... arguments) { return jacobi::measure(arguments..., mean, factor); }));
+  has_sources_ = totals.sources > 0;
   rounding = rounding * factor + jacobi::kPassRounding * (totals.x + centred) + kTotalRounding * totals.abs_r;
   return totals;
 }
@@ -160,17 +209,19 @@ void System::step(Round& round) {
   launch(round, [](auto const&... arguments) { jacobi::step(arguments...); });
 }
 
-// λ² is at most the greatest row sum of AᵀA, which is a vertex's in-neighbours' out-degrees added up.
-double System::safe_alpha(Round& round) {
+// λ² is at most the greatest row sum of AᵀA, which is a vertex's in-neighbours' out-degrees added up, by
+// weight.
+double System::safe_alpha(Round& round) const {
   PerVertex<double> const out(round.cover());
   Greatest const squared = with_graph<Executor>(round, [&](Executor const& exec, auto const& graph) {
-    exec.for_each("katz::degrees", owned_in(graph.cover),
-                  [&](Owned v) { out[v] = graph.degree(v, Side::out); });
+    exec.for_each("katz::degrees", owned_in(graph.cover), [&](Owned v) {
+      out[v] = problem.weighted ? out_strength(round, exec.worker(), v) : graph.degree(v, Side::out);
+    });
     round.halo().fill_ghosts(out);
-    return exec.reduce<Greatest>("katz::bound", in_chunks(owned_in(graph.cover)),
-                                 [&, values = view_of(out)](Owned v, Greatest& most) {
-                                   most = most + Greatest{graph.sum(v, Side::in, values).total};
-                                 });
+    return exec.reduce<Greatest>(
+        "katz::bound", in_chunks(owned_in(graph.cover)), [&, values = view_of(out)](Owned v, Greatest& most) {
+          most = most + Greatest{jacobi::gather(graph, problem.weighted, v, values).total};
+        });
   });
   return std::ldexp(1, std::ilogb(0.75 / std::sqrt(round.group().max(squared.value))));
 }
@@ -191,7 +242,9 @@ bool System::proves_divergence(Round& round, std::int64_t most_passes) const {
         round.group().sum(with_graph<Executor>(round, [&](Executor const& exec, auto const& graph) {
           return exec.reduce<std::int64_t>(
               "katz::certificate", in_chunks(owned), [&, values = view_of(y)](Owned v, std::int64_t& count) {
-                next[v] = y[v] > 0 && alpha * graph.sum(v, Side::in, values).total >= y[v] ? y[v] : 0;
+                next[v] = y[v] > 0 && alpha * jacobi::gather(graph, problem.weighted, v, values).total >= y[v]
+                              ? y[v]
+                              : 0;
                 count += next[v] > 0 ? 1 : 0;
               });
         }));
@@ -202,14 +255,18 @@ bool System::proves_divergence(Round& round, std::int64_t most_passes) const {
 
 Facts System::facts(std::int64_t iterations, Totals const& totals) const {
   double const bound = residual(totals);
-  return {{"alpha", alpha},
-          {"tol", problem.tol},
-          {"iterations", iterations},
-          {"residual", bound},
-          {"converged", bound <= problem.tol}};
+  Facts all{{"alpha", alpha},
+            {"tol", problem.tol},
+            {"iterations", iterations},
+            {"residual", bound},
+            {"converged", bound <= problem.tol}};
+  if (is_personal()) all.emplace_back("from", problem.from);
+  return all;
 }
 
 Table System::table(Round& round) const {
+  if (is_personal() && !has_sources_)
+    return {{"vertex", std::vector<VertexId>()}, {"score", std::vector<double>()}};
   auto const add = [&](Owned v, CompensatedSum& part) {
     if (round.includes(v)) part += e(v) * z[v];
   };

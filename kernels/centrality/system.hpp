@@ -6,6 +6,9 @@
 // vertices without out-edges, and converges in far fewer iterations. The scale of x is free too, and is kept
 // where the mean score is near 1.
 //
+// With weights, A holds them and PageRank's e is their sum. Personalised, only the *sources* have b, and r's
+// sum is taken from them alone; the others' scores may be 0.
+//
 // The stored r is not quite the true residual of z. `rounding` bounds the difference, and counts in the
 // residual that users see.
 #pragma once
@@ -15,6 +18,7 @@
 #include <freshet/round.hpp>
 
 #include "kernels/centrality/solvers.hpp"
+#include "kernels/graph/named_vertices.hpp"
 
 namespace freshet {
 
@@ -29,10 +33,13 @@ struct Totals {
   double top_x = 0;      // the greatest
   double least_x = std::numeric_limits<double>::infinity();
   double unsettled = 0;  // the vertices whose r is more than rounding
+  double sources = 0;
 
-  // Scores are positive, and so far from overflow that sums of them are finite.
+  // Scores are not negative, and are so far from overflow that sums of them are finite.
   static constexpr double kMostX = 1e290;
-  [[nodiscard]] bool is_sound() const { return least_x > 0 && x < kMostX && abs_r < kMostX; }
+  [[nodiscard]] bool is_sound() const {
+    return least_x >= 0 && (x > 0 || vertices == 0) && x < kMostX && abs_r < kMostX;
+  }
 
   constexpr Totals operator+(Totals const& other) const {
     return {vertices + other.vertices,
@@ -43,7 +50,8 @@ struct Totals {
             squared_r + other.squared_r,
             std::max(top_x, other.top_x),
             std::min(least_x, other.least_x),
-            unsettled + other.unsettled};
+            unsettled + other.unsettled,
+            sources + other.sources};
   }
 };
 
@@ -52,15 +60,21 @@ struct Coefficients {
   bool is_pagerank;
   double alpha;
   double b;
+  bool is_weighted;
+  bool is_personal;
 
   [[nodiscard]] constexpr double e(std::uint32_t degree) const {
     return is_pagerank ? degree + std::uint32_t{degree == 0} : 1;
   }
-  // No true score is below it, but a step from a huge one could land there.
+  [[nodiscard]] constexpr double e(double strength) const {
+    return is_pagerank && strength > 0 ? strength : 1;
+  }
+  // No source's true score is below it, but a step from a huge one could land there.
   [[nodiscard]] constexpr double floor() const { return is_pagerank ? (1 - alpha) / 1024 : 1; }
-  [[nodiscard]] constexpr double stepped(double z, double r, std::uint32_t degree) const {
-    double const next = z + r / e(degree);
-    return next * e(degree) < floor() ? floor() / e(degree) : next;
+  [[nodiscard]] constexpr double stepped(double z, double r, double own_e, bool is_source) const {
+    double const next = z + r / own_e;
+    double const least = is_source ? floor() : 0;
+    return next * own_e < least ? least / own_e : next;
   }
 };
 
@@ -71,8 +85,17 @@ class System {
   ~System();
 
   [[nodiscard]] bool is_pagerank() const { return problem.op == Operator::pagerank; }
-  [[nodiscard]] Coefficients coefficients() const { return {is_pagerank(), alpha, b}; }
-  [[nodiscard]] double e(Owned v) const { return coefficients().e(degree[v]); }
+  [[nodiscard]] Coefficients coefficients() const {
+    return {is_pagerank(), alpha, b, problem.weighted, is_personal()};
+  }
+  [[nodiscard]] bool is_personal() const { return !problem.from.empty(); }
+  [[nodiscard]] double e(Owned v) const {
+    return problem.weighted ? coefficients().e(strength[v]) : coefficients().e(degree[v]);
+  }
+  [[nodiscard]] bool is_source(Owned v) const { return !is_personal() || sources_[v]; }
+  [[nodiscard]] bool is_named(Round const& round, Owned v) const { return named_.contains(round, v); }
+  // Of a vertex without edges that is not named.
+  [[nodiscard]] double first_score() const { return is_personal() ? 0 : b; }
   // What the 1-norm of r is divided by, to give the residual that users see.
   [[nodiscard]] double scale(Totals const& totals) const {
     return is_pagerank() ? totals.x : totals.vertices;
@@ -81,7 +104,9 @@ class System {
   [[nodiscard]] double residual(Totals const& totals) const;
   // The part of it that is only an allowance for rounding.
   [[nodiscard]] double allowance(Totals const& totals) const;
-  [[nodiscard]] double stepped(Owned v) const { return coefficients().stepped(z[v], r[v], degree[v]); }
+  [[nodiscard]] double stepped(Owned v) const {
+    return coefficients().stepped(z[v], r[v], e(v), is_source(v));
+  }
 
   // Extends the vectors to the round's vertices, as if the new ones had no edges. Returns those that are
   // owned.
@@ -94,6 +119,10 @@ class System {
   void enter_copy(Round& round);
   void leave_copy();
 
+  // Local. The strengths have been brought to the round's position.
+  void note_weighed(Round const& round) { weighed_at_ = round.first(); }
+  // Local. They may not be those of its position, if the round before was dropped or was on a copy.
+  void forget_strengths() { weighed_at_.reset(); }
   // One pass for r and the degrees, over both halves of each edge. On the live graph the halves may
   // disagree, and then r is only good for a next guess.
   void pull(Round& round);
@@ -105,7 +134,7 @@ class System {
   void step(Round& round);
 
   // An α with αλ ≤ 3/4, from a bound on the spectral radius λ. It is a power of two, so it seldom changes.
-  static double safe_alpha(Round& round);
+  double safe_alpha(Round& round) const;
   // Whether z shows, within this many passes, that αλ ≥ 1. False proves nothing.
   bool proves_divergence(Round& round, std::int64_t most_passes) const;
 
@@ -119,6 +148,7 @@ class System {
   PerVertex<double> z;
   PerVertex<double> r;  // at a ghost: what its owner has yet to be sent
   PerVertex<std::uint32_t> degree;
+  PerVertex<double> strength;  // with weights: their sum over the edges out
 
  private:
   struct OnCopy;
@@ -126,6 +156,16 @@ class System {
   template <class Kernel>
   auto launch(Round& round, Kernel const& kernel);
 
+  void mark_sources(Round& round);
+  void weigh(Round& round);
+  template <bool Weighted>
+  void credit_edges(Round& round);
+
+  NamedVertices named_;
+  PerVertex<bool> sources_;
+  std::vector<Owned> marked_;  // there
+  bool has_sources_ = true;    // by the last measure()
+  std::optional<Position> weighed_at_;
   std::unique_ptr<OnCopy> on_copy_;
 };
 

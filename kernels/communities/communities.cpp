@@ -12,16 +12,19 @@
 #include "kernels/communities/level.hpp"
 #include "kernels/communities/mover.hpp"
 #include "kernels/communities/pieces.hpp"
+#include "kernels/graph/weights.hpp"
 
 namespace freshet::communities {
 namespace {
 
 class Communities final : public Analysis {
  public:
-  Communities(bool tracks, std::uint64_t most_gathered) : tracks_(tracks), most_gathered_(most_gathered) {}
+  Communities(bool tracks, std::uint64_t most_gathered, bool weighted)
+      : tracks_(tracks), weighted_(weighted), most_gathered_(most_gathered) {}
 
   Facts compute(Round& round) override {
     graph_.emplace(round);
+    if (weighted_) units_.emplace(round);
     start(
         round, [&](Vertex v) { return round.id(v); }, 0);
     cluster();
@@ -40,7 +43,7 @@ class Communities final : public Analysis {
 
   Facts update(Round& round) override {
     allowance_ -= round.group().sum(std::ssize(round.changes()));
-    if (allowance_ < 0) return compute(round);
+    if (allowance_ < 0 || (units_ && !units_->update())) return compute(round);
     std::span<ChangedRow const> const changed = graph_->update();
     partition_->follow(changed);
     forest_->mend(changed, mover_->settle(partition_->take_restless()));
@@ -55,7 +58,7 @@ class Communities final : public Analysis {
 
  private:
   void start(Round& round, FunctionRef<VertexId(Vertex)> leader, std::int64_t inside) {
-    mover_.emplace(partition_.emplace(round, *graph_, leader, inside));
+    mover_.emplace(partition_.emplace(round, *graph_, units_ ? &*units_ : nullptr, leader, inside));
   }
 
   void cluster() {
@@ -73,8 +76,10 @@ class Communities final : public Analysis {
   Facts facts(bool fresh) { return {{"modularity", partition_->modularity()}, {"fresh", fresh}}; }
 
   bool tracks_;
+  bool weighted_;
   std::uint64_t most_gathered_;  // edges
   std::optional<SimpleGraph> graph_;
+  std::optional<Units> units_;
   std::optional<Partition> partition_;
   std::optional<Mover> mover_;
   std::optional<Forest> forest_;
@@ -88,8 +93,9 @@ namespace freshet {
 
 std::unique_ptr<Analysis> make_communities(Setup& setup) {
   constexpr std::uint64_t kMostGathered = 1 << 17;
-  return std::make_unique<communities::Communities>(setup.mode == Mode::track,
-                                                    setup.keys.count("gather").value_or(kMostGathered));
+  std::uint64_t const most_gathered = setup.keys.count("gather").value_or(kMostGathered);
+  return std::make_unique<communities::Communities>(setup.mode == Mode::track, most_gathered,
+                                                    read_weighted(setup));
 }
 
 }  // namespace freshet

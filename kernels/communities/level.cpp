@@ -61,7 +61,7 @@ std::uint32_t slices_needed(Partition const& partition) {
   constexpr std::int64_t kLeastLinks = 1 << 15;
   Group& group = partition.round().group();
   std::int64_t const links = kLeastLinks + partition.round().cover().size() / 2;
-  return group.max(static_cast<std::uint32_t>(1 + partition.halves() / group.size() / links));
+  return group.max(static_cast<std::uint32_t>(1 + partition.graph().halves() / group.size() / links));
 }
 
 }  // namespace
@@ -137,16 +137,17 @@ std::vector<Link> Level::links_from(std::span<Owned const> members) {
     });
   };
   scratch_.for_each([&](Scratch& scratch) { scratch.edges.make_room(partition_.known()); });
-  for_each_adjacency(round_, "communities::link", list_of(members),
-                     [&](Worker worker, Owned u, Neighbours row) {
-                       Scratch& scratch = scratch_[worker];
-                       if (scratch.node != nodes_[u]) flush(scratch);
-                       scratch.node = nodes_[u];
-                       scratch.edges.add(partition_.of(u), 0);
-                       for (Vertex const v : row) {
-                         if (nodes_[v] != scratch.node) scratch.edges.add(partition_.of(v), 1);
-                       }
-                     });
+  partition_.for_rows("communities::link", list_of(members),
+                      [&](Worker worker, Owned u, Neighbours row, RowUnits units) {
+                        Scratch& scratch = scratch_[worker];
+                        if (scratch.node != nodes_[u]) flush(scratch);
+                        scratch.node = nodes_[u];
+                        scratch.edges.add(partition_.of(u), 0);
+                        for (std::size_t i = 0; i < row.size(); ++i) {
+                          if (nodes_[row[i]] != scratch.node)
+                            scratch.edges.add(partition_.of(row[i]), units[i]);
+                        }
+                      });
   Mail<Link> mail(round_.group().size());
   scratch_.for_each([&](Scratch& scratch) {
     flush(scratch);

@@ -33,8 +33,10 @@ std::vector<Owned> Mover::settle(std::vector<Owned> restless) {
 
 void Mover::take_turn(std::span<Owned const> vertices, std::vector<Owned>& moved) {
   scratch_.for_each([&](Scratch& scratch) { scratch.edges.make_room(partition_.known()); });
-  for_each_adjacency(partition_.round(), "communities::consider", list_of(vertices),
-                     [&](Worker worker, Owned v, Neighbours row) { consider(scratch_[worker], v, row); });
+  partition_.for_rows("communities::consider", list_of(vertices),
+                      [&](Worker worker, Owned v, Neighbours row, RowUnits units) {
+                        consider(scratch_[worker], v, row, units);
+                      });
   std::vector<Move> moves;
   scratch_.for_each([&](Scratch& scratch) {
     moves.insert(moves.end(), scratch.moves.begin(), scratch.moves.end());
@@ -49,9 +51,9 @@ void Mover::take_turn(std::span<Owned const> vertices, std::vector<Owned>& moved
 }
 
 // A vertex moves only for a strict gain, or because it has lost its last edge.
-void Mover::consider(Scratch& scratch, Owned v, Neighbours row) const {
+void Mover::consider(Scratch& scratch, Owned v, Neighbours row, RowUnits units) const {
   Partition const& partition = partition_;
-  for (Vertex const u : row) scratch.edges.add(partition.of(u), 1);
+  for (std::size_t i = 0; i < row.size(); ++i) scratch.edges.add(partition.of(row[i]), units[i]);
   Community const own = partition.of(v);
   std::int64_t const degree = partition.degree(v);
   Wide const staying = gain(scratch.edges[own], degree, partition.volume(own) - degree, partition.halves());

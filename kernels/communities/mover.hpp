@@ -20,7 +20,7 @@ class Mover {
   };
 
   void take_turn(std::span<Owned const> vertices, std::vector<Owned>& moved);
-  void consider(Scratch& scratch, Owned v, Neighbours row) const;
+  void consider(Scratch& scratch, Owned v, Neighbours row, RowUnits units) const;
 
   Partition& partition_;
   PerWorker<Scratch> scratch_;

@@ -4,10 +4,11 @@
 
 namespace freshet::communities {
 
-Partition::Partition(Round& round, SimpleGraph const& graph, FunctionRef<VertexId(Vertex)> leader,
-                     std::int64_t inside)
+Partition::Partition(Round& round, SimpleGraph const& graph, Units const* units,
+                     FunctionRef<VertexId(Vertex)> leader, std::int64_t inside)
     : round_(round),
       graph_(graph),
+      units_(units),
       now_(round.cover()),
       before_(round.cover()),
       stirs_(round),
@@ -57,6 +58,7 @@ Community Partition::find(VertexId id) {
 
 void Partition::follow(std::span<ChangedRow const> changed) {
   adopt_new_vertices();
+  if (units_ != nullptr) return follow_weights();
   Executor const exec(round_.team());
   inside_ += exec.reduce<std::int64_t>(
       "communities::follow", in_chunks(list_of(changed), 2048),
@@ -68,6 +70,18 @@ void Partition::follow(std::span<ChangedRow const> changed) {
       });
   for (ChangedRow const& row : changed)
     growth_.add(of(row.vertex), std::ssize(row.gained) - std::ssize(row.lost));
+  settle_volumes();
+}
+
+// A change stirs as much as the number of the row's mean edges that it outweighs.
+void Partition::follow_weights() {
+  for (auto const& [v, neighbour, gain] : units_->changes()) {
+    if (of(v) == of(neighbour)) inside_ += gain;
+    growth_.add(of(v), gain);
+    std::int64_t const edges = graph_.degrees()[v];
+    std::int64_t const mean = std::max<std::int64_t>(1, degree(v) / std::max<std::int64_t>(1, edges));
+    stirs_.of(kLead).add(v, static_cast<std::uint32_t>(1 + std::min(edges, std::abs(gain) / mean)));
+  }
   settle_volumes();
 }
 
@@ -116,18 +130,18 @@ void Partition::recount_around(std::span<Move const> moves) {
   moved.reserve(moves.size());
   for (Move const& move : moves) moved.push_back(move.vertex);
   PerWorker<std::int64_t> gained(round_.team().size());
-  for_each_adjacency(round_, "communities::recount", list_of(moved),
-                     [&](Worker worker, Owned u, Neighbours row) {
-                       Community const from = before_[u];
-                       Community const to = now_[u];
-                       std::int64_t change = 0;
-                       for (Vertex const v : row) {
-                         int const own_half = int{now_[v] == to} - int{before_[v] == from};
-                         change += now_[v] == before_[v] ? 2 * own_half : own_half;
-                         if (now_[v] != to) stirs_.of(worker).add(v, 1);
-                       }
-                       gained[worker] += change;
-                     });
+  for_rows("communities::recount", list_of(moved),
+           [&](Worker worker, Owned u, Neighbours row, RowUnits units) {
+             Community const from = before_[u];
+             Community const to = now_[u];
+             std::int64_t change = 0;
+             for (std::size_t i = 0; Vertex const v : row) {
+               int const own_half = int{now_[v] == to} - int{before_[v] == from};
+               change += units[i++] * (now_[v] == before_[v] ? 2 * own_half : own_half);
+               if (now_[v] != to) stirs_.of(worker).add(v, 1);
+             }
+             gained[worker] += change;
+           });
   gained.for_each([&](std::int64_t change) { inside_ += change; });
 }
 
@@ -174,7 +188,7 @@ void Partition::settle_volumes() {
 // for the whole row of a hub.
 std::vector<Owned> Partition::take_restless() {
   constexpr std::int64_t kHalvesPerStir = 32;
-  auto const is_restless = [&](Owned v) { return unrest_[v] * kHalvesPerStir > degree(v); };
+  auto const is_restless = [&](Owned v) { return unrest_[v] * kHalvesPerStir > graph_.degrees()[v]; };
   std::vector<Owned> restless;
   stirs_.collect([&](Owned v, std::uint32_t stirs) {
     unrest_[v] += stirs;
@@ -187,6 +201,7 @@ std::vector<Owned> Partition::take_restless() {
 }
 
 double Partition::modularity() {
+  if (units_ != nullptr && units_->are_all_zero()) return 0;
   std::int64_t const inside = round_.group().sum(inside_);
   return communities::modularity(inside, round_.group().sum(squares_), halves());
 }

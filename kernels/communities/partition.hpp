@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/communities/modularity.hpp"
+#include "kernels/communities/units.hpp"
 #include "kernels/graph/id_map.hpp"
 #include "kernels/graph/simple_graph.hpp"
 #include "kernels/graph/sparse_shares.hpp"
@@ -21,15 +22,32 @@ struct Move {
 class Partition {
  public:
   // Collective. Each vertex and ghost is in the community of its leader, and `inside` of this rank's halves
-  // are within one.
-  Partition(Round& round, SimpleGraph const& graph, FunctionRef<VertexId(Vertex)> leader,
+  // are within one. With `units`, halves, degrees and volumes are counted in those.
+  Partition(Round& round, SimpleGraph const& graph, Units const* units, FunctionRef<VertexId(Vertex)> leader,
             std::int64_t inside);
 
   // ---- Local.
 
   [[nodiscard]] Round& round() const { return round_; }
-  [[nodiscard]] std::int64_t degree(Owned v) const { return graph_.degrees()[v]; }
-  [[nodiscard]] std::int64_t halves() const { return graph_.halves(); }
+  [[nodiscard]] std::int64_t degree(Owned v) const {
+    return units_ != nullptr ? units_->degree(v) : graph_.degrees()[v];
+  }
+  [[nodiscard]] std::int64_t halves() const { return units_ != nullptr ? units_->halves() : graph_.halves(); }
+  [[nodiscard]] SimpleGraph const& graph() const { return graph_; }
+  // Calls `visit(worker, v, neighbours, units)`, with direction ignored.
+  template <class Range, class Visit>
+  void for_rows(char const* label, Range const& vertices, Visit const& visit) const {
+    if (units_ == nullptr) {
+      return for_each_adjacency(round_, label, vertices, [&](Worker worker, Owned v, Neighbours row) {
+        visit(worker, v, row, RowUnits{});
+      });
+    }
+    Executor const exec(round_.team());
+    exec.for_each(label, in_chunks(vertices), [&](Owned v) {
+      auto const [row, units] = units_->row(exec.worker(), v);
+      visit(exec.worker(), v, row, units);
+    });
+  }
   [[nodiscard]] Community of(Vertex v) const { return now_[v]; }
   [[nodiscard]] std::size_t known() const { return ids_.size(); }  // every Community is below it
   [[nodiscard]] VertexId id(Community c) const { return ids_[static_cast<std::size_t>(c)]; }
@@ -61,11 +79,13 @@ class Partition {
 
   Community add(VertexId id);
   void adopt_new_vertices();
+  void follow_weights();
   void settle_volumes();
   void recount_around(std::span<Move const> moves);
 
   Round& round_;
   SimpleGraph const& graph_;
+  Units const* units_;
   PerVertex<Community> now_;
   PerVertex<Community> before_;  // differs only within apply()
 

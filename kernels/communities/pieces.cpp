@@ -29,14 +29,16 @@ Pieces find_pieces(Partition const& partition) {
   UnionFind const union_find(exec, round.cover());
   auto const sets = union_find.view();
   PerWorker<std::int64_t> inside(exec.workers());
-  for_each_adjacency(round, "communities::pieces", owned, [&](Worker worker, Owned u, Neighbours row) {
-    Vertex root = sets.find(u);
-    for (Vertex const v : row) {
-      if (partition.of(v) != partition.of(u)) continue;
-      ++inside[worker];
-      if (v.index < u.index && sets.parent(v) != root) root = sets.join(root, v);
-    }
-  });
+  partition.for_rows("communities::pieces", owned,
+                     [&](Worker worker, Owned u, Neighbours row, RowUnits units) {
+                       Vertex root = sets.find(u);
+                       for (std::size_t i = 0; i < row.size(); ++i) {
+                         Vertex const v = row[i];
+                         if (partition.of(v) != partition.of(u)) continue;
+                         inside[worker] += units[i];
+                         if (v.index < u.index && sets.parent(v) != root) root = sets.join(root, v);
+                       }
+                     });
   inside.for_each([&](std::int64_t halves) { pieces.inside += halves; });
 
   auto const as_leader = [&](Owned v) { return Leader{round.id(v), partition.degree(v)}; };

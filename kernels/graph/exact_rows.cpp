@@ -2,6 +2,8 @@
 
 #include <freshet/error.hpp>
 
+#include "base/compensated_sum.hpp"
+
 namespace freshet {
 
 void ExactRows::read_log(Owned v, Side side) {
@@ -64,6 +66,76 @@ std::size_t ExactRows::backlog(Owned v) {
   later_.clear();
   if (!log_.unconsumed(v, later_)) throw Error("a tracker fell off the log");
   return later_.size();
+}
+
+void ExactRows::forget_busy_rows() {
+  if (!busy_.empty()) busy_ = decltype(busy_)();
+}
+
+ExactRows::BusyRow const* ExactRows::read_revisions(Owned v) {
+  constexpr std::size_t kMany = 64;
+  auto const known = busy_.find(v.index);
+  ChangeLog::Sequence seen = known == busy_.end() ? 0 : known->second.seen;
+  revised_.clear();
+  if (!log_.unconsumed(v, revised_, seen)) throw Error("a tracker fell off the log");
+  std::ranges::reverse(revised_);
+  if (known == busy_.end() && revised_.size() < kMany) return nullptr;
+  BusyRow& busy = busy_[v.index];
+  busy.seen = seen;
+  for (Revision const& later : revised_)
+    busy.before.try_emplace({later.half.side, later.half.neighbour}, later.if_present_before());
+  return &busy;
+}
+
+ValuedRow ExactRows::valued(Owned v, Side side) {
+  ValuedRow const seen = live_.valued(v, side);
+  if (!log_.has_unconsumed(v)) return seen;
+  valued_.clear();
+  PerVertex<bool>& is_logged = marks();
+  buffer_.clear();
+  auto const take_back = [&](Vertex u, std::optional<EdgeValues> const& before) {
+    if (!cover().has(u) || std::exchange(is_logged[u], true)) return;
+    buffer_.push_back(u);
+    if (before) valued_.push_back({u, *before});
+  };
+  if (BusyRow const* const busy = read_revisions(v)) {
+    auto later = busy->before.lower_bound({logged(side), {-kMostVertices}});
+    for (; later != busy->before.end() && later->first.first == logged(side); ++later)
+      take_back(later->first.second, later->second);
+  } else {
+    for (Revision const& later : revised_) {
+      if (later.half.side == logged(side)) take_back(later.half.neighbour, later.if_present_before());
+    }
+  }
+  std::ranges::copy_if(seen, std::back_inserter(valued_),
+                       [&](ValuedHalf const& half) { return !is_logged[half.neighbour]; });
+  for (Vertex const u : buffer_) is_logged[u] = false;
+  return valued_;
+}
+
+std::optional<EdgeValues> ExactRows::find(Owned v, Side side, Vertex neighbour) {
+  std::optional<EdgeValues> const seen = live_.find(v, side, neighbour);
+  if (!log_.has_unconsumed(v)) return seen;
+  if (BusyRow const* const busy = read_revisions(v)) {
+    auto const later = busy->before.find({logged(side), neighbour});
+    return later == busy->before.end() ? seen : later->second;
+  }
+  for (Revision const& later : revised_) {
+    if (later.half.side == logged(side) && later.half.neighbour == neighbour)
+      return later.if_present_before();
+  }
+  return seen;
+}
+
+RowSum ExactRows::weighted_sum(Owned v, Side side, VertexSpan<double> values) {
+  if (!log_.has_unconsumed(v)) {
+    RowSum const sum = live_.weighted_sum(v, side, values);
+    if (!log_.has_unconsumed(v)) return sum;
+  }
+  ValuedRow const halves = valued(v, side);
+  CompensatedSum total;
+  for (auto const& [u, held] : halves) total += held.weight * values[u];
+  return {total.value(), static_cast<std::uint32_t>(halves.size())};
 }
 
 }  // namespace freshet

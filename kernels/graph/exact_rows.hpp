@@ -5,6 +5,9 @@
 // the position, what the scan saw is dropped, and the state before the oldest such entry counts.
 #pragma once
 
+#include <map>
+#include <unordered_map>
+
 #include "kernels/graph/live_rows.hpp"
 #include "partition/change_log.hpp"
 
@@ -25,7 +28,23 @@ class ExactRows final : public Rows {
   bool contains(Owned v, Side side, Vertex neighbour) override;
   std::size_t backlog(Owned v) override;
 
+  // For a tracker that reads revisions. A value is exact only if its Needs name it.
+  ValuedRow valued(Owned v, Side side);
+  std::optional<EdgeValues> find(Owned v, Side side, Vertex neighbour);
+  RowSum weighted_sum(Owned v, Side side, VertexSpan<double> values);
+  // When the position has moved on.
+  void forget_busy_rows();
+
  private:
+  // A row with many later changes, which are read once. By side and neighbour, what there was before them.
+  struct BusyRow {
+    ChangeLog::Sequence seen = 0;
+    std::map<std::pair<Side, Vertex>, std::optional<EdgeValues>> before;
+  };
+
+  // Fills revised_ with the row's later changes, the oldest first; or else returns them as a BusyRow.
+  BusyRow const* read_revisions(Owned v);
+  [[nodiscard]] Side logged(Side side) const { return directed() ? side : Side::out; }
   // Fills later_ with the row's changes after the position, the oldest first.
   void read_log(Owned v, Side side);
 
@@ -33,6 +52,9 @@ class ExactRows final : public Rows {
   ChangeLog::Reader const& log_;
   std::vector<LoggedHalf> later_;
   std::vector<Vertex> buffer_;
+  std::vector<Revision> revised_;
+  std::vector<ValuedHalf> valued_;
+  std::unordered_map<std::int32_t, BusyRow> busy_;
 };
 
 }  // namespace freshet

@@ -41,6 +41,10 @@ class StoreGraph {
     return reader().sum(v, side, values.span());
   }
   FRESHET_HOST_ONLY
+  KOKKOS_FUNCTION RowSum weighted_sum(Owned v, Side side, VertexView<double> const& values) const {
+    return reader().weighted_sum(v, side, values.span());
+  }
+  FRESHET_HOST_ONLY
   KOKKOS_FUNCTION std::optional<Vertex> first_marked(Owned v, Side side,
                                                      VertexView<bool> const& marked) const {
     return reader().first_marked(v, side, marked.span());
@@ -48,7 +52,7 @@ class StoreGraph {
   // Over all vertices, every edge at least once. A live edge is decided here, once, and joins the witness.
   FRESHET_HOST_ONLY
   KOKKOS_FUNCTION Neighbours edges_from(Owned u) const {
-    return IsLive ? readers_->decide(exec_.worker(), u) : row(u, Side::out);
+    return IsLive ? readers_->decide(exec_.worker(), u).vertices : row(u, Side::out);
   }
   static constexpr bool kKnowsAliases = true;
   // What the owner of its neighbour `v` calls `u`. If nothing, their edge came after `first`, and may be left
@@ -82,11 +86,12 @@ class StoreGraph {
 using LiveGraph = StoreGraph<true>;
 using ExactGraph = StoreGraph<false>;
 
-// A Csr's rows, without their weights.
+// A Csr's rows.
 template <class Memory>
 struct CsrView {
   View<std::size_t, Memory> offsets;
   View<Vertex, Memory> neighbours;
+  View<double, Memory> weights;  // empty if all weigh 1, or if they were not asked for
 
   KOKKOS_FUNCTION Neighbours operator[](Owned v) const {
     return {neighbours.data() + offsets(v.index), neighbours.data() + offsets(v.index + 1)};
@@ -96,13 +101,18 @@ struct CsrView {
 template <class Exec>
 class CsrMirror {
  public:
-  CsrMirror(Exec const& exec, Csr const& csr)
-      : offsets_(exec, csr.offsets.all()), neighbours_(exec, csr.neighbours.all()) {}
-  [[nodiscard]] CsrView<typename Exec::Memory> view() const { return {offsets_.view(), neighbours_.view()}; }
+  CsrMirror(Exec const& exec, Csr const& csr, bool with_weights = false)
+      : offsets_(exec, csr.offsets.all()),
+        neighbours_(exec, csr.neighbours.all()),
+        weights_(exec, csr.weights.slice(0, with_weights ? csr.weights.size() : 0)) {}
+  [[nodiscard]] CsrView<typename Exec::Memory> view() const {
+    return {offsets_.view(), neighbours_.view(), weights_.view()};
+  }
 
  private:
   Mirror<std::size_t, Exec> offsets_;
   Mirror<Vertex, Exec> neighbours_;
+  Mirror<double, Exec> weights_;
 };
 
 // A copy, in the host's memory or a device's.
@@ -132,6 +142,20 @@ struct CsrGraph {
     }
     return {total.value(), degree(v, side)};
   }
+  KOKKOS_FUNCTION RowSum weighted_sum(Owned v, Side side, VertexView<double, Memory> const& values) const {
+    CsrView<Memory> const& rows = side == Side::out ? out : in;
+    if (rows.weights.size() == 0) return sum(v, side, values);
+    constexpr std::size_t kBlock = RowSum::kRoundings - 5;
+    std::size_t const end = rows.offsets(v.index + 1);
+    CompensatedSum total;
+    for (std::size_t from = rows.offsets(v.index); from < end; from += kBlock) {
+      double block = 0;
+      for (std::size_t at = from; at < from + kBlock && at < end; ++at)
+        block += rows.weights(at) * values[rows.neighbours(at)];
+      total += block;
+    }
+    return {total.value(), degree(v, side)};
+  }
   KOKKOS_FUNCTION std::optional<Vertex> first_marked(Owned v, Side side,
                                                      VertexView<bool, Memory> const& marked) const {
     for (Vertex const u : row(v, side)) {
@@ -148,11 +172,11 @@ struct CsrGraph {
 template <class Exec>
 class CopyMirror {
  public:
-  CopyMirror(Exec const& exec, Copy const& copy)
+  CopyMirror(Exec const& exec, Copy const& copy, bool with_weights = !Exec::kIsDevice)
       : directed_(copy.directed),
         picked_(exec, copy.picked),
-        out_(exec, copy.sides[0]),
-        in_(exec, copy.sides[1]) {}
+        out_(exec, copy.sides[0], with_weights),
+        in_(exec, copy.sides[1], with_weights) {}
 
   [[nodiscard]] CsrGraph<typename Exec::Memory> graph() const {
     return {picked_.view().cover, directed_, picked_.view(), out_.view(), (directed_ ? in_ : out_).view()};

@@ -80,6 +80,39 @@ void LiveRows::prefetch(Owned v, Side side) {
   });
 }
 
+[[gnu::flatten]] RowSum LiveRows::weighted_sum(Owned v, Side side, VertexSpan<double> values) {
+  return read(v, side, [&](Row array) {
+    SlotFilter const filter(values.cover, false);
+    double const* const lowest = values.origin - values.cover.ghosts;
+    auto const sum = array.weighted()
+                         ? simd::Best::sum<true>(array.slots(), array.size(), filter, lowest, array.weights())
+                         : simd::Best::sum(array.slots(), array.size(), filter, lowest);
+    return RowSum{sum.total, sum.terms};
+  });
+}
+
+ValuedRow LiveRows::valued(Owned v, Side side) {
+  return read(v, side, [&](Row array) {
+    if (valued_.size() < array.size()) valued_.resize(array.size());
+    SlotFilter const filter(cover(), false);
+    std::size_t kept = 0;
+    for (std::uint32_t at = 0; at < array.size(); ++at) {
+      Slot const slot = simd::load(array.slots()[at]);
+      valued_[kept] = {neighbour_in(slot), array.values(at)};
+      kept += static_cast<std::size_t>(filter.keeps(slot));
+    }
+    return ValuedRow(valued_.data(), kept);
+  });
+}
+
+std::optional<EdgeValues> LiveRows::find(Owned v, Side side, Vertex neighbour) {
+  return read(v, side, [&](Row array) -> std::optional<EdgeValues> {
+    Row::Place const place = array.find<simd::Best>(neighbour);
+    if (!place.found || !is_live(simd::load(*place.slot))) return std::nullopt;
+    return array.values(place.slot - array.slots());
+  });
+}
+
 std::optional<Vertex> LiveRows::first_marked(Owned v, Side side, VertexSpan<bool> marked) {
   return read(v, side, [&](Row array) -> std::optional<Vertex> {
     SlotFilter const filter(cover(), false);

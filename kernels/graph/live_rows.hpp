@@ -8,11 +8,19 @@
 #include <freshet/rows.hpp>
 
 #include "partition/epochs.hpp"
+#include "partition/revision.hpp"
 
 namespace freshet {
 
 class Row;
 struct Store;
+
+struct ValuedHalf {
+  Vertex neighbour;
+  EdgeValues values;
+};
+// Valid until the next such call on the same reader.
+using ValuedRow = std::span<ValuedHalf const>;
 
 class LiveRows final : public Rows {
  public:
@@ -25,6 +33,10 @@ class LiveRows final : public Rows {
   RowSum sum(Owned v, Side side, VertexSpan<double> values) override;
   std::optional<Vertex> first_marked(Owned v, Side side, VertexSpan<bool> marked) override;
   bool contains(Owned v, Side side, Vertex neighbour) override;
+
+  ValuedRow valued(Owned v, Side side);
+  std::optional<EdgeValues> find(Owned v, Side side, Vertex neighbour);
+  RowSum weighted_sum(Owned v, Side side, VertexSpan<double> values);
 
   // The edges whose primary half is in v's out-row. Over all rows, that is every edge once.
   WeightedNeighbours primary(Owned v, bool with_weights);
@@ -44,6 +56,7 @@ class LiveRows final : public Rows {
   std::uint32_t slots_read_ = 0;  // under this pin
   std::vector<Vertex> buffer_;
   std::vector<double> weights_;
+  std::vector<ValuedHalf> valued_;
 };
 
 }  // namespace freshet

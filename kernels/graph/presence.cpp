@@ -1,5 +1,6 @@
 #include "kernels/graph/presence.hpp"
 
+#include "base/runs.hpp"
 #include "kernels/graph/graphs.hpp"
 
 namespace freshet {
@@ -65,6 +66,32 @@ void Presence::follow(Round& round) {
   }
   connected_ += std::ssize(came_) - std::ssize(went_);
   known_ = true;
+}
+
+void Presence::replay(Round& round, FunctionRef<bool(Owned)> wanted,
+                      FunctionRef<void(Owned, Instant, bool)> visit) const {
+  struct Event {
+    Owned row;
+    Instant at;
+    int gain;
+  };
+  std::vector<Event> events;
+  for (Revision const& revision : round.readers().revisions()) {
+    if (!revision.lasts && !revision.is_birth() && wanted(revision.half.row))
+      events.push_back({revision.half.row, revision.at, revision.half.inserted ? 1 : -1});
+  }
+  std::ranges::stable_sort(events, {}, &Event::row);
+  for_each_run(events, &Event::row, [&](auto of_row) {
+    std::int64_t halves = halves_[of_row.front().row];
+    for (Event const& event : of_row) halves -= event.gain;
+    for_each_run(
+        of_row, [](Event const& event) { return event.at.position; },
+        [&](auto at_once) {
+          bool const was_there = halves > 0;
+          for (Event const& event : at_once) halves += event.gain;
+          if (was_there != (halves > 0)) visit(at_once.front().row, at_once.front().at, !was_there);
+        });
+  });
 }
 
 }  // namespace freshet

@@ -42,6 +42,10 @@ class Presence {
   // Of the vertices that those touch: the ones that had no edge before, and the ones that have none now.
   [[nodiscard]] std::span<Owned const> came() const { return came_; }
   [[nodiscard]] std::span<Owned const> went() const { return went_; }
+  // For a tracker that needs positions: tells when each of those that are `wanted` came and went, in order
+  // for each.
+  void replay(Round& round, FunctionRef<bool(Owned)> wanted,
+              FunctionRef<void(Owned, Instant, bool has_come)> visit) const;
   [[nodiscard]] std::int64_t isolated() const { return halves_.cover().owned - connected_; }
 
  private:

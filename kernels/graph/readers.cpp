@@ -18,16 +18,27 @@ Rows& Readers::rows(Worker worker) {
   return live(worker);
 }
 
-Neighbours Readers::decide(Worker worker, Owned u) {
+ValuedRow Readers::valued(Worker worker, Owned v, Side side) {
+  if (mode_ != Mode::copy)
+    return mode_ == Mode::track ? exact(worker).valued(v, side) : live(worker).valued(v, side);
+  WeightedNeighbours const row = copy_.value().rows(side).row(v);
+  std::vector<ValuedHalf>& halves = own_[worker].copied_row;
+  halves.resize(row.vertices.size());
+  for (std::size_t i = 0; i < halves.size(); ++i) halves[i] = {row.vertices[i], {row.weight(i)}};
+  return halves;
+}
+
+WeightedNeighbours Readers::decide(Worker worker, Owned u, bool with_weights) {
   constexpr std::int32_t kAhead = 4;
   LiveRows& rows = live(worker);
   if (u.index + kAhead < cover_.owned) rows.prefetch({u.index + kAhead}, Side::out);
-  Neighbours const targets = rows.primary(u, false).vertices;
+  WeightedNeighbours const edges = rows.primary(u, with_weights);
   if (keeps_witness_) {
-    for (Vertex const v : targets) own_[worker].decided.emplace_back(u, v);
+    for (std::size_t i = 0; i < edges.vertices.size(); ++i)
+      own_[worker].decided.push_back({u, edges.vertices[i], edges.weight(i)});
   }
-  if (presence_) presence_->mark(u, targets);
-  return targets;
+  if (presence_) presence_->mark(u, edges.vertices);
+  return edges;
 }
 
 void Readers::set_cover(Cover cover) {
@@ -36,14 +47,25 @@ void Readers::set_cover(Cover cover) {
   own_.for_each([&](Own& own) {
     own.aliases.forget();
     own.live->set_cover(cover);
-    if (own.exact) own.exact->set_cover(cover);
+    if (!own.exact) return;
+    own.exact->set_cover(cover);
+    own.exact->forget_busy_rows();
   });
 }
 
-std::vector<LoggedHalf>& Readers::use_log() {
+void Readers::use_log() {
   mode_ = Mode::track;
   changes_.clear();
-  return changes_;
+  revisions_.clear();
+}
+
+bool Readers::take_changes(ChangeLog::Reader& log, Position position, bool as_revisions) {
+  if (!as_revisions) return log.consume_until(position, changes_);
+  if (!log.consume_until(position, revisions_)) return false;
+  for (Revision const& revision : revisions_) {
+    if (!revision.lasts && !revision.is_birth()) changes_.push_back(revision.half);
+  }
+  return true;
 }
 
 void Readers::use_copy(Copy copy) {
@@ -63,9 +85,9 @@ void Readers::forget_decided() {
   own_.for_each([](Own& own) { own.decided.clear(); });
 }
 
-void Readers::for_each_decided(FunctionRef<void(Owned, Vertex)> visit) {
+void Readers::for_each_decided(FunctionRef<void(Owned, Vertex, double)> visit) {
   own_.for_each([&](Own const& own) {
-    for (auto const& [u, v] : own.decided) visit(u, v);
+    for (auto const& [u, v, weight] : own.decided) visit(u, v, weight);
   });
 }
 

@@ -21,6 +21,8 @@ class Readers {
   [[nodiscard]] Mode mode() const { return mode_; }
   [[nodiscard]] std::optional<Copy> const& copy() const { return copy_; }
   [[nodiscard]] std::span<LoggedHalf const> changes() const { return changes_; }
+  // The same in full, for a tracker that needs that.
+  [[nodiscard]] std::span<Revision const> revisions() const { return revisions_; }
   [[nodiscard]] bool keeps_witness() const { return keeps_witness_; }
 
   // Null unless the round leaves out isolated vertices.
@@ -37,33 +39,43 @@ class Readers {
   ExactRows& exact(Worker worker) { return *own_[worker].exact; }
   CopiedRows& copied(Worker worker) { return *own_[worker].copied; }
   Aliases& aliases(Worker worker) { return own_[worker].aliases; }
+  // In any mode. A copy has no times.
+  ValuedRow valued(Worker worker, Owned v, Side side);
   // The live edges that are decided at `u`: over all rows, every edge once.
-  Neighbours decide(Worker worker, Owned u);
+  WeightedNeighbours decide(Worker worker, Owned u, bool with_weights = false);
 
   // ---- Between launches.
 
   void set_cover(Cover cover);
-  // Reads exactly from now on. Returns the list of the round's changes, emptied, to be filled.
-  std::vector<LoggedHalf>& use_log();
+  // Reads exactly from now on, in a round without changes.
+  void use_log();
+  // Then: the round's changes are those up to `position`. False if the log has lost them.
+  [[nodiscard]] bool take_changes(ChangeLog::Reader& log, Position position, bool as_revisions);
   void use_copy(Copy copy);
   void set_mode(Mode mode) { mode_ = mode; }
   // Whether the live graph has been read since the last call.
   bool take_has_read();
   void forget_decided();
-  void for_each_decided(FunctionRef<void(Owned, Vertex)> visit);
+  void for_each_decided(FunctionRef<void(Owned, Vertex, double weight)> visit);
   // Lets the writer free the rows that it has replaced.
   void unpin();
   // The same, and frees the copy and the witness.
   void release();
 
  private:
+  struct Decided {
+    Owned source;
+    Vertex target;
+    double weight;
+  };
   struct Own {
     std::optional<LiveRows> live;
     std::optional<ExactRows> exact;
     std::optional<CopiedRows> copied;
     Aliases aliases;
     bool has_read = false;
-    std::vector<std::pair<Owned, Vertex>> decided;
+    std::vector<Decided> decided;
+    std::vector<ValuedHalf> copied_row;
   };
 
   PerWorker<Own> own_;
@@ -73,6 +85,7 @@ class Readers {
   std::unique_ptr<Presence> presence_;
   std::optional<Copy> copy_;
   std::vector<LoggedHalf> changes_;
+  std::vector<Revision> revisions_;
 };
 
 }  // namespace freshet

@@ -3,12 +3,11 @@
 //
 // They are one tracker: reach is a search from the targets, against the edges. breadth_first.cpp says why the
 // live search is valid, and repair.hpp why the tracked one is exact.
-#include <set>
-#include <unordered_set>
-
 #include <freshet/executor.hpp>
 
+#include "kernels/graph/named_vertices.hpp"
 #include "kernels/graph/readers.hpp"
+#include "kernels/paths/reach.hpp"
 #include "kernels/paths/repair.hpp"
 
 namespace freshet {
@@ -17,15 +16,10 @@ namespace {
 class Paths : public Analysis {
  public:
   Paths(Heading heading, std::vector<std::string> const& sources, Facts facts)
-      : trees_(heading), sources_(sources.begin(), sources.end()), facts_(std::move(facts)) {
-    for (std::string const& source : sources_) codes_.insert(Name::of(source).code);
-  }
+      : trees_(heading), sources_(sources), facts_(std::move(facts)) {}
 
   Facts compute(Round& round) override {
-    std::vector<Owned> roots;
-    for (std::string const& source : sources_) {
-      if (auto const v = round.find_owned(source)) roots.push_back(*v);
-    }
+    std::vector<Owned> const roots = sources_.find(round);
     search(round, trees_, roots);
     if (round.mode() == Mode::live && round.drops_isolated()) include_reached(round, roots);
     repaired_ = false;
@@ -33,9 +27,7 @@ class Paths : public Analysis {
   }
 
   Facts update(Round& round) override {
-    repaired_ = repair_.run(round, [&](Owned v) {
-      return codes_.contains(round.name(v).code) && sources_.contains(round.name(v).spelling());
-    });
+    repaired_ = repair_.run(round, [&](Owned v) { return sources_.contains(round, v); });
     return repaired_ ? facts_ : compute(round);
   }
 
@@ -64,8 +56,7 @@ class Paths : public Analysis {
     round.include_only([&](Owned /*v*/) { return exists; });
   }
 
-  std::set<std::string> sources_;
-  std::unordered_set<std::uint64_t> codes_;
+  NamedVertices sources_;
   Facts facts_;
 };
 
@@ -82,8 +73,7 @@ class Bfs final : public Paths {
 
 class Reach final : public Paths {
  public:
-  explicit Reach(std::vector<std::string> const& targets)
-      : Paths(Heading::backward, targets, {{"to", targets}}) {}
+  explicit Reach(ReachKeys const& keys) : Paths(keys.heading, keys.roots, keys.facts()) {}
 
   Table table(Round& round) override {
     return {column(round, "vertex", [&](Owned v) { return round.id(v); })};
@@ -121,12 +111,6 @@ std::unique_ptr<Analysis> make_bfs(Setup& setup) {
   return std::make_unique<Bfs>(setup.named.emplace_back(setup.keys.required_text("source")));
 }
 
-std::unique_ptr<Analysis> make_reach(Setup& setup) {
-  std::string const to = setup.keys.required_text("to");
-  auto const targets = to.starts_with('@') ? setup.read_names(to.substr(1)) : std::vector{to};
-  if (targets.empty()) setup.keys.refuse(to.substr(1) + " names no target");
-  setup.named = targets;
-  return std::make_unique<Reach>(targets);
-}
+std::unique_ptr<Analysis> make_plain_reach(ReachKeys const& keys) { return std::make_unique<Reach>(keys); }
 
 }  // namespace freshet

@@ -1,4 +1,4 @@
-// The distance between two vertices, by a breadth-first search that stops when it meets the target.
+// A shortest path between two vertices, by a breadth-first search that stops when it meets the target.
 //
 // Valid because it decides each edge once, from the end that it expands first: when it comes to the other
 // end, the first is visited, and nothing that it sees of the edge matters (Yin, Riedy and Bader, 2018).
@@ -6,6 +6,7 @@
 
 #include <freshet/round.hpp>
 
+#include "kernels/paths/trace.hpp"
 #include "kernels/rounds/round_options.hpp"
 #include "partition/store.hpp"
 
@@ -29,26 +30,34 @@ std::optional<VertexId> LiveDistance::locate(std::string_view name) {
   return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
-LiveDistance::Answer LiveDistance::distance(std::string_view from, std::string_view to) {
-  std::optional<std::uint64_t> hops;
-  if (auto const target = locate(to)) hops = from == to ? 0 : search(round_->find_owned(from), *target);
+LiveDistance::Answer LiveDistance::shortest_path(std::string_view from, std::string_view to) {
+  std::vector<VertexId> path;
+  if (auto const target = locate(to))
+    path = from == to ? std::vector{*target} : search(round_->find_owned(from), *target);
   round_->close();
-  return {hops, round_->first(), round_->last()};
+  return {path, round_->first(), round_->last()};
 }
 
 // The round has one worker, so its visits do not race.
-std::optional<std::uint64_t> LiveDistance::search(std::optional<Owned> source, VertexId target) {
+std::vector<VertexId> LiveDistance::search(std::optional<Owned> source, VertexId target) {
   Round& round = *round_;
   PerVertex<bool> visited(round.cover());
   std::vector<Owned> frontier;
   std::vector<Owned> next;
-  auto const visit = [&](Owned v) {
-    if (!std::exchange(visited[v], true)) next.push_back(v);
+  PerVertex<VertexId> const parents({round.cover().owned, 0});
+  struct Visit {
+    Owned vertex;
+    VertexId parent;
   };
-  if (source) visit(*source);
+  auto const visit = [&](Visit const& by) {
+    if (std::exchange(visited[by.vertex], true)) return;
+    parents[by.vertex] = by.parent;
+    next.push_back(by.vertex);
+  };
+  if (source) visit({*source, round.id(*source)});
 
-  Mail<Owned> reached(round.group().size());
-  for (std::uint64_t hops = 1; round.group().any(!next.empty()); ++hops) {
+  Mail<Visit> reached(round.group().size());
+  while (round.group().any(!next.empty())) {
     frontier = std::exchange(next, {});
     bool met = false;
     round.for_rows("search::expand", frontier, [&](Worker /*worker*/, Rows& rows, Owned u) {
@@ -59,17 +68,26 @@ std::optional<std::uint64_t> LiveDistance::search(std::optional<Owned> source, V
         met |= id == target;
         if (v.is_ghost()) {
           visited[v] = true;
-          reached.post(id.owner, id.index);
+          reached.post(id.owner, {id.index, round.id(u)});
         } else {
-          visit(v.owned());
+          visit({v.owned(), round.id(u)});
         }
       }
     });
-    if (round.group().any(met)) return hops;
-    round.group().exchange(reached);
+    bool const is_over = round.group().exchange(reached, int{met}) > 0;
     reached.read(visit);
+    if (!is_over) continue;
+    std::vector<TraceStart> ends;
+    if (target.owner == round.group().rank()) ends.push_back({target.index, {}});
+    std::vector<VertexId> path;
+    for (auto const &back : trace_paths(round, ends, [&](Owned v, Position /*position*/) {
+           return PathStep{parents[v], kNoTime};
+         }))
+      std::transform(back.rbegin(), back.rend(), std::back_inserter(path),
+                     [](PathStep const& step) { return step.vertex; });
+    return round.group().gather_everywhere(path);
   }
-  return std::nullopt;
+  return {};
 }
 
 }  // namespace freshet

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include <freshet/group.hpp>
 
@@ -17,7 +18,7 @@ struct Store;
 class LiveDistance {
  public:
   struct Answer {
-    std::optional<std::uint64_t> distance;  // in hops; nothing if there is no path
+    std::vector<VertexId> path;  // with both ends; empty if there is none
     Position first;
     Position last;
   };
@@ -26,11 +27,11 @@ class LiveDistance {
   LiveDistance(Store const& store, Group& group, std::atomic<bool> const& cancelled);
   ~LiveDistance();
 
-  Answer distance(std::string_view from, std::string_view to);
+  Answer shortest_path(std::string_view from, std::string_view to);
 
  private:
   std::optional<VertexId> locate(std::string_view name);
-  std::optional<std::uint64_t> search(std::optional<Owned> source, VertexId target);
+  std::vector<VertexId> search(std::optional<Owned> source, VertexId target);
 
   Store const& store_;
   std::unique_ptr<Round> round_;

@@ -34,10 +34,12 @@ void check_finite(Table const& table) {
 
 }  // namespace
 
-Driver::Driver(AnalysisPlan& plan, Store const& store, Group& group, RoundOptions options, int log_reader)
-    : plan_(plan), group_(group), start_(store.progress.finished()) {
+Driver::Driver(AnalysisPlan& plan, Store const& store, Group& group, RoundOptions options, int log_reader,
+               std::optional<Instant> start)
+    : plan_(plan), group_(group), start_(start.value_or(store.progress.latest())) {
   options.witness = plan.witness;
-  if (plan.mode == Mode::track) options.log = &log_.emplace(*store.log, log_reader);
+  if (plan.mode == Mode::track)
+    options.log = &log_.emplace((plan.needs.revisions() ? store.revisions : store.log).value(), log_reader);
   round_ = std::make_unique<Round>(store, group, options);
   if (store.options.drop_isolated) round_->readers().drop_isolated();
 }
@@ -61,7 +63,7 @@ std::optional<Outcome> Driver::run_round() {
   if (!facts) return std::nullopt;
   if (plan_.finite) check_finite(*facts, group_);
   facts->insert(facts->end(), plan_.facts.begin(), plan_.facts.end());
-  return Outcome{round.mode(), round.first(), round.last(), std::move(*facts)};
+  return Outcome{round.mode(), round.first(), round.last(), std::move(*facts), round.clock()};
 }
 
 std::optional<Facts> Driver::track() {
@@ -70,9 +72,10 @@ std::optional<Facts> Driver::track() {
   try {
     group_.together([&] {
       tracking_ == Tracking::start ? round.advance(start_) : round.advance();
-      std::vector<LoggedHalf>& changes = round.readers().use_log();
+      round.readers().use_log();
       bool const updating = tracking_ == Tracking::update;
-      if (!(updating ? log_->consume_until(round.first(), changes) : log_->skip_until(round.first()))) {
+      if (!(updating ? round.readers().take_changes(*log_, round.first(), plan_.needs.revisions())
+                     : log_->skip_until(round.first()))) {
         throw Error("a tracker fell off the log");
       }
       if (Presence* const presence = round.readers().presence())
@@ -82,6 +85,11 @@ std::optional<Facts> Driver::track() {
   } catch (SharedFailure const&) {
     if (group_.all(log_->on_log())) throw;
     tracking_ = Tracking::copy;
+    if (plan_.needs.times || plan_.needs.positions) {  // a copy has neither
+      round.advance();
+      start_ = {round.first(), round.clock()};
+      tracking_ = Tracking::start;
+    }
     return std::nullopt;
   }
   tracking_ = Tracking::update;
@@ -125,7 +133,9 @@ std::optional<Table> Driver::table_after_release() {
   return rows;
 }
 
-Table Driver::witness() { return round_->edge_table(round_->mode() == Mode::copy && round_->has_weights()); }
+Table Driver::witness() {
+  return round_->edge_table(plan_.needs.weights || (round_->mode() == Mode::copy && round_->has_weights()));
+}
 
 std::vector<Alert> Driver::alerts() {
   std::vector<Alert> alerts = plan_.analysis->alerts(*round_);

@@ -17,17 +17,25 @@ struct Outcome {
   Position first;
   Position last;
   Facts facts;
+  double clock;
 };
 
 class Driver {
  public:
-  // A tracker's first round is about the graph as it is now. The log must have admitted it as `log_reader`.
-  Driver(AnalysisPlan& plan, Store const& store, Group& group, RoundOptions options, int log_reader = 0);
+  // A tracker's first round is about the graph as it is now, or at `start`. The log must have admitted it as
+  // `log_reader`.
+  Driver(AnalysisPlan& plan, Store const& store, Group& group, RoundOptions options, int log_reader = 0,
+         std::optional<Instant> start = {});
   ~Driver();
 
-  // Nothing if a tracker fell off the log; its round is dropped, and the next is a copy round.
-  // Throws SharedFailure if the analysis fails.
+  // Nothing if a tracker fell off the log; its round is dropped, and the next is a copy round if that can
+  // serve. Throws SharedFailure if the analysis fails.
   std::optional<Outcome> run_round();
+
+  // Local, after such a round. Where a tracker that a copy cannot serve begins again.
+  [[nodiscard]] std::optional<Position> starts_again_at() const {
+    return tracking_ == Tracking::start ? std::optional(start_.position) : std::nullopt;
+  }
 
   // About the round just run, until release(). Call them inside Group::together.
   Table table();
@@ -54,7 +62,7 @@ class Driver {
   Group& group_;
   std::optional<ChangeLog::Reader> log_;
   std::unique_ptr<Round> round_;
-  Position start_;
+  Instant start_;
   Tracking tracking_ = Tracking::start;
 };
 

@@ -29,6 +29,7 @@ Kind const& find_kind(std::string_view name, std::vector<Kind> const& kinds) {
 
 Mode read_mode(Keys& keys, Kind const& kind) {
   auto const wanted = keys.text("mode");
+  if (!wanted && !kind.tracking_key.empty() && Keys(keys).text(kind.tracking_key)) return Mode::track;
   std::vector<std::string_view> offered;
   for (Mode const mode : kind.modes) {
     if (!wanted || *wanted == name_of(mode)) return mode;
@@ -107,6 +108,8 @@ AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds
     plan.top = std::min<std::uint64_t>(*plan.top, std::numeric_limits<std::int64_t>::max());
     plan.facts.emplace_back("top", static_cast<std::int64_t>(*plan.top));
   }
+  plan.history = keys.flag("history").value_or(false);
+  if (plan.history) plan.facts.emplace_back("history", true);
   plan.witness = keys.flag("witness").value_or(false);
   if (plan.witness && plan.mode == Mode::track) {
     keys.refuse(
@@ -125,6 +128,9 @@ AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds
   };
   plan.witness = plan.witness && plan.analysis->has_witness();
   plan.finite = kind.finite;
+  plan.needs = setup.needs;
+  if (plan.needs.weights && kind.ignores_weights) plan.facts.emplace_back("weighted", true);
+  plan.ignores_weights = kind.ignores_weights && !Keys(all_keys).text("weighted");
   plan.named = std::move(setup.named);
   keys.finish();
   plan.keys = keys.asked();

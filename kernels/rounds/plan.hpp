@@ -21,7 +21,10 @@ struct AnalysisPlan {
   double every = 0;  // seconds
   std::optional<std::uint64_t> top;
   bool witness = false;
+  bool history = false;
   bool finite = false;
+  bool ignores_weights = false;  // and has not been told to
+  Needs needs;
   std::vector<std::string> named;  // the vertices that its keys name
   Selection selection;
   Facts facts;                    // the keys above that were given

@@ -43,9 +43,12 @@ void Round::probe_progress() const {
   if (probe_ != nullptr) probe_->before_progress();
 }
 
-void Round::advance(Position at_most) {
+void Round::advance(Instant at_most) {
   probe_progress();
-  first_ = last_ = group_.min(std::min(at_most, store_.progress.finished()));
+  auto const earlier = [](Instant a, Instant b) { return b.position < a.position ? b : a; };
+  Instant const agreed = group_.reduce(earlier(store_.progress.latest(), at_most), earlier);
+  first_ = last_ = agreed.position;
+  clock_ = agreed.clock;
   cover_ = store_.progress.cover_at(first_);
   halo_.grow(cover_);
   readers_->set_cover(cover_);
@@ -74,8 +77,9 @@ std::optional<Owned> Round::find_owned(std::string_view name) const {
 
 void Round::for_each_edge(char const* label, FunctionRef<void(Worker, Owned, Neighbours)> visit) {
   readers_->forget_decided();
-  for_rows(label,
-           [&](Worker worker, Rows& /*rows*/, Owned u) { visit(worker, u, readers_->decide(worker, u)); });
+  for_rows(label, [&](Worker worker, Rows& /*rows*/, Owned u) {
+    visit(worker, u, readers_->decide(worker, u).vertices);
+  });
 }
 
 Table Round::edge_table(bool with_weights) const {
@@ -93,7 +97,8 @@ Table Round::edge_table(bool with_weights) const {
       }
     }
   }
-  readers_->for_each_decided([&](Owned u, Vertex v) {
+  readers_->for_each_decided([&](Owned u, Vertex v, double weight) {
+    if (with_weights) weights.push_back(weight);
     sources.push_back(id(u));
     targets.push_back(id(v));
   });

@@ -144,10 +144,16 @@ function card(analysis) {
       alerts.length && note(`${counted(analysis.alert_count, 'alert')} after round 0. The latest:`),
       alerts.length &&
           table(
-              ['vertex', 'path', 'position'],
+              ['vertex', 'what', 'position'],
               alerts.map(
                   (alert) =>
-                      [alert.vertex, alert.reaches ? `by ${alert.via}` : 'lost', grouped(alert.position)])));
+                      [alert.vertex, whatHappened(alert), grouped(alert.position)])));
+}
+
+function whatHappened(alert) {
+  if ('above' in alert) return `${alert.above ? 'above' : 'no longer above'}, at ${alert.degree}`;
+  if (!('reaches' in alert)) return 'closes a cycle';
+  return alert.reaches ? `by ${alert.via}` : 'lost';
 }
 
 function results(run) {

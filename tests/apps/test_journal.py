@@ -198,7 +198,7 @@ def test_a_wild_time_in_it_can_be_set_back(freshet, ranks):
 def test_reads_format_version_2_and_journal_version_1(freshet, ranks):
     """Two ranks saved the sample at position 3, were given `reach:to=7`, and were killed at position 8."""
     shutil.copytree(SAMPLE, freshet.folder / "saved")
-    events = freshet.events(*PIPE, "--directed", *FLOWS, "--drop-isolated", "-a", "sssp:source=Zoë",
+    events = freshet.events(*PIPE, "--directed", *FLOWS, "--drop-isolated", "-a", "sssp:source=Zoë", "--keep-times",
                             "--out", "out", input="", ranks=ranks)
     assert (events[0]["position"], events[0]["labels"]) == (8, ["sssp", "reach"])
     assert [*counters(events[-1]).values(), events[-1]["ticks"]] == [8, 5, 1, 1, 1, 0, 0, 4, 3, 1]

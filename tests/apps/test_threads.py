@@ -48,7 +48,10 @@ def test_reclaiming_journal_saves_and_control_at_once(freshet):
     freshet.write("token", "secret")
     served = Served(freshet, "--stream", "-", *FLOWS, "--drop-isolated", "--rate", 8000, "--threads", 2,
                     "--checkpoint", "saved", "--checkpoint-every", "20ms", "--journal", "--brief",
-                    "--http-token-file", "token", *(f"-a{text}" for text in TRACKERS), "-a", "degree")
+                    "--http-token-file", "token", *(f"-a{text}" for text in TRACKERS), "-a", "degree",
+                    "--directed", "--repeat", "sum", "-a", "cycles", "-a", "sssp:source=0,mode=track",
+                    "-a", "reach:to=1,exact=true,ordered=true,paths=true,as=exact",
+                    "-a", "pagerank:weighted=true,mode=live,as=live", "-a", "communities:weighted=true,as=c")
 
     def add_and_remove():
         rounds = 0

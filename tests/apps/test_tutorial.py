@@ -1,4 +1,4 @@
-"""The commands of docs/tutorial.md work as typed, but for the ports, and print what the page says."""
+"""The commands of the tutorials work as typed, but for the ports, and print what the pages say."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from pathlib import Path
 from conftest import ENVIRONMENT, PROGRAM
 from feeds import free_port
 
-PAGE = (Path(__file__).resolve().parents[2] / "docs" / "tutorial.md").read_text()
+DOCS = Path(__file__).resolve().parents[2] / "docs"
 # Waits until both analyses of the run in the background have read the log, and later the live flow too.
 SLEEP = """
 sleep() {
@@ -21,9 +21,10 @@ sleep() {
 """
 
 
-def test_tutorial(tmp_path):
+def follow(name, tmp_path):
+    page = (DOCS / name).read_text()
     (tmp_path / "build").symlink_to(Path(PROGRAM).parent)
-    script = SLEEP + "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL))
+    script = SLEEP + "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
     ports = {"7000": str(free_port()), "8080": str(free_port())}
     script = re.sub(r"\b(7000|8080)\b", lambda match: ports[match[1]], script)
     environment = {**ENVIRONMENT, "TMPDIR": str(tmp_path), "no_proxy": "127.0.0.1"}
@@ -35,8 +36,22 @@ def test_tutorial(tmp_path):
             os.killpg(shell.pid, signal.SIGKILL)
             raise
     assert shell.returncode == 0, printed
-    (shown,) = re.findall(r"```text\n(.*?)```", PAGE, re.DOTALL)
-    assert set(shown.splitlines()) <= set(printed.splitlines())
+    shown = "".join(re.findall(r"```text\n(.*?)```", page, re.DOTALL))
+    assert shown and set(shown.splitlines()) <= set(printed.splitlines()), printed
+    return printed
+
+
+def test_payments(tmp_path):
+    assert "1 alert is right" in follow("tutorial-payments.md", tmp_path)
+
+
+def test_weeks(tmp_path):
+    assert "10 of 10 results are right" in follow("tutorial-weeks.md", tmp_path)
+
+
+def test_network(tmp_path):
+    printed = follow("tutorial.md", tmp_path)
+    assert printed.count("203.0.113.5 has a path") == 1
     assert "6 vertices, 7 edges" in printed
     assert re.search(r"^10\.0\.0\.1,.*\n(10\..*\n){2}", printed, re.MULTILINE)
     assert printed.count('"reaches":true,"via"') == printed.count('"position":9,"latency"') == 3

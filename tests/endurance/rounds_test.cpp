@@ -8,10 +8,12 @@
 
 #include <freshet/verify.hpp>
 
+#include "engine/output/alerts.hpp"
 #include "engine/output/tables.hpp"
 #include "kernels/rounds/driver.hpp"
 #include "partition/writer.hpp"
 #include "tests/support/scenario.hpp"
+#include "verify/run/replayed_alerts.hpp"
 
 namespace freshet::test {
 namespace {
@@ -82,18 +84,25 @@ Edits bystanders(int count) {
 // A rank's store, written by the test's own thread, since waking others would take most of the time.
 class Replay {
  public:
-  Replay(StoreOptions const& options, std::optional<double> window, Edits const& graph)
+  Replay(StoreOptions const& options, std::optional<double> window, Edits const& graph,
+         std::vector<AnalysisPlan> const& plans)
       : store(options), writer_(store, window) {
+    if (std::ranges::any_of(plans, [](AnalysisPlan const& plan) { return plan.needs.spans; }))
+      writer_.keep(KeptTimes::spans);
     for (verify::Edit const& edit : graph) writer_.load(routed(edit));
     writer_.finish_loading();
+    for (int reader = 0; AnalysisPlan const& plan : plans) {
+      if (plan.mode == Mode::track) writer_.admit_reader(reader++, plan.needs);
+    }
   }
 
   void apply(verify::Edit const& edit) {
     Position const before = store.progress.finished();
     writer_.stage(routed(edit), before);
+    if (edit.time != kNoTime) clock_ = edit.time;
+    writer_.stage_rises({{before + 1, clock_}});
     writer_.begin(before + 1);
     writer_.apply_until(before + 1);
-    if (edit.time != kNoTime) clock_ = edit.time;
     writer_.finish(clock_);
   }
 
@@ -105,7 +114,7 @@ class Replay {
       return owner_of(Name::of(name), world().size()) == world().rank();
     };
     if (!is_mine(edit.source) && !is_mine(edit.target)) return {};
-    ChangeBlock block{.times = {edit.time}, .clocks = {clock_}};
+    ChangeBlock block{.weights = {edit.weight}, .times = {edit.time}, .clocks = {clock_}};
     block.changes.push_back({block.texts.pack(edit.source), block.texts.pack(edit.target), edit.op});
     return block;
   }
@@ -161,8 +170,30 @@ void check(std::vector<verify::Claim> const& claims, verify::History const& hist
     SCOPED_TRACE(fmt::format("{} in mode {} at {}", claim.kind, claim.mode, claim.first));
     verify::Verdict const verdict = verify::check(claim, history);
     ASSERT_TRUE(verdict.right()) << verdict.reason;
-    if (claim.facts.contains("residual"))
+    if (claim.facts.contains("residual") && !claim.facts.contains("weighted"))
       ASSERT_LE(true_residual(claim, history), std::get<double>(claim.facts.at("residual")));
+  }
+}
+
+// Collective. They arrive on rank 0.
+void hear_alerts(Driver& driver, Analysis& analysis, std::uint64_t position, Store const& store,
+                 verify::Analysis& heard) {
+  std::vector<Alert> alerts = driver.alerts();
+  AlertEvent const common{.position = Position{position}, .kind = analysis.alert_kind()};
+  for (AlertEvent const& alert : gather_alerts(world(), store.names, std::move(alerts), analysis.paths(),
+                                               common, [](Position /*position*/) { return 0.0; })) {
+    heard.alerts.push_back({alert.vertex,
+                            alert.reaches,
+                            alert.via.value_or(""),
+                            position == 0,
+                            number(alert.position),
+                            {},
+                            alert.path,
+                            {},
+                            true,
+                            alert.degree});
+    for (std::optional<double> const& time : alert.times)
+      heard.alerts.back().times.push_back(time.value_or(kNoTime));
   }
 }
 
@@ -170,9 +201,9 @@ void check(std::vector<verify::Claim> const& claims, verify::History const& hist
 std::vector<verify::Claim> endure(Edits const& graph, Edits const& stream, RunOptions const& options) {
   std::vector<AnalysisPlan> plans;
   for (std::string const& text : options.analyses) plans.push_back(plan_analysis(text, built_in_kinds(), {}));
-  auto const trackers = static_cast<int>(std::ranges::count(plans, Mode::track, &AnalysisPlan::mode));
-  Replay replay({*options.directed, world().rank(), world().size(), trackers, 1000, options.drop_isolated},
-                options.window, graph);
+  Replay replay(
+      {*options.directed, world().rank(), world().size(), 0, 1000, options.drop_isolated, options.repeat},
+      options.window, graph, plans);
   std::deque<Driver> drivers;
   for (int tracker = 0; AnalysisPlan & plan : plans) {
     drivers.emplace_back(plan, replay.store, world(), RoundOptions{}, tracker);
@@ -181,21 +212,32 @@ std::vector<verify::Claim> endure(Edits const& graph, Edits const& stream, RunOp
 
   std::size_t const stride = rounds() / 200 | 1;
   std::vector<verify::Claim> claims;
+  std::vector<verify::Analysis> heard(plans.size());
   for (std::size_t position = 0; position <= stream.size(); ++position) {
     if (position > 0) replay.apply(stream[position - 1]);
     for (std::size_t i = 0; i < plans.size(); ++i) {
       Outcome const outcome = drivers[i].run_round().value();
       EXPECT_EQ(number(outcome.first), position);
-      if (position % stride == 0 || position == stream.size())
-        claims.push_back(as_claim(plans[i].kind, outcome, drivers[i].table(), replay.store));
+      if (plans[i].needs.positions)
+        hear_alerts(drivers[i], *plans[i].analysis, position, replay.store, heard[i]);
+      if (position % stride != 0 && position != stream.size()) continue;
+      claims.push_back(as_claim(plans[i].kind, outcome, drivers[i].table(), replay.store));
+      if (plans[i].needs.positions) heard[i].rounds.push_back({.claim = claims.back()});
     }
   }
   if (!world().is_root()) return {};
 
-  verify::History history(*options.directed, options.window, options.drop_isolated);
+  verify::History history(
+      verify::Rules{*options.directed, options.window, options.drop_isolated, options.repeat});
   for (verify::Edit const& edit : graph) history.load(edit);
   for (verify::Edit const& edit : stream) history.append(edit);
   check(claims, history);
+  for (verify::Analysis const& analysis : heard) {
+    if (analysis.rounds.empty()) continue;
+    std::uint64_t right = 0;
+    EXPECT_EQ(verify::replay_alerts(analysis, history, right).reason, "");
+    EXPECT_GT(right, 0U);
+  }
   return claims;
 }
 
@@ -216,6 +258,20 @@ TEST_P(Endurance, TrackersWithoutIsolatedVertices) {
           .window = 25,
           .analyses = {GetParam() ? "pagerank:alpha=0.5" : "katz", "components", "reach:to=0"},
           .drop_isolated = true});
+}
+
+TEST(Magnitudes, WeightsAndAlertsDoNotDrift) {
+  Edits stream = flaps_flows_and_cliques();
+  std::mt19937 random(3);
+  for (verify::Edit& edit : stream)
+    edit.weight = static_cast<double>(random() % 10) / (random() % 50 == 0 ? 1e-12 : 10);
+  endure(bystanders(30), stream,
+         {.directed = true,
+          .window = 25,
+          .analyses = {"pagerank:weighted=true,from=0,alpha=0.5", "degree:weighted=true,above=1.5,exact=true",
+                       "sssp:mode=track,source=0", "reach:to=0,exact=true,ordered=true,paths=true", "cycles",
+                       "communities:weighted=true"},
+          .repeat = Repeat::sum});
 }
 
 TEST_P(Endurance, LiveSolvers) {

@@ -76,6 +76,31 @@ TEST(Engine, AddsAndRemovesAnalysesWhileItRuns) {
   EXPECT_THAT(finals, testing::ElementsAre("reach"));
 }
 
+TEST(Engine, StepsThroughThePushesOfEveryRank) {
+  std::vector<std::optional<double>> clocks;
+  std::vector<AlertEvent> alerts;
+  Host const host{.listener = [&](Event const& event) {
+    if (auto const* const result = std::get_if<ResultEvent>(&event)) clocks.push_back(result->clock);
+    if (auto const* const alert = std::get_if<AlertEvent>(&event)) alerts.push_back(*alert);
+  }};
+  Engine engine(MPI_COMM_WORLD, {.directed = true, .analyses = {"cycles"}, .step = 10}, host);
+  for (int const turn : {0, 1, 2}) {
+    if (my_rank() == turn % world().size()) {
+      engine.insert(std::to_string(turn), std::to_string((turn + 1) % 3), {.time = 5 + 10.0 * turn});
+      engine.flush();
+    }
+    world().any(false);
+  }
+  EXPECT_THAT([&] { engine.add_analysis("reach:to=0,ordered=true"); },
+              ThrowsMessage<UsageError>(HasSubstr("--keep-times")));
+  EXPECT_EQ(engine.finish().counts.ticks, 2U);
+  if (!world().is_root()) return;
+  EXPECT_THAT(clocks, testing::ElementsAre(std::nullopt, 10, 20, 25));
+  ASSERT_EQ(alerts.size(), 1U);
+  EXPECT_THAT(alerts[0].path, testing::ElementsAre("2", "0", "1", "2"));
+  EXPECT_THAT(alerts[0].times, testing::ElementsAre(25, 5, 15));
+}
+
 TEST(Engine, JournalsThePushesOfEveryRank) {
   Scratch const scratch;
   RunOptions const options{.window = 50,

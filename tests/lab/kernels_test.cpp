@@ -1,5 +1,6 @@
 // Every built-in analysis, in each of its modes, survives the explorer.
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -17,15 +18,23 @@ KeysByKind const kLoose{{"pagerank", ",alpha=0.5,tol=0.01"}, {"katz", ",tol=0.05
 struct Subject {
   std::string kind;
   Mode mode;
+  std::string keys{};
 
   [[nodiscard]] std::string analysis(KeysByKind const& more = kBrief) const {
-    auto const own = [&](KeysByKind const& keys) { return keys.contains(kind) ? keys.at(kind) : ""; };
-    return kind + ":mode=" + name_of(mode) + own(kRequired) + own(more);
+    auto const own = [&](KeysByKind const& all) { return all.contains(kind) ? all.at(kind) : ""; };
+    return kind + ":mode=" + name_of(mode) + (keys.starts_with(",from") ? "" : own(kRequired)) + own(more) +
+           keys;
   }
-  // Only shortest paths and the copy itself look at weights.
+  [[nodiscard]] std::vector<bool> directions() const {
+    return kind == "cycles" ? std::vector{true} : std::vector{false, true};
+  }
+  // With weights or times, if it looks at them.
   [[nodiscard]] Edits graph(std::string const& text) const {
     Edits graph = edits(text);
-    if (kind == "sssp" || kind == "subgraph") graph.front().weight = 3;
+    if (kind == "sssp" || kind == "subgraph" || keys.ends_with("weighted=true")) graph.front().weight = 3;
+    for (double time = 0; Edit & edit : graph) {
+      if (kind == "cycles" || keys.ends_with("paths=true")) edit.time = time = std::fmod(time + 3, 5);
+    }
     return graph;
   }
   friend void PrintTo(Subject const& subject, std::ostream* out) { *out << subject.analysis(); }
@@ -38,11 +47,23 @@ std::vector<Subject> subjects(std::set<Mode> const& modes) {
       if (modes.contains(mode)) all.push_back({kind.name, mode});
     }
   }
+  for (Subject const& subject :
+       std::vector<Subject>{{"reach", Mode::track, ",exact=true,paths=true"},
+                            {"reach", Mode::track, ",from=a,ordered=true,paths=true"},
+                            {"reach", Mode::track, ",exact=true,ordered=true,paths=true"},
+                            {"degree", Mode::live, ",weighted=true"},
+                            {"degree", Mode::track, ",above=1.5,exact=true,weighted=true"},
+                            {"pagerank", Mode::live, ",from=d,weighted=true"},
+                            {"pagerank", Mode::track, ",from=d,weighted=true"},
+                            {"communities", Mode::track, ",weighted=true"}}) {
+    if (modes.contains(subject.mode)) all.push_back(subject);
+  }
   return all;
 }
 
 std::string subject_name(testing::TestParamInfo<Subject> const& info) {
-  return info.param.kind + '_' + name_of(info.param.mode);
+  return info.param.kind + '_' + name_of(info.param.mode) +
+         (info.param.keys.empty() ? "" : '_' + std::to_string(info.index));
 }
 
 // A triangle with a tail: there are bridges and cycles to break and to make.
@@ -73,7 +94,7 @@ TEST(Path, HasAVertexOnEveryRank) {
 
 TEST_P(EveryKernel, LeavesOutIsolatedVerticesUnderAnySchedule) {
   for (int const ranks : {1, 2}) {
-    for (bool const directed : {false, true}) {
+    for (bool const directed : GetParam().directions()) {
       Explorer explorer({.analysis = GetParam().analysis(),
                          .graph = GetParam().graph("a b; c d"),
                          .directed = directed,
@@ -88,7 +109,7 @@ TEST_P(EveryKernel, LeavesOutIsolatedVerticesUnderAnySchedule) {
 
 TEST_P(EveryKernel, SurvivesAllOneChangeSchedules) {
   for (int const ranks : {1, 2, 3}) {
-    for (bool const directed : {false, true}) {
+    for (bool const directed : GetParam().directions()) {
       // Ranks, direction and tracking each multiply the work.
       bool const tracked = GetParam().mode == Mode::track;
       int const burdens = int{ranks > 1} + int{directed} + int{tracked};
@@ -110,7 +131,7 @@ TEST(LiveBfs, SurvivesAllOneChangeSchedulesTopDownAndWhenItTurns) {
 
 TEST_P(EveryKernel, SurvivesARowBeingRebuiltUnderItsRead) {
   for (int const ranks : {1, 2}) {
-    for (bool const directed : {false, true}) {
+    for (bool const directed : GetParam().directions()) {
       Explorer explorer({GetParam().analysis(), edits(kStar), directed, ranks});
       // A ninth neighbour, and the run's first weight.
       ASSERT_TRUE(
@@ -121,7 +142,7 @@ TEST_P(EveryKernel, SurvivesARowBeingRebuiltUnderItsRead) {
 
 TEST_P(EveryKernel, SurvivesASampleOfLongerStreams) {
   for (int const ranks : {1, 2, 3, 4}) {
-    for (bool const directed : {false, true}) {
+    for (bool const directed : GetParam().directions()) {
       for (char const* const graph : {kKite, kStar}) {
         Explorer explorer({GetParam().analysis(kLoose), GetParam().graph(graph), directed, ranks});
         ASSERT_TRUE(survived(explorer, explorer.sample(100 / ranks / ranks, 8, ranks)));
@@ -132,7 +153,7 @@ TEST_P(EveryKernel, SurvivesASampleOfLongerStreams) {
 
 TEST_P(EveryTracker, TakesBackAChangeThatUndoesWhatItIsTakingIn) {
   for (int const ranks : {1, 2, 3}) {
-    for (bool const directed : {false, true}) {
+    for (bool const directed : GetParam().directions()) {
       Explorer explorer({GetParam().analysis(), edits(kKite), directed, ranks});
       Search const search{
           .changes = edits("c d; - b d; - c a"), .earlier = edits("- c d; b d"), .halves_apart = ranks == 1};
@@ -143,7 +164,7 @@ TEST_P(EveryTracker, TakesBackAChangeThatUndoesWhatItIsTakingIn) {
 
 TEST_P(EveryTracker, SurvivesASampleOfChangesThatAreFewForTheGraph) {
   for (int const ranks : {1, 2, 3}) {
-    for (bool const directed : {false, true}) {
+    for (bool const directed : GetParam().directions()) {
       Explorer explorer({GetParam().analysis(kLoose), edits(with_bystanders(kKite, 250)), directed, ranks});
       ASSERT_TRUE(survived(explorer, explorer.sample(15, 4, ranks)));
     }
@@ -152,7 +173,7 @@ TEST_P(EveryTracker, SurvivesASampleOfChangesThatAreFewForTheGraph) {
 
 TEST_P(EveryTracker, StaysValidWhenItFallsOffTheLog) {
   for (int const ranks : {1, 2, 3}) {
-    for (bool const directed : {false, true}) {
+    for (bool const directed : GetParam().directions()) {
       Explorer explorer({GetParam().analysis(kLoose), edits(kKite), directed, ranks, 1});
       ASSERT_TRUE(survived(explorer, explorer.sample(150 / ranks / ranks, 10, ranks)));
     }

@@ -41,6 +41,24 @@ TEST(Name, IntegersAndAddressesTakeNoText) {
   EXPECT_TRUE(Name::of("007").is_text());
 }
 
+TEST(NameTable, FindsEveryNameWhileItGrowsGradually) {
+  Epochs epochs;
+  NameTable names(epochs);
+  auto const spelling = [](int n) {
+    if (n % 3 == 2)
+      return "10." + std::to_string(n >> 16) + '.' + std::to_string(n >> 8 & 255) + '.' +
+             std::to_string(n & 255);
+    return (n % 3 == 0 ? "" : "host-") + std::to_string(n);
+  };
+  auto const find_or_add = [&](int n) {
+    std::string const text = spelling(n);
+    return names.find_or_add(Name::of(text), Name::of(text).hash(), true).index;
+  };
+  constexpr int kNames = 200'000;
+  for (int n = 0; n < kNames; ++n) ASSERT_TRUE(find_or_add(n) == n && find_or_add(n / 2) == n / 2);
+  for (int n = 0; n < kNames; ++n) ASSERT_EQ(find_or_add(n), n);
+}
+
 TEST(NameTable, KeepsNamesApartWhoseHashesCollide) {
   Epochs epochs;
   NameTable table(epochs);

@@ -14,6 +14,18 @@ namespace freshet::verify {
 // Why an answer does not fit a graph; nothing if it does.
 using Objection = std::optional<std::string>;
 
+// Calls `visit(from, to, weight)` for each way that an edge can be followed. Unless weights count, they
+// are 1.
+template <class Visit>
+void for_each_weighted_arc(Answer const& answer, Graph const& graph, Visit const& visit) {
+  bool const weighted = is_set(answer.claim(), "weighted");
+  for (Edge const& edge : graph.edges) {
+    double const weight = weighted ? edge.weight : 1;
+    visit(edge.source, edge.target, weight);
+    if (!graph.directed) visit(edge.target, edge.source, weight);
+  }
+}
+
 // These judge an answer against one graph.
 Objection check_degree(Answer const& answer, Graph const& graph);
 Objection check_pagerank(Answer const& answer, Graph const& graph);
@@ -27,6 +39,8 @@ Objection check_diameter(Answer const& answer, Graph const& graph);
 // These answers can be judged an edge at a time, so against all allowed graphs at once.
 Objection check_components(Answer const& answer);
 Objection check_reach(Answer const& answer);
+Objection check_no_source(Answer const& answer);  // personalised PageRank without rows
+Objection check_cycles(Answer const& answer);     // only the rows' form; their numbers follow from the alerts
 Objection check_bfs(Answer const& answer);
 Objection check_sssp(Answer const& answer);
 Objection check_subgraph(Answer const& answer);

@@ -48,18 +48,28 @@ std::vector<double> cores(Neighbours const& neighbours) {
 }  // namespace
 
 Objection check_degree(Answer const& answer, Graph const& graph) {
-  std::vector<double> in(graph.size());
-  std::vector<double> out(graph.size());
-  graph.for_each_arc([&](Vertex from, Vertex to) {
-    ++out[from];
-    ++in[to];
+  std::vector<long double> wide_in(graph.size());
+  std::vector<long double> wide_out(graph.size());
+  for_each_weighted_arc(answer, graph, [&](Vertex from, Vertex to, double weight) {
+    wide_out[from] += weight;
+    wide_in[to] += weight;
   });
+  std::vector<double> const in(wide_in.begin(), wide_in.end());
+  std::vector<double> const out(wide_out.begin(), wide_out.end());
+  double const tolerance = is_set(answer.claim(), "weighted") ? 1e-13 : 0;
   if (!graph.directed) {
-    if (auto objection = compare_column(answer, 1, "the degree", out)) return objection;
+    if (auto objection = compare_column(answer, 1, "the degree", out, tolerance)) return objection;
     return compare_left_out(answer, out);
   }
-  if (auto objection = compare_column(answer, 1, "the in-degree", in)) return objection;
-  return compare_column(answer, 2, "the out-degree", out);
+  if (auto objection = compare_column(answer, 1, "the in-degree", in, tolerance)) return objection;
+  return compare_column(answer, 2, "the out-degree", out, tolerance);
+}
+
+Objection check_cycles(Answer const& answer) {
+  double total = 0;
+  for (Vertex v = 0; v < answer.rows(); ++v) total += answer.number(v, 1);
+  if (answer.cut() || answer.history().drops_isolated()) return {};
+  return compare_fact(answer, "cycles", "the number of cycles", total);
 }
 
 Objection check_triangles(Answer const& answer, Graph const& graph) {

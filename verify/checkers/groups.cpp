@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "verify/checkers/checkers.hpp"
+#include "verify/reach_set.hpp"
 
 namespace freshet::verify {
 namespace {
@@ -17,21 +18,43 @@ Vertex find_stray(Graph graph, std::vector<Vertex> const& leader) {
   return kNobody;
 }
 
-double modularity(Neighbours const& neighbours, std::vector<Vertex> const& leader) {
-  std::vector<double> volume(neighbours.size());
-  double halves = 0;
-  double inside = 0;
-  for (Vertex v = 0; v < neighbours.size(); ++v) {
-    for (Vertex const u : neighbours[v]) {
-      ++halves;
-      ++volume[leader[v]];
-      if (leader[u] == leader[v]) ++inside;
+// Without weights u->v and v->u are one edge. With them, theirs add up.
+double modularity(Graph const& graph, bool weighted, std::vector<Vertex> const& leader) {
+  std::vector<long double> volume(graph.size());
+  long double halves = 0;
+  long double inside = 0;
+  auto const add_half = [&](Vertex v, Vertex u, double weight) {
+    halves += weight;
+    volume[leader[v]] += weight;
+    if (leader[u] == leader[v]) inside += weight;
+  };
+  if (weighted) {
+    for (auto const& [u, v, weight] : graph.edges) add_half(u, v, weight), add_half(v, u, weight);
+  } else {
+    Neighbours const neighbours(graph, Neighbours::Direction::ignored);
+    for (Vertex v = 0; v < graph.size(); ++v) {
+      for (Vertex const u : neighbours[v]) add_half(v, u, 1);
     }
   }
   if (halves == 0) return 0;
-  double expected = 0;
-  for (double const own : volume) expected += own * own / halves;
-  return (inside - expected) / halves;
+  long double expected = 0;
+  for (long double const own : volume) expected += own * own / halves;
+  return static_cast<double>((inside - expected) / halves);
+}
+
+// Such a result is always for one position.
+Objection check_ordered_reach(Answer const& answer) {
+  MovingGraph graph(answer.history());
+  ReachSet truth(answer.claim(), graph);
+  std::vector<Vertex> touched;
+  truth.follow(graph.advance(answer.claim().last), touched);
+  for (Vertex v = 0; v < graph.size(); ++v) {
+    std::string const& name = answer.history().name(v);
+    if ((answer.find(name) < answer.rows()) == truth.has(v)) continue;
+    return fmt::format("{} is {} in the order of time", name,
+                       truth.has(v) ? "not listed, but has a path" : "listed, but has no path");
+  }
+  return {};
 }
 
 }  // namespace
@@ -75,14 +98,16 @@ Objection check_communities(Answer const& answer, Graph const& graph) {
     return fmt::format("{} and {} are in one community, but no path within it joins them",
                        answer.name(leader[v]), answer.name(v));
   }
-  double const truth = modularity({graph, Neighbours::Direction::ignored}, leader);
+  double const truth = modularity(graph, is_set(answer.claim(), "weighted"), leader);
   return compare_fact(answer, "modularity", "the modularity", truth, 1e-9);
 }
 
 Objection check_reach(Answer const& answer) {
+  if (is_set(answer.claim(), "ordered")) return check_ordered_reach(answer);
+  bool const forward = goes_forward(answer.claim());
   auto const listed = [&](Vertex v) { return v < answer.rows(); };
   std::vector<Vertex> targets;
-  for (std::string const& name : fact<std::vector<std::string>>(answer.claim(), "to")) {
+  for (std::string const& name : roots_of(answer.claim())) {
     Vertex const target = answer.find(name);
     if (target == kNobody) continue;
     if (!listed(target)) return fmt::format("the target {} is not listed", name);
@@ -91,6 +116,7 @@ Objection check_reach(Answer const& answer) {
 
   Objection missing;
   answer.allowed().least().for_each_arc([&](Vertex from, Vertex to) {
+    if (forward) std::swap(from, to);
     if (missing || listed(from) || !listed(to)) return;
     missing = fmt::format("{} is not listed, but reaches a target by way of {}", answer.name(from),
                           answer.name(to));
@@ -100,7 +126,9 @@ Objection check_reach(Answer const& answer) {
   Graph backwards = answer.allowed().most();
   std::erase_if(backwards.edges,
                 [&](Edge const& edge) { return !listed(edge.source) || !listed(edge.target); });
-  for (Edge& edge : backwards.edges) std::swap(edge.source, edge.target);
+  for (Edge& edge : backwards.edges) {
+    if (!forward) std::swap(edge.source, edge.target);
+  }
   Search const search({backwards, Neighbours::Direction::followed}, targets);
   for (Vertex v = 0; v < answer.rows(); ++v) {
     if (!search.reached(v)) return fmt::format("{} is listed, but has no path to a target", answer.name(v));

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "verify/checkers/checkers.hpp"
 
@@ -26,13 +27,29 @@ double distance(Vector const& a, Vector const& b) {
   return static_cast<double>(sum);
 }
 
-Vector pagerank_step(Graph const& graph, double alpha, Vector const& x) {
-  std::vector<Vertex> out(graph.size());
-  graph.for_each_arc([&](Vertex from, Vertex) { ++out[from]; });
+// The vertices that PageRank jumps to.
+std::vector<Vertex> sources_in(Answer const& answer, Graph const& graph) {
+  std::vector<Vertex> sources(graph.size());
+  std::iota(sources.begin(), sources.end(), 0);
+  auto const* const names = find_fact<std::vector<std::string>>(answer.claim(), "from");
+  if (names == nullptr) return sources;
+  std::set<std::string_view> const wanted(names->begin(), names->end());
+  std::erase_if(sources, [&](Vertex v) { return !wanted.contains(answer.name(v)); });
+  return sources;
+}
+
+Vector pagerank_step(Answer const& answer, Graph const& graph, double alpha, Vector const& x) {
+  Vector out(graph.size());
+  for_each_weighted_arc(answer, graph,
+                        [&](Vertex from, Vertex /*to*/, double weight) { out[from] += weight; });
   long double spread = 1 - alpha;
   for (Vertex v = 0; v < graph.size(); ++v) spread += out[v] == 0 ? alpha * x[v] : 0;
-  Vector next(graph.size(), spread / std::max(graph.size(), 1U));
-  graph.for_each_arc([&](Vertex from, Vertex to) { next[to] += alpha * x[from] / out[from]; });
+  Vector next(graph.size());
+  std::vector<Vertex> const sources = sources_in(answer, graph);
+  for (Vertex const v : sources) next[v] = spread / sources.size();
+  for_each_weighted_arc(answer, graph, [&](Vertex from, Vertex to, double weight) {
+    if (weight > 0) next[to] += alpha * x[from] * weight / out[from];
+  });
   return next;
 }
 
@@ -68,7 +85,7 @@ Objection check_top_pagerank(Answer const& answer, Graph const& graph, double al
   Vector solution(graph.size(), 1.0L / graph.size());
   double residual = 1;
   for (int step = 0; step < kMostSteps && residual > kPrecision; ++step) {
-    Vector next = pagerank_step(graph, alpha, solution);
+    Vector next = pagerank_step(answer, graph, alpha, solution);
     residual = distance(next, solution);
     solution = std::move(next);
   }
@@ -87,7 +104,13 @@ Objection check_pagerank(Answer const& answer, Graph const& graph) {
   Vector const x = scores(answer);
   auto const sum = static_cast<double>(std::accumulate(x.begin(), x.end(), 0.0L));
   if (!x.empty() && std::abs(sum - 1) > 1e-9) refuse("the scores sum to {}, not 1", sum);
-  return compare_residual(answer.claim(), distance(x, pagerank_step(graph, alpha, x)), kRounding);
+  return compare_residual(answer.claim(), distance(x, pagerank_step(answer, graph, alpha, x)), kRounding);
+}
+
+Objection check_no_source(Answer const& answer) {
+  std::vector<Vertex> const sources = sources_in(answer, answer.allowed().steady);
+  return sources.empty() ? Objection()
+                         : fmt::format("there are no rows, though {} exists", answer.name(sources[0]));
 }
 
 Objection check_katz(Answer const& answer, Graph const& graph) {
@@ -100,7 +123,8 @@ Objection check_katz(Answer const& answer, Graph const& graph) {
     }
   }
   Vector next(graph.size(), 1);
-  graph.for_each_arc([&](Vertex from, Vertex to) { next[to] += alpha * x[from]; });
+  for_each_weighted_arc(answer, graph,
+                        [&](Vertex from, Vertex to, double weight) { next[to] += alpha * x[from] * weight; });
   double const n = std::max(graph.size(), 1U);
   return compare_residual(answer.claim(), distance(x, next) / n,
                           kRounding * distance(x, Vector(x.size())) / n);

@@ -5,7 +5,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "verify/reach_set.hpp"
 #include "verify/reading.hpp"
+#include "verify/run/replayed_alerts.hpp"
 
 namespace freshet::verify {
 namespace {
@@ -22,6 +24,8 @@ class Listener {
     for (Alert const& alert : alerts) {
       if (round.claim.first == round.claim.last) {
         if (alert.position != round.claim.last) refuse("no round has the position {}", alert.position);
+        if (alert.clock.contradicts(history_.clock_at(alert.position)))
+          refuse("the clock of the alert of {} is wrong", alert.vertex);
         if (alert.initial != (round.number == 0)) refuse("\"initial\" is wrong for {}", alert.vertex);
       }
       bool const changed = alert.reaches ? set_.insert(alert.vertex).second : set_.erase(alert.vertex) > 0;
@@ -43,14 +47,15 @@ class Listener {
   // Each `via` must be an edge into the set, and following them must not lead back.
   void check_steps(std::span<Alert const> alerts, Claim const& claim) const {
     if (alerts.empty()) return;
-    auto const& to = fact<std::vector<std::string>>(claim, "to");
+    auto const& to = roots_of(claim);
     std::unordered_set<std::string_view> const targets(to.begin(), to.end());
     std::unordered_map<std::string_view, std::string_view> steps;
     for (Alert const& alert : alerts) {
       if (!alert.reaches || targets.contains(alert.vertex)) continue;
-      if (!set_.contains(alert.via) ||
-          !history_.had_edge(history_.find(alert.vertex), history_.find(alert.via), claim.first,
-                             claim.last)) {
+      Vertex source = history_.find(alert.vertex);
+      Vertex target = history_.find(alert.via);
+      if (goes_forward(claim)) std::swap(source, target);
+      if (!set_.contains(alert.via) || !history_.had_edge(source, target, claim.first, claim.last)) {
         refuse("'{}' is not a step from {} towards a target", alert.via, alert.vertex);
       }
       steps[alert.vertex] = alert.via;
@@ -74,7 +79,7 @@ std::span<Alert const> hear_unreported(std::span<Alert const> alerts, Round cons
                                        std::uint64_t previous, Listener& listener) {
   while (!alerts.empty() && alerts.front().position < next.claim.last && next.number > 0) {
     Round round{.number = 1, .claim = {.first = previous, .last = alerts.front().position}};
-    round.claim.facts["to"] = fact<std::vector<std::string>>(next.claim, "to");
+    round.claim.facts[goes_forward(next.claim) ? "from" : "to"] = roots_of(next.claim);
     auto const is_later = [&](Alert const& alert) { return alert.position != round.claim.last; };
     auto const count = static_cast<std::size_t>(std::ranges::find_if(alerts, is_later) - alerts.begin());
     listener.hear(alerts.first(count), round);
@@ -93,6 +98,15 @@ std::size_t sampling_stride(std::size_t rounds, History const& history) {
 
 void check_alerts(Analysis const& analysis, bool brief, Replay const& replay, Report& report) {
   std::string const subject = "the alerts of " + analysis.label;
+  if (!analysis.rounds.empty() && needs_replay(analysis.rounds.front().claim)) {
+    if (!replay.covers(analysis.rounds.back().claim.last)) return report.add_gap(subject, replay.obstacle);
+    Verdict const verdict = replay_alerts(analysis, replay.history, report.alerts);
+    if (verdict.wrong()) report.wrong.push_back(fmt::format("{}, {}", subject, verdict.reason));
+    if (verdict.unchecked()) report.add_gap(subject, verdict.reason);
+    if (!analysis.missed.empty())
+      report.add_gap(subject, "it fell off the log, and says which positions it missed");
+    return;
+  }
   std::size_t const stride = sampling_stride(analysis.rounds.size(), replay.history);
   std::span<Alert const> unheard = analysis.alerts;
   Listener listener(replay.history);

@@ -1,4 +1,4 @@
-// The alerts of a `reach` analysis, played in order, must give each round's set.
+// The alerts of a `reach` analysis, played in order, must give each round's set. Others are replayed.
 #pragma once
 
 #include <freshet/verify.hpp>

@@ -18,6 +18,10 @@ std::string text(Json const& event, char const* key) {
   return optional_field<std::string>(event, key).value_or("");
 }
 
+StatedClock clock_in(Json const& event) {
+  return {event.contains("clock"), optional_field<double>(event, "clock")};
+}
+
 class Reader {
  public:
   void take(std::string const& kind, Json const& event) {
@@ -26,6 +30,9 @@ class Reader {
     if (kind == "alert") return alert(event);
     if (kind == "summary") return summary(event);
     if (kind == "notice") return notice(event);
+    if (kind == "restart" && event.contains("last"))
+      analysis(event).missed.push_back(
+          {field<std::uint64_t>(event, "first"), field<std::uint64_t>(event, "last")});
     if (kind == "error" && event.contains("analysis")) analysis(event).failure = text(event, "message");
   }
 
@@ -65,7 +72,14 @@ class Reader {
               .max_time_jump = optional_field<double>(event, "max_time_jump"),
               .limit = optional_field<std::uint64_t>(event, "limit"),
               .skip_bad_lines = text(event, "on_bad_line") == "skip",
-              .drop_isolated = optional_field<bool>(event, "drop_isolated").value_or(false)};
+              .drop_isolated = optional_field<bool>(event, "drop_isolated").value_or(false),
+              .step = optional_field<double>(event, "step")};
+    inputs.needs_times = inputs.window || inputs.max_time_jump || inputs.step ||
+                         optional_field<double>(event, "tick") ||
+                         optional_field<bool>(event, "keep_times").value_or(false);
+    for (Repeat const repeat : {Repeat::sum, Repeat::min, Repeat::max}) {
+      if (text(event, "repeat") == spelling_of(repeat)) inputs.repeat = repeat;
+    }
     for (Json const& reset :
          optional_field<std::vector<Json>>(event, "clock_resets").value_or(std::vector<Json>())) {
       inputs.clock_history.resets.push_back(
@@ -84,8 +98,8 @@ class Reader {
                 .last = field<std::uint64_t>(event, "last"),
                 .final = field<bool>(event, "final")};
     Json facts = event;
-    for (char const* key :
-         {"event", "analysis", "round", "kind", "mode", "first", "last", "final", "start", "seconds"}) {
+    for (char const* key : {"event", "analysis", "round", "kind", "mode", "first", "last", "final", "start",
+                            "seconds", "clock"}) {
       facts.erase(key);
     }
     for (auto const& [key, value] : facts.items()) {
@@ -105,10 +119,15 @@ class Reader {
       for (char const* const fact : {"reason", "copy_vertices", "copy_edges"}) keys.erase(fact);
       claim.facts.merge(keys);
     }
-    its.rounds.push_back({field<std::uint64_t>(event, "round"), std::move(claim), its.alerts.size()});
+    its.rounds.push_back(
+        {field<std::uint64_t>(event, "round"), std::move(claim), its.alerts.size(), false, clock_in(event)});
   }
 
   void notice(Json const& event) {
+    std::string const message = text(event, "message");
+    if (std::size_t const end = message.find(": its paths have no times");
+        end != std::string::npos && end == message.find(':'))
+      analysis({{"analysis", message.substr(0, end)}}).has_times = false;
     for (Analysis& analysis : events_.analyses) analysis.removed |= analysis.label == text(event, "removed");
     auto const earlier = std::ranges::find(events_.analyses, text(event, "added"), &Analysis::label);
     if (earlier == events_.analyses.end()) return;
@@ -117,16 +136,28 @@ class Reader {
   }
 
   void alert(Json const& event) {
-    analysis(event).alerts.push_back({.vertex = field<std::string>(event, "vertex"),
-                                      .reaches = field<bool>(event, "reaches"),
-                                      .via = text(event, "via"),
-                                      .initial = field<bool>(event, "initial"),
-                                      .position = field<std::uint64_t>(event, "position")});
+    std::vector<double> times;
+    for (Json const& time : optional_field<std::vector<Json>>(event, "times").value_or(std::vector<Json>()))
+      times.push_back(time.is_number() ? time.get<double>() : kNoTime);
+    Analysis& its = analysis(event);
+    its.alerts.push_back(
+        {.vertex = field<std::string>(event, "vertex"),
+         .reaches =
+             event.contains("path") || field<bool>(event, event.contains("above") ? "above" : "reaches"),
+         .via = text(event, "via"),
+         .initial = field<bool>(event, "initial"),
+         .position = field<std::uint64_t>(event, "position"),
+         .clock = clock_in(event),
+         .path = optional_field<std::vector<std::string>>(event, "path").value_or(std::vector<std::string>()),
+         .times = std::move(times),
+         .has_times = its.has_times,
+         .degree = optional_field<double>(event, "degree")});
   }
 
   void summary(Json const& event) {
     Summary summary{.changes = field<std::uint64_t>(event, "changes"),
-                    .stopped = optional_field<bool>(event, "stopped").value_or(false)};
+                    .stopped = optional_field<bool>(event, "stopped").value_or(false),
+                    .clock = clock_in(event)};
     for (auto const& [key, value] : event.items()) {
       if (value.is_number_unsigned()) summary.counts[key] = value.get<std::uint64_t>();
     }

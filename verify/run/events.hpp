@@ -27,23 +27,46 @@ struct Inputs {
   bool skip_bad_lines = false;
   ClockHistory clock_history;
   bool drop_isolated = false;
+  Repeat repeat = Repeat::last;
+  std::optional<double> step;
+  bool needs_times = false;
+};
+
+// Older runs state none.
+struct StatedClock {
+  bool is_stated = false;
+  std::optional<double> value;
+
+  [[nodiscard]] bool contradicts(std::optional<double> truth) const { return is_stated && value != truth; }
 };
 
 struct Round {
   std::uint64_t number = 0;
-  Claim claim;                    // without rows
+  Claim claim;                    // without rows, but for those of `cycles` once they are read
   std::size_t alerts_so_far = 0;  // of its analysis; a round's alerts come before its result
   bool kept = false;              // its rows are in a file
+  StatedClock clock{};
 
   [[nodiscard]] std::string spell() const;  // as in "round 3 (positions 40..45)"
 };
 
 struct Alert {
   std::string vertex;
-  bool reaches = false;
+  bool reaches = false;  // or is above
   std::string via;
   bool initial = false;
   std::uint64_t position = 0;
+  StatedClock clock{};
+  std::vector<std::string> path{};
+  std::vector<double> times{};
+  bool has_times = true;  // unless the run has said that it keeps none
+  std::optional<double> degree{};
+};
+
+// Positions that an exact tracker has not seen.
+struct Missed {
+  std::uint64_t first;
+  std::uint64_t last;
 };
 
 struct Analysis {
@@ -52,6 +75,8 @@ struct Analysis {
   std::vector<Alert> alerts;
   std::optional<std::string> failure;
   bool removed = false;
+  std::vector<Missed> missed{};
+  bool has_times = true;
 
   [[nodiscard]] bool ended() const { return !rounds.empty() && rounds.back().claim.final; }
 };
@@ -60,6 +85,7 @@ struct Summary {
   std::uint64_t changes = 0;
   bool stopped = false;
   std::map<std::string, std::uint64_t> counts;
+  StatedClock clock{};
 };
 
 // Those since the last start event.

@@ -1,5 +1,7 @@
 #include "verify/run/replay.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include <fmt/format.h>
@@ -7,6 +9,7 @@
 #include <freshet/error.hpp>
 
 #include "io/source.hpp"
+#include "verify/run/replayed_alerts.hpp"
 
 namespace freshet::verify {
 namespace {
@@ -26,13 +29,19 @@ Edit edit_at(ChangeBlock const& block, std::size_t i) {
           block.times.empty() ? kNoTime : block.times[i]};
 }
 
+bool is_replayed(Analysis const& analysis) {
+  return !analysis.rounds.empty() && needs_replay(analysis.rounds.front().claim);
+}
+
 class Replayer {
  public:
   explicit Replayer(Events const& events)
       : inputs_(events.inputs),
         // A run that finished has read all there was, so more changes than it counted must come to light.
         limit_(events.summary && !events.summary->stopped ? inputs_.limit : events.furthest),
-        replay_{.history = History(inputs_.directed, inputs_.window, inputs_.drop_isolated)} {}
+        replay_{.history =
+                    History(Rules{inputs_.directed, inputs_.window, inputs_.drop_isolated, inputs_.repeat,
+                                  std::ranges::any_of(events.analyses, is_replayed)})} {}
 
   Replay run() && {
     if (inputs_.graph && !read(SourceSpec::Role::graph, *inputs_.graph)) return std::move(replay_);
@@ -54,6 +63,23 @@ class Replayer {
     }
   }
 
+  // The ticks of --step before a line with that time. They end once all that there was has left the window.
+  // Returns false at the limit.
+  bool step_up_to(double time) {
+    std::optional<double> const clock = replay_.history.clock();
+    if (!inputs_.step || !clock || time == kNoTime) return true;
+    double const step = *inputs_.step;
+    double const window = inputs_.window.value_or(0);
+    for (double more = 0, first = std::floor(*clock / step); more <= window / step + 3 && !at_limit();
+         ++more) {
+      double const multiple = (first + more) * step;
+      if (multiple >= time) break;
+      if (multiple >= *clock) replay_.history.append({.op = Op::tick, .time = multiple});
+      if (multiple - window >= *clock) break;
+    }
+    return !at_limit();
+  }
+
   // Returns whether it got to the source's end.
   bool read(SourceSpec::Role role, std::string const& location) {
     if (is_fleeting(location)) {
@@ -67,10 +93,11 @@ class Replayer {
                                      .columns = is_graph ? inputs_.graph_columns : inputs_.columns,
                                      .directed = inputs_.directed,
                                      .graph_location = inputs_.graph.value_or(""),
-                                     .wants_times = inputs_.window || inputs_.max_time_jump,
+                                     .wants_times = inputs_.needs_times,
                                      .max_time_jump = inputs_.max_time_jump,
                                      .clock = replay_.history.clock(),
-                                     .skips_bad_lines = inputs_.skip_bad_lines});
+                                     .skips_bad_lines = inputs_.skip_bad_lines,
+                                     .takes_times = true});
     if (auto const until = inputs_.clock_history.jumps_skipped_until) {
       source->skip_all_jumps(is_graph
                                  ? ~std::uint64_t{0}
@@ -85,7 +112,9 @@ class Replayer {
         for (; fault != piece.faults.end() && fault->changes_before == i; ++fault)
           pass(*fault, location, lines);
         if (i == piece.block.changes.size()) break;
-        (replay_.history.*(is_graph ? &History::load : &History::append))(edit_at(piece.block, i));
+        Edit const edit = edit_at(piece.block, i);
+        if (!is_graph && !step_up_to(edit.time)) return false;
+        (replay_.history.*(is_graph ? &History::load : &History::append))(edit);
         if (!is_graph) reset_clock_if_due();
       }
     }

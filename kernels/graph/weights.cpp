@@ -1,0 +1,38 @@
+#include "kernels/graph/weights.hpp"
+
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "base/compensated_sum.hpp"
+#include "kernels/graph/readers.hpp"
+
+namespace freshet {
+
+bool read_weighted(Setup& setup) { return setup.needs.weights = setup.keys.flag("weighted").value_or(false); }
+
+void refuse_weight(Round& round, Owned source, Vertex target, double weight, std::string_view who) {
+  throw Error(fmt::format("the edge from {} to {} has the weight {}, and {} needs weights of at least 0",
+                          round.name(source).spelling(), round.name(target).spelling(), weight, who));
+}
+
+void check_revised_weights(Round& round, std::string_view who) {
+  for (Revision const& revision : round.readers().revisions()) {
+    if (revision.after.weight < 0 && revision.half.side == Side::out)
+      refuse_weight(round, revision.half.row, revision.half.neighbour, revision.after.weight, who);
+  }
+}
+
+double out_strength(Round& round, Worker worker, Owned v) {
+  CompensatedSum total;
+  for (auto const& [target, values] : round.readers().valued(worker, v, Side::out)) {
+    if (values.weight < 0) refuse_weight(round, v, target, values.weight, kWeightedKey);
+    total += values.weight;
+  }
+  if (!std::isfinite(total.value()))
+    throw Error(fmt::format("the weights of the edges from {} add up to more than {:.2g}",
+                            round.name(v).spelling(), std::numeric_limits<double>::max()));
+  return total.value();
+}
+
+}  // namespace freshet

@@ -1,0 +1,48 @@
+#include "verify/moving_graph.hpp"
+
+#include <algorithm>
+
+namespace freshet::verify {
+
+MovingGraph::MovingGraph(History const& history)
+    : history_(history),
+      out_(history.vertices_at(history.position())),
+      in_(history.directed() ? out_.size() : 0) {}
+
+std::vector<MovingGraph::Change> const& MovingGraph::advance(std::uint64_t position) {
+  born_ = {born_.second, history_.vertices_at(position)};
+  changes_.clear();
+  std::vector<Transition> const& all = history_.transitions();
+  for (; applied_ < all.size() && all[applied_].position <= position; ++applied_) {
+    auto const [source, target, weight] = all[applied_].edge;
+    changes_.push_back({source, target, find(source, target), std::nullopt});
+    Row& backwards = (history_.directed() ? in_ : out_)[target];
+    if (all[applied_].present) {
+      out_[source][target] = backwards[source] = {weight, all[applied_].span};
+    } else {
+      out_[source].erase(target);
+      backwards.erase(source);
+    }
+  }
+  auto const ends = [&](Change const& change) {
+    return ends_of(change.source, change.target, history_.directed());
+  };
+  std::ranges::stable_sort(changes_, {}, ends);
+  changes_.erase(std::unique(changes_.begin(), changes_.end(),
+                             [&](Change const& a, Change const& b) { return ends(a) == ends(b); }),
+                 changes_.end());
+  for (Change& change : changes_) change.after = find(change.source, change.target);
+  return changes_;
+}
+
+bool MovingGraph::has(Vertex v) const {
+  return v < born_.second && (!history_.drops_isolated() || !out(v).empty() || !in(v).empty());
+}
+
+std::optional<MovingGraph::Held> MovingGraph::find(Vertex source, Vertex target) const {
+  if (source >= size()) return std::nullopt;
+  auto const found = out_[source].find(target);
+  return found == out_[source].end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace freshet::verify

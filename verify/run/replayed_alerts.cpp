@@ -1,0 +1,87 @@
+#include "verify/run/replayed_alerts.hpp"
+
+#include <algorithm>
+
+#include "verify/reading.hpp"
+#include "verify/run/watch.hpp"
+
+namespace freshet::verify {
+namespace {
+
+Watch::Moment moment_at(std::uint64_t position, Analysis const& analysis) {
+  if (position == analysis.rounds.front().claim.last) return Watch::Moment::start;
+  auto const span = std::ranges::lower_bound(analysis.missed, position, {}, &Missed::last);
+  if (span == analysis.missed.end() || span->first > position) return Watch::Moment::usual;
+  // It may have fallen off again before it had caught up.
+  bool const goes_on = span + 1 != analysis.missed.end() && (span + 1)->first == position + 1 &&
+                       !std::ranges::binary_search(analysis.rounds, position, {},
+                                                   [](Round const& round) { return round.claim.last; }) &&
+                       !std::ranges::binary_search(analysis.alerts, position, {}, &Alert::position);
+  return span->last == position && !goes_on ? Watch::Moment::after_miss : Watch::Moment::missed;
+}
+
+}  // namespace
+
+bool needs_replay(Claim const& claim) {
+  if (claim.kind == "reach")
+    return is_set(claim, "exact") || is_set(claim, "paths") || is_set(claim, "ordered");
+  return claim.kind == "cycles" || (claim.kind == "degree" && claim.facts.contains("above"));
+}
+
+std::vector<MovingGraph::Held> edges_along(Alert const& alert, MovingGraph const& graph) {
+  if (alert.times.size() + 1 != alert.path.size())
+    refuse("the alert of {} needs a path, with a time for each edge", alert.vertex);
+  std::vector<MovingGraph::Held> edges;
+  for (std::size_t i = 0; i < alert.times.size(); ++i) {
+    auto const edge =
+        graph.find(graph.history().find(alert.path[i]), graph.history().find(alert.path[i + 1]));
+    if (!edge)
+      refuse("the path of {} goes from {} to {}, where there is no edge", alert.vertex, alert.path[i],
+             alert.path[i + 1]);
+    if (alert.has_times && alert.times[i] != edge->span.last)
+      refuse("the edge from {} to {} has the time {}, not {}", alert.path[i], alert.path[i + 1],
+             edge->span.last, alert.times[i]);
+    edges.push_back(*edge);
+  }
+  return edges;
+}
+
+Verdict replay_alerts(Analysis const& analysis, History const& history, std::uint64_t& heard) {
+  Claim const& keys = analysis.rounds.front().claim;
+  bool const is_exact = keys.kind == "cycles" || is_set(keys, "exact");
+  std::uint64_t position = keys.last;
+  try {
+    MovingGraph graph(history);
+    auto const watch = (keys.kind == "reach"    ? watch_reach
+                        : keys.kind == "degree" ? watch_degree
+                                                : watch_cycles)(keys, graph);
+    std::span<Alert const> alerts = analysis.alerts;
+    for (auto round = analysis.rounds.begin(); round != analysis.rounds.end();) {
+      auto const is_later = [&](Alert const& alert) { return alert.position > position; };
+      auto const own = alerts.first(std::ranges::find_if(alerts, is_later) - alerts.begin());
+      alerts = alerts.subspan(own.size());
+      for (Alert const& alert : own) {
+        if (alert.position != position)
+          refuse("the alert of {} for position {} is out of order", alert.vertex, alert.position);
+        if (alert.initial != (position == keys.last)) refuse("\"initial\" is wrong for {}", alert.vertex);
+        if (alert.clock.contradicts(history.clock_at(position)))
+          refuse("the clock of the alert of {} is wrong", alert.vertex);
+      }
+      watch->hear(graph.advance(position), own, moment_at(position, analysis));
+      heard += own.size();
+      for (; round != analysis.rounds.end() && round->claim.last <= position; ++round)
+        watch->compare_result(round->claim);
+      if (round == analysis.rounds.end()) break;
+      position = is_exact ? position + 1
+                          : std::min(round->claim.last,
+                                     alerts.empty() ? round->claim.last : alerts.front().position);
+    }
+    if (!alerts.empty() && analysis.ended())
+      refuse("an alert of {} follows the final result", alerts.front().vertex);
+    return {};
+  } catch (Settled const& settled) {
+    return {settled.verdict.kind, fmt::format("at position {}, {}", position, settled.verdict.reason)};
+  }
+}
+
+}  // namespace freshet::verify

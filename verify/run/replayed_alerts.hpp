@@ -1,0 +1,15 @@
+// The alerts that are checked by a replay, change by change: those of `cycles`, of `degree`, and of a `reach`
+// that is exact, has paths, or goes by time order.
+#pragma once
+
+#include "verify/run/events.hpp"
+
+namespace freshet::verify {
+
+[[nodiscard]] bool needs_replay(Claim const& claim);
+
+// Up to the analysis's last round, from its first. Also compares the rows that the rounds of `cycles` have in
+// their claims. `heard` counts the alerts that are right.
+Verdict replay_alerts(Analysis const& analysis, History const& history, std::uint64_t& heard);
+
+}  // namespace freshet::verify
