@@ -48,8 +48,8 @@ std::string describe_analyses() {
                         kind.summary);
   }
   return text +
-         "Each also takes mode=, as=LABEL, every=T, top=K and witness=true. In copy mode, vertices=FILE,\n"
-         "around=NAME with hops=K, or community=NAME picks a subgraph.\n"
+         "Each also takes mode=, as=LABEL, every=T, top=K, history=true and witness=true. In copy mode,\n"
+         "vertices=FILE, around=NAME with hops=K, or community=NAME picks a subgraph.\n"
          "Lengths of time are seconds, or like 50ms, 90s, 15m, 1h, 7d.\n\n"
          "Example:\n  mpirun -n 4 freshet run --graph start.mtx --stream changes.txt -a pagerank --out "
          "results";

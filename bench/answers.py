@@ -20,9 +20,9 @@ def alert_latency(bench: Harness, table: Table, keys: str = "") -> None:
     graph, stream = bench.rmat(bench.scale)
     latencies, backlogs = [], []
     for run in bench.runs("--graph", graph, "--stream", stream, "--directed", "--rate", 130_000,
-                          "--limit", 650_000, "-a", f"reach:to={first_vertex(graph)},top=0{keys}"):
-        # Round 0 has an alert for every vertex that reaches at the start, and the next two catch up with those.
-        caught_up = run.results[2]
+                          "--limit", 1_300_000, "-a", f"reach:to={first_vertex(graph)},top=0{keys}"):
+        # Round 0 has an alert for every vertex that reaches at the start. The next few catch up.
+        caught_up = next(result for result in run.results[1:] if result["seconds"] < 0.005)
         steady = [alert["latency"] for alert in run.named("alert") if alert["position"] > caught_up["last"]]
         latencies.append(1e3 * quantiles(steady, n=100)[-1])
         backlogs.append(1e3 * (caught_up["start"] + caught_up["seconds"]))
@@ -33,7 +33,8 @@ def alert_latency(bench: Harness, table: Table, keys: str = "") -> None:
 def exact(bench: Harness, table: Table) -> None:
     flows = ("--stream", bench.file("flows.txt", inputs.flow_log(bench.changes // 2)), "--directed",
              "--columns", "src,dst,time", "--window", 300, "-a")
-    plain = table.add("reach on a flow log", "M/s", [whole_rate(run) for run in bench.runs(*flows, "reach:to=0")])
+    plain = table.add("reach on a flow log", "M/s",
+                      [whole_rate(run) for run in bench.runs(*flows, "reach:to=0")])
     for keys, target in (("exact=true", 0.5), ("exact=true,paths=true,ordered=true", None)):
         runs = bench.runs(*flows, f"reach:to=0,{keys}", "--log-limit", bench.changes)
         table.ratio("of that", table.add(f"  with {keys}", "M/s", [whole_rate(run) for run in runs]), plain,
@@ -46,31 +47,40 @@ def cycles(bench: Harness, table: Table) -> None:
     run = ("--directed", "--graph", bench.file("arcs.txt", inputs.listed(arcs)), "-a", "cycles:length=4")
     stream = bench.file("turnover.txt", (f"- {u} {v}\n+ {w} {v}\n" for (u, v), (w, _) in zip(
         arcs[:len(arcs) // 2], reversed(arcs))))
-    table.add("cycles of 4, while edges are replaced", "M/s",
-              [whole_rate(each) for each in bench.runs(*run, "--stream", stream)], at_least=0.2)
+    for ranks in (1, 2):
+        table.add(f"cycles of 4, while edges are replaced, on {ranks} ranks", "M/s",
+                  [whole_rate(each) for each in bench.runs(*run, "--stream", stream, ranks=ranks)],
+                  at_least=0.2)
     stepped = bench.run(*run, "--stream", stream, "--sync", "--batch", 1000, "--limit", len(arcs) // 10)
     again = bench.file("again.txt", (f"- {u} {v}\n+ {u} {v}\n" for u, v in arcs))
     scratch = table.add("  a search from every edge", "ms",
-                        [1e3 * sum(later_seconds(bench.run(*run, "--stream", again, "--sync", "--batch", 1000)))])
-    table.ratio("faster", scratch, table.add("  mean round of 1,000 changes", "ms", [1e3 * mean(later_seconds(stepped))]),
+                        [1e3 * sum(later_seconds(bench.run(*run, "--stream", again, "--sync", "--batch",
+                                                           1000)))])
+    table.ratio("faster", scratch,
+                table.add("  mean round of 1,000 changes", "ms", [1e3 * mean(later_seconds(stepped))]),
                 at_least=100)
 
 
 def weights(bench: Harness, table: Table) -> None:
     plain_graph, plain_stream = bench.rmat(bench.scale)
-    graph = ("--graph", bench.file("weighted.txt", inputs.with_weights(plain_graph)), "--graph-columns", "src,dst,weight")
+    graph = ("--graph", bench.file("weighted.txt", inputs.with_weights(plain_graph)), "--graph-columns",
+             "src,dst,weight")
     changes = (line for line, _ in zip(inputs.with_weights(plain_stream), range(100_000)))
-    stream = ("--stream", bench.file("weighted-stream.txt", changes), "--columns", "op,src,dst,weight", "--sync")
+    stream = ("--stream", bench.file("weighted-stream.txt", changes), "--columns", "op,src,dst,weight",
+              "--sync")
     sssp = f"sssp:source={first_vertex(plain_graph)},top=0"
     tracked = bench.run(*graph, *stream, "--batch", 1000, "-a", f"{sssp},mode=track")
     firsts = (tracked.results[0], bench.run(*graph, "-a", sssp).results[0])
     scratch = table.add("sssp from scratch", "ms", [1e3 * min(first["seconds"] for first in firsts)])
-    table.ratio("faster", scratch, table.add("  mean round of 1,000 changes", "ms", [1e3 * mean(later_seconds(tracked))]),
+    table.ratio("faster", scratch,
+                table.add("  mean round of 1,000 changes", "ms", [1e3 * mean(later_seconds(tracked))]),
                 at_least=100)
     solves, rounds = [], []
     for weighted in ("false", "true"):
-        run = bench.run(*graph, *stream, "--batch", 10, "--limit", 2000, "-a", f"pagerank:weighted={weighted},top=0")
-        solves.append(table.add(f"PageRank from scratch, weighted={weighted}", "ms", [1e3 * run.results[0]["seconds"]]))
+        run = bench.run(*graph, *stream, "--batch", 10, "--limit", 2000, "-a",
+                        f"pagerank:weighted={weighted},top=0")
+        solves.append(table.add(f"PageRank from scratch, weighted={weighted}", "ms",
+                                [1e3 * run.results[0]["seconds"]]))
         rounds.append(table.add("  mean round of 10 changes", "ms", [1e3 * mean(later_seconds(run))]))
     table.ratio("weighted against unweighted, from scratch", solves[1], solves[0], at_most=1.6)
     table.ratio("the same for a round", rounds[1], rounds[0], at_most=1.6)

@@ -23,7 +23,8 @@ def by_tcp(bench: Harness, stream: Path, *options: object) -> Run:
         port = probe.getsockname()[1]
     command = [*launcher(2), bench.build / "freshet", "run", "--json", "--stream", f"tcp://127.0.0.1:{port}",
                "--limit", bench.changes, *options]
-    with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
+    with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE,
+                          stderr=subprocess.DEVNULL) as run:
         assert run.stdout is not None
         run.stdout.readline()
         with socket.create_connection(("127.0.0.1", port), TIMEOUT) as connection, stream.open("rb") as file:
@@ -39,13 +40,15 @@ def endless(bench: Harness, table: Table) -> None:
     memory = [table.add(f"Two trackers on {runs[0].summary['changes']:,} changes of new names", "MB",
                         [run.summary["peak_bytes"] / 1e6 for run in runs]) for runs in lengths]
     table.ratio("growth of memory", memory[1], memory[0], at_most=1.15)
-    times = [table.add(f"  a change, of {runs[0].summary['changes']:,}", "ns", [1e9 / run.rate for run in runs])
+    times = [table.add(f"  a change, of {runs[0].summary['changes']:,}", "ns",
+                       [1e9 / run.rate for run in runs])
              for runs in lengths]
     table.ratio("growth of time a change", times[1], times[0], at_most=1.3)
 
     for share in (200, 8):
         window = ("--stream", stream, *TIMED, "--window", bench.changes // share)
-        keeping = rates(table, f"Ingest of new names, {bench.changes // share:,} in the window", bench.runs(*window, ranks=2))
+        keeping = rates(table, f"Ingest of new names, {bench.changes // share:,} in the window",
+                        bench.runs(*window, ranks=2))
         runs = bench.runs(*window, DROP, ranks=2)
         table.ratio("of that", rates(table, f"  with {DROP}", runs), keeping, at_least=0.8)
         pauses(table, "  longest pause", runs, at_most=50)

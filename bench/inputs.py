@@ -52,7 +52,7 @@ def turnover(edges: list[Edge], changes: int) -> Iterator[str]:
 
 
 def ever_new(changes: int) -> Iterator[str]:
-    """As `source target time`, a second apart. Each source is new, and each target one of the last thousand."""
+    """As `source target time`, a second apart. Each source is new, each target among the last thousand."""
     draw = random.Random(1).random
     return (f"{1000 + time} {time + int(1000 * draw())} {time}\n" for time in range(changes))
 

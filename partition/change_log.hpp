@@ -146,6 +146,7 @@ class ChangeLog::Reader {
   template <class Item>
   [[nodiscard]] bool unconsumed(Owned row, std::vector<Item>& out, Sequence& seen) const;
 
+  void prefetch(Owned row) const { log_.prefetch(row); }
   [[nodiscard]] bool on_log() const { return kept(next()); }
 
  private:

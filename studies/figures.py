@@ -162,8 +162,10 @@ def draw_soak(data: Record) -> Figure:
     figure = Figure(figsize=(SINGLE[0], 5.2), layout="constrained")
     memory, rounds = figure.subplots(2, sharex=True)
     samples = data["samples"]
-    memory.plot([sample["position"] for sample in samples], [sample["bytes"] for sample in samples], ".", ms=2)
-    memory.plot(data["kills"], [0] * len(data["kills"]), "C3|", ms=12, label="killed, and resumed on 1 to 4 ranks")
+    memory.plot([sample["position"] for sample in samples], [sample["bytes"] for sample in samples], ".",
+                ms=2)
+    memory.plot(data["kills"], [0] * len(data["kills"]), "C3|", ms=12,
+                label="killed, and resumed on 1 to 4 ranks")
     memory.set(ylabel="Memory, all ranks", ylim=0)
     memory.yaxis.set_major_formatter(EngFormatter("B"))
     memory.legend(loc="lower right")

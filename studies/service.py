@@ -43,7 +43,7 @@ class Service:
                         threading.Thread(target=self.errors.extend, args=(self.process.stderr,))]
         for reader in self.readers:
             reader.start()
-        wait_until(lambda: self.start or self.check_alive(), "the run to start")
+        wait_until(lambda: self.is_alive() and self.start, "the run to start")
         self.feed = socket.create_connection(("127.0.0.1", port), timeout=PATIENCE)
 
     def read_events(self, listener: Callable[[Event], None]) -> None:
@@ -53,9 +53,11 @@ class Service:
                 listener(event)
                 self.start = self.start or event
 
-    def check_alive(self) -> None:
+    def is_alive(self) -> bool:
+        """Raises Failure if not."""
         if self.process.poll() is not None:
             raise Failure(f"the run ended by itself: {''.join(self.errors[-5:])}")
+        return True
 
     def ask(self, target: str, method: str = "GET", body: str | None = None, status: int = 200) -> Any:
         connection = http.client.HTTPConnection(self.start["http"], timeout=PATIENCE)

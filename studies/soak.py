@@ -94,7 +94,8 @@ class Soak:
         rounds, self.rounds = self.rounds, defaultdict(list)
         self.samples.append({
             "position": status["position"], "bytes": self.service.resident_bytes(),
-            "rounds": {label: median(each) for label, each in list(rounds.items()) if label != "guest" and each}})
+            "rounds": {label: median(each) for label, each in list(rounds.items()) if label != "guest"
+                       and each}})
 
     def change_guest(self) -> None:
         if self.has_guest:
@@ -128,17 +129,20 @@ class Soak:
         wait_until(lambda: self.alerted_until == self.sent, "the alerts")
         farthest = ask("/top/bfs?k=10000")["top"]
         for what, got, expected in (
-                ("vertices", status["vertices"], len(graph.vertices())), ("edges", status["edges"], len(graph.edges)),
+                ("vertices", status["vertices"], len(graph.vertices())),
+                ("edges", status["edges"], len(graph.edges)),
                 ("components", results["components"]["components"], graph.components()),
                 ("triangles", results["triangles"]["triangles"], graph.triangles()),
                 ("the set that the alerts give", self.reaching, set(reaching)),
                 ("the rows of bfs", len(farthest), min(len(hops), 10_000)),
-                ("distances", [row["distance"] for row in farthest], [hops.get(row["vertex"]) for row in farthest]),
+                ("distances", [row["distance"] for row in farthest],
+                 [hops.get(row["vertex"]) for row in farthest]),
                 ("a search", ask(f"/reach?from={SCANNER}&to={TARGET}")["distance"], hops.get(TARGET))):
             require(got == expected, f"at position {self.sent}, {what}: {got}, not {expected}"[:500])
         for kind, margin in (("pagerank", 1e-5), ("katz", 4e-6 * status["vertices"])):
             scores = graph.scores(kind, results[kind].get("alpha", self.alphas[kind]))
-            error = sum(abs(row["score"] - scores[row["vertex"]]) for row in ask(f"/top/{kind}?k=1000")["top"])
+            error = sum(abs(row["score"] - scores[row["vertex"]])
+                        for row in ask(f"/top/{kind}?k=1000")["top"])
             require(error < margin, f"at position {self.sent}, {kind} is off by {error}")
         require(not self.faults, "\n".join(self.faults[:3]))
         self.checks += 1
@@ -154,7 +158,8 @@ class Soak:
                 self.kill(self.args.ranks if turn + 1 == self.args.kills else self.random.randint(1, 4))
             self.feed(max(end - time.monotonic(), 0.2))
             self.check()
-            print(f"position {self.sent:>13,}   {self.samples[-1]['bytes'] / 1e6:6.1f} MB   right", flush=True)
+            print(f"position {self.sent:>13,}   {self.samples[-1]['bytes'] / 1e6:6.1f} MB   right",
+                  flush=True)
         require(self.service.end(signal.SIGUSR1, [self.service.process.pid]) == 3, "it did not stop cleanly")
 
 
@@ -185,8 +190,8 @@ def main() -> None:
             data = {"samples": soak.samples, "kills": soak.kills}
             args.out.write_text(json.dumps(data) + "\n")
     draw_soak(data).savefig(args.out.with_suffix(".png"))
-    print(f"{soak.sent:,} changes, {soak.alerts:,} alerts, {len(soak.kills)} kills, and {soak.checks} checks, "
-          f"all right. See {args.out.with_suffix('.png')}.")
+    print(f"{soak.sent:,} changes, {soak.alerts:,} alerts, {len(soak.kills)} kills, "
+          f"and {soak.checks} checks, all right. See {args.out.with_suffix('.png')}.")
 
 
 if __name__ == "__main__":

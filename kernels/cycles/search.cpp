@@ -3,11 +3,12 @@
 namespace freshet::cycles {
 namespace {
 
-constexpr std::size_t kSearchesAtOnce = 1024;
+constexpr std::size_t kSearchesAtOnce = 256;
 constexpr std::uint64_t kMostHalvesAtOnce = 1 << 20;  // unless one search needs more
 constexpr std::uint64_t kHalvesForProbe = 4;
 constexpr std::uint64_t kWorthProbing = 8;  // times cheaper than the level that it may spare
 constexpr std::size_t kRoomKept = 1024;
+constexpr std::size_t kAhead = 16;  // rows, for prefetching
 constexpr PathStep kEndOfAnswer{{{-1}, kRoot}, 0};
 
 }  // namespace
@@ -21,6 +22,13 @@ void Searches::Front::start(VertexId end) {
 
 Searches::Reached const* Searches::Front::find(VertexId vertex, std::size_t level) const {
   auto const end = level + 1 < levels.size() ? reached.begin() + levels[level + 1] : reached.end();
+  if (constexpr std::ptrdiff_t kFew = 16; end - reached.begin() - levels[level] <= kFew) {
+    auto const same = [&](Reached const& other) {
+      return std::bit_cast<std::uint64_t>(other.vertex) == std::bit_cast<std::uint64_t>(vertex);
+    };
+    auto const found = std::find_if(reached.begin() + levels[level], end, same);
+    return found == end ? nullptr : &*found;
+  }
   auto const found = std::partition_point(reached.begin() + levels[level], end,
                                           [&](Reached const& other) { return other.vertex < vertex; });
   return found != end && found->vertex == vertex ? &*found : nullptr;
@@ -89,21 +97,35 @@ void Searches::measure_rows(Round& round, std::span<Search> searches) const {
       }
     }
   };
-  std::vector<VertexId> vertices;
-  for_unmeasured([&](Front const& front, Side /*side*/) {
-    for (Reached const& reached : front.last()) vertices.push_back(reached.vertex);
+  struct RowOf {
+    Owned vertex;
+    Side side;
+  };
+  Group& group = round.group();
+  Mail<RowOf> questions(group.size());
+  for_unmeasured([&](Front const& front, Side side) {
+    for (Reached const& reached : front.last())
+      questions.post(reached.vertex.owner, {reached.vertex.index, side});
   });
+  group.exchange(questions);
   ExactRows& rows = round.readers().exact(kLead);
-  auto const lengths = ask_owners(round.group(), vertices, [&](Owned v) {
-    auto const length = [&](Side side) {
-      return 1 + rows.rough_degree(v, side) + changed_.in_row(v, side).size();
-    };
-    return std::array{length(Side::out), length(Side::in)};
-  });
-  auto next = lengths.begin();
-  for_unmeasured([&](Front& front, Side side) {
-    while (front.rows.size() < front.last().size())
-      front.rows.push_back(next++->at(static_cast<std::size_t>(side)));
+  Mail<std::uint64_t> lengths(group.size());
+  for (Rank const from : group.ranks()) {
+    std::vector<RowOf> const& all = questions.in[from];
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (i + kAhead < all.size()) {
+        rows.prefetch_header(all[i + kAhead].vertex, all[i + kAhead].side);
+        changed_.prefetch_place(all[i + kAhead].vertex);
+      }
+      auto const [v, side] = all[i];
+      lengths.post(from, 1 + rows.rough_degree(v, side) + changed_.in_row(v, side).size());
+    }
+  }
+  group.exchange(lengths);
+  PerRank<std::size_t> read(group.size());
+  for_unmeasured([&](Front& front, Side /*side*/) {
+    for (Reached const& reached : front.last())
+      front.rows.push_back(lengths.in[reached.vertex.owner][read[reached.vertex.owner]++]);
   });
 }
 
@@ -145,7 +167,6 @@ void Searches::ask(Search& search, Mail<Question>& questions) {
 }
 
 void Searches::answer(Round& round, Mail<Question> const& questions, Mail<PathStep>& answers) const {
-  constexpr std::size_t kAhead = 8;
   ExactRows& rows = round.readers().exact(kLead);
   for (Rank const from : round.group().ranks()) {
     std::vector<Question> const& all = questions.in[from];
@@ -153,7 +174,12 @@ void Searches::answer(Round& round, Mail<Question> const& questions, Mail<PathSt
       if (values) answers.post(from, {round.id(neighbour), values->time});
     };
     for (std::size_t i = 0; i < all.size(); ++i) {
-      if (i + kAhead < all.size()) rows.prefetch(all[i + kAhead].vertex, all[i + kAhead].side);
+      if (i + kAhead < all.size()) {
+        rows.prefetch_header(all[i + kAhead].vertex, all[i + kAhead].side);
+        changed_.prefetch_place(all[i + kAhead].vertex);
+        rows.prefetch(all[i + kAhead / 2].vertex, all[i + kAhead / 2].side);
+        changed_.prefetch_row(all[i + kAhead / 2].vertex, all[i + kAhead / 2].side);
+      }
       Question const& asked = all[i];
       if (!asked.only) {
         changed_.for_row(round, asked.vertex, asked.side, give,

@@ -23,16 +23,10 @@ void ChangedEdges::load(Round& round) {
   sorted_.resize(order_.size());
   for (std::uint32_t i = 0; i < order_.size(); ++i) {
     Stretch& row = rows_[(sorted_[i] = all[order_[i].second]).half.row];
-    row = {row.to == 0 ? i : row.from, i + 1};
+    if (row.to == 0) row.from = row.ins = i;
+    row.to = i + 1;
+    if (sorted_[i].half.side == Side::out) row.ins = row.to;
   }
-}
-
-std::span<Revision const> ChangedEdges::in_row(Owned v, Side side) const {
-  auto const both = std::span(sorted_).subspan(rows_[v].from, rows_[v].to - rows_[v].from);
-  if (!directed_) return both;
-  auto const ins = std::partition_point(
-      both.begin(), both.end(), [](Revision const& revision) { return revision.half.side == Side::out; });
-  return side == Side::out ? std::span(both.begin(), ins) : std::span(ins, both.end());
 }
 
 std::optional<ChangedEdge> ChangedEdges::find(std::span<Revision const> row, Vertex neighbour) {

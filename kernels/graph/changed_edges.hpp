@@ -1,6 +1,7 @@
 // A round's revisions by edge, from which the edges at any of its positions follow.
 #pragma once
 
+#include "base/prefetch.hpp"
 #include "base/runs.hpp"
 #include "kernels/graph/readers.hpp"
 
@@ -38,7 +39,16 @@ class ChangedEdges {
   // For each round.
   void load(Round& round);
 
-  [[nodiscard]] std::span<Revision const> in_row(Owned v, Side side) const;
+  [[nodiscard]] std::span<Revision const> in_row(Owned v, Side side) const {
+    Stretch const row = rows_[v];
+    bool const ins = directed_ && side == Side::in;
+    return {sorted_.data() + (ins ? row.ins : row.from), sorted_.data() + (ins ? row.to : row.ins)};
+  }
+  void prefetch_place(Owned v) const { prefetch_line(&rows_[v]); }
+  void prefetch_row(Owned v, Side side) const {
+    if (auto const row = in_row(v, side); !row.empty())
+      prefetch_line(&row.front()), prefetch_line(&row.back().after);
+  }
   [[nodiscard]] std::optional<ChangedEdge> find(Owned v, Side side, Vertex neighbour) const {
     return find(in_row(v, side), neighbour);
   }
@@ -61,6 +71,7 @@ class ChangedEdges {
  private:
   struct Stretch {
     std::uint32_t from;
+    std::uint32_t ins;  // where those of its in-row start
     std::uint32_t to;
   };
 

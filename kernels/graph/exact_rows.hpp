@@ -23,6 +23,10 @@ class ExactRows final : public Rows {
   std::uint32_t degree(Owned v, Side side) override;
   std::uint32_t rough_degree(Owned v, Side side) override { return live_.degree(v, side); }
   void prefetch(Owned v, Side side) override { live_.prefetch(v, side); }
+  void prefetch_header(Owned v, Side side) const {
+    live_.prefetch_header(v, side);
+    log_.prefetch(v);
+  }
   RowSum sum(Owned v, Side side, VertexSpan<double> values) override;
   std::optional<Vertex> first_marked(Owned v, Side side, VertexSpan<bool> marked) override;
   bool contains(Owned v, Side side, Vertex neighbour) override;

@@ -66,6 +66,8 @@ std::uint32_t LiveRows::degree(Owned v, Side side) {
   return store_.rows(side).degree_hint(v);
 }
 
+void LiveRows::prefetch_header(Owned v, Side side) const { store_.rows(side).prefetch_header(v); }
+
 void LiveRows::prefetch(Owned v, Side side) {
   Slot const* const slots = store_.rows(side).row(v).slots();  // never read, so it needs no pin
   prefetch_line(slots);

@@ -34,6 +34,8 @@ class LiveRows final : public Rows {
   std::optional<Vertex> first_marked(Owned v, Side side, VertexSpan<bool> marked) override;
   bool contains(Owned v, Side side, Vertex neighbour) override;
 
+  // A hint that its degree is next but a few, and its row after that.
+  void prefetch_header(Owned v, Side side) const;
   ValuedRow valued(Owned v, Side side);
   std::optional<EdgeValues> find(Owned v, Side side, Vertex neighbour);
   RowSum weighted_sum(Owned v, Side side, VertexSpan<double> values);

@@ -53,11 +53,13 @@ def flows(changes, seed=1):
         names = [5 + position // 2 + draw.randrange(60) for _ in range(2)]
         if draw.random() < 0.05:
             names[draw.randrange(2)] = draw.randrange(5)
-        ends = [(str(v), f"10.0.{v // 256 % 256}.{v % 256}", f"host-{v}")[v % 3 if v > 4 else 0] for v in names]
+        ends = [(str(v), f"10.0.{v // 256 % 256}.{v % 256}", f"host-{v}")[v % 3 if v > 4 else 0]
+                for v in names]
         kind = draw.random()
         recent.append(draw.choice(recent[-200:]) if kind < 0.3 else ends)
         time = position - draw.choice((0, 0, 0, 40, 900))
-        lines.append(f"{'-' if kind < 0.1 else '+'} {' '.join(recent[-1])} {draw.choice((1, 1, 2.5))} {time}\n")
+        op = "-" if kind < 0.1 else "+"
+        lines.append(f"{op} {' '.join(recent[-1])} {draw.choice((1, 1, 2.5))} {time}\n")
     return lines
 
 

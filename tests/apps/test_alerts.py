@@ -37,8 +37,8 @@ def test_reach_in_every_combination(freshet, ranks, batch, options, directed, wi
     changes = payments(400 if window else 120, seed=batch + ranks, hosts=14 if window else 24)
     keys = {f"r{n}": flags for n, flags in enumerate(itertools.product((False, True), repeat=4))}
     events = run(freshet, changes, [
-        f"reach:{'from' if forward else 'to'}=@targets,exact={exact},paths={paths},ordered={ordered},as={label}"
-        .lower() for label, (forward, exact, paths, ordered) in keys.items()
+        f"reach:{'from' if forward else 'to'}=@targets,as={label},"
+        f"exact={exact},paths={paths},ordered={ordered}".lower() for label, (forward, exact, paths, ordered) in keys.items()
     ], ranks, batch, (*options, "--directed" if directed else "--undirected",
                       *(("--window", window) if window else ())))
     truth = {}
@@ -120,7 +120,8 @@ EXACT = ["reach:to=0,exact=true,paths=true", "reach:from=0,exact=true,ordered=tr
 
 
 def alerts_of(events, after=0):
-    return sorted((alert["analysis"], alert["position"], alert["vertex"], alert.get("reaches"), alert.get("above"))
+    return sorted((alert["analysis"], alert["position"], alert["vertex"], alert.get("reaches"),
+                   alert.get("above"))
                   for alert in of_kind(events, "alert") if alert["position"] > after)
 
 
@@ -177,12 +178,14 @@ def test_a_search_gives_its_path(freshet, ranks):
     served = Served(freshet, "--stream", "-", "--directed", ranks=ranks)
     served.feed(path(0, 9) + "2 7\n", 10)
     assert served.get("/reach?from=0&to=9")["path"] == ["0", "1", "2", "7", "8", "9"]
-    assert served.get("/reach?from=4&to=4")["path"] == ["4"] and served.get("/reach?from=9&to=0")["path"] is None
+    assert served.get("/reach?from=4&to=4")["path"] == ["4"]
+    assert served.get("/reach?from=9&to=0")["path"] is None
 
 
 def test_a_checkpoint_without_times(freshet):
     freshet.write("stream", text(payments(100)))
-    run = ("--stream", "stream", *COLUMNS, "--checkpoint", "saved", "--resume", "--out", "out", "--keep-rounds")
+    run = ("--stream", "stream", *COLUMNS, "--checkpoint", "saved", "--resume", "--out", "out",
+           "--keep-rounds")
     freshet("run", *run, "--limit", 50)
     assert "--keep-times" in freshet.error("run", *run, "-a", "reach:to=0,ordered=true")
     assert "no times" in notices(freshet.events(*run, "-a", "reach:to=0,paths=true"))[0]
@@ -191,7 +194,8 @@ def test_a_checkpoint_without_times(freshet):
 
 @pytest.mark.parametrize("analysis, reason", [
     ("cycles", "--directed"), ("cycles:length=1", "from 2 to 64"), ("reach:to=a,from=b", "not both"),
-    ("degree:exact=true", "above=X"), ("degree:above=1,mode=live", "mode=track"), ("degree:above=-1", "at least 0"),
+    ("degree:exact=true", "above=X"), ("degree:above=1,mode=live", "mode=track"),
+    ("degree:above=-1", "at least 0"),
     ("degree:above=1,side=up", "in or out"), ("degree:above=1,side=out", "--directed"),
     ("degree:history=true", "--out")])
 def test_wrong_keys(freshet, analysis, reason):
@@ -201,7 +205,8 @@ def test_wrong_keys(freshet, analysis, reason):
 @pytest.mark.parametrize("label, forge", [
     ("reach", lambda alert: None), ("reach", lambda alert: {**alert, "position": alert["position"] + 1}),
     ("reach", lambda alert: {**alert, "times": [1] * len(alert["times"])}),
-    ("reach", lambda alert: {**alert, "path": alert["path"][::-1]}), ("reach", lambda alert: {**alert, "clock": 5}),
+    ("reach", lambda alert: {**alert, "path": alert["path"][::-1]}),
+    ("reach", lambda alert: {**alert, "clock": 5}),
     ("ordered", lambda alert: {**alert, "via": alert["vertex"]}), ("cycles", lambda alert: None),
     ("cycles", lambda alert: {**alert, "path": alert["path"][:-1], "times": alert["times"][:-1]}),
     ("degree", lambda alert: None), ("degree", lambda alert: {**alert, "degree": 9})])

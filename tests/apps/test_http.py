@@ -28,7 +28,8 @@ def test_answers_follow_the_stream(freshet, ranks):
     assert (row["vertex"], row["distance"], row["parent"], row["last"]) == (odd, 2, "b", 4)
     assert served.get("/vertex/bfs/c", status=404)["first"] == 4
     assert served.get(f"/reach?from=a&to={quote(odd)}") == {
-        "from": "a", "to": odd, "first": 4, "last": 4, "reaches": True, "distance": 2}
+        "from": "a", "to": odd, "first": 4, "last": 4, "reaches": True, "distance": 2,
+        "path": ["a", "b", odd]}
     for ends, distance in (("b&to=a", None), ("a&to=a", 0), ("x&to=x", None), ("x&to=a", None)):
         assert served.get(f"/reach?from={ends}")["distance"] == distance
 

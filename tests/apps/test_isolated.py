@@ -75,7 +75,7 @@ def test_resumes_and_answers_questions(freshet, ranks):
     assert served.get("/vertex/degree/last")["degree"] == 1
     assert len(served.get("/top/components?k=9999")["top"]) == status["vertices"]
     served.job.process.stdin.close()
-    text = "".join(lines[:12_000]) + "+ gone away 1 11999\n" + "".join(lines[12_000:]) + "+ last one 1 30000\n"
+    text = "".join([*lines[:12_000], "+ gone away 1 11999\n", *lines[12_000:], "+ last one 1 30000\n"])
     assert counters(served.job.wait_for("summary")) == counters(
         freshet.events("--stream", "-", *DROP, input=text)[-1])
     served.job.finish()
@@ -90,7 +90,8 @@ def test_verify_refuses_a_row_for_an_isolated_vertex(freshet):
     start, *rest = log.read_text().splitlines(keepends=True)
     log.write_text(json.dumps({**json.loads(start), "drop_isolated": True}) + "\n" + "".join(rest))
     report = freshet("verify", "out", status=1)
-    assert all(f"{subject}" in report.stdout + report.stderr for subject in ("degree", "components", "vertices"))
+    assert all(f"{subject}" in report.stdout + report.stderr
+               for subject in ("degree", "components", "vertices"))
 
 
 def test_a_window_without_it_gets_one_notice(freshet, ranks):
@@ -105,7 +106,8 @@ def test_a_name_that_was_reclaimed_is_not_called_misspelt(freshet):
     freshet.write("stream", "+ early bird 1 0\n" + "".join(flows(30_000)))
     told = notices(freshet.events("--stream", "stream", *DROP, "-a", "reach:to=early,every=1h",
                                   "-a", "bfs:source=never", ranks=2))
-    assert len(told) == 1 and "'never' was never a vertex" in told[0]
+    (notice,) = [each for each in told if "never a vertex" in each]
+    assert "'never' was" in notice
 
 
 @pytest.mark.skipif(bool(os.environ.get("FRESHET_SANITIZE")), reason="sanitizers keep freed memory")

@@ -55,7 +55,8 @@ def test_kills_at_random_moments(freshet, seed):
     lines = flows(30_000, seed)
     freshet.write("past", "".join(lines[:2000]))
     freshet.write("whole", "".join(lines))
-    options = (*FLOWS, "--drop-isolated", "--directed", "-a", "degree", "-a", "reach:to=1", "-a", "sssp:source=0")
+    options = (*FLOWS, "--drop-isolated", "--directed", "-a", "degree", "-a", "reach:to=1", "-a",
+               "sssp:source=0")
     whole = freshet.events("--stream", "whole", *options, "--out", "unbroken")[-1]
 
     shown = 0
@@ -67,7 +68,8 @@ def test_kills_at_random_moments(freshet, seed):
         position = job.wait_for("start")["position"]
         assert position >= shown
         held_back = 0 if life == 2 else 1
-        sender = threading.Thread(target=trickle, args=(port, lines[max(position, 2000):len(lines) - held_back]))
+        sender = threading.Thread(target=trickle,
+                                  args=(port, lines[max(position, 2000):len(lines) - held_back]))
         sender.start()
         if life < 2:
             time.sleep(draw.uniform(0, 0.6))
@@ -198,7 +200,8 @@ def test_a_wild_time_in_it_can_be_set_back(freshet, ranks):
 def test_reads_format_version_2_and_journal_version_1(freshet, ranks):
     """Two ranks saved the sample at position 3, were given `reach:to=7`, and were killed at position 8."""
     shutil.copytree(SAMPLE, freshet.folder / "saved")
-    events = freshet.events(*PIPE, "--directed", *FLOWS, "--drop-isolated", "-a", "sssp:source=Zoë", "--keep-times",
+    events = freshet.events(*PIPE, "--directed", *FLOWS, "--drop-isolated", "-a", "sssp:source=Zoë",
+                            "--keep-times",
                             "--out", "out", input="", ranks=ranks)
     assert (events[0]["position"], events[0]["labels"]) == (8, ["sssp", "reach"])
     assert [*counters(events[-1]).values(), events[-1]["ticks"]] == [8, 5, 1, 1, 1, 0, 0, 4, 3, 1]

@@ -17,7 +17,8 @@ def test_a_slow_reader_holds_up_analyses_but_not_ingest(freshet, ranks):
     """A bridge to a star of 2,000 flaps, and nobody reads until the stream has ended."""
     freshet.write("star", "".join(f"{v} hub\n" for v in range(2000)))
     freshet.write("flaps", "+ hub db\n- hub db\n" * 1500 + "+ hub db\n")
-    process = freshet.spawn("run", "--json", "--graph", "star", "--stream", "flaps", "--rate", 2000, "--trace",
+    process = freshet.spawn("run", "--json", "--graph", "star", "--stream", "flaps", "--rate", 2000,
+                            "--trace",
                             "-a", "reach:to=db", "--checkpoint", "saved", "--out", "out", ranks=ranks)
     deadline = time.monotonic() + 60
     while not (freshet.folder / "saved/freshet-checkpoint").exists():
@@ -73,5 +74,6 @@ def test_many_targets_take_flat_memory(freshet):
     peaks = []
     for limit in (20, 100):
         freshet("run", *run, "--limit", limit)
-        peaks.append(json.loads((freshet.folder / "out/events.jsonl").read_text().splitlines()[-1])["peak_bytes"])
+        summary = (freshet.folder / "out/events.jsonl").read_text().splitlines()[-1]
+        peaks.append(json.loads(summary)["peak_bytes"])
     assert peaks[1] < 1.25 * peaks[0]

@@ -16,7 +16,8 @@ def test_events_have_the_clock_of_their_position(freshet, ranks, options):
     for *_, time in changes:
         clocks.append(max((each for each in (time, clocks[-1]) if each), default=None))
     freshet.write("stream", text(changes))
-    events = freshet.events("--stream", "stream", *COLUMNS, *options, "--batch", 170, "--trace", "-a", "degree",
+    events = freshet.events("--stream", "stream", *COLUMNS, *options, "--batch", 170, "--trace", "-a",
+                            "degree",
                             "-a", "reach:to=0", "--checkpoint", "saved", "--limit", 29_000, ranks=ranks)
     kinds = {"ingest": "position", "result": "first", "alert": "position", "checkpoint": "position",
              "summary": "changes"}
@@ -68,7 +69,8 @@ def test_one_round_at_each_step(freshet, ranks, options):
         position += 1
     expected.append((position, graph.clock, graph.degrees("in", False)))
     for label in labels:
-        assert [(result["first"], result["last"], result["clock"]) for result in of_kind(events, "result", label)] == [
+        assert [(result["first"], result["last"], result["clock"])
+                for result in of_kind(events, "result", label)] == [
             (position, position, clock) for position, clock, _ in expected]
     assert {(int(row["round"]), int(row["last"]), float(row["clock"]), row["vertex"], int(row["degree"]))
             for row in history(freshet, "degree") if row["degree"] != "0"} == {
@@ -83,7 +85,8 @@ def test_steps_of_a_gap_are_left_out_once_all_has_expired(freshet, ranks, option
     lines = "a b 3\nb c 10\nc d 11\nd e 9\ne f 1e9\n"
     freshet.write("stream", lines)
     for source in ("-", "stream"):
-        events = freshet.events("--stream", source, *TIMED, "--step", 10, *options, "-a", "subgraph:history=true",
+        events = freshet.events("--stream", source, *TIMED, "--step", 10, *options, "-a",
+                                "subgraph:history=true",
                                 "--out", "out", input=lines, ranks=ranks)
         assert [result["clock"] for result in of_kind(events, "result")] == [None, *clocks, 1e9]
     assert [row["first"] for row in history(freshet, "subgraph")][:3] == ["3", "3", "6"]
@@ -92,7 +95,8 @@ def test_steps_of_a_gap_are_left_out_once_all_has_expired(freshet, ranks, option
 
 def test_a_history_goes_on_after_a_crash(freshet, ranks):
     freshet.write("stream", text(payments(2000)))
-    run = ("--stream", "stream", *COLUMNS, "--window", 40, "--step", 100, "-a", "degree:history=true", "--out", "out")
+    run = ("--stream", "stream", *COLUMNS, "--window", 40, "--step", 100, "-a", "degree:history=true",
+           "--out", "out")
     saving = ("--checkpoint", "saved", "--resume")
     freshet("run", *run, *saving, "--limit", 555)
     freshet("run", *run)  # as a crash leaves it: with rows past the checkpoint, and a torn one
@@ -106,7 +110,8 @@ def test_a_history_goes_on_after_a_crash(freshet, ranks):
     assert "another stream" in freshet.error("run", *run[:6], "--step", 7, *saving)
     freshet("verify", "out")
     freshet.write("out/degree.history.csv",
-                  (freshet.folder / "out/degree.history.csv").read_text().replace(f"{START + 500},0,", f"{START + 500},0,1"))
+                  (freshet.folder / "out/degree.history.csv").read_text().replace(f"{START + 500},0,",
+                                                                                  f"{START + 500},0,1"))
     freshet("verify", "out", status=1)
 
 

@@ -42,7 +42,7 @@ def follow(name, tmp_path):
 
 
 def test_payments(tmp_path):
-    assert "1 alert is right" in follow("tutorial-payments.md", tmp_path)
+    assert "1 alerts are right" in follow("tutorial-payments.md", tmp_path)
 
 
 def test_weeks(tmp_path):

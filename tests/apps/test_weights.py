@@ -54,7 +54,8 @@ def test_every_round_is_right_and_igraph_agrees(freshet, ranks, directed, repeat
     theirs.es["weight"] = weights
     reset = [float(name in SOURCES) for name in names]
     for mode in ("track", "live", "copy"):
-        for n, keys in enumerate(({"weights": weights}, {"reset": reset}, {"weights": weights, "reset": reset})):
+        for n, keys in enumerate(({"weights": weights}, {"reset": reset},
+                                  {"weights": weights, "reset": reset})):
             expected = theirs.personalized_pagerank(**keys)
             assert column(freshet, f"s{n}-{mode}", names) == pytest.approx(expected, abs=1e-7)
         alpha = of_kind(events, "result", f"s3-{mode}")[-1]["alpha"]
@@ -64,7 +65,8 @@ def test_every_round_is_right_and_igraph_agrees(freshet, ranks, directed, repeat
     for label in ("degree", "tracked"):
         assert column(freshet, label, names) == pytest.approx(theirs.strength(mode="in", weights=weights))
     assert column(freshet, "counted", names, kind=int) == theirs.degree(mode="in")
-    assert column(freshet, "sssp", names) == pytest.approx(theirs.distances(names.index("0"), weights=weights)[0])
+    assert column(freshet, "sssp",
+                  names) == pytest.approx(theirs.distances(names.index("0"), weights=weights)[0])
     theirs.to_undirected(combine_edges="sum")
     best = theirs.community_multilevel(weights="weight").modularity
     for label in ("communities", "copied"):
@@ -79,7 +81,8 @@ def test_trackers_work_around_few_changes(freshet, ranks):
     freshet.write("sources", "\n".join(SOURCES))
     trackers = [f"{each},tol=1e-4,as=s{n}" for n, each in enumerate(WEIGHTED)] + OTHERS[1:5]
     events = freshet.events("--graph", "graph", "--graph-columns", COLUMNS[1], "--stream", "stream", *COLUMNS,
-                            "--directed", "--repeat", "sum", "--sync", "--batch", 3, "--keep-rounds", "--out", "out",
+                            "--directed", "--repeat", "sum", "--sync", "--batch", 3, "--keep-rounds", "--out",
+                            "out",
                             *(f"-a{each}" for each in trackers), ranks=ranks)
     assert sum(result["fresh"] for result in of_kind(events, "result", "communities")) < 5
     verified(freshet)
@@ -106,7 +109,8 @@ def test_a_save_amid_changes_knows_each_insertion(freshet, ranks):
     run = ("--stream", "stream", *COLUMNS, "--window", 14_000, "--repeat", "sum",
            "-a", "degree:weighted=true,mode=track,every=1h")
     saving = ("--checkpoint", "saved", "--resume")
-    job = freshet.start(*run, *saving, "--checkpoint-every", "200ms", "--rate", 20_000, "--batch", 10, ranks=ranks)
+    job = freshet.start(*run, *saving, "--checkpoint-every", "200ms", "--rate", 20_000, "--batch", 10,
+                        ranks=ranks)
     job.wait_for("checkpoint")
     job.kill()
     freshet("run", *run, *saving, "--out", "out", "--keep-rounds")
@@ -114,9 +118,11 @@ def test_a_save_amid_changes_knows_each_insertion(freshet, ranks):
 
 
 def test_a_huge_weight_leaves_no_trace(freshet, ranks):
-    freshet.write("stream", "+ a b 0.1 1\n+ a b 1e300 2\n+ c b 1e18 2\n+ a b 0.2 8\n+ a c 0.3 9\n+ d b 0.25 12\n")
+    freshet.write("stream",
+                  "+ a b 0.1 1\n+ a b 1e300 2\n+ c b 1e18 2\n+ a b 0.2 8\n+ a c 0.3 9\n+ d b 0.25 12\n")
     freshet("run", "--stream", "stream", *COLUMNS, "--directed", "--window", 10, "--repeat", "sum", "--sync",
-            "--batch", 1, "--out", "out", "--keep-rounds", *(f"-a{each}" for each in [WEIGHTED[0], *OTHERS[1:]]),
+            "--batch", 1, "--out", "out", "--keep-rounds",
+            *(f"-a{each}" for each in [WEIGHTED[0], *OTHERS[1:]]),
             ranks=ranks)
     assert column(freshet, "tracked", "b") == [0.45]
     verified(freshet)
@@ -126,20 +132,23 @@ def test_a_sum_counts_lines_without_weights_and_must_not_overflow(freshet):
     run = ("--stream", "-", "--repeat", "sum", "-a", "degree:weighted=true", "--out", "out")
     freshet("run", *run, input="a b\nb a\na b\nb c\n- b c\nb c\n")
     assert freshet.rows("out/degree.csv") == [["a", "3"], ["b", "4"], ["c", "1"]]
-    assert "add up to more" in freshet.error("run", *run, "--columns", "src,dst,weight", input="a b 1e308\n" * 2)
+    assert "add up to more" in freshet.error("run", *run, "--columns", "src,dst,weight",
+                                             input="a b 1e308\n" * 2)
 
 
 @pytest.mark.parametrize("analysis", [*SOLVERS[:3], SOLVERS[-2], *OTHERS[:2], *OTHERS[3:6]])
 def test_a_negative_weight_fails_the_analysis(freshet, analysis):
     freshet.write("stream", "+ 0 b 1\n+ b c 2\n+ b c -2\n")
-    events = freshet.events("--stream", "stream", *COLUMNS, "--directed", "--sync", "--batch", 1, "-a", analysis,
+    events = freshet.events("--stream", "stream", *COLUMNS, "--directed", "--sync", "--batch", 1, "-a",
+                            analysis,
                             "--out", "out", status=1, ranks=2)
     assert "from b to c has the weight -2" in of_kind(events, "error")[0]["message"]
 
 
 @pytest.mark.parametrize("mode", ["track", "live", "copy"])
 def test_no_rows_until_a_source_exists(freshet, ranks, mode):
-    served = Served(freshet, "--stream", "-", "--directed", "--drop-isolated", "-a", f"pagerank:from=s,mode={mode}",
+    served = Served(freshet, "--stream", "-", "--directed", "--drop-isolated", "-a",
+                    f"pagerank:from=s,mode={mode}",
                     ranks=ranks)
     for position, (line, top) in enumerate((("+ a b", []), ("+ s a", ["s", "a", "b"]), ("- s a", []),
                                             ("+ b s", ["s"])), 1):

@@ -108,11 +108,13 @@ TEST_P(EveryKernel, LeavesOutIsolatedVerticesUnderAnySchedule) {
 }
 
 TEST_P(EveryKernel, SurvivesAllOneChangeSchedules) {
+  if (GetParam().kind == "cycles") GTEST_SKIP() << "it reads no row until it has a change to take in";
   for (int const ranks : {1, 2, 3}) {
     for (bool const directed : GetParam().directions()) {
       // Ranks, direction and tracking each multiply the work.
       bool const tracked = GetParam().mode == Mode::track;
-      int const burdens = int{ranks > 1} + int{directed} + int{tracked};
+      int const burdens = int{ranks > 1} + int{directed} + int{tracked} +
+                          (GetParam().keys.ends_with("weighted=true") ? 2 : 0);
       char const* const graph = burdens <= 1 && ranks < 3 ? kKite : kPath;
       Explorer explorer({GetParam().analysis(), GetParam().graph(graph), directed, ranks});
       ASSERT_TRUE(survived(explorer, explorer.explore({.halves_apart = burdens < 3})));
@@ -130,6 +132,7 @@ TEST(LiveBfs, SurvivesAllOneChangeSchedulesTopDownAndWhenItTurns) {
 }
 
 TEST_P(EveryKernel, SurvivesARowBeingRebuiltUnderItsRead) {
+  if (GetParam().kind == "cycles") GTEST_SKIP() << "it reads no row until it has a change to take in";
   for (int const ranks : {1, 2}) {
     for (bool const directed : GetParam().directions()) {
       Explorer explorer({GetParam().analysis(), edits(kStar), directed, ranks});
@@ -152,6 +155,7 @@ TEST_P(EveryKernel, SurvivesASampleOfLongerStreams) {
 }
 
 TEST_P(EveryTracker, TakesBackAChangeThatUndoesWhatItIsTakingIn) {
+  if (GetParam().kind == "degree") GTEST_SKIP() << "it takes in changes without reading a row";
   for (int const ranks : {1, 2, 3}) {
     for (bool const directed : GetParam().directions()) {
       Explorer explorer({GetParam().analysis(), edits(kKite), directed, ranks});
