@@ -50,6 +50,14 @@ bool Control::wait_for_analyses(Position position, double seconds) {
                            seconds);
 }
 
+void Control::suspend() {
+  suspended_ = true;
+  for (AnalysisSlot& slot : slots_in_use()) {
+    if (!slot.needs_every_change) slot.stop = true;
+    slot.ring_both();
+  }
+}
+
 void Control::pause(double seconds) {
   ingest_bell_.wait([&] { return cancelled_.load(); }, seconds);
 }

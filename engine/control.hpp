@@ -24,6 +24,7 @@ struct AnalysisSlot {
   std::atomic<std::uint64_t> covered = 0;  // 1 + the `first` of its last round, or 0
   std::atomic<bool> stop = false;          // it is being removed, or the run is cancelled
   bool is_taken = false;
+  bool needs_every_change = false;
   int number = 0;  // a tracker's among the log's readers
 
   void ring_both() {
@@ -63,6 +64,9 @@ class Control {
     end_.store(number(end), std::memory_order_release);
     wake_analyses();
   }
+  // Every rank has finished its last batch, and there are to be no final results. Stops the analyses, but for
+  // those that need every change, which end when they have given their alerts.
+  void suspend();
   // Whether, within `seconds`, every analysis has a round at `position` or has ended.
   bool wait_for_analyses(Position position, double seconds);
   // Sleeps, unless the run is cancelled.
@@ -82,6 +86,7 @@ class Control {
     std::uint64_t const end = end_.load(std::memory_order_acquire);
     return end == kOpen ? std::nullopt : std::optional(Position{end});
   }
+  [[nodiscard]] bool is_suspended() const { return suspended_; }
   void cover(AnalysisSlot& slot, Position first) { set_covered(slot, number(first) + 1); }
   // The analysis makes no more rounds.
   void leave(AnalysisSlot& slot) { set_covered(slot, kOpen); }
@@ -126,6 +131,7 @@ class Control {
   std::atomic<std::uint64_t> end_ = kOpen;
   std::atomic<bool> started_ = false;
   std::latch start_bell_{1};
+  std::atomic<bool> suspended_ = false;
   std::atomic<bool> cancelled_ = false;
   std::atomic_flag has_reason_;
   std::string reason_;

@@ -113,6 +113,11 @@ void Run::announce() {
   notify(ingest_.notices());
   notify(not_brought_back);
   notify(lacking);
+  if (ingest_.follows_crash() && roster_.needs().positions) {
+    notify({"exact alerts go on from position " + std::to_string(number(ingest_.position())) +
+            "; those that the run had yet to give when it crashed, after each analysis's last result, are "
+            "lost"});
+  }
   if (folder_) notify(folder_->notices());
 }
 

@@ -1,6 +1,7 @@
 #include "io/source.hpp"
 
 #include <array>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -64,6 +65,14 @@ std::unique_ptr<Source> open_source(SourceSpec const& spec) {
   } catch (Error const& error) {
     throw Error(fmt::format("{}: {}", display_name(spec.location), error.what()));
   }
+}
+
+double multiple_of(double seconds, double count) {
+  constexpr long double kNanoseconds = 1e9;
+  long double const whole = std::round(seconds * kNanoseconds);
+  if (std::trunc(seconds) == seconds || static_cast<double>(whole / kNanoseconds) != seconds)
+    return count * seconds;
+  return static_cast<double>(count * whole / kNanoseconds);
 }
 
 std::string display_name(std::string const& location) {

@@ -119,6 +119,9 @@ class Source {
 // understood. Reads the head of a file. A live stream opens without waiting for a sender or a line.
 std::unique_ptr<Source> open_source(SourceSpec const& spec);
 
+// Of a length of time. Three times 0.3 is then what `0.9` is read as.
+double multiple_of(double seconds, double count);
+
 // How messages name a location: `-` is "standard input".
 std::string display_name(std::string const& location);
 

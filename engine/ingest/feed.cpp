@@ -320,7 +320,7 @@ void Feed::take_fingerprints() {
   fingerprints_.clear();
   for (std::size_t i = 0; i < size_; ++i) {
     fingerprints_.push_back(state_.fingerprint);
-    state_.fingerprint += fingerprint_term(piece_.block, i, base_ + (i + 1), rules_.window.has_value());
+    state_.fingerprint += fingerprint_term(piece_.block, i, base_ + (i + 1), rules_.delivers_times);
   }
 }
 

@@ -56,6 +56,7 @@ void Ingest::recover(Checkpoints& checkpoints) {
     reclaimer_.consider(group_.sum(GraphTotals::of(writer_)), attendant_.vertices_named());
     reclaimer_.step(applied_ - std::exchange(finished_, applied_), attendant_);
   });
+  has_recovered_ = finished_ > saved;
   if (journal.dropped_bytes() == 0) return;
   checkpoints.add_notice(fmt::format(
       "the journal is whole up to position {}; a crash has torn the {} bytes after that, which are dropped",
@@ -193,14 +194,16 @@ void Ingest::wind_up() {
   attendant_.close();
   stopped_ = applied_ < streams_.state().position || !streams_.is_over();
   bool const suspends = stopped_ && checkpoints_;
-  suspends ? control_.cancel() : control_.set_end(applied_);
+  if (!suspends) control_.set_end(applied_);
   finish_batch();
   if (latest_.position != reported_.position) publisher_.publish(latest_);
+  if (suspends) {
+    agree();  // every rank has finished that batch
+    control_.suspend();
+  }
   if (checkpoints_) checkpoints_->save_at_end(place());
-  while (!suspends && order_ < Order::cancel && !analyses_reach(kEndless)) {
-    if (order_ != Order::stop || !checkpoints_) continue;
-    stopped_ = true;
-    order_ = Order::cancel;
+  while (order_ < Order::cancel && !analyses_reach(kEndless)) {
+    if (order_ == Order::stop && checkpoints_ && !std::exchange(stopped_, true)) control_.suspend();
   }
 }
 

@@ -34,6 +34,7 @@ class Ingest {
   [[nodiscard]] double clock() const { return writer_.store().progress.latest().clock; }
   [[nodiscard]] Writer& writer() { return writer_; }
   // After resume().
+  [[nodiscard]] bool follows_crash() const { return has_recovered_; }
   [[nodiscard]] ClockHistory clock_history() const {
     return checkpoints_ ? checkpoints_->clock_history() : ClockHistory{};
   }
@@ -77,6 +78,7 @@ class Ingest {
   bool has_business_ = false;  // the attendant has, on some rank
   bool winding_up_ = false;
   bool stopped_ = false;
+  bool has_recovered_ = false;
   bool told_of_isolated_ = false;
   bool rises_are_staged_ = false;  // those of the latest piece
   Position applied_{};

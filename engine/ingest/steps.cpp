@@ -18,7 +18,7 @@ std::vector<StepTick> step_ticks_among(std::vector<double> const& times, double 
     if (times[i] == kNoTime || times[i] <= clock) continue;
     double const near = std::floor(clock / step);
     for (double more = 0; clock != kNoClock && more <= window / step + 3; ++more) {
-      double const multiple = (near + more) * step;
+      double const multiple = multiple_of(step, near + more);
       if (multiple < clock) continue;
       if (multiple >= times[i]) break;
       ticks.push_back({i, multiple});

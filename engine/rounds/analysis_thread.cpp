@@ -71,7 +71,7 @@ void AnalysisThread::ask_for_round() {
 
 // Whether it is on any rank. Spreads a cancellation.
 bool AnalysisThread::is_stopped() {
-  bool const stopped = group_.any(slot_.stop);
+  bool const stopped = group_.any(slot_.stop || (run_.control.is_suspended() && !plan_.needs.positions));
   bool const cancelled = group_.any(run_.control.cancelled());
   if (cancelled) run_.control.cancel();
   return stopped || cancelled;
@@ -82,20 +82,31 @@ bool AnalysisThread::is_stopped() {
 void AnalysisThread::run() {
   struct Call {
     bool stops;
+    bool suspends;
     bool has_work;
     std::uint64_t asks;
     std::uint64_t rounds_asked;
     std::uint64_t generation;
   };
   auto const merge = [](Call const& a, Call const& b) {
-    return Call{a.stops || b.stops, a.has_work && b.has_work, std::max(a.asks, b.asks),
-                std::max(a.rounds_asked, b.rounds_asked), std::max(a.generation, b.generation)};
+    return Call{a.stops || b.stops,
+                a.suspends || b.suspends,
+                a.has_work && b.has_work,
+                std::max(a.asks, b.asks),
+                std::max(a.rounds_asked, b.rounds_asked),
+                std::max(a.generation, b.generation)};
   };
   for (;;) {
     bool const has_work = round_ == 0 || wait_for_changes();
+    bool const suspends = run_.control.is_suspended();  // before the generation, which is then the last
     Call const all = group_.reduce(
-        Call{slot_.stop, has_work, latest_.asks, rounds_asked_, run_.stores.latest_number()}, merge);
-    if (all.stops) return void(is_stopped());
+        Call{slot_.stop, suspends, has_work, latest_.asks, rounds_asked_, run_.stores.latest_number()},
+        merge);
+    if (all.stops || (all.suspends && !plan_.needs.positions)) return void(is_stopped());
+    if (all.suspends && round_ > 0) {
+      if (all.generation == store_->generation || catch_up()) follow();
+      return;
+    }
     if (all.asks > std::exchange(asks_heard_, all.asks)) list_rows(true);
     if (all.rounds_asked <= std::exchange(rounds_asked_heard_, all.rounds_asked) && !all.has_work) continue;
     if (all.generation > store_->generation && !catch_up()) return;
@@ -107,7 +118,9 @@ void AnalysisThread::run() {
 bool AnalysisThread::wait_for_changes() {
   Control& control = run_.control;
   auto const is_asked = [&] { return latest_.asks > asks_heard_ || rounds_asked_ > rounds_asked_heard_; };
-  auto const is_over = [&] { return slot_.stop || control.end() == control.finished(); };
+  auto const is_over = [&] {
+    return slot_.stop || control.is_suspended() || control.end() == control.finished();
+  };
   auto const has_work = [&] { return control.wanted() > covered_ || is_over(); };
   // Meanwhile an event that was held back may fall due.
   auto const wait = [&](Doorbell& bell, auto const& ready, double until) {
@@ -126,17 +139,19 @@ bool AnalysisThread::wait_for_changes() {
   return has_work();
 }
 
-// One that needs every change follows the old store to its end, and takes up the new one at its origin. Those
-// two rounds give alerts, and no result. Returns whether it can go on.
+// A round that gives alerts, and no result. Returns whether the analysis can go on.
+bool AnalysisThread::follow() {
+  Position const before = followed_;
+  if (auto const outcome = try_round())
+    results_.publish_alerts(*driver_, store_->names, *outcome, false, before);
+  return !failed_;
+}
+
+// One that needs every change follows the old store to its end, and takes up the new one at its origin.
+// Returns whether it can go on.
 bool AnalysisThread::catch_up() {
   if (!plan_.needs.positions) return move_on(), true;
   if (round_ == 0) return true;
-  auto const follow = [&] {
-    Position const before = followed_;
-    if (auto const outcome = try_round())
-      results_.publish_alerts(*driver_, store_->names, *outcome, false, before);
-    return !failed_;
-  };
   if (followed_ < store_->progress.finished() && !follow()) return false;
   move_on();
   if (followed_ < store_->origin.position)

@@ -43,6 +43,7 @@ class AnalysisThread {
   bool is_stopped();
   bool wait_for_changes();
   void make_driver(std::optional<Instant> start = {});
+  bool follow();
   bool catch_up();
   void move_on();
   std::optional<Outcome> try_round();

@@ -72,6 +72,7 @@ void Roster::check_label(std::string const& label) const {
 Roster::Member& Roster::enrol(AnalysisPlan plan, bool was_added) {
   std::erase_if(not_brought_back_, [&](std::string const& text) { return label_in(text) == plan.label; });
   AnalysisSlot& slot = control_.take_slot();
+  slot.needs_every_change = plan.needs.positions;
   auto const latest = std::make_shared<LatestResult>(slot);
   directory_.add(plan.label, latest);
   return members_.emplace_back(std::move(plan), was_added, slot, latest);

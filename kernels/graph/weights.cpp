@@ -32,6 +32,9 @@ double out_strength(Round& round, Worker worker, Owned v) {
   if (!std::isfinite(total.value()))
     throw Error(fmt::format("the weights of the edges from {} add up to more than {:.2g}",
                             round.name(v).spelling(), std::numeric_limits<double>::max()));
+  if (constexpr double kLeast = 1e-280; total.value() > 0 && total.value() < kLeast)
+    throw Error(fmt::format("the weights of the edges from {} add up to less than {}, but not to 0",
+                            round.name(v).spelling(), kLeast));
   return total.value();
 }
 

@@ -17,7 +17,8 @@ inline void check_weights(Round& round, Owned source, WeightedNeighbours edges, 
   }
 }
 void check_revised_weights(Round& round, std::string_view who);
-// The sum of the weights of its edges out, as good as rounded once. Also throws if that overflows.
+// The sum of the weights of its edges out, as good as rounded once. Also throws if that is too large or too
+// small to compute with.
 double out_strength(Round& round, Worker worker, Owned v);
 
 inline constexpr std::string_view kWeightedKey = "weighted=true";

@@ -7,7 +7,7 @@ Timeline::Timeline(Round& round, BestPaths const& lasting, ChangedEdges const& c
   changed.for_each([&](ChangedEdge edge) {
     LoggedHalf const& half = edge.half();
     if ((round.directed() && half.side != lasting.rule.onward()) || !lasting.has_path(half.row)) return;
-    Offer const always{{}, ChangedEdge::kNever, best_news_ = lasting.cost(half.row)};
+    News const always{{}, ChangedEdge::kNever, best_news_ = lasting.cost(half.row)};
     edge.for_each_life([&](Instant from, Instant until, EdgeValues const& values) {
       offer_over(half.row, half.neighbour, from, until, values, {&always, 1});
     });
@@ -34,6 +34,11 @@ void Timeline::pass_on(Owned v) {
     news_.push_back({{position, stretch.clock}, ChangedEdge::kNever, stretch.cost});
     best_news_ = std::min(best_news_, stretch.cost);
   }
+  for (std::size_t i = news_.size(); i-- > 0;) {
+    bool const goes_on = i + 1 < news_.size() && news_[i].until.position == news_[i + 1].from.position;
+    news_[i].last_until = goes_on ? news_[i + 1].last_until : news_[i].until;
+    if (goes_on) news_[i].worst = std::max(news_[i].cost, news_[i + 1].worst);
+  }
   changed_.for_row(
       round_, v, lasting_.rule.onward(),
       [&](Vertex u, EdgeValues const& values) { offer_over(v, u, {}, ChangedEdge::kNever, values, news_); },
@@ -46,18 +51,25 @@ void Timeline::pass_on(Owned v) {
 
 // The edge is there from one instant until the other.
 void Timeline::offer_over(Owned v, Vertex heir, Instant from, Instant until, EdgeValues const& edge,
-                          std::span<Offer const> news) {
+                          std::span<News const> news) {
   PathRule const& rule = lasting_.rule;
-  if (rule.extend(best_news_, edge) >= lasting_.cost(heir)) return;
-  auto next = std::partition_point(news.begin(), news.end(),
-                                   [&](Offer const& own) { return own.until.position <= from.position; });
-  for (; next != news.end() && next->from.position < until.position; ++next) {
+  double const best = rule.extend(best_news_, edge);
+  if (best >= lasting_.cost(heir)) return;
+  auto const first_past = [&](Instant at) {
+    return std::partition_point(news.begin(), news.end(),
+                                [&](News const& own) { return own.until.position <= at.position; });
+  };
+  for (auto next = first_past(from); next != news.end() && next->from.position < until.position;) {
+    // In time order an edge often makes the same of all that follows, and then one offer does.
+    bool const is_all_alike = rule.extend(next->worst, edge) == best;
+    Instant const end = is_all_alike ? next->last_until : next->until;
     VertexId const id = round_.id(heir);
     Offer offer{next->from.position > from.position ? next->from : from,
-                next->until.position < until.position ? next->until : until,
+                end.position < until.position ? end : until,
                 rule.extend(next->cost, edge),
                 id.index,
                 {v, edge.time}};
+    next = is_all_alike ? first_past(end) : next + 1;
     if (offer.cost >= lasting_.cost(heir)) continue;
     if (heir.is_ghost()) offer.link.parent = round_.readers().aliases(kLead).at(round_, v, id.owner).value();
     heir.is_ghost() ? mail_.post(id.owner, offer) : take(offer);
@@ -74,14 +86,26 @@ void Timeline::take(Offer const& offer) {
     later->second.clock = at.clock;
     return later;
   };
-  for (auto at = std::prev(stretches.upper_bound(offer.from.position));
-       at != stretches.end() && at->first < offer.until.position; ++at) {
-    if (at->second.cost <= offer.cost) continue;
+  auto const around = [&](Position position) { return std::prev(stretches.upper_bound(position)); };
+  auto const end_of = [&](auto stretch) {
+    return std::next(stretch) == stretches.end() ? ChangedEdge::kNever.position : std::next(stretch)->first;
+  };
+  bool has_taken_last = false;
+  for (auto at = around(offer.from.position); at != stretches.end() && at->first < offer.until.position;) {
+    if (Stretch& held = at->second; held.cost <= offer.cost) {
+      Position const next =
+          std::max(end_of(at), held.covered_cost <= offer.cost ? held.covered_until : Position{});
+      held.covered_until = std::max(next, offer.until.position);
+      held.covered_cost = offer.cost;
+      if (next >= offer.until.position) return;
+      at = around(next);
+      has_taken_last = false;
+      continue;
+    }
     if (at->first < offer.from.position) at = split(at, offer.from);
-    Position const end =
-        std::next(at) == stretches.end() ? ChangedEdge::kNever.position : std::next(at)->first;
-    if (offer.until.position < end) split(at, offer.until);
-    at->second = {at->second.clock, offer.cost, offer.link, true};
+    if (offer.until.position < end_of(at)) split(at, offer.until);
+    at->second = {at->second.clock, offer.cost, offer.link, true, offer.until.position, offer.cost};
+    at = std::exchange(has_taken_last, true) ? stretches.erase(at) : std::next(at);
     if (!std::exchange(line.is_queued, true)) queue_.push_back(offer.heir);
   }
 }

@@ -31,6 +31,18 @@ class Timeline {
     double cost;
     BestPaths::Link link;
     bool is_news;
+    // From here until there, no cost is above this. So offers that are no better skip ahead.
+    Position covered_until{};
+    double covered_cost = kNoPath;
+  };
+  // What a vertex has to pass on, in order.
+  struct News {
+    Instant from;
+    Instant until;
+    double cost;
+    // Of this and those that follow without a gap.
+    Instant last_until = until;
+    double worst = cost;
   };
   struct Line {
     std::map<Position, Stretch> stretches;
@@ -46,7 +58,7 @@ class Timeline {
 
   void pass_on(Owned v);
   void offer_over(Owned v, Vertex heir, Instant from, Instant until, EdgeValues const& edge,
-                  std::span<Offer const> news);
+                  std::span<News const> news);
   void take(Offer const& offer);
 
   Round& round_;
@@ -54,7 +66,7 @@ class Timeline {
   ChangedEdges const& changed_;
   std::unordered_map<std::int32_t, Line> lines_;
   std::deque<Owned> queue_;
-  std::vector<Offer> news_;  // of the vertex at hand
+  std::vector<News> news_;  // of the vertex at hand
   double best_news_ = kNoPath;
   Mail<Offer> mail_;
 };

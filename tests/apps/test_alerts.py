@@ -38,7 +38,8 @@ def test_reach_in_every_combination(freshet, ranks, batch, options, directed, wi
     keys = {f"r{n}": flags for n, flags in enumerate(itertools.product((False, True), repeat=4))}
     events = run(freshet, changes, [
         f"reach:{'from' if forward else 'to'}=@targets,as={label},"
-        f"exact={exact},paths={paths},ordered={ordered}".lower() for label, (forward, exact, paths, ordered) in keys.items()
+        f"exact={exact},paths={paths},ordered={ordered}".lower() for label,
+        (forward, exact, paths, ordered) in keys.items()
     ], ranks, batch, (*options, "--directed" if directed else "--undirected",
                       *(("--window", window) if window else ())))
     truth = {}
@@ -218,3 +219,37 @@ def test_verify_finds_a_forged_alert(freshet, label, forge):
     freshet.write("out/events.jsonl", "".join(json.dumps(event) + "\n" for event in forged if event))
     report = freshet("verify", "out", status=1)
     assert f"the alerts of {label}" in report.stdout + report.stderr
+
+
+@pytest.mark.parametrize("keys, options",
+                         [("", ()), (":every=1h", ()), ("", ("--step", 5000, "--drop-isolated"))])
+def test_a_stop_loses_no_exact_alert(freshet, ranks, keys, options):
+    freshet.write("stream", "".join(f"+ a{n} b{n} 1 {n}\n+ b{n} a{n} 1 {n}\n" for n in range(20_000)))
+    run = ("--stream", "stream", *COLUMNS, "--directed", "--window", 9, *options, "--checkpoint", "saved",
+           "--resume", "-a", f"cycles{keys}", "-a", "pagerank")
+    stopped = freshet.events(*run, "--rate", 20_000, "--max-time", "700ms", ranks=ranks, status=3)
+    assert not any(result["final"] for result in of_kind(stopped, "result"))
+    assert len(of_kind(stopped + freshet.events(*run), "alert")) == 20_000
+
+
+@pytest.mark.parametrize("lines, options", [
+    (lambda n: f"+ c{n} gate 1 {2 * n}\n+ gate db 1 {2 * n + 1}\n",
+     ("-areach:to=db,exact=true,ordered=true",)),
+    (lambda n: f"+ x{n} db 1 {n}\n+ hub x{n} 1 {n}\n", ("-areach:to=db,exact=true", "--window", 100_000)),
+    (lambda n: f"+ hub x{n} 1 {n}\n+ x{n} db 1 {n}\n",
+     ("-areach:to=db,exact=true,ordered=true", "--window", 100_000))])
+def test_hubs_do_not_make_exact_reach_quadratic(freshet, lines, options):
+    """Otherwise this would outlast the timeout."""
+    freshet.write("stream", "".join(map(lines, range(200_000))))
+    printed = freshet("run", "--stream", "stream", *COLUMNS, "--directed", "--batch", 400_000,
+                      *options).stdout
+    assert printed.count("has a path") == 200_002
+
+
+def test_a_resume_compares_the_times_that_it_keeps(freshet):
+    run = ("run", "--stream", "stream", *COLUMNS, "--checkpoint", "saved", "--resume",
+           "-areach:to=b,ordered=true")
+    freshet.write("stream", "+ a b 1 1\n")
+    freshet(*run)
+    freshet.write("stream", "+ a b 1 5\n")
+    assert "another stream" in freshet.error(*run)

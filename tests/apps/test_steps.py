@@ -121,3 +121,9 @@ def test_every_is_not_the_data_s_time(freshet):
     assert notice.startswith("pagerank: ") and "--step" in notice
     assert notices(freshet.events(*run, input="a b\n")) == []
     assert "millionth" in freshet.error("run", *run, "--window", "365d", "--step", 1, status=2)
+
+
+def test_a_step_may_be_a_decimal_fraction(freshet):
+    events = freshet.events("--stream", "-", *TIMED, "--step", 0.3, "-a", "degree",
+                            input="a b 0.7\nb c 0.9\nc d 1\n")
+    assert [(result["first"], result["clock"]) for result in of_kind(events, "result")][1] == (3, 0.9)

@@ -72,7 +72,7 @@ class Replayer {
     double const window = inputs_.window.value_or(0);
     for (double more = 0, first = std::floor(*clock / step); more <= window / step + 3 && !at_limit();
          ++more) {
-      double const multiple = (first + more) * step;
+      double const multiple = multiple_of(step, first + more);
       if (multiple >= time) break;
       if (multiple >= *clock) replay_.history.append({.op = Op::tick, .time = multiple});
       if (multiple - window >= *clock) break;
