@@ -9,6 +9,7 @@
 namespace freshet {
 
 // Held as a few doubles whose bits do not overlap, the least first (Shewchuk, 1997).
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector of doubles allocates nothing
 class ExactSum {
  public:
   void add(double term) {

@@ -15,8 +15,8 @@ std::size_t heap_bytes_of(Event const& event) {
   auto const* const alert = std::get_if<AlertEvent>(&event);
   if (alert == nullptr) return 0;
   std::size_t bytes = alert->vertex.size() + (alert->via ? alert->via->size() : 0);
-  for (std::string const& name : alert->path)
-    bytes += sizeof name + name.size() + sizeof(alert->times.front());
+  constexpr std::size_t kEachHop = sizeof(std::string) + sizeof(alert->times.front());
+  for (std::string const& name : alert->path) bytes += kEachHop + name.size();
   return bytes;
 }
 

@@ -1,5 +1,6 @@
 #include "io/journal/writer.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include <freshet/error.hpp>
