@@ -33,6 +33,17 @@ bool Renumbering::advance(std::int64_t halves) {
   return copied_ == rows;
 }
 
+void Renumbering::forget_until(double horizon) {
+  while (next_expiries.has_due(horizon)) {
+    Expiries::Entry entry = next_expiries.pop();
+    auto const half = next->rows(entry.side).seek(entry.row, entry.neighbour);
+    if (!half.present() || half.time() == kNoTime) continue;
+    entry.time = half.time();
+    next_expiries.push(entry);
+    if (entry.time <= horizon) return;  // the next batch expires it
+  }
+}
+
 std::optional<Vertex> Renumbering::find(Vertex v) const {
   return place(v) == 0 ? std::nullopt : std::optional(Vertex{place(v) - kMostVertices});
 }

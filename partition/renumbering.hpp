@@ -24,6 +24,9 @@ class Renumbering {
   // Between two batches: takes in their changes, and copies about so many more halves. Returns whether the
   // new store now has the old one's edges.
   bool advance(std::int64_t halves);
+  // After that, under a window: the old store has no half of that time or earlier. Their entries would
+  // otherwise all come due in the new store's first batch.
+  void forget_until(double horizon);
 
   // A vertex's new index. keep() gives it one if it has none.
   [[nodiscard]] std::optional<Vertex> find(Vertex v) const;

@@ -410,7 +410,9 @@ bool Writer::renumber(std::int64_t halves) {
         std::make_unique<Renumbering>(*store_, static_cast<double>(connected_) / std::max(cover_.owned, 1),
                                       window_ ? std::optional(expiries_.size()) : std::nullopt);
   }
-  return renumbering_->advance(halves);
+  bool const is_done = renumbering_->advance(halves);
+  if (window_) renumbering_->forget_until(store_->progress.latest().clock - *window_);
+  return is_done;
 }
 
 std::shared_ptr<void> Writer::move_on(Generations& generations) {
