@@ -6,4 +6,4 @@ target_link_libraries(freshet PRIVATE freshet_api CLI11::CLI11 OpenMP::OpenMP_CX
 set_target_properties(freshet PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                       UNITY_BUILD ${FRESHET_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 # Parsing options is no hot path, and CLI11 is slow to optimise.
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(command_line.cpp run_options.cpp PROPERTIES COMPILE_OPTIONS -O0)

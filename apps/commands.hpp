@@ -21,6 +21,12 @@ struct RunCommand {
   double output_timeout = 60;
 };
 
+struct InspectCommand {
+  std::string source;
+  RunOptions options;
+  bool json = false;
+};
+
 struct GenerateCommand {
   RmatOptions options;
   std::string graph;
@@ -42,14 +48,15 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command =
-    std::variant<RunCommand, GenerateCommand, VerifyCommand, ReportCommand, LabCommand, PrintCommand>;
+using Command = std::variant<RunCommand, InspectCommand, GenerateCommand, VerifyCommand, ReportCommand,
+                             LabCommand, PrintCommand>;
 
 // Throws UsageError.
 Command parse_command_line(int argc, char const* const* argv);
 
 // All ranks run this one, and rank 0 alone the others.
 ExitStatus execute(RunCommand command, Group& group);
+ExitStatus execute(InspectCommand const& command);
 ExitStatus execute(GenerateCommand const& command);
 ExitStatus execute(VerifyCommand const& command);
 ExitStatus execute(ReportCommand const& command);

@@ -27,6 +27,10 @@ std::string describe(Fact const& fact) {
   return names.size() == 1 ? printable(names[0]) : fmt::format("{} vertices", grouped(names.size()));
 }
 
+std::string describe(Reading const& reading) {
+  return fmt::format("Reading  {}: {}\n", printable(reading.source), printable(reading.spelling()));
+}
+
 std::string describe(Leaders const& leaders) {
   if (leaders.rows.empty()) return {};
   std::vector<std::vector<std::string>> rows{leaders.header};
@@ -114,7 +118,12 @@ std::string Console::show(Event const& event) {
     directed_ = start->directed;
     ingest_.position = resumed_ = start->position;
     checkpoint_ = start->options.checkpoint;
-    if (!start->http.empty()) return fmt::format("Serving  http://{}/status\n", start->http);
+    std::string text =
+        start->http.empty()
+            ? ""
+            : fmt::format("Serving  http://{0}/status, and a live page at http://{0}/\n", start->http);
+    for (Reading const& source : start->sources) text += describe(source);
+    if (!text.empty()) return text;
   } else if (auto const* const ingest = std::get_if<IngestEvent>(&event)) {
     if (ingest->time - ingest_.time < kRedrawEvery / 2) return {};
     rate_ = static_cast<double>(ingest->position - ingest_.position) / (ingest->time - ingest_.time);
@@ -126,6 +135,7 @@ std::string Console::show(Event const& event) {
   } else if (auto const* const alert = std::get_if<AlertEvent>(&event)) {
     return alert->initial ? "" : clear() + describe(*alert);
   } else if (auto const* const notice = std::get_if<NoticeEvent>(&event)) {
+    if (notice->source) return clear() + describe(*notice->source);
     std::erase_if(analyses_, [&](Followed const& analysis) { return analysis.label == notice->removed; });
     if (!notice->added.empty()) analyses_.push_back({notice->added});
   } else if (auto const* const trouble = std::get_if<TroubleEvent>(&event)) {

@@ -20,7 +20,8 @@ void tell(std::string const& message) { std::fprintf(stderr, "freshet: %s\n", pr
 
 // What an event has to say on standard error.
 std::optional<std::string> complaint(Event const& event) {
-  if (auto const* const notice = std::get_if<NoticeEvent>(&event)) return notice->message;
+  if (auto const* const notice = std::get_if<NoticeEvent>(&event))
+    return notice->source ? std::nullopt : std::optional(notice->message);
   auto const* const trouble = std::get_if<TroubleEvent>(&event);
   if (trouble == nullptr) return std::nullopt;
   return fmt::format("{} {}{}", trouble->analysis,

@@ -8,6 +8,7 @@ import inputs
 from answers import alert_latency, cycles, exact, weights
 from endless import endless
 from harness import Event, Harness, Run, first_vertex
+from hosts import json_lines, page, python
 from table import Figure, Table, rates
 
 LIVE_PAGERANK = ("-a", "pagerank:mode=live")
@@ -211,4 +212,5 @@ SECTIONS: dict[str, Callable[[Harness, Table], None]] = {
     "machine": machine, "peers": against_peers, "graphs": other_graphs, "names": names_and_hubs,
     "growth": growth, "igraph": against_igraph, "trackers": trackers, "alerts": alert_latency,
     "collectives": collectives, "endless": endless, "exact": exact, "cycles": cycles, "weights": weights,
+    "json": json_lines, "python": python, "page": page,
 }

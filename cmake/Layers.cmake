@@ -10,6 +10,7 @@ target_compile_definitions(freshet_flags INTERFACE OMPI_SKIP_MPICXX
 target_compile_options(freshet_flags INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
   $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>  # fires on any unit that joins several files
+  -fno-semantic-interposition  # so that code for a shared library is as fast
   $<$<BOOL:${FRESHET_WERROR}>:-Werror>
   $<$<BOOL:${FRESHET_NATIVE}>:-march=native>)
 if(FRESHET_SANITIZE)
@@ -37,7 +38,7 @@ function(freshet_layer name)
   target_link_libraries(freshet_${name} PUBLIC ${arg_PUBLIC} PRIVATE freshet_flags ${arg_PRIVATE})
   target_compile_features(freshet_${name} PUBLIC cxx_std_20)
   target_include_directories(freshet_${name} PUBLIC $<BUILD_INTERFACE:${links}>)
-  set_target_properties(freshet_${name} PROPERTIES EXPORT_NAME ${name})
+  set_target_properties(freshet_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
   set_target_properties(freshet_${name} PROPERTIES UNITY_BUILD ${FRESHET_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)

@@ -40,6 +40,6 @@ if(PROJECT_IS_TOP_LEVEL)
   # For building against the library.
   string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS pkg-config libopenmpi-dev libboost-mpi-dev
          libboost-serialization-dev libtrilinos-kokkos-dev libfmt-dev nlohmann-json3-dev zlib1g-dev
-         libzstd-dev libxxhash-dev libcsv-dev)
+         libzstd-dev libxxhash-dev libcsv-dev libsimdjson-dev)
   include(CPack)
 endif()

@@ -1,6 +1,6 @@
-freshet_layer(engine HEADERS engine events options
+freshet_layer(engine HEADERS engine events inspect options
               PUBLIC freshet_kernels freshet_io MPI::MPI_CXX
-              PRIVATE nlohmann_json::nlohmann_json Boost::headers)
+              PRIVATE freshet_report nlohmann_json::nlohmann_json Boost::headers)
 # Beast is slow to compile, and seldom changes. ThreadSanitizer does not see Asio's fences, and needs only its locks.
 set_source_files_properties(http/server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)

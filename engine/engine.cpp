@@ -1,4 +1,5 @@
 #include <future>
+#include <mutex>
 
 #include <freshet/engine.hpp>
 #include <freshet/team.hpp>
@@ -15,6 +16,7 @@ struct Engine::State {
   Inbox inbox;
   Requests requests;
   std::optional<Run> run;
+  std::mutex run_mutex;  // between cancel() and finish()
   std::future<Summary> outcome;
 
   // On the thread that becomes the rank's writer.
@@ -35,18 +37,21 @@ struct Engine::State {
     requests.close();
   }
 
-  void have_done(Request::Kind kind, std::string const& text) {
+  // False if it comes too late.
+  bool ask(Request request) {
+    using enum Request::Answer::Kind;
     inbox.flush();
     auto const answer = std::make_shared<std::promise<Request::Answer>>();
-    requests.push({kind, text, [answer](Request::Answer const& given) { answer->set_value(given); }});
+    request.answer = [answer](Request::Answer const& given) { answer->set_value(given); };
+    requests.push(std::move(request));
     Request::Answer const given = answer->get_future().get();
-    if (given.kind == Request::Answer::Kind::too_late) throw Error(given.text);
-    if (given.kind != Request::Answer::Kind::done) throw UsageError(given.text);
+    if (given.kind == failed) throw Error(given.text);
+    if (given.kind == refused || given.kind == unknown) throw UsageError(given.text);
+    return given.kind == done;
   }
 
-  bool push(Op op, std::string_view source, std::string_view target, EdgeData const& data) {
-    if (!host.pushes) throw UsageError("this engine takes no pushes; set Host::pushes");
-    return inbox.push(op, source, target, data.weight, data.time);
+  void have_done(Request::Kind kind, std::string const& text) {
+    if (!ask({kind, text})) throw Error(Request::Answer().text);
   }
 };
 
@@ -72,12 +77,19 @@ Engine::~Engine() {
 }
 
 bool Engine::insert(std::string_view source, std::string_view target, EdgeData const& data) {
-  return state_->push(Op::insert, source, target, data);
+  return push(std::array{PushedChange{source, target, Op::insert, data}});
 }
 
 bool Engine::remove(std::string_view source, std::string_view target, std::optional<double> time) {
-  return state_->push(Op::remove, source, target, {.time = time});
+  return push(std::array{PushedChange{source, target, Op::remove, {.time = time}}});
 }
+
+bool Engine::push(std::span<PushedChange const> changes) {
+  if (!state_->host.pushes) throw UsageError("this engine takes no pushes; set Host::pushes");
+  return state_->inbox.push(changes);
+}
+
+bool Engine::wait_for_room(double seconds) { return state_->inbox.wait_for_room(seconds); }
 
 bool Engine::flush() { return state_->inbox.flush(); }
 
@@ -85,10 +97,24 @@ void Engine::add_analysis(std::string const& spec) { state_->have_done(Request::
 
 void Engine::remove_analysis(std::string const& label) { state_->have_done(Request::Kind::remove, label); }
 
+bool Engine::wait_for_start() { return state_->ask({Request::Kind::nothing}); }
+
+bool Engine::wait_for_result(std::string const& label, std::function<void(Result const&)> receiver) {
+  return state_->ask({.kind = Request::Kind::result, .text = label, .receiver = std::move(receiver)});
+}
+
+bool Engine::wait_for_alerts() { return state_->ask({Request::Kind::alerts}); }
+
+void Engine::cancel(std::string const& reason) {
+  std::lock_guard const lock(state_->run_mutex);
+  if (state_->run) state_->run->cancel(reason);
+}
+
 Summary Engine::finish() {
   if (!state_->outcome.valid()) throw UsageError("finish() was called twice");
   state_->inbox.close();
   state_->outcome.wait();
+  std::lock_guard const lock(state_->run_mutex);
   state_->run.reset();
   return state_->outcome.get();
 }

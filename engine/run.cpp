@@ -2,23 +2,14 @@
 
 #include <cmath>
 #include <filesystem>
-#include <fstream>
+
+#include "base/resident.hpp"
 
 namespace freshet {
 namespace {
 
 constexpr std::size_t kMostAnalyses = 256;  // unless the options have more
 constexpr double kMostStepsInWindow = 1e6;
-
-// getrusage() would count the peak of the process that started this one, too.
-std::uint64_t peak_resident_bytes() {
-  std::ifstream status("/proc/self/status");
-  std::uint64_t kibibytes = 0;
-  for (std::string word; status >> word && word != "VmHWM:";) {
-  }
-  status >> kibibytes;
-  return kibibytes << 10;
-}
 
 RunOptions const& checked(RunOptions const& options) {
   constexpr std::uint64_t kHighestLogLimit = std::uint64_t{1} << 32;
@@ -67,9 +58,9 @@ Run::Run(Group& group, RunOptions const& options, Host const& host, Inbox& inbox
       control_(host.stop, options.max_time, std::max(kMostAnalyses, options.analyses.size())),
       roster_(group, options, host, control_, from_host),
       ingest_options_(for_ingest(options, roster_.needs())),
-      inputs_(group, ingest_options_, host.pushes ? &inbox : nullptr),
+      inputs_(group, ingest_options_, host.pushes ? &inbox : nullptr, roster_.needs().weights),
       stores_({inputs_.directed(), group.rank(), group.size(), 0, options.log_limit, options.drop_isolated,
-               options.repeat, options.sync}),
+               options.repeat.value_or(Repeat::last), options.sync}),
       publisher_(listeners(), control_),
       ingest_(group, ingest_options_, inputs_, stores_, control_, publisher_, roster_) {}
 
@@ -84,6 +75,7 @@ Summary Run::go() {
     group_.together([&] { ingest_.load(); });
   } catch (SharedFailure const&) {
     roster_.join();  // answers the requests that have come meanwhile
+    fail_if_cancelled();
     throw;
   }
   Costs const costs = stream();
@@ -108,7 +100,7 @@ void Run::announce() {
   options.analyses = roster_.texts();
   publisher_.publish(StartEvent{std::move(options), group_.size(), inputs_.directed(), ingest_.position(),
                                 roster_.directory().labels(), std::filesystem::current_path(),
-                                http_ ? http_->address() : "", ingest_.clock_history()});
+                                http_ ? http_->address() : "", ingest_.clock_history(), inputs_.readings()});
   notify(inputs_.notices());
   notify(ingest_.notices());
   notify(not_brought_back);
@@ -170,6 +162,7 @@ void Run::fail_if_cancelled() {
 Summary Run::summarise(Costs const& costs) {
   using Count = Spread<std::uint64_t>;
   Summary summary{.failed_analyses = costs.failures};
+  summary.run_seconds = control_.now();
   ingest_.summarise(summary);
   std::uint64_t const messages = group_.messages_sent();
   summary.sent_bytes = group_.sum(Count::of(group_.bytes_sent() + costs.bytes_sent));

@@ -56,6 +56,7 @@ class JumpGuard final : public Source {
         skips_(spec.skips_bad_lines) {}
 
   [[nodiscard]] SourceTraits traits() const override { return source_->traits(); }
+  [[nodiscard]] std::optional<Reading> reading() const override { return source_->reading(); }
   void divide(Share share) override { source_->divide(share); }  // only one without times is divisible
   void set_clock(double clock) override { clock_ = clock; }
   void skip_all_jumps(std::uint64_t changes) override { strict_changes_ = changes; }

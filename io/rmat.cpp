@@ -152,6 +152,7 @@ class RmatSource final : public Source {
   RmatSource(RmatOptions const& options, SourceSpec::Role role) : rmat_(options, role) {}
 
   [[nodiscard]] SourceTraits traits() const override { return {.divisible = true}; }
+  [[nodiscard]] std::optional<Reading> reading() const override { return Reading{"generated"}; }
   void divide(Share share) override {
     next_ = share.index * kPieceChanges;
     step_ = share.count * kPieceChanges;

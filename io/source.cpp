@@ -4,11 +4,14 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <freshet/error.hpp>
 
 #include "io/formats/columns.hpp"
+#include "io/formats/filter.hpp"
 #include "io/formats/stinger.hpp"
+#include "io/formats/times.hpp"
 #include "io/jump_guard.hpp"
 #include "io/rmat.hpp"
 #include "io/text_source.hpp"
@@ -43,6 +46,7 @@ std::unique_ptr<Source> open_file(SourceSpec const& spec) {
     if (spec.format.empty())
       binary = stinger_format({start.data(), got}, probe.plain() ? traits.bytes : 0, spec.role);
   }
+  if (!binary.empty()) refuse_where(spec, binary);
   if (binary == kStingerActions) return open_stinger_actions(spec, decoded(std::move(file)), traits.live);
   if (binary == kStingerGraph) {
     if (!reopens) throw Error("a STINGER graph must be a file, because its arrays are read side by side");
@@ -55,6 +59,9 @@ std::unique_ptr<Source> open_file(SourceSpec const& spec) {
 }  // namespace
 
 std::unique_ptr<Source> open_source(SourceSpec const& spec) {
+  TimeReader const checked_times(spec.lines);
+  Filter const checked_tests(spec.lines.where);
+  if (spec.location.starts_with("rmat:")) refuse_where(spec, "rmat:");
   if (spec.location.starts_with("rmat:")) return open_rmat(spec);
   ColumnChoice const checked(spec);  // now, since a live source reads its head later
   try {
@@ -73,6 +80,14 @@ double multiple_of(double seconds, double count) {
   if (std::trunc(seconds) == seconds || static_cast<double>(whole / kNanoseconds) != seconds)
     return count * seconds;
   return static_cast<double>(count * whole / kNanoseconds);
+}
+
+std::string Reading::spelling() const {
+  constexpr std::size_t kMostShown = 6;
+  std::string text = fmt::format("{}, {}", format, directed ? "directed" : "undirected");
+  for (auto const& [role, column] : columns) text += fmt::format(", {}={}", role, column);
+  if (ignored.size() > kMostShown) return text + fmt::format("; ignores {} other columns", ignored.size());
+  return ignored.empty() ? text : text + fmt::format("; ignores {}", fmt::join(ignored, ", "));
 }
 
 std::string display_name(std::string const& location) {

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include <freshet/io.hpp>
+
 #include "partition/change.hpp"
 
 namespace freshet {
@@ -16,6 +18,22 @@ namespace freshet {
 inline constexpr char const* kPushed = "push://";
 
 inline constexpr std::string_view kTcp = "tcp://";
+
+// The options that say how lines are read, as they were typed.
+struct LineOptions {
+  std::optional<std::string> comments;
+  std::string time_unit;
+  std::string time_format;
+  std::vector<std::string> where;
+  bool where_may_not_apply = false;  // to a starting graph, since it may be meant for the streams
+  // Release 0.1.0 made the checkpoint, and what it misread must be misread again.
+  bool as_released = false;
+
+  [[nodiscard]] std::string_view comment_marks() const {
+    if (!comments) return "#%";
+    return *comments == "none" ? std::string_view() : *comments;
+  }
+};
 
 struct SourceSpec {
   enum class Role { graph, stream };
@@ -33,6 +51,9 @@ struct SourceSpec {
   std::optional<double> clock;
   bool skips_bad_lines = false;  // then many lines that agree on such a time move the clock
   bool takes_times = false;      // without wants_times: delivers those that can be read, and otherwise none
+  LineOptions lines{};
+  std::optional<double> window{};
+  bool wants_weights = false;
 };
 
 struct SourceTraits {
@@ -73,8 +94,10 @@ struct LineNotice {
 // Some tens of thousands of changes at most, so that they stay in the cache.
 struct Piece {
   ChangeBlock block;
-  std::uint64_t lines = 0;           // all that the piece covers, headers and comments too
-  std::uint64_t records = 0;         // those that a header's declared count is about
+  std::uint64_t lines = 0;    // all that the piece covers, headers and comments too
+  std::uint64_t records = 0;  // those that a header's declared count is about
+  std::uint64_t comments = 0;
+  std::uint64_t left_out = 0;        // by --where
   std::vector<Fault> faults;         // in order; reading goes on past all but a fatal one
   std::vector<std::string> notices;  // for the user; the same text is shown once for a source
   std::vector<LineNotice> line_notices;
@@ -87,7 +110,7 @@ struct Piece {
     notices.clear();
     line_notices.clear();
     change_lines.clear();
-    lines = records = 0;
+    lines = records = comments = left_out = 0;
     last = false;
   }
 };
@@ -97,6 +120,8 @@ class Source {
   virtual ~Source() = default;
 
   [[nodiscard]] virtual SourceTraits traits() const = 0;
+  // Without its name and direction. A live source knows it only once it has had its first lines.
+  [[nodiscard]] virtual std::optional<Reading> reading() const = 0;
 
   // Makes this reader one of several, before its first read, if the source is divisible. The stream
   // is then every reader's first piece in the order of their indices, then their second, and so on.

@@ -33,7 +33,10 @@ std::optional<std::string> why_stray(std::string_view line, SourceSpec const& sp
 
 TextSource::TextSource(SourceSpec spec, SourceTraits known, std::unique_ptr<Lines> lines, TextFormat kind)
     : spec_(std::move(spec)), traits_(known), lines_(std::move(lines)), kind_(kind) {
-  if (traits_.live && spec_.role == SourceSpec::Role::stream) return;
+  if (traits_.live && spec_.role == SourceSpec::Role::stream) {
+    spec_.directed = spec_.directed.value_or(false);  // it is too late for its head to settle that
+    return;
+  }
   while (!format_) extend_head(lines_->next());
   if (auto const records = format_->declared.records; traits_.divisible && records > traits_.bytes) {
     throw Error(fmt::format("the header declares {} {}, but the file has only {} bytes", records.value_or(0),
@@ -57,7 +60,7 @@ void TextSource::extend_head(Chunk chunk) {
   if (head.text.starts_with(kByteOrderMark)) head.text.remove_prefix(kByteOrderMark.size());
   head.whole = chunk.last;
   try {
-    format_ = kind_.reader(head);
+    format_ = read_as(kind_.reader, head);
   } catch (UsageError const&) {
     throw;
   } catch (Error const& error) {
@@ -70,6 +73,7 @@ void TextSource::extend_head(Chunk chunk) {
   if (!format_) return;
   after_header_.text = head.text;
   header_lines_ = head.line;
+  header_comments_ = head.comments;
   if (spec_.role == SourceSpec::Role::stream && std::exchange(format_->declared.vertices, 0) > 0) {
     format_->declared.notices.emplace_back(kStreamListsNoVertices);
   }
@@ -132,6 +136,7 @@ void TextSource::read_next(Piece& piece) {
   std::uint64_t const number = std::exchange(next_, next_ + step_);
   if (number == 0) {
     piece.lines += header_lines_;
+    piece.comments += header_comments_;
     piece.notices = format_->declared.notices;
   }
   std::uint64_t const vertices = format_->declared.vertices;

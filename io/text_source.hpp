@@ -18,6 +18,9 @@ class TextSource final : public Source {
   TextSource(SourceSpec spec, SourceTraits known, std::unique_ptr<Lines> lines, TextFormat kind);
 
   [[nodiscard]] SourceTraits traits() const override { return traits_; }
+  [[nodiscard]] std::optional<Reading> reading() const override {
+    return format_ ? std::optional(format_->declared.reading) : std::nullopt;
+  }
   void divide(Share share) override;
   void read(Piece& piece) override;
   void check_complete(std::uint64_t records) const override;
@@ -38,6 +41,7 @@ class TextSource final : public Source {
   std::string head_;
   Chunk after_header_;  // the part of head_ that the format has yet to parse, and how the head ended
   std::uint64_t header_lines_ = 0;
+  std::uint64_t header_comments_ = 0;
   std::unique_ptr<Format> format_;  // once the head tells
 
   std::optional<Stripes> stripes_;  // take the place of lines_ in a divided source

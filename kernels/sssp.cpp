@@ -249,8 +249,8 @@ class TrackedPaths final : public Analysis {
 
 std::unique_ptr<Analysis> make_sssp(Setup& setup) {
   std::string const source = setup.named.emplace_back(setup.keys.required_text("source"));
-  if (setup.mode == Mode::copy) return std::make_unique<ShortestPaths>(source);
   setup.needs.weights = true;
+  if (setup.mode == Mode::copy) return std::make_unique<ShortestPaths>(source);
   return std::make_unique<TrackedPaths>(source);
 }
 

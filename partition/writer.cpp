@@ -239,6 +239,7 @@ inline void Writer::apply(std::size_t at) {
     needs_entry &= cursor.time() == kNoTime;
     values.time = later(detail.time, cursor.time());
     values.first = kept_ == KeptTimes::spans ? std::min(detail.time, cursor.values().first) : values.time;
+    has_replaced_weight_ |= detail.weight != cursor.weight();
     if (repeat_ != Repeat::last) values.weight = repeated_weight(cursor, half, detail);
   } else {
     counts_.inserted += half.primary;

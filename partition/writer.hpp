@@ -70,6 +70,8 @@ class Writer {
   [[nodiscard]] Cover cover() const { return cover_; }
   // The owned vertices that have an edge. They are counted only under a window, or if the others are dropped.
   [[nodiscard]] std::uint64_t connected() const { return connected_; }
+  // Whether an insertion has given an edge that was there another weight in place of its own.
+  [[nodiscard]] bool has_replaced_weight() const { return has_replaced_weight_; }
   [[nodiscard]] Counts const& counts() const { return counts_; }
   [[nodiscard]] std::uint64_t edges() const { return edges_; }  // whose primary half is here
 
@@ -136,6 +138,7 @@ class Writer {
   Position batch_{};
   Cover cover_;  // the vertices that applied changes have named; staging makes more
   Counts counts_;
+  bool has_replaced_weight_ = false;
   std::uint64_t edges_ = 0;
   std::uint64_t connected_ = 0;
   Expiries expiries_;

@@ -5,7 +5,7 @@
 
 namespace freshet::report {
 
-// One JSON object, whose size does not grow with the number of events. page/page.js reads it.
+// One JSON object of a bounded size, for page/page.js.
 // Throws Error, naming the file and line.
 std::string digest(std::string const& directory);
 

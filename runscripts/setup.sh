@@ -5,8 +5,16 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(g++ make cmake pkg-config ccache libopenmpi-dev openmpi-bin libboost-dev libboost-mpi-dev
   libboost-serialization-dev libtrilinos-kokkos-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev
-  libzstd-dev libxxhash-dev libcsv-dev libgtest-dev libgmock-dev python3 python3-pytest curl)
+  libzstd-dev libxxhash-dev libcsv-dev libsimdjson-dev libgtest-dev libgmock-dev python3 python3-pytest curl)
 
+# shellcheck disable=SC2034  # for the scripts that build the Python module
+python_packages=(python3-dev python3-pybind11 pybind11-dev python3-numpy python3-pandas python3-mpi4py python3-pip
+  python3-setuptools python3-wheel python3-venv)
+# shellcheck disable=SC2034
+python_options=(-DFRESHET_PYTHON_MODULE=ON -DPython_EXECUTABLE=/usr/bin/python3)
+
+# So that build folders share what they have in common.
+export CCACHE_BASEDIR=$root
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 
 # install_packages [PACKAGE...]: those that every build needs, and these.

@@ -13,6 +13,9 @@ add_library(freshet_linted OBJECT EXCLUDE_FROM_ALL ${fuzzers} ../apps/example/ex
             package/release-0.1.0/manual.cpp)
 target_link_libraries(freshet_linted PRIVATE freshet_flags freshet::freshet)
 
+if(FRESHET_PYTHON_MODULE)
+  add_subdirectory(python)
+endif()
 if(NOT FRESHET_SANITIZE)
   add_subdirectory(package)
 endif()

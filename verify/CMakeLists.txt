@@ -1,2 +1,2 @@
 freshet_layer(verify HEADERS history verify
-              PUBLIC freshet_partition PRIVATE freshet_io nlohmann_json::nlohmann_json ${FRESHET_LIBCSV})
+              PUBLIC freshet_partition freshet_io PRIVATE nlohmann_json::nlohmann_json ${FRESHET_LIBCSV})

@@ -57,7 +57,7 @@ void Checkpoints::check_options(Manifest const& manifest) const {
   }
   if (manifest.drop_isolated && !options_.drop_isolated)
     refuse_checkpoint(options_, "it was made with --drop-isolated");
-  if (manifest.repeat != options_.repeat)
+  if (manifest.repeat != options_.repeat.value_or(Repeat::last))
     refuse_checkpoint(options_, fmt::format("it was made with --repeat {}", spelling_of(manifest.repeat)));
   if (options_.keep_times && manifest.kept != KeptTimes::spans)
     refuse_checkpoint(options_, "it was made without --keep-times, which ordered=true needs");
@@ -146,7 +146,7 @@ void Checkpoints::start(Place place, bool ingest_waits) {
                     .streams = std::move(place.streams),
                     .clock_history = clock_history_,
                     .drop_isolated = options_.drop_isolated,
-                    .repeat = options_.repeat,
+                    .repeat = options_.repeat.value_or(Repeat::last),
                     .kept = writer_.kept()};
   if (journal_) journal_->end_segment();
   auto const on_saved = [this, position, watch, ingest_waits,

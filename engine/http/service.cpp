@@ -49,6 +49,7 @@ HttpService::HttpService(Group& group, RunOptions const& options, Directory cons
     : analyses_(analyses),
       requests_(requests),
       status_(control, analyses),
+      page_(control, status_, alerts_),
       queries_(group.duplicate(), stores, analyses, control) {
   if (!group.is_root()) return;
   if (!options.http_token_file.empty()) token_.emplace(options.http_token_file);
@@ -57,12 +58,30 @@ HttpService::HttpService(Group& group, RunOptions const& options, Directory cons
   });
 }
 
+HttpService::~HttpService() {
+  try {
+    page_.end();
+  } catch (std::bad_alloc const&) {  // the pages then find the server gone
+  }
+}
+
 void HttpService::note(Event const& event) {
   if (auto const* const alert = std::get_if<AlertEvent>(&event)) alerts_.note(*alert);
   status_.note(event);
+  page_.note(event);
 }
 
 void HttpService::handle(HttpRequest const& request, Respond respond) {
+  if (request.method == HttpRequest::Method::get && request.path == "/timeline" &&
+      parameter(request, "until") == "end")
+    return page_.await_end(std::move(respond));
+  // A browser logs any other status as an error.
+  if (parameter(request, "status") == "200") {
+    respond = [plainly = std::move(respond)](HttpReply reply) {
+      reply.status = HttpReply::kOk;
+      plainly(std::move(reply));
+    };
+  }
   Routed routed = request.method == HttpRequest::Method::get ? route(request) : route_change(request);
   if (auto* const reply = std::get_if<HttpReply>(&routed)) return respond(std::move(*reply));
   if (auto* const question = std::get_if<Question>(&routed))
@@ -96,6 +115,8 @@ HttpService::Routed HttpService::route_change(HttpRequest const& request) const 
 }
 
 HttpService::Routed HttpService::route(HttpRequest const& request) const {
+  if (request.path == "/") return LivePage::page();
+  if (request.path == "/timeline") return page_.timeline();
   if (request.path == "/status") return status_.status();
   if (request.path == "/metrics") return status_.metrics();
   if (request.path == "/alerts") {
@@ -118,13 +139,15 @@ HttpService::Routed HttpService::route(HttpRequest const& request) const {
   std::string const label = take_step(rest);
   if (what == "vertex" && rest.size() > 1)
     return ask_analysis({{Question::Kind::vertex}, label, std::string(rest.substr(1))});
+  if (auto const name = parameter(request, "name"); what == "vertex" && rest.empty() && name)
+    return ask_analysis({{Question::Kind::vertex}, label, *name});
   if (what == "top" && rest.empty()) {
     auto const count = count_asked(request, "10");
     return count ? ask_analysis({{Question::Kind::top, *count}, label}) : wrong_count();
   }
   return HttpReply::error(
       HttpReply::kNotFound,
-      "there are /status, /metrics, /alerts, /top/LABEL?k=10, /vertex/LABEL/NAME and /reach?from=A&to=B");
+      "there are /, /status, /metrics, /alerts, /top/LABEL?k=10, /vertex/LABEL/NAME and /reach?from=A&to=B");
 }
 
 HttpService::Routed HttpService::ask_analysis(Question question) const {

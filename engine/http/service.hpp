@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "engine/http/live_page.hpp"
 #include "engine/http/queries.hpp"
 #include "engine/http/recent_alerts.hpp"
 #include "engine/http/server.hpp"
@@ -17,6 +18,7 @@ class HttpService {
   // Collective.
   HttpService(Group& group, RunOptions const& options, Directory const& analyses, Requests& requests,
               Generations const& stores, Control const& control);
+  ~HttpService();
 
   // Empty on the other ranks.
   [[nodiscard]] std::string address() const { return server_ ? server_->address() : ""; }
@@ -36,6 +38,7 @@ class HttpService {
   std::optional<Token> token_;
   RunStatus status_;
   RecentAlerts alerts_;
+  LivePage page_;
   Queries queries_;
   std::optional<HttpServer> server_;
 };

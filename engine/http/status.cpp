@@ -76,6 +76,7 @@ HttpReply RunStatus::status() const {
             {"time", latest ? control_.now() : 0},
             {"clock", entry.clock == kNoClock ? Json() : Json(entry.clock)},
             {"lag", entry.lag},
+            {"bytes", entry.totals.resident_bytes},
             {"vertices", entry.totals.vertices},
             {"edges", entry.totals.edges}};
   for (auto const& [name, count] : counters_of(entry)) json[name] = count;
@@ -101,6 +102,7 @@ HttpReply RunStatus::metrics() const {
   metrics.add("durable_position", number(std::min(control_.durable(), entry.position)));
   if (entry.clock != kNoClock) metrics.add("clock_seconds", entry.clock);
   metrics.add("lag_seconds", entry.lag);
+  metrics.add("resident_bytes", entry.totals.resident_bytes);
   metrics.add("vertices", entry.totals.vertices);
   metrics.add("edges", entry.totals.edges);
   for (auto const& [name, count] : counters_of(entry)) metrics.add(fmt::format("{}_total", name), count);

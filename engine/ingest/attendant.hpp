@@ -5,16 +5,20 @@
 
 namespace freshet {
 
+// What ingest has before it, at the least.
+enum class Backlog { none, file, live_changes };
+
 class Attendant {
  public:
   // Local. If it has any on some rank, attend() is called on all, soon.
   [[nodiscard]] virtual bool has_business() const = 0;
-  virtual void attend(Writer& writer) = 0;
+  virtual void attend(Writer& writer, Backlog backlog) = 0;
   // Local. There will be no more such calls.
   virtual void close() = 0;
 
   // The same on every rank: how many vertices the analyses' keys name.
   [[nodiscard]] virtual std::uint64_t vertices_named() const = 0;
+  [[nodiscard]] virtual Needs needs() const = 0;
   // Local. The graph has weights. Returns a notice, if some analysis ignores them and has not had one.
   virtual std::optional<std::string> hear_of_weights() = 0;
   // Local. The store is about to be replaced.

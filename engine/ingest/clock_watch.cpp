@@ -28,12 +28,14 @@ void ClockWatch::look(ChangeBlock const& block, FunctionRef<std::string(std::siz
     double const clock = block.clocks[i];
     bool wrong = false;
     if (time == kNoTime) continue;
+    ++timed_;
     if (clock <= time - window_) {
       suspect = i;
       suspect_time_ = time;
       stale_lead_ = 0;
       wrong = clock != kNoClock && time - clock > kTenYears;
     } else if (time <= clock - window_) {
+      too_old_ += block.changes[i].op == Op::insert ? 1 : 0;
       stale_lead_ = std::min(stale_lead_ + 1, kLongRun);
       wrong = stale_lead_ > 0 && clock - suspect_time_ < window_;
       if (until_next_ > 0) until_next_ = kLongRun;
@@ -46,13 +48,21 @@ void ClockWatch::look(ChangeBlock const& block, FunctionRef<std::string(std::siz
     tell(notices);
   }
   spell_suspect();
+  bool const are_many =
+      (too_old_ >= 100 && 20 * too_old_ >= timed_) || (too_old_ >= 3 && 4 * too_old_ >= timed_);
+  if (are_many && !std::exchange(has_told_, true))
+    notices.emplace_back(
+        "many insertions are already too old for the window when they come, so no analysis sees them; sort "
+        "the input by time, or widen --window");
 }
 
 void ClockWatch::tell(std::vector<std::string>& notices) {
   until_next_ = kLongRun;
+  has_told_ = true;
   notices.push_back(
       fmt::format("{}the time {} has put the clock so far ahead that other lines are too old for the window. "
-                  "If it is wrong, --max-time-jump keeps such a line out, and --resume --reset-clock-after "
+                  "If the lines are not in order, sort them by time. If it is wrong, --max-time-jump keeps "
+                  "such a line out, and --resume --reset-clock-after "
                   "TIME sets a checkpoint's clock back",
                   suspect_place_, suspect_time_));
 }

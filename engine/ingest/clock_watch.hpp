@@ -1,4 +1,4 @@
-// Notices a time that looks wrong, and has emptied the window.
+// Notices a time that looks wrong, and has emptied the window; and lines that are far out of order.
 #pragma once
 
 #include <string>
@@ -29,6 +29,9 @@ class ClockWatch {
   std::string suspect_place_;
   int stale_lead_ = 0;  // since then, the lines that were too old less the others
   int until_next_ = 0;  // good lines in a row, before another notice
+  std::uint64_t timed_ = 0;
+  std::uint64_t too_old_ = 0;
+  bool has_told_ = false;
 };
 
 }  // namespace freshet

@@ -127,6 +127,12 @@ void Feed::read(bool quietly) {
     piece_ = {.last = true};
   }
   state_.parse_seconds += watch.seconds();
+  if (std::optional<Reading> reading = has_told_reading_ ? std::nullopt : source_->reading()) {
+    has_told_reading_ = true;
+    reading->directed = rules_.directed;
+    publisher_.publish(
+        NoticeEvent{.message = describe(0, "read as " + reading->spelling()), .source = reading});
+  }
   cut_at_fault();
   if (rules_.step) step_places_ = add_step_ticks(piece_, clock_before_mine(), *rules_.step, rules_.window);
   number_piece(quietly);
@@ -170,7 +176,7 @@ void Feed::number_piece(bool quietly) {
       if (kept == room) cut(kept);
       lines_before_ = lines_;
       if (stops) failure_ = describe(stop_->line, stop_->cause);
-      if (stops && is_live() && stop_->kind == Fault::Kind::bad_line)
+      if (stops && stop_->kind == Fault::Kind::bad_line)
         failure_ += "; with --on-bad-line skip, a run goes on past such lines";
       base_ = state_.position;
       size_ = kept;

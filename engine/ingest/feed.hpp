@@ -35,6 +35,7 @@ class Feed {
     std::optional<double> tick;
     std::optional<double> step;
     bool delivers_times = false;
+    bool directed = false;
   };
   // Some changes for this rank. Their positions are `base` + index + 1.
   using Take = FunctionRef<void(ChangeBlock const& block, Position base)>;
@@ -113,7 +114,8 @@ class Feed {
   std::string failure_;        // its message, if no other fault and no limit comes before it
   bool failing_ = false;
   bool over_ = false;
-  bool undelivered_ = false;  // piece_ has been read, and waits for next()
+  bool has_told_reading_ = source_->reading().has_value();  // the start event has
+  bool undelivered_ = false;                                // piece_ has been read, and waits for next()
   std::uint64_t lines_ = 0;
   std::uint64_t lines_before_ = 0;  // this rank's piece
   std::uint64_t records_ = 0;

@@ -18,6 +18,8 @@ struct GraphTotals {
   std::uint64_t isolated = 0;
   bool weighted = false;
   bool awaits_tracker = false;  // one that reads revisions has yet to begin in this store
+  bool has_replaced_weight = false;
+  std::uint64_t resident_bytes = 0;
 
   // Between two batches.
   static GraphTotals of(Writer const& writer) {
@@ -29,7 +31,8 @@ struct GraphTotals {
             writer.connected(),
             held - writer.connected(),
             store.weighted.load(std::memory_order_relaxed),
-            store.revisions && store.revisions->awaits_reader()};
+            store.revisions && store.revisions->awaits_reader(),
+            writer.has_replaced_weight()};
   }
   GraphTotals operator+(GraphTotals const& other) const {
     return {counts + other.counts,
@@ -38,7 +41,9 @@ struct GraphTotals {
             connected + other.connected,
             isolated + other.isolated,
             weighted || other.weighted,
-            awaits_tracker || other.awaits_tracker};
+            awaits_tracker || other.awaits_tracker,
+            has_replaced_weight || other.has_replaced_weight,
+            resident_bytes + other.resident_bytes};
   }
 };
 

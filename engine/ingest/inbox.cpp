@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <boost/container/small_vector.hpp>
+
 #include "base/stopwatch.hpp"
 #include "io/formats/fields.hpp"
 #include "io/formats/format.hpp"
@@ -19,6 +21,7 @@ class Inbox::Reader final : public Source {
   Reader(Inbox& inbox, Group& group) : inbox_(inbox), group_(group) {}
 
   [[nodiscard]] SourceTraits traits() const override { return {.live = true}; }
+  [[nodiscard]] std::optional<Reading> reading() const override { return std::nullopt; }
   void divide(Share /*share*/) override {}
   void check_complete(std::uint64_t /*records*/) const override {}
 
@@ -52,22 +55,37 @@ class Inbox::Reader final : public Source {
   Stopwatch quiet_;
 };
 
-bool Inbox::push(Op op, std::string_view source, std::string_view target, double weight,
-                 std::optional<double> time) {
-  Name const from = parse_name(source);
-  Name const to = parse_name(target);
-  if (!std::isfinite(weight)) throw Error("a weight must be a finite number");
-  if (time && !std::isfinite(*time)) throw Error("a time must be a finite number");
+bool Inbox::has_room() const {
+  return closed_ ||
+         (block_.changes.size() < kMostWaitingChanges && block_.texts.bytes.size() < kMostWaitingText);
+}
+
+bool Inbox::wait_for_room(double seconds) {
+  std::unique_lock lock(mutex_);
+  return emptied_.wait_for(lock, std::chrono::duration<double>(seconds), [&] { return has_room(); });
+}
+
+bool Inbox::push(std::span<PushedChange const> changes) {
+  boost::container::small_vector<Name, 2> names;
+  names.reserve(2 * changes.size());
+  for (PushedChange const& change : changes) {
+    names.push_back(parse_name(change.source));
+    names.push_back(parse_name(change.target));
+    if (change.op != Op::insert && change.op != Op::remove)
+      throw UsageError("a pushed change inserts or removes");
+    if (!std::isfinite(change.data.weight)) throw Error("a weight must be a finite number");
+    if (!std::isfinite(change.data.time.value_or(0))) throw Error("a time must be a finite number");
+  }
 
   std::unique_lock lock(mutex_);
-  emptied_.wait(lock, [&] {
-    return closed_ ||
-           (block_.changes.size() < kMostWaitingChanges && block_.texts.bytes.size() < kMostWaitingText);
-  });
+  emptied_.wait(lock, [&] { return has_room(); });
   if (closed_) return false;
-  add_change(block_, {block_.texts.pack(from), block_.texts.pack(to), op}, weight, time.value_or(kNoTime));
-  ++pushed_;
-  if (block_.changes.size() == 1) filled_.notify_one();
+  if (block_.changes.empty()) filled_.notify_one();
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    add_change(block_, {block_.texts.pack(names[2 * i]), block_.texts.pack(names[2 * i + 1]), changes[i].op},
+               changes[i].data.weight, changes[i].data.time.value_or(kNoTime));
+  }
+  pushed_ += changes.size();
   return true;
 }
 

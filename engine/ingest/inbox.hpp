@@ -4,9 +4,9 @@
 #include <condition_variable>
 #include <memory>
 #include <mutex>
-#include <optional>
-#include <string_view>
+#include <span>
 
+#include <freshet/engine.hpp>
 #include <freshet/group.hpp>
 
 #include "io/source.hpp"
@@ -17,8 +17,8 @@ class Inbox {
  public:
   // ---- From the host's threads; see Engine.
 
-  bool push(Op op, std::string_view source, std::string_view target, double weight,
-            std::optional<double> time);
+  bool push(std::span<PushedChange const> changes);
+  bool wait_for_room(double seconds);
   bool flush();
   // No more will be pushed. What is here is still read.
   void close();
@@ -32,6 +32,8 @@ class Inbox {
 
  private:
   class Reader;
+
+  [[nodiscard]] bool has_room() const;
 
   std::mutex mutex_;
   std::condition_variable filled_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/resident.hpp"
 #include "engine/checkpoints/recovery.hpp"
 
 namespace freshet {
@@ -66,7 +67,10 @@ void Ingest::recover(Checkpoints& checkpoints) {
 void Ingest::load() {
   Stopwatch const watch;
   if (!checkpoints_ || !checkpoints_->latest()) {
-    streams_.read_graph([&](ChangeBlock const& block, Position /*base*/) { writer_.load(block); });
+    streams_.read_graph([&](ChangeBlock const& block, Position /*base*/) {
+      if (control_.cancelled()) throw Error("the run was cancelled");
+      writer_.load(block);
+    });
     writer_.finish_loading(Position{}, streams_.state().clock);
   }
   if (checkpoints_) checkpoints_->start_journal(place());
@@ -94,9 +98,10 @@ void Ingest::stream(Arrivals& arrivals) {
 void Ingest::read_piece(Feed& feed) {
   double const asked = control_.now();
   feed.fetch();
+  double const fetched = control_.now();
   rises_are_staged_ = false;
   Position const read = streams_.state().position;
-  if (feed.is_live()) read > applied_ ? pauses_.excuse(control_.now() - asked) : pauses_.idle(control_.now());
+  if (feed.is_live()) read > applied_ ? pauses_.excuse(fetched - asked) : pauses_.idle(fetched);
   if (checkpoints_ && options_.journal && read > applied_) {
     checkpoints_->record({streams_.current_index(), feed.base(), feed.bookmark_at(read)},
                          feed.is_live() ? &feed.unsent() : nullptr);
@@ -107,8 +112,10 @@ void Ingest::read_piece(Feed& feed) {
     batch_seconds_ += watch.seconds();
   });
   if (streams_.is_over()) control_.set_end(read);
+  // The last batch before a silence.
+  if (applied_ == read && fetched - latest_.time >= kReportEvery && !publisher_.is_full()) report();
   if (applied_ == read) return;
-  double const read_at = feed.is_live() ? control_.now() : asked;
+  double const read_at = feed.is_live() ? fetched : asked;
   arrivals_->record(applied_ + 1, read_at);
   if (!first_read_) first_read_ = read_at;
 }
@@ -166,11 +173,19 @@ void Ingest::finish_batch(bool ends_step) {
   apply_seconds_ += batch_seconds_;
   longest_batch_seconds_ = std::max(longest_batch_seconds_, std::exchange(batch_seconds_, 0));
 
-  latest_ = {now, applied_, std::max(0.0, now - arrivals_->due(finished_ + 1)), if_set(clock)};
-  if ((options_.trace || now - reported_.time >= kReportEvery) && !publisher_.is_full())
-    publisher_.publish(reported_ = latest_);
+  double const lag = std::max(0.0, now - arrivals_->due(finished_ + 1));
+  longest_lag_ = std::max(longest_lag_, lag);
+  latest_ = {now, applied_, lag, if_set(clock), std::max(latest_.longest_lag, lag), latest_.bytes};
+  if ((options_.trace || now - reported_.time >= kReportEvery) && !publisher_.is_full()) report();
   do_chores(applied_ - std::exchange(finished_, applied_));
   if (wants_rounds) keep_in_step();
+}
+
+// Of the latest batch, once.
+void Ingest::report() {
+  if (latest_.position == reported_.position) return;
+  publisher_.publish(reported_ = latest_);
+  latest_.longest_lag = 0;
 }
 
 // Between two batches, after so many changes.
@@ -178,9 +193,14 @@ void Ingest::do_chores(std::uint64_t changes) {
   if (!winding_up_) {
     reclaimer_.step(changes, attendant_);
     if (std::exchange(save_is_due_, false)) checkpoints_.value().start_save(place());
-    if (std::exchange(has_business_, false)) attendant_.attend(writer_);
+    if (std::exchange(has_business_, false)) attendant_.attend(writer_, backlog());
   }
   totals_ = GraphTotals::of(writer_);
+}
+
+Backlog Ingest::backlog() const {
+  if (!streams_.is_live()) return Backlog::file;
+  return finished_ < streams_.state().position ? Backlog::live_changes : Backlog::none;
 }
 
 void Ingest::keep_in_step() {
@@ -196,7 +216,7 @@ void Ingest::wind_up() {
   bool const suspends = stopped_ && checkpoints_;
   if (!suspends) control_.set_end(applied_);
   finish_batch();
-  if (latest_.position != reported_.position) publisher_.publish(latest_);
+  report();
   if (suspends) {
     agree();  // every rank has finished that batch
     control_.suspend();
@@ -223,6 +243,11 @@ Position Ingest::agree(Position proposal) {
                 std::min(a.proposal, b.proposal),
                 a.totals + b.totals};
   };
+  if (double const now = control_.now(); now >= memory_is_due_) {
+    resident_bytes_ = resident_bytes();
+    memory_is_due_ = now + kReportEvery;
+  }
+  totals_.resident_bytes = resident_bytes_;
   Order const mine = control_.cancelled()         ? Order::cancel
                      : control_.is_told_to_stop() ? Order::stop
                                                   : Order::go_on;
@@ -240,11 +265,17 @@ Position Ingest::agree(Position proposal) {
 }
 
 void Ingest::look_at(GraphTotals const& all) {
+  latest_.bytes = all.resident_bytes;
   if (!options_.http.empty())
     control_.totals.offer({all, finished_, streams_.state().bad_lines, latest_.lag, clock()});
   reclaimer_.consider(all, attendant_.vertices_named());
   if (auto const notice = all.weighted ? attendant_.hear_of_weights() : std::nullopt)
     publisher_.publish(NoticeEvent{*notice});
+  if (all.has_replaced_weight && !options_.repeat && attendant_.needs().weights &&
+      !std::exchange(told_of_repeats_, true))
+    publisher_.publish(
+        NoticeEvent{"some edges come again with another weight, and the last one counts; --repeat last, sum, "
+                    "min or max says which should"});
   if (!options_.window || options_.drop_isolated || all.isolated <= std::max(all.connected, kManyIsolated))
     return;
   if (std::exchange(told_of_isolated_, true)) return;
@@ -273,6 +304,7 @@ void Ingest::summarise(Summary& summary) {
   summary.ghosts = group_.sum(Count::of(writer_.cover().ghosts));
   summary.edges = group_.sum(Count::of(writer_.edges()));
   summary.longest_pause = group_.max(pauses_.longest());
+  summary.longest_lag = group_.max(longest_lag_);
   summary.load_seconds = load_seconds_;
   summary.ingest_seconds = group_.max(first_read_ ? std::max(0.0, latest_.time - *first_read_) : 0);
   summary.longest_batch_seconds = group_.max(longest_batch_seconds_);

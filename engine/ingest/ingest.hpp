@@ -55,7 +55,9 @@ class Ingest {
   void apply_until(Position end);
   Position wait_until_due();
   void finish_batch(bool ends_step = false);
+  void report();
   void do_chores(std::uint64_t changes);
+  [[nodiscard]] Backlog backlog() const;
   void keep_in_step();
   void wind_up();
   Position agree(Position proposal = kEndless);
@@ -80,6 +82,7 @@ class Ingest {
   bool stopped_ = false;
   bool has_recovered_ = false;
   bool told_of_isolated_ = false;
+  bool told_of_repeats_ = false;
   bool rises_are_staged_ = false;  // those of the latest piece
   Position applied_{};
   Position finished_{};  // behind applied_ while a batch waits for the next piece to fill it
@@ -89,6 +92,9 @@ class Ingest {
   double apply_seconds_ = 0;
   double batch_seconds_ = 0;
   double longest_batch_seconds_ = 0;
+  double longest_lag_ = 0;
+  double memory_is_due_ = 0;  // when it is next measured
+  std::uint64_t resident_bytes_ = 0;
   PauseMeter pauses_;
   std::optional<double> first_read_;
   IngestEvent latest_{};

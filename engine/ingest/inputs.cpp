@@ -5,20 +5,36 @@
 #include <freshet/group.hpp>
 
 #include "engine/ingest/room.hpp"
+#include "io/checkpoint/folder.hpp"
 #include "io/name_list.hpp"
 
 namespace freshet {
+namespace {
 
-Inputs::Inputs(Group& group, RunOptions const& options, Inbox* inbox)
-    : group_(group), options_(options), directed_(options.directed) {
+bool stems_from_release(std::string const& checkpoint) try {
+  return read_manifest(manifest_path(checkpoint)).clock_history.jumps_skipped_until.has_value();
+} catch (Error const&) {
+  return false;  // there is none, or the resume will say what is wrong with it
+}
+
+}  // namespace
+
+Inputs::Inputs(Group& group, RunOptions const& options, Inbox* inbox, bool wants_weights)
+    : group_(group), options_(options), directed_(options.directed), wants_weights_(wants_weights) {
+  as_released_ = group.from_root(group.is_root() && options.resume && stems_from_release(options.checkpoint));
+  auto const note = [&](SharedSource const& source) {
+    if (auto reading = source.reading()) readings_.push_back(std::move(*reading));
+  };
   if (std::ranges::count(options.streams, "-") + (options.graph == "-" ? 1 : 0) > 1) {
     throw UsageError("standard input can be only one of the sources");
   }
   if (!options.graph.empty()) graph_ = open(SourceSpec::Role::graph, options.graph, kNoClock);
+  if (graph_) note(*graph_);
   for (std::string const& location : options.streams) {
     bool const is_pushed = inbox != nullptr && &location == &options.streams.back();
     auto source = is_pushed ? std::make_unique<SharedSource>(location, inbox->source(group))
                             : open(SourceSpec::Role::stream, location, kNoClock);
+    note(*source);
     has_live_stream_ |= source->traits().live;
     kept_.push_back(source->traits().live || location == "-" ? std::move(source) : nullptr);
   }
@@ -56,21 +72,39 @@ std::unique_ptr<SharedSource> Inputs::take_stream(std::size_t index, double cloc
 }
 
 std::unique_ptr<SharedSource> Inputs::open(SourceSpec::Role role, std::string const& location, double clock) {
-  bool const is_graph = role == SourceSpec::Role::graph;
-  auto source = std::make_unique<SharedSource>(
-      group_, SourceSpec{.role = role,
-                         .location = location,
-                         .format = is_graph ? options_.graph_format : options_.format,
-                         .columns = is_graph ? options_.graph_columns : options_.columns,
-                         .directed = directed_,
-                         .graph_location = options_.graph,
-                         .wants_times = needs_times(options_),
-                         .max_time_jump = options_.max_time_jump,
-                         .clock = clock == kNoClock ? std::nullopt : std::optional(clock),
-                         .skips_bad_lines = options_.skip_bad_lines,
-                         .takes_times = true});
+  SourceSpec spec = spec_for(options_, role, location);
+  spec.directed = directed_;
+  if (clock != kNoClock) spec.clock = clock;
+  spec.wants_weights = wants_weights_;
+  spec.lines.as_released = as_released_;
+  auto source = std::make_unique<SharedSource>(group_, spec);
   if (!directed_) directed_ = source->traits().directed;
   return source;
+}
+
+std::vector<Reading> Inputs::readings() const {
+  std::vector<Reading> all = readings_;
+  for (Reading& reading : all) reading.directed = directed();
+  return all;
+}
+
+SourceSpec spec_for(RunOptions const& options, SourceSpec::Role role, std::string const& location) {
+  bool const is_graph = role == SourceSpec::Role::graph;
+  return {
+      .role = role,
+      .location = location,
+      .format = is_graph ? options.graph_format : options.format,
+      .columns = is_graph ? options.graph_columns : options.columns,
+      .directed = options.directed,
+      .graph_location = options.graph,
+      .wants_times = needs_times(options),
+      .max_time_jump = options.max_time_jump,
+      .skips_bad_lines = options.skip_bad_lines,
+      .takes_times = true,
+      .lines = {options.comments, options.time_unit, options.time_format, options.where,
+                is_graph && std::ranges::any_of(options.streams,
+                                                [](std::string const& stream) { return stream != kPushed; })},
+      .window = options.window};
 }
 
 std::vector<std::string> read_names(Group& group, std::string const& path) {

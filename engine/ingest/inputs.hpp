@@ -14,12 +14,15 @@ namespace freshet {
 class Inputs {
  public:
   // With an inbox, the last stream is what is pushed there.
-  Inputs(Group& group, RunOptions const& options, Inbox* inbox);
+  Inputs(Group& group, RunOptions const& options, Inbox* inbox, bool wants_weights);
 
   // As the options say, or else as the first source that declares it.
   [[nodiscard]] bool directed() const { return directed_.value_or(false); }
   // What the user should know of them before they are read.
   [[nodiscard]] std::vector<std::string> notices() const;
+
+  // On rank 0.
+  [[nodiscard]] std::vector<Reading> readings() const;
 
   // Null if there is none.
   std::unique_ptr<SharedSource> take_graph() { return std::move(graph_); }
@@ -32,6 +35,9 @@ class Inputs {
   Group& group_;
   RunOptions const& options_;
   std::optional<bool> directed_;
+  bool wants_weights_;
+  bool as_released_ = false;
+  std::vector<Reading> readings_;
   bool has_live_stream_ = false;
   std::unique_ptr<SharedSource> graph_;
   std::vector<std::unique_ptr<SharedSource>> kept_;  // pipes, sockets and `-`; files are opened again
@@ -41,6 +47,9 @@ class Inputs {
 [[nodiscard]] inline bool needs_times(RunOptions const& options) {
   return options.window || options.max_time_jump || options.tick || options.step || options.keep_times;
 }
+
+// As far as the options say.
+SourceSpec spec_for(RunOptions const& options, SourceSpec::Role role, std::string const& location);
 
 // Collective. The names in a file that rank 0 reads, one a line.
 std::vector<std::string> read_names(Group& group, std::string const& path);

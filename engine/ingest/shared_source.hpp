@@ -22,6 +22,12 @@ class SharedSource {
   [[nodiscard]] std::string const& name() const { return name_; }
   // Local. Null on a rank that does not read.
   [[nodiscard]] Source* reader() const { return source_.get(); }
+  // Local. Without the direction.
+  [[nodiscard]] std::optional<Reading> reading() const {
+    std::optional<Reading> known = source_ ? source_->reading() : std::nullopt;
+    if (known) known->source = name_;
+    return known;
+  }
   void set_clock(double clock) const {
     if (source_) source_->set_clock(clock);
   }

@@ -25,7 +25,8 @@ Streams::Streams(Group& group, RunOptions const& options, Inputs& inputs, Publis
       rules_{.skip_bad_lines = options.skip_bad_lines,
              .needs_times = needs_times(options),
              .window = options.window,
-             .fingerprinted = !options.checkpoint.empty()} {}
+             .fingerprinted = !options.checkpoint.empty(),
+             .directed = inputs.directed()} {}
 
 void Streams::read_graph(Feed::Take take) {
   pass_graph([&](Feed& feed) { feed.next(take); });

@@ -28,6 +28,7 @@ class Streams {
   void unset_clock();
 
   [[nodiscard]] bool is_over() const;
+  [[nodiscard]] bool is_live() const { return feed_ && feed_->is_live(); }
   // Until they are over: the source whose turn it is.
   Feed& current();
   [[nodiscard]] std::size_t current_index() const { return opened_ - 1; }

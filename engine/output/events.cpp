@@ -4,6 +4,8 @@
 
 #include <freshet/events.hpp>
 
+#include "engine/output/reading_json.hpp"
+
 namespace freshet {
 namespace {
 
@@ -61,9 +63,17 @@ void describe(StartEvent const& event, Json& json) {
   json["tick"] = or_null(options.tick);
   json["brief"] = options.brief;
   json["http_token_file"] = or_null(options.http_token_file);
-  json["repeat"] = spelling_of(options.repeat);
+  json["repeat"] = spelling_of(options.repeat.value_or(Repeat::last));
   json["step"] = or_null(options.step);
   json["keep_times"] = options.keep_times;
+  json["comments"] = or_null(options.comments);
+  json["time_unit"] = or_null(options.time_unit);
+  json["time_format"] = or_null(options.time_format);
+  json["where"] = options.where;
+  json["arguments"] = options.arguments;
+  json["sources"] = Json::array();
+  for (Reading const& source : event.sources) json["sources"].push_back(json_of(source));
+  if (event.clock_history.jumps_skipped_until) json["reads_as_released"] = true;
   for (auto const [position, after] : event.clock_history.resets)
     json["clock_resets"].push_back({{"position", number(position)}, {"after", after}});
   if (auto const until = event.clock_history.jumps_skipped_until; until && options.max_time_jump)
@@ -75,6 +85,8 @@ void describe(IngestEvent const& event, Json& json) {
   json["time"] = event.time;
   json["position"] = number(event.position);
   json["lag"] = event.lag;
+  json["longest_lag"] = event.longest_lag;
+  json["bytes"] = event.bytes;
   json["clock"] = or_null(event.clock);
 }
 
@@ -139,7 +151,8 @@ void describe(CheckpointEvent const& event, Json& json) {
 }
 
 void describe(NoticeEvent const& event, Json& json) {
-  json["event"] = "notice";
+  json["event"] = event.source ? "source" : "notice";
+  if (event.source) return json.update(json_of(*event.source));
   json["message"] = event.message;
   if (!event.added.empty()) json["added"] = event.added;
   if (!event.removed.empty()) json["removed"] = event.removed;
@@ -167,6 +180,8 @@ void describe(Summary const& summary, Json& json) {
   json["load_seconds"] = summary.load_seconds;
   json["ingest_seconds"] = summary.ingest_seconds;
   json["longest_batch_seconds"] = summary.longest_batch_seconds;
+  json["longest_lag"] = summary.longest_lag;
+  json["run_seconds"] = summary.run_seconds;
   json["longest_pause"] = summary.longest_pause;
   json["peak_bytes"] = summary.peak_bytes.sum;
   json["sent_bytes"] = summary.sent_bytes.sum;

@@ -40,8 +40,17 @@ Publisher::Publisher(std::vector<Listener> listeners, Control& control)
 void Publisher::publish(Event event) {
   if (listeners_.empty()) return;
   std::size_t const bytes = sizeof(Node) + heap_bytes_of(event);
-  auto* const node = new Node{std::move(event), bytes, newest_.load(std::memory_order_relaxed)};
-  queued_bytes_ += bytes;
+  enqueue(new Node{std::move(event), bytes});
+}
+
+void Publisher::then(std::function<void()> call) {
+  if (listeners_.empty()) return call();
+  enqueue(new Node{NoticeEvent{}, sizeof(Node), nullptr, std::move(call)});
+}
+
+void Publisher::enqueue(Node* node) {
+  node->next = newest_.load(std::memory_order_relaxed);
+  queued_bytes_ += node->bytes;
   while (!newest_.compare_exchange_weak(node->next, node)) {
   }
   bell_.ring();
@@ -83,7 +92,7 @@ void Publisher::deliver() {
             fmt::format("the reader of events is slow, and {} notices and checkpoint events were left out",
                         left_out_.exchange(0))});
       }
-      tell(node->event);
+      node->in_place_of_event ? node->in_place_of_event() : tell(node->event);
       queued_bytes_ -= node->bytes;
     }
     flushed_.ring();

@@ -29,6 +29,9 @@ class Publisher {
   // full, it is only counted, for a notice.
   void offer(Event event);
 
+  // Calls that once everything published so far has been delivered.
+  void then(std::function<void()> call);
+
   // Returns when the queue is not full, or `stop` is true.
   void wait_for_room(std::atomic<bool> const& stop) const;
   // Returns once everything published so far has been delivered.
@@ -40,9 +43,11 @@ class Publisher {
   struct Node {
     Event event;
     std::size_t bytes;
-    Node* next;
+    Node* next = nullptr;
+    std::function<void()> in_place_of_event{};
   };
 
+  void enqueue(Node* node);
   void deliver();
   void tell(Event const& event);
   void finish();

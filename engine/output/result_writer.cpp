@@ -15,7 +15,8 @@ constexpr std::uint64_t kLeaders = 10;
 }  // namespace
 
 // The event follows the files, so that whoever reads it finds them.
-void ResultWriter::publish(Driver& driver, NameTable const& names, ResultEvent result, Position covered) {
+void ResultWriter::publish(Driver& driver, NameTable const& names, ResultEvent result, Position covered,
+                           std::span<Request const> awaiting) {
   RunOptions const& options = run_.options;
   std::string const numbered = fmt::format("{}.{}", plan_.label, result.round);
   std::vector<std::string> files;
@@ -39,6 +40,9 @@ void ResultWriter::publish(Driver& driver, NameTable const& names, ResultEvent r
     return with_names(group_, names, highest_rows(group_, table(), *top));
   };
   if (run_.host.receiver) run_.host.receiver(Result(result, named_rows));
+  for (Request const& request : awaiting) {
+    if (request.receiver) request.receiver(Result(result, named_rows));
+  }
   rows.reset();
   if ((!files.empty() || plan_.history) && plan_.witness)
     write(names, driver.witness(), {numbered + ".edges.csv"}, result.final);

@@ -3,6 +3,7 @@
 
 #include "engine/output/alerted_set.hpp"
 #include "engine/output/result_events.hpp"
+#include "engine/rounds/requests.hpp"
 #include "io/output/history_file.hpp"
 #include "kernels/rounds/driver.hpp"
 
@@ -18,7 +19,8 @@ class ResultWriter {
                       Position before);
   // After those, the round itself, which read a store with these names. `covered` is the position of the one
   // before.
-  void publish(Driver& driver, NameTable const& names, ResultEvent result, Position covered);
+  void publish(Driver& driver, NameTable const& names, ResultEvent result, Position covered,
+               std::span<Request const> awaiting);
   // Local. The analysis has been made again.
   void start_afresh() { alerted_.start_afresh(); }
   [[nodiscard]] ResultEvents& events() { return events_; }

@@ -47,6 +47,10 @@ void AnalysisThread::start(std::function<bool()> may_run) {
       if (!is_stopped()) run_.control.cancel(failure.what());
     }
     results_.events().publish_held();
+    if (slot_.stop && !run_.control.cancelled())
+      why_ended_ = {Request::Answer::Kind::unknown, plan_.label + " has been removed"};
+    for (Request const& request : std::exchange(awaiting_, {})) request.answer(why_ended_);
+    for_results_.close(why_ended_);
     if (driver_) costs_.halo_seconds += driver_->halo_seconds();
     driver_.reset();
     if (plan_.mode == Mode::track) run_.stores.dismiss_reader(slot_.number, plan_.needs);
@@ -69,6 +73,12 @@ void AnalysisThread::ask_for_round() {
   slot_.ring_both();
 }
 
+void AnalysisThread::ask_for_result(Request request) {
+  for_results_.push(std::move(request));
+  ++results_asked_;
+  slot_.ring_both();
+}
+
 // Whether it is on any rank. Spreads a cancellation.
 bool AnalysisThread::is_stopped() {
   bool const stopped = group_.any(slot_.stop || (run_.control.is_suspended() && !plan_.needs.positions));
@@ -86,6 +96,7 @@ void AnalysisThread::run() {
     bool has_work;
     std::uint64_t asks;
     std::uint64_t rounds_asked;
+    std::uint64_t results_asked;
     std::uint64_t generation;
   };
   auto const merge = [](Call const& a, Call const& b) {
@@ -94,21 +105,25 @@ void AnalysisThread::run() {
                 a.has_work && b.has_work,
                 std::max(a.asks, b.asks),
                 std::max(a.rounds_asked, b.rounds_asked),
+                std::min(a.results_asked, b.results_asked),
                 std::max(a.generation, b.generation)};
   };
   for (;;) {
     bool const has_work = round_ == 0 || wait_for_changes();
     bool const suspends = run_.control.is_suspended();  // before the generation, which is then the last
-    Call const all = group_.reduce(
-        Call{slot_.stop, suspends, has_work, latest_.asks, rounds_asked_, run_.stores.latest_number()},
-        merge);
+    Call const all = group_.reduce(Call{slot_.stop, suspends, has_work, latest_.asks, rounds_asked_,
+                                        results_asked_, run_.stores.latest_number()},
+                                   merge);
     if (all.stops || (all.suspends && !plan_.needs.positions)) return void(is_stopped());
     if (all.suspends && round_ > 0) {
       if (all.generation == store_->generation || catch_up()) follow();
       return;
     }
     if (all.asks > std::exchange(asks_heard_, all.asks)) list_rows(true);
-    if (all.rounds_asked <= std::exchange(rounds_asked_heard_, all.rounds_asked) && !all.has_work) continue;
+    for (; results_asked_heard_ < all.results_asked; ++results_asked_heard_)
+      awaiting_.push_back(for_results_.pop());
+    bool const is_asked = all.rounds_asked > std::exchange(rounds_asked_heard_, all.rounds_asked);
+    if (!is_asked && awaiting_.empty() && !all.has_work) continue;
     if (all.generation > store_->generation && !catch_up()) return;
     if (!run_round()) return;
   }
@@ -117,7 +132,10 @@ void AnalysisThread::run() {
 // False if it was woken by an ask alone.
 bool AnalysisThread::wait_for_changes() {
   Control& control = run_.control;
-  auto const is_asked = [&] { return latest_.asks > asks_heard_ || rounds_asked_ > rounds_asked_heard_; };
+  auto const is_asked = [&] {
+    return latest_.asks > asks_heard_ || rounds_asked_ > rounds_asked_heard_ ||
+           results_asked_ > results_asked_heard_ || !awaiting_.empty();
+  };
   auto const is_over = [&] {
     return slot_.stop || control.is_suspended() || control.end() == control.finished();
   };
@@ -194,6 +212,7 @@ std::optional<Outcome> AnalysisThread::try_round() {
     failed_ = true;
     if (is_stopped()) return std::nullopt;
     costs_.failures = 1;
+    why_ended_ = {Request::Answer::Kind::failed, fmt::format("{} failed: {}", plan_.label, failure.what())};
     tell_of_trouble(TroubleEvent::Kind::error, failure.what());
     return std::nullopt;
   }
@@ -223,6 +242,9 @@ bool AnalysisThread::run_round() {
 
   bool const final = group_.any(control.end() == outcome->first);
   latest_.rounds = round_ + 1;
+  // A tracker's first round is for the position at which it was made.
+  auto const covered_until = std::ranges::upper_bound(awaiting_, outcome->first, {}, &Request::position);
+  std::span const answered(awaiting_.begin(), covered_until);
   results_.publish_alerts(*driver_, store_->names, *outcome, round_ == 0, before);
   results_.publish(*driver_, store_->names,
                    {plan_.label,
@@ -237,7 +259,10 @@ bool AnalysisThread::run_round() {
                     std::move(outcome->facts),
                     {},
                     if_set(outcome->clock)},
-                   covered_);
+                   covered_, answered);
+  for (Request& request : answered)
+    run_.publisher.then([answer = std::move(request.answer)] { answer({Request::Answer::Kind::done}); });
+  awaiting_.erase(awaiting_.begin(), covered_until);
   if (!run_.options.http.empty()) {
     unlisted_ = {round_, outcome->first, outcome->last, store_};
     bool const slow = group_.any(seconds > std::max(kSlowRound, 4 * listing_seconds_));

@@ -6,6 +6,7 @@
 
 #include "engine/output/result_writer.hpp"
 #include "engine/rounds/latest_result.hpp"
+#include "engine/rounds/requests.hpp"
 
 namespace freshet {
 
@@ -37,6 +38,8 @@ class AnalysisThread {
 
   // On every rank: there is to be another round, even if nothing changes.
   void ask_for_round();
+  // The same. Its receiver gets that round, and it is answered when the listeners have had its events.
+  void ask_for_result(Request request);
 
  private:
   void run();
@@ -73,6 +76,11 @@ class AnalysisThread {
   std::uint64_t asks_heard_ = 0;
   std::atomic<std::uint64_t> rounds_asked_ = 0;
   std::uint64_t rounds_asked_heard_ = 0;
+  Requests for_results_;
+  std::atomic<std::uint64_t> results_asked_ = 0;
+  std::uint64_t results_asked_heard_ = 0;
+  std::vector<Request> awaiting_;  // the next round
+  Request::Answer why_ended_;
   std::uint64_t notices_ = 0;
   double listing_seconds_ = 0;
   Costs costs_;

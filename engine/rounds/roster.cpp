@@ -40,6 +40,7 @@ Roster::Member::Member(AnalysisPlan given, bool added, AnalysisSlot& its_slot,
     : text(given.text),
       label(given.label),
       tracks(given.mode == Mode::track),
+      has_alerts(given.analysis->has_alerts()),
       needs(given.needs),
       every(given.every),
       ignores_weights(given.ignores_weights),
@@ -202,7 +203,7 @@ bool Roster::has_business() const {
   return from_host_.has_any() || from_clients_.has_any() || std::ranges::any_of(members_, is_gone);
 }
 
-void Roster::attend(Writer& writer) {
+void Roster::attend(Writer& writer, Backlog backlog) {
   for (auto member = members_.begin(); member != members_.end();) {
     auto const next = std::next(member);
     if (!member->removals.empty() && group_.all(member->thread.value().has_ended())) {
@@ -216,7 +217,10 @@ void Roster::attend(Writer& writer) {
     }
     member = next;
   }
-  if (group_.all(from_host_.has_any())) take(from_host_.pop(), true, writer);
+  // What the host has pushed comes first. A file may be long, so only a round waits for its end.
+  bool const is_due = from_host_.has_any() && (backlog == Backlog::none ||
+                                               (backlog == Backlog::file && !from_host_.next_wants_round()));
+  if (group_.all(is_due)) take(from_host_.pop(), true, writer);
   if (group_.from_root(from_clients_.has_any())) {
     take(group_.is_root() ? from_clients_.pop() : Request{.answer = [](Request::Answer const& /*answer*/) {}},
          false, writer);
@@ -226,16 +230,25 @@ void Roster::attend(Writer& writer) {
 void Roster::take(Request request, bool is_from_host, Writer& writer) {
   using enum Request::Answer::Kind;
   Request::Answer answer;
+  request.position = control_.finished();
   try {
     Request::Kind const kind = group_.from_root(request.kind);
     std::string const text = group_.broadcast(request.text);
     auto const member = std::ranges::find(members_, text, &Member::label);
     if (is_from_host && group_.any(kind != request.kind || text != request.text)) {
-      answer = {refused, "every rank must add or remove the same analysis"};
+      answer = {refused, kind == Request::Kind::add || kind == Request::Kind::remove
+                             ? "every rank must add or remove the same analysis"
+                             : "every rank must wait for the same thing"};
     } else if (kind == Request::Kind::add) {
       answer = add(text, is_from_host, writer);
+    } else if (kind == Request::Kind::nothing) {
+      answer = {done};
+    } else if (kind == Request::Kind::alerts) {
+      return ask_for_alerts(std::exchange(request, {}));
     } else if (member == members_.end()) {
       answer = {unknown, directory_.describe_unknown(text)};
+    } else if (kind == Request::Kind::result) {
+      return member->thread.value().ask_for_result(std::exchange(request, {}));
     } else {
       member->removals.push_back(std::exchange(request, {}));
       member->slot.stop = true;
@@ -277,6 +290,29 @@ Request::Answer Roster::add(std::string const& text, bool may_read_files, Writer
                  [&](std::function<bool()> may_run) { member.thread.value().start(std::move(may_run)); });
   if (leader != nullptr) leader->thread.value().ask_for_round();
   return {Request::Answer::Kind::done, member.label, control_.finished()};
+}
+
+// It is answered when all have answered. One that has failed or been removed has no more to give.
+void Roster::ask_for_alerts(Request request) {
+  struct Answers {
+    std::function<void(Request::Answer const&)> pass_on;
+    std::size_t awaited = 1;
+    Request::Answer all{Request::Answer::Kind::done};
+    std::mutex mutex{};
+  };
+  auto const gives_alerts = [](Member const& member) { return member.has_alerts && member.removals.empty(); };
+  auto const answers = std::make_shared<Answers>();
+  answers->pass_on = std::move(request.answer);
+  answers->awaited += std::ranges::count_if(members_, gives_alerts);
+  request.answer = [answers](Request::Answer const& answer) {
+    std::lock_guard const lock(answers->mutex);
+    if (answer.kind == Request::Answer::Kind::too_late) answers->all = answer;
+    if (--answers->awaited == 0) answers->pass_on(answers->all);
+  };
+  for (Member& member : members_) {
+    if (gives_alerts(member)) member.thread.value().ask_for_result(request);
+  }
+  request.answer({Request::Answer::Kind::done});
 }
 
 // One that was to be removed, and whose thread has ended.

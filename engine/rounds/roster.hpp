@@ -21,7 +21,7 @@ class Roster final : public Attendant {
   // Before the stream: those that were added to the run that this one resumes. Returns notices.
   std::vector<std::string> bring_back();
   [[nodiscard]] std::vector<std::string> texts() const;
-  [[nodiscard]] Needs needs() const;
+  [[nodiscard]] Needs needs() const override;
   // Once it is settled what the store keeps. Throws UsageError, or returns notices.
   [[nodiscard]] std::vector<std::string> check_needs(Writer const& writer) const;
   [[nodiscard]] Directory const& directory() const { return directory_; }
@@ -44,6 +44,7 @@ class Roster final : public Attendant {
     std::string text;
     std::string label;
     bool tracks;
+    bool has_alerts;
     Needs needs;
     double every;
     bool ignores_weights;  // and has not said so
@@ -59,7 +60,7 @@ class Roster final : public Attendant {
   using Members = std::list<Member>;
 
   [[nodiscard]] bool has_business() const override;
-  void attend(Writer& writer) override;
+  void attend(Writer& writer, Backlog backlog) override;
   [[nodiscard]] std::uint64_t vertices_named() const override;
   std::optional<std::string> hear_of_weights() override;
   void look_at(Store const& store) override;
@@ -72,6 +73,7 @@ class Roster final : public Attendant {
   void make_thread(Member& member, Group group, Writer& writer);
   void take(Request request, bool is_from_host, Writer& writer);
   Request::Answer add(std::string const& text, bool may_read_files, Writer& writer);
+  void ask_for_alerts(Request request);
   void forget(Members::iterator member);
   void save_added();
 

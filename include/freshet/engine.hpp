@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -82,6 +83,13 @@ struct EdgeData {
   std::optional<double> time;  // in seconds; an edge without one never expires
 };
 
+struct PushedChange {
+  std::string_view source;
+  std::string_view target;
+  Op op = Op::insert;
+  EdgeData data{};
+};
+
 // MPI, with MPI_THREAD_MULTIPLE, and Kokkos must be running for as long as it lives. What ends a run is
 // thrown as an Error on every rank. An analysis that fails does not end it: the summary counts those.
 class Engine {
@@ -96,6 +104,10 @@ class Engine {
   // and returns false, without effect, once the run has ended. A bad name or number throws Error here.
   bool insert(std::string_view source, std::string_view target, EdgeData const& data = {});
   bool remove(std::string_view source, std::string_view target, std::optional<double> time = {});
+  // The same for many at a time, which is faster. If it throws or returns false, none of them is pushed.
+  bool push(std::span<PushedChange const> changes);
+  // Local. Whether, within so many seconds, a push would not have to wait.
+  bool wait_for_room(double seconds);
   // Local. Returns true once this rank's changes so far come before any that a rank may push next.
   bool flush();
 
@@ -105,6 +117,17 @@ class Engine {
   // The same, to end one without a final result. Returns when its memory is freed.
   void remove_analysis(std::string const& label);
 
+  // These three are collective too. They return false if the run ends first, and finish() then says why.
+  // Waits until the starting graph or the checkpoint is loaded.
+  bool wait_for_start();
+  // Makes the analysis run a round, once ingest has reached a live source or the pushes, and has applied the
+  // changes pushed so far. `receiver` gets it as the host's does. Throws if the analysis has failed.
+  bool wait_for_result(std::string const& label, std::function<void(Result const&)> receiver);
+  // The same for every analysis that gives alerts and has not failed. The listener has then had them.
+  bool wait_for_alerts();
+
+  // Local, from any thread. Ends the run on all ranks without final results, and finish() throws the reason.
+  void cancel(std::string const& reason);
   // Collective, once. Ends the pushes, and waits for the rest of the input and the final results.
   Summary finish();
 

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include <freshet/io.hpp>
 #include <freshet/kind.hpp>
 #include <freshet/options.hpp>
 #include <freshet/types.hpp>
@@ -28,6 +29,7 @@ struct StartEvent {
   std::string directory;  // that relative paths are from
   std::string http;       // HOST:PORT, with the port that the server got
   ClockHistory clock_history{};
+  std::vector<Reading> sources{};  // but for live ones, which have yet to give a line
 };
 
 struct IngestEvent {
@@ -35,6 +37,8 @@ struct IngestEvent {
   Position position;
   double lag;
   std::optional<double> clock{};
+  double longest_lag = 0;   // since the event before
+  std::uint64_t bytes = 0;  // resident, over all ranks
 };
 
 // The highest rows of a result, as text.
@@ -96,6 +100,8 @@ struct NoticeEvent {
   // The label of an analysis that has been added or removed, if that is the news.
   std::string added{};
   std::string removed{};
+  // How a live source is read, if that is the news. In JSON it is a `source` event.
+  std::optional<Reading> source{};
 };
 
 // Over the ranks.
@@ -134,6 +140,8 @@ struct Summary {
   std::uint64_t failed_analyses;
   double longest_pause = 0;
   std::optional<double> clock{};
+  double longest_lag = 0;
+  double run_seconds = 0;
 };
 
 using Event = std::variant<StartEvent, IngestEvent, ResultEvent, AlertEvent, TroubleEvent, CheckpointEvent,

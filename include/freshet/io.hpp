@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace freshet {
 
@@ -19,7 +21,22 @@ struct RmatOptions {
 // Throws UsageError for options out of range, and Error if writing fails.
 void write_rmat(RmatOptions const& options, std::string const& graph_path, std::string const& stream_path);
 
-// Seconds, from a number or a date with the year first. Throws Error.
+// How a source is read.
+struct Reading {
+  std::string format;
+  std::vector<std::pair<std::string, std::string>> columns{};  // each role, and its column's name or number
+  std::vector<std::string> ignored{};                          // the other columns of a header
+  std::string source{};
+  bool directed = false;
+
+  // As in "csv, directed, src=From, dst=To; ignores Id".
+  [[nodiscard]] std::string spelling() const;
+};
+
+// Throws Error if no vertex can have that name.
+void check_name(std::string_view name);
+
+// Seconds, from a number, or a date with the year first or the month by name. Throws Error.
 double parse_time(std::string_view field);
 
 // Throws Error if writing fails, or if nobody takes the bytes for `patience` seconds.

@@ -51,9 +51,15 @@ struct RunOptions {
   std::optional<double> tick{};
   bool brief = false;
   std::string http_token_file{};
-  Repeat repeat = Repeat::last;
+  std::optional<Repeat> repeat{};
   std::optional<double> step{};
   bool keep_times = false;
+  std::optional<std::string> comments{};
+  std::string time_unit{};
+  std::string time_format{};
+  std::vector<std::string> where{};
+  // The words that gave these options, if any did. They are only for showing.
+  std::vector<std::string> arguments{};
 };
 
 }  // namespace freshet

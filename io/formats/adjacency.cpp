@@ -7,13 +7,14 @@ namespace {
 
 class Adjacency final : public Format {
  public:
-  explicit Adjacency(SourceSpec::Role role) : lists_vertices_(role == SourceSpec::Role::graph) {
+  explicit Adjacency(SourceSpec const& spec)
+      : lists_vertices_(spec.role == SourceSpec::Role::graph), marks_(spec.lines.comment_marks()) {
     if (!lists_vertices_) declared.notices.emplace_back(kStreamListsNoVertices);
   }
 
  private:
   void parse_line(std::string_view line, Piece& piece) override {
-    if (!is_content(line)) return;
+    if (!has_content(line, marks_, piece.comments)) return;
     TextPool& texts = piece.block.texts;
     std::string_view first = take_word(line);
     if (first.find(':') == first.size() - 1) first.remove_suffix(1);
@@ -26,13 +27,14 @@ class Adjacency final : public Format {
   }
 
   bool lists_vertices_;
+  std::string marks_;
 };
 
 }  // namespace
 
 std::unique_ptr<Format> read_adjacency(Head& head) {
   refuse_columns(head.spec, "an adjacency list");
-  return std::make_unique<Adjacency>(head.spec.role);
+  return std::make_unique<Adjacency>(head.spec);
 }
 
 }  // namespace freshet

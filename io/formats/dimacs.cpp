@@ -10,13 +10,15 @@ namespace freshet {
 
 std::unique_ptr<Format> read_dimacs(Head& head) {
   refuse_columns(head.spec, "DIMACS");
-  constexpr std::string_view comments = "c#%";
+  constexpr std::string_view comments =
+      "c#%nvd";  // the last three describe vertices, or how the graph was made
   auto const line = head.take_content(comments);
   if (!line) return nullptr;
   std::string_view rest = *line;
   std::string_view const problem = take_word(rest) == "p" ? take_word(rest) : "";
-  if (problem == "sp") return std::make_unique<Entries>(EntryShape{comments, "a", true}, true, rest);
-  if (problem == "edge" || problem == "col") {
+  if (problem == "sp" || problem == "max")
+    return std::make_unique<Entries>(EntryShape{comments, "a", true}, true, rest);
+  if (problem == "edge" || problem == "edges" || problem == "clq" || problem == "col") {
     int const mirror = head.spec.directed.value_or(false) ? 1 : 0;
     return std::make_unique<Entries>(EntryShape{comments, "e", false, mirror}, false, rest);
   }

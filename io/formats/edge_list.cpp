@@ -8,6 +8,7 @@
 
 #include "io/formats/sample.hpp"
 #include "io/formats/table.hpp"
+#include "io/formats/unnamed.hpp"
 
 namespace freshet {
 namespace {
@@ -17,51 +18,172 @@ constexpr std::size_t kMostTitleLines = 10;
 
 enum class Told { nothing, edges, csv, tsv };
 
-// Rules out rows of data, and sentences with `from` and `to` in them.
-bool may_be_header(std::span<std::string_view const> fields, char separator) {
+// Rules out rows of data, and sentences with `from` and `to` in them. The `next` line's fields bear out a
+// long one.
+bool may_be_header(std::span<std::string_view const> fields, char separator, std::size_t next) {
   constexpr std::size_t most_words = 6;
-  return (separator != kBlanks || fields.size() <= most_words) &&
+  return (separator != kBlanks || fields.size() <= most_words || fields.size() == next) &&
          std::ranges::none_of(fields, [](std::string_view field) { return as_number(field).has_value(); });
 }
 
 class TableHead {
  public:
   TableHead(Head& head, Told told) : head_(head), told_(told), choice_(head.spec) {
+    layout_.comments = marks();
     Head rest = head;
     while (lines_.size() < kSampleLines) {
-      auto const line = rest.take_content();
+      auto const line = rest.take_content(marks());
       if (!line) break;
       lines_.push_back(*line);
     }
+    auto const has_dictionary = [](std::string_view line) { return !take_dictionary(line).empty(); };
+    layout_.has_dictionaries = corrects() && head.spec.columns.empty() && !lines_.empty() &&
+                               std::ranges::all_of(lines_, has_dictionary);
+    if (layout_.has_dictionaries) std::ranges::for_each(lines_, take_dictionary);
   }
 
   std::unique_ptr<Format> read() {
     if (lines_.empty() && !head_.whole) return nullptr;
-    layout_.columns = choice_.in_order().value_or(Columns::in_order("src,dst"));
-    if (!lines_.empty() && !find_header()) {
+    layout_.rows.columns = choice_.in_order().value_or(Columns::in_order("src,dst"));
+    if (!lines_.empty() && !find_header() && !find_header_in_comment() && !find_column_numbers()) {
       if (choice_.by_name()) {
         refuse(0, fmt::format("{} is not a header with a source, a target and all of {} {}", shown(lines_[0]),
                               columns_option(head_.spec), head_.spec.columns));
       }
       layout_.separator = find_separator();
       Sample const sample(lines_, layout_.separator);
+      bool const may_guess = told_ != Told::edges && !choice_.in_order() && corrects();
+      if (may_guess) check_matrix(sample);
       if (told_ != Told::edges) check_first_row(sample);
+      if (layout_.has_dictionaries) layout_.rows.columns = Columns::in_order("src,dst,weight");
+      if (auto const columns =
+              may_guess ? columns_by_shape(sample, is_whole(), head_.spec, declared_.notices) : std::nullopt)
+        layout_.rows.columns = *columns;
       if (told_ != Told::edges && !choice_.in_order()) {
         check_ops(sample);
         if (told_ == Told::nothing && is_adjacency(sample)) return as_adjacency();
       }
     }
+    if (!look_at_rows()) return nullptr;
     bool const one_sender = !head_.spec.location.starts_with(kTcp);
-    if (layout_.separator != kBlanks && one_sender && head_.text.find('"') != std::string_view::npos) {
+    if (!is_between_blanks() && one_sender && head_.text.find('"') != std::string_view::npos) {
       layout_.quotes = Quotes::across_lines;
     }
-    layout_.decimal_comma = layout_.separator == ';' && has_comma_in(layout_.columns.weight);
+    declared_.reading.format = is_between_blanks() ? "edges" : layout_.separator == '\t' ? "tsv" : "csv";
+    layout_.rows.semicolons = layout_.separator == ';';
+    layout_.rows.decimal_comma = layout_.separator == ';' && has_comma_in(layout_.rows.columns.weight);
     return std::make_unique<Table>(head_.spec, layout_, declared_);
   }
 
  private:
+  [[nodiscard]] std::string_view marks() const { return head_.spec.lines.comment_marks(); }
+  [[nodiscard]] bool corrects() const { return !head_.spec.lines.as_released; }
+  [[nodiscard]] bool is_whole() const { return head_.whole && lines_.size() < kSampleLines; }
+  [[nodiscard]] bool is_between_blanks() const {
+    return layout_.separator == kBlanks || layout_.separator == kQuotedBlanks;
+  }
+
   void take_through(std::size_t row) {
-    for (std::size_t taken = 0; taken <= row; ++taken) head_.take_content();
+    for (std::size_t taken = 0; taken <= row; ++taken) head_.take_content(marks());
+    first_row_ = row + 1;
+  }
+
+  [[nodiscard]] std::size_t width_of(std::size_t row, char separator) const {
+    Fields fields;
+    return row < lines_.size() && fields.split(lines_[row], separator) ? fields.all.size() : 0;
+  }
+
+  // Settles what depends on the rows below the header. False if that needs one, and none has come yet.
+  bool look_at_rows() {
+    Columns& columns = layout_.rows.columns;
+    Sample const sample({lines_.data() + first_row_, lines_.size() - first_row_}, layout_.separator);
+    if (sample.rows().empty() && !head_.whole && choice_.depends_on_rows(columns)) return false;
+    if (!head_.spec.lines.comments && !sample.all_counts())
+      layout_.width = std::max({columns.count, width_of(first_row_, layout_.separator)});
+    if (!columns.names.empty() && !choice_.in_order() && corrects()) {
+      if (sample.widths() == 1 && sample.rows()[0].size() == columns.names.size() + 1)
+        check_row_names(sample);
+      choice_.look_at(columns, sample.rows(), declared_);
+    }
+    std::string const name = columns.time < columns.names.size() ? columns.names[columns.time] : "";
+    if (auto const doubt =
+            TimeReader(head_.spec.lines).doubt(sample.column(columns.time), name, head_.spec.window);
+        doubt && head_.spec.wants_times)
+      declared_.notices.push_back(*doubt);
+    return true;
+  }
+
+  // R writes no heading for the names of the rows, and quotes both.
+  void check_row_names(Sample const& sample) {
+    if (layout_.header.starts_with('"') && lines_[first_row_].starts_with('"'))
+      return layout_.rows.columns.shift();
+    if (!sample.is_numbered()) return;
+    declared_.notices.push_back(
+        fmt::format("the rows have one field more than the header, and the last is ignored; if the first "
+                    "only numbers them, give {} _,src,dst",
+                    columns_option(head_.spec)));
+  }
+
+  void check_matrix(Sample const& sample) {
+    Sample::Matrix const matrix = sample.is_matrix(is_whole());
+    if (matrix == Sample::Matrix::yes)
+      refuse(0, fmt::format("this looks like an adjacency matrix, which Freshet does not read; save it as an "
+                            "edge list or in Matrix Market's coordinates, or give {} if each line is an edge",
+                            as_edges()));
+    if (matrix == Sample::Matrix::perhaps)
+      declared_.notices.push_back(fmt::format(
+          "each line is read as an edge, as with {}, though this could be an adjacency matrix", as_edges()));
+  }
+
+  bool find_column_numbers() {
+    if (!head_.spec.columns.empty() || !corrects() || told_ == Told::edges) return false;
+    char separator = commonest_separator(lines_);
+    if (separator == kBlanks && is_quoted(0)) separator = kQuotedBlanks;
+    Sample const sample(lines_, separator);
+    if (!sample.starts_with_column_numbers() || sample.is_matrix(is_whole()) != Sample::Matrix::no)
+      return false;
+    layout_.separator = separator;
+    if (sample.rows()[0][0].empty() || sample.rows()[1].size() == sample.rows()[0].size() + 1)
+      layout_.rows.columns = Columns::in_order("_,src,dst");
+    take_through(0);
+    declared_.notices.push_back(fmt::format("{} is skipped as a header", shown(lines_[0])));
+    return true;
+  }
+
+  // The last comment above the first row that names just that row's columns.
+  bool find_header_in_comment() {
+    if (choice_.in_order() || !corrects() || layout_.has_dictionaries) return false;
+    std::vector<std::string_view> comments;
+    for (Head rest = head_; auto const line = rest.take_content("");) {
+      if (line->data() == lines_[0].data()) break;
+      comments.push_back(*line);
+    }
+    auto const looked_at = static_cast<std::ptrdiff_t>(std::min(comments.size(), kMostTitleLines));
+    return std::any_of(comments.rbegin(), comments.rbegin() + looked_at,
+                       [&](std::string_view comment) { return take_as_header(comment); });
+  }
+
+  bool take_as_header(std::string_view comment) {
+    std::string_view names =
+        comment.substr(std::min(comment.find_first_not_of(std::string(marks()) + " \t"), comment.size()));
+    if (std::string_view rest = names; take_word(rest).ends_with(':')) names = rest;  // as in `#Fields:`
+    char const separator = commonest_separator(lines_);
+    Fields fields;
+    for (char const between : {separator, kBlanks}) {
+      if (!fields.split(names, between) || fields.all.size() != width_of(0, separator)) continue;
+      std::optional<Columns> columns;
+      try {
+        columns = choice_.match(fields.all);
+      } catch (Error const&) {
+        return false;  // it is only a comment
+      }
+      if (!columns) continue;
+      layout_.separator = find_separator();
+      layout_.rows.columns = *columns;
+      layout_.header = comment;
+      return true;
+    }
+    return false;
   }
 
   [[noreturn]] void refuse(std::size_t row, std::string const& why) {
@@ -83,17 +205,27 @@ class TableHead {
     std::size_t const rows = std::min(lines_.size(), told_ == Told::edges ? 1 : kMostTitleLines + 1);
     Fields fields;
     for (std::size_t row = 0; row < rows; ++row) {
-      for (char const separator : separators) {
+      for (char separator : separators) {
+        if (separator == kBlanks && is_quoted(row)) separator = kQuotedBlanks;
         if (!fields.split(lines_[row], separator) || fields.all[0] == "+" || fields.all[0] == "-") continue;
-        if (!choice_.by_name() && !may_be_header(fields.all, separator)) continue;
+        if (!choice_.by_name() &&
+            !may_be_header(fields.all, separator, corrects() ? width_of(row + 1, separator) : 0))
+          continue;
         auto const columns = choice_.match(fields.all);
         if (!columns) continue;
-        layout_ = {.separator = separator, .columns = *columns, .header = std::string(lines_[row])};
+        layout_.separator = separator;
+        layout_.rows.columns = *columns;
+        layout_.header = lines_[row];
         skip_title(row, fields.all.size());
         return true;
       }
     }
     return false;
+  }
+
+  [[nodiscard]] bool is_quoted(std::size_t row) const {
+    return corrects() && told_ != Told::edges && lines_[row].starts_with('"') &&
+           width_of(row, kQuotedBlanks) > 1;
   }
 
   // Takes the header in `row` and the lines above it.
@@ -116,7 +248,7 @@ class TableHead {
     if (told_ == Told::edges) return kBlanks;
     if (told_ == Told::tsv) return '\t';
     char const separator = commonest_separator(lines_);
-    if (separator == kBlanks) return kBlanks;
+    if (separator == kBlanks) return is_quoted(0) ? kQuotedBlanks : kBlanks;
     std::string_view first = lines_[0].substr(0, lines_[0].find(separator));
     std::string_view const word = take_word(first);
     bool const mixed = (word == "+" || word == "-" || as_number(word)) && as_number(take_word(first));
@@ -139,9 +271,10 @@ class TableHead {
     if (first.size() < 2) return;
     bool const wordy = std::ranges::none_of(first, is_numeric);
     auto const has_word = [&](std::size_t place) { return wordy && place < first.size(); };
-    Columns const& columns = layout_.columns;
+    Columns const& columns = layout_.rows.columns;
     if (!sample.starts_with_heading()) {
-      if (told_ == Told::nothing || !wordy || choice_.in_order()) return;
+      auto const recurring = sample.first_names_that_recur();
+      if (!wordy || choice_.in_order() || (told_ == Told::nothing ? recurring != 0 : recurring == 2)) return;
       declared_.notices.push_back(
           fmt::format("{} is read as an edge; if it is a header, give {} src=NAME,dst=NAME", shown(lines_[0]),
                       columns_option(head_.spec)));
@@ -167,7 +300,7 @@ class TableHead {
 
   bool is_adjacency(Sample const& sample) {
     if (sample.widths() < 3 || !sample.all_counts()) return false;
-    if (sample.lists_neighbours(head_.whole && lines_.size() < kSampleLines)) return true;
+    if (sample.lists_neighbours(is_whole())) return true;
     if (sample.widths() == 3) return false;
     refuse(0,
            fmt::format("the lines have many different numbers of fields, so the format is unclear; give {} "
@@ -176,7 +309,7 @@ class TableHead {
   }
 
   std::unique_ptr<Format> as_adjacency() {
-    auto format = read_adjacency(head_);
+    auto format = read_as(read_adjacency, head_);
     format->declared.notices.push_back(
         fmt::format("read as an adjacency list; {} reads one edge a line", as_edges()));
     return format;
@@ -186,6 +319,7 @@ class TableHead {
   Told told_;
   ColumnChoice choice_;
   std::vector<std::string_view> lines_;  // the first that are no comments
+  std::size_t first_row_ = 0;            // of those, below the header
   Layout layout_;
   Declared declared_;
 };

@@ -17,7 +17,7 @@ Entries::Entries(EntryShape shape, bool directed, std::string_view sizes)
 }
 
 void Entries::parse_line(std::string_view line, Piece& piece) {
-  if (!is_content(line, shape_.comments)) return;
+  if (!has_content(line, shape_.comments, piece.comments)) return;
   if (std::string_view const whole = line; !shape_.tag.empty() && take_word(line) != shape_.tag) {
     throw Error(fmt::format("{} does not start with `{}`, as an edge does", shown(whole), shape_.tag));
   }

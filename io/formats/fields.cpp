@@ -1,6 +1,7 @@
 #include "io/formats/fields.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -8,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <freshet/error.hpp>
+#include <freshet/io.hpp>
 
 namespace freshet {
 namespace {
@@ -66,6 +68,15 @@ bool Fields::split(std::string_view line, char separator, bool quoting) {
   }
   unquoted_.clear();
   unquoted_.reserve(line.size());  // so that views of it stay valid
+  if (separator == kQuotedBlanks) {
+    for (auto word = take_word(line); !word.empty(); word = take_word(line)) {
+      if (word.starts_with('"')) line = {word.begin(), line.end()};
+      auto const field = word.starts_with('"') ? take_quoted(line) : word;
+      if (!field) return false;
+      all.push_back(*field);
+    }
+    return true;
+  }
   for (;; line.remove_prefix(1)) {
     while (!line.empty() && line.front() != separator && is_space(line.front())) line.remove_prefix(1);
     std::string_view const from_start = line;
@@ -119,8 +130,13 @@ std::optional<std::uint64_t> as_count(std::string_view field) { return whole_fie
 std::optional<Op> as_op(std::string_view field) {
   std::string const lower = lower_case(field);
   std::string_view const word = lower;
-  if (word == "+" || word == "1" || word == "+1" || word == "a" || word == "add") return Op::insert;
-  if (word == "-" || word == "0" || word == "-1" || word == "d" || word == "del") return Op::remove;
+  static constexpr std::array<std::string_view, 16> kInserts{
+      "+",        "1",      "+1",      "a",      "add",     "added",  "ins",      "insert",
+      "inserted", "create", "created", "update", "updated", "upsert", "addition", "insertion"};
+  static constexpr std::array<std::string_view, 12> kRemoves{
+      "-", "0", "-1", "d", "del", "delete", "deleted", "rm", "remove", "removed", "deletion", "removal"};
+  if (std::ranges::find(kInserts, word) != kInserts.end()) return Op::insert;
+  if (std::ranges::find(kRemoves, word) != kRemoves.end()) return Op::remove;
   return std::nullopt;
 }
 
@@ -139,6 +155,8 @@ Name parse_name(std::string_view field) {
   }
   return name;
 }
+
+void check_name(std::string_view name) { parse_name(name); }
 
 double parse_weight(std::string_view field) {
   if (auto const weight = as_number(field)) return *weight;

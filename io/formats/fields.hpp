@@ -15,6 +15,8 @@ namespace freshet {
 
 // As a separator: any run of white space and commas, without quoting.
 inline constexpr char kBlanks = ' ';
+// The same, but a field may stand in double quotes.
+inline constexpr char kQuotedBlanks = '\v';
 
 // Takes the first of the fields that kBlanks separates off `line`. Empty if there is none.
 std::string_view take_word(std::string_view& line);
@@ -44,7 +46,6 @@ std::string shown(std::string_view text);
 
 std::optional<double> as_number(std::string_view field);  // finite
 std::optional<std::uint64_t> as_count(std::string_view field);
-std::optional<double> as_time(std::string_view field);
 std::optional<Op> as_op(std::string_view field);
 
 Name parse_name(std::string_view field);

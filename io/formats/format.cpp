@@ -23,17 +23,30 @@ std::string_view format_option(SourceSpec const& spec) {
 }
 
 void refuse_columns(SourceSpec const& spec, std::string_view format) {
+  refuse_where(spec, format);
   if (spec.columns.empty()) return;
   throw UsageError(fmt::format("{} is read as {}, which takes no {}; `{} edges` reads it as an edge list",
                                display_name(spec.location), format, columns_option(spec),
                                format_option(spec)));
 }
 
-std::optional<std::string_view> Head::take_content(std::string_view comments) {
+void refuse_where(SourceSpec const& spec, std::string_view format) {
+  if (spec.lines.where.empty() || spec.lines.where_may_not_apply) return;
+  throw UsageError(
+      fmt::format("{} is read as {}, which has no columns for --where", display_name(spec.location), format));
+}
+
+bool has_content(std::string_view line, std::string_view marks, std::uint64_t& comments) {
+  if (is_content(line, marks)) return true;
+  if (is_content(line, "")) ++comments;
+  return false;
+}
+
+std::optional<std::string_view> Head::take_content(std::string_view marks) {
   while (!text.empty()) {
     ++line;
     std::string_view const taken = take_line(text);
-    if (is_content(taken, comments)) return taken;
+    if (has_content(taken, marks, comments)) return taken;
   }
   return std::nullopt;
 }

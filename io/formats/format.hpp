@@ -30,15 +30,19 @@ std::string_view format_option(SourceSpec const& spec);
 // For a format whose columns are fixed: throws UsageError if the spec has some.
 void refuse_columns(SourceSpec const& spec, std::string_view format);
 
+// For one without columns to test: the same if it has --where.
+void refuse_where(SourceSpec const& spec, std::string_view format);
+
 // The first lines of a text. A format takes its header off the front.
 struct Head {
   SourceSpec const& spec;
   std::string_view text;
-  std::uint64_t line = 0;  // the number of the last one taken
-  bool whole = false;      // no more text follows
+  std::uint64_t line = 0;      // the number of the last one taken
+  bool whole = false;          // no more text follows
+  std::uint64_t comments = 0;  // among those taken
 
-  // Takes lines up to one that is not blank and starts with none of `comments`, and returns that one.
-  std::optional<std::string_view> take_content(std::string_view comments = "#%");
+  // Takes lines up to one that is not blank and starts with none of `marks`, and returns that one.
+  std::optional<std::string_view> take_content(std::string_view marks = "#%");
 };
 
 // What a format knows from the head.
@@ -49,6 +53,7 @@ struct Declared {
   std::string_view records_are = "edges";
   bool divisible = true;  // a line means the same without those before it
   std::vector<std::string> notices;
+  Reading reading{};
 };
 
 class Format {
@@ -68,6 +73,9 @@ class Format {
   // May take lines off the front of `text`, if it can do faster what parse_line would do.
   virtual void parse_plain(std::string_view& /*text*/, Piece& /*piece*/) {}
 };
+
+// Whether the line is neither blank nor a comment, which is counted.
+bool has_content(std::string_view line, std::string_view marks, std::uint64_t& comments);
 
 // Sets the weight or the time of the block's next change. A block has none until one is not `usual`.
 inline void add_value(ChangeBlock const& block, std::vector<double>& values, double value, double usual) {
@@ -93,12 +101,16 @@ FormatReader read_table;  // tells an edge list from CSV and from an adjacency l
 FormatReader read_edge_list;
 FormatReader read_csv;
 FormatReader read_tsv;
+FormatReader read_json_lines;
 FormatReader read_zeek;
 FormatReader read_konect;
 FormatReader read_adjacency;
 FormatReader read_matrix_market;
 FormatReader read_metis;
 FormatReader read_dimacs;
+
+// Calls it, and names the format that it has made.
+std::unique_ptr<Format> read_as(FormatReader* reader, Head& head);
 
 struct TextFormat {
   FormatReader* reader = read_any;

@@ -35,9 +35,10 @@ std::unique_ptr<Format> read_konect(Head& head) {
     throw Error(fmt::format("KONECT's columns have no names for {}", columns_option(head.spec)));
   // Where weights cannot be negative, +1 and -1 insert and delete.
   bool const dynamic = weights == "dynamic" || weights == "unweighted" || weights == "positive";
-  Layout const layout{.columns = choice.in_order().value_or(Columns::in_order("src,dst,weight,time")),
-                      .both_arcs = structure == "sym" && head.spec.directed.value_or(false),
-                      .minus_one_deletes = dynamic};
+  Layout const layout{
+      .rows = {.columns = choice.in_order().value_or(Columns::in_order("src,dst,weight,time")),
+               .both_arcs = structure == "sym" && head.spec.directed.value_or(false),
+               .minus_one_deletes = dynamic}};
   return std::make_unique<Table>(head.spec, layout, declared);
 }
 

@@ -51,7 +51,8 @@ class Metis final : public Format {
 
  private:
   void parse_line(std::string_view line, Piece& piece) override {
-    if (line.starts_with('%') || (vertex_ == vertices_ && !is_content(line))) return;
+    if (line.starts_with('%')) return void(++piece.comments);
+    if (vertex_ == vertices_ && !is_content(line)) return;
     if (vertex_ == vertices_) {
       throw Error(fmt::format("the METIS header declares {} vertices, and this line is one more", vertices_));
     }

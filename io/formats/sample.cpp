@@ -75,7 +75,8 @@ bool Sample::may_start_with_ops() const {
     auto const op = row.size() < 3 ? std::nullopt : as_op(row[0]);
     if (!op) return false;
     if (op == Op::insert) inserted.emplace(row[1], row[2]);
-    undone |= (op == Op::remove && inserted.contains({row[1], row[2]})) || row[0] == "add" || row[0] == "+1";
+    undone |= (op == Op::remove && inserted.contains({row[1], row[2]})) ||
+              (row[0].size() > 2 && op == Op::insert) || row[0] == "+1";
   }
   return undone || (rows_.size() >= kManyRows && !inserted.empty());
 }
@@ -97,6 +98,106 @@ bool Sample::lists_neighbours(bool whole) const {
     for (std::string const& field : std::span(row).subspan(1)) majority += firsts.contains(field) ? 1 : -1;
   }
   return !whole || majority > 0;
+}
+
+bool Sample::all_in(std::size_t column, FunctionRef<bool(std::string const&)> fits) const {
+  return !rows_.empty() &&
+         std::ranges::all_of(rows_, [&](Row const& row) { return column < row.size() && fits(row[column]); });
+}
+
+std::vector<std::string> Sample::column(std::size_t place) const {
+  std::vector<std::string> fields;
+  for (Row const& row : rows_) {
+    if (place < row.size() && !row[place].empty()) fields.push_back(row[place]);
+  }
+  return fields;
+}
+
+Sample::Matrix Sample::is_matrix(bool whole) const {
+  if (rows_.size() < 2 || first_signed_ != SIZE_MAX) return Matrix::no;
+  auto const has_numbers = [](Row const& row, std::size_t from) {
+    return row.size() > from &&
+           std::all_of(row.begin() + static_cast<std::ptrdiff_t>(from), row.end(),
+                       [](auto const& field) { return field.empty() || as_number(field); });
+  };
+  Row const& top = rows_[0];
+  std::size_t const width = rows_[1].size();
+  std::size_t const side = width - 1;
+  // With or without a cell in the corner.
+  bool is_named = width > 2 && (top.size() == width || top.size() == side) &&
+                  (whole ? rows_.size() == width : rows_.size() <= width && side >= kManyRows);
+  for (std::size_t i = 1; is_named && i < rows_.size(); ++i)
+    is_named = has_numbers(rows_[i], 1) && rows_[i][0] == top[top.size() - side + i - 1];
+  if (is_named) return side > 2 || top[0].empty() ? Matrix::yes : Matrix::perhaps;
+
+  if (width < 3 || widths() > 1 ||
+      (whole ? rows_.size() != width : rows_.size() > width || width < kManyRows))
+    return Matrix::no;
+  bool has_empty_diagonal = true;
+  bool is_binary = true;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    if (!has_numbers(rows_[i], 0)) return Matrix::no;
+    has_empty_diagonal &= as_number(rows_[i][i]) == 0;
+    is_binary &= std::ranges::all_of(
+        rows_[i], [](auto const& field) { return as_number(field) == 0 || as_number(field) == 1; });
+  }
+  return !has_empty_diagonal && !is_binary ? Matrix::no : width > 3 ? Matrix::yes : Matrix::perhaps;
+}
+
+bool Sample::starts_with_counts(bool whole) const {
+  if (rows_.size() < 3 || first_signed_ != SIZE_MAX || rows_[0].size() < 2 || rows_[0].size() > 3)
+    return false;
+  Row const& first = rows_[0];
+  auto const vertices = as_count(first[0]);
+  auto const edges = as_count(first.size() == 3 && first[0] == first[1] ? first[2] : first[1]);
+  auto const is_edge = [&](Row const& row) {
+    return row.size() >= 2 && as_count(row[0]) && as_count(row[1]) &&
+           std::max(as_count(row[0]), as_count(row[1])) <= vertices;
+  };
+  return edges &&
+         (whole ? *edges == rows_.size() - 1
+                : rows_.size() > kManyRows && *edges >= rows_.size() && edges > vertices) &&
+         std::all_of(rows_.begin() + 1, rows_.end(), is_edge);
+}
+
+bool Sample::is_numbered() const {
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    if (rows_[i].empty() || as_count(rows_[i][0]) != i + 1) return false;
+  }
+  return rows_.size() > 1;
+}
+
+bool Sample::starts_with_column_numbers() const {
+  if (rows_.size() < 2 || rows_[0].size() < 2 || first_signed_ != SIZE_MAX) return false;
+  std::size_t const from = rows_[0][0].empty() ? 1 : 0;
+  if (rows_[0].size() > from + 1 && rows_[0][from] == "V1" && rows_[0][from + 1] == "V2") {
+    auto const has_them = [](Row const& row) {
+      return std::ranges::any_of(
+          row, [](auto& field) { return field.starts_with('V') && as_count(field.substr(1)); });
+    };
+    return std::none_of(rows_.begin() + 1, rows_.end(), has_them);
+  }
+  for (std::size_t i = from; i < rows_[0].size(); ++i) {
+    if (as_count(rows_[0][i]) != i - from) return false;
+  }
+  auto const has_text = [](Row const& row) {
+    return row.size() > 1 && !as_number(row[0]) && !as_number(row[1]);
+  };
+  return from == 1 ? rows_[0].size() > 2 : std::all_of(rows_.begin() + 1, rows_.end(), has_text);
+}
+
+std::optional<int> Sample::first_names_that_recur() const {
+  std::multiset<std::string_view> names;
+  for (Row const& row : rows_) {
+    if (row.size() < 2) return std::nullopt;
+    names.insert({row[0], row[1]});
+  }
+  auto const recurs = [&](std::string const& name) {
+    return std::next(names.lower_bound(name)) != names.upper_bound(name);
+  };
+  auto const recurring = [&](Row const& row) { return (recurs(row[0]) ? 1 : 0) + (recurs(row[1]) ? 1 : 0); };
+  if (rows_.size() < 3 || !std::all_of(rows_.begin() + 1, rows_.end(), recurring)) return std::nullopt;
+  return recurring(rows_[0]);
 }
 
 }  // namespace freshet

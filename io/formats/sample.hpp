@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include <freshet/function_ref.hpp>
+
 namespace freshet {
 
 // The separator other than blanks that splits most of `lines`, or else kBlanks.
@@ -33,6 +35,21 @@ class Sample {
   [[nodiscard]] bool all_counts() const;
   // No two rows start with the same vertex. If `whole`, most other fields start a row too.
   [[nodiscard]] bool lists_neighbours(bool whole) const;
+  // A square of numbers, or the first rows of one, with or without names along two sides.
+  enum class Matrix { no, perhaps, yes };
+  [[nodiscard]] Matrix is_matrix(bool whole) const;
+  // The first row may give the numbers of vertices and of edges.
+  [[nodiscard]] bool starts_with_counts(bool whole) const;
+  // The first row numbers the columns, as pandas and R do those without names, perhaps behind an empty field.
+  [[nodiscard]] bool starts_with_column_numbers() const;
+  // How many of the first row's two names come again. Nothing unless every other row shares a name with some
+  // row.
+  [[nodiscard]] std::optional<int> first_names_that_recur() const;
+  // The first column counts the rows.
+  [[nodiscard]] bool is_numbered() const;
+  // Whether every row has a field there that fits.
+  [[nodiscard]] bool all_in(std::size_t column, FunctionRef<bool(std::string const&)> fits) const;
+  [[nodiscard]] std::vector<std::string> column(std::size_t place) const;
 
  private:
   std::vector<Row> rows_;

@@ -37,16 +37,17 @@ std::unique_ptr<Format> read_zeek(Head& head) {
   Fields fields;
   fields.split(*line, separator, false);
   ColumnChoice const choice(head.spec);
-  auto const columns = choice.in_order() ? choice.in_order() : choice.match(std::span(fields.all).subspan(1));
+  auto columns = choice.in_order() ? choice.in_order() : choice.match(std::span(fields.all).subspan(1));
   if (!columns) {
     throw Error(fmt::format("#fields lacks a column; name two that it has with `{} src=NAME,dst=NAME`",
                             columns_option(head.spec)));
   }
-  return std::make_unique<Zeek>(head.spec, Layout{.separator = separator,
-                                                  .columns = *columns,
-                                                  .header = std::string(*line),
-                                                  .unset = "-",
-                                                  .quotes = Quotes::none});
+  columns->unset = "-";
+  if (columns->names.empty()) columns->names = {fields.all.begin() + 1, fields.all.end()};
+  return std::make_unique<Zeek>(
+      head.spec,
+      Layout{
+          .separator = separator, .rows = {*columns}, .header = std::string(*line), .quotes = Quotes::none});
 }
 
 }  // namespace freshet

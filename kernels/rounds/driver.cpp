@@ -134,7 +134,7 @@ std::optional<Table> Driver::table_after_release() {
 }
 
 Table Driver::witness() {
-  return round_->edge_table(plan_.needs.weights || (round_->mode() == Mode::copy && round_->has_weights()));
+  return round_->edge_table(round_->mode() == Mode::copy ? round_->has_weights() : plan_.needs.weights);
 }
 
 std::vector<Alert> Driver::alerts() {

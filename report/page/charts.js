@@ -1,194 +1,223 @@
-// Charts over time. A series is a list of buckets, each of which stands for one value or for many.
+// Charts along a view's axis, which answer to a mouse, a finger and keys.
 
-const LEFT = 104, RIGHT = 10, AXIS = 20, LANE = 46, PLOT = 130;
+const LEFT = 56, RIGHT = 6, LINE = 13, LANE = 40, PLOT = 130, TICK_WIDTH = 90;
 
-const bucketsOf = (rows) =>
-    rows.map(([from, to, count, mean, least = mean, most = mean]) => ({from, to, count, mean, least, most}));
-const total = (buckets) => buckets.reduce((sum, bucket) => sum + bucket.count, 0);
-const peak = (buckets) => buckets.reduce((most, bucket) => Math.max(most, bucket.most), 0);
-const average = (buckets) =>
-    buckets.reduce((sum, bucket) => sum + bucket.mean * bucket.count, 0) / total(buckets);
-
-// About `count` round numbers from `from` to `to`.
-function roundNumbers(from, to, count) {
-  const rough = (to - from) / count, power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
-  const first = Math.ceil(from / step);
-  return Array.from({length: Math.floor(to / step) - first + 1}, (_, i) => (first + i) * step);
-}
-
-// A scale gives a value's share of a chart's height.
-function linearScale(buckets) {
-  const top = 1.05 * peak(buckets) || 1;
-  return {share: (value) => value / top, ticks: roundNumbers(0, top, 5)};
-}
-
-// Values under `floor` lie on the axis.
-function logScale(buckets, floor) {
-  const least =
-      buckets.reduce((least, bucket) => Math.min(least, bucket.least || bucket.mean || least), peak(buckets));
-  const low = Math.floor(Math.log10(Math.max(least, floor)));
-  const high = Math.max(low + 1, Math.ceil(Math.log10(peak(buckets))));
-  const powers = Array.from({length: high - low + 1}, (_, i) => 10 ** (low + i));
-  return {
-    share: (value) => Math.max(0, Math.log10(value) - low) / (high - low),
-    ticks: powers.filter((_, i) => i % Math.ceil(powers.length / 7) === 0)
-  };
-}
-
-// The span of time that all charts of one run show.
-class View {
-  constructor(end, resumes) {
-    Object.assign(this, {end: end || 1e-3, resumes, from: 0, to: end || 1e-3, painters: []});
-    [this.unit, this.unitName] = end > 3 * 3600 ? [3600, 'h'] :
-        end > 600                               ? [60, 'min'] :
-        end > 1                                 ? [1, 's'] :
-                                                  [1e-3, 'ms'];
+const tip = {
+  node: document.getElementById('tip'),
+  show(lines, x, y) {
+    Object.assign(this.node, {hidden: false, textContent: lines.map(printable).join('\n')});
+    const {offsetWidth: width, offsetHeight: height} = Object.assign(this.node, {style: 'left: 0; top: 0'});
+    this.node.style.left =
+        `${Math.max(0, Math.min(x + 14, document.documentElement.clientWidth - width - 4))}px`;
+    this.node.style.top = `${y > height + 24 ? y - height - 20 : y + 20}px`;  // a finger hides what is below
+  },
+  hide() {
+    this.node.hidden = true;
   }
-  show(from, to) {
-    Object.assign(this, {from, to});
-    for (const paint of this.painters) paint();
-  }
-  spell(time, count = 5) {
-    return `${digits(time / this.unit, count)} ${this.unitName}`;
-  }
-}
+};
+addEventListener('scroll', () => tip.hide());
+addEventListener('pointerdown', () => tip.hide(), {capture: true});
 
-function describeNearest({name, buckets, format}, time) {
-  const distance = (bucket) => Math.max(bucket.from - time, time - bucket.to);
+function describeNearest({name, buckets, format}, place) {
+  const distance = (bucket) => Math.max(bucket.from - place, place - bucket.to);
   const {count, mean, least, most} = buckets.reduce((a, b) => distance(b) < distance(a) ? b : a);
   const spread = least < most ? ` (${grouped(count)} values, ${format(least)} to ${format(most)})` : '';
-  return printable(`${name}: ${format(mean)}${spread}`);
+  return `${name}: ${format(mean)}${spread}`;
+}
+const nearestOf = (lines) => (place) =>
+    lines.filter((line) => line.buckets.length).map((line) => describeNearest(line, place));
+
+// The frame. A drawing is {height, hasAxis, draw(x, width), valuesAt(place)}, and draw gives {plot, margin},
+// two lists of shapes.
+class Chart {
+  anchor = null;  // where a drag began
+  cursor = 0.5;   // the share of the width at which the keys point
+
+  constructor(title) {
+    this.picture = html('div', {class: 'chart', tabindex: 0, role: 'img', 'aria-label': printable(title)});
+    this.back = button('Show all', () => {
+      this.view.showAll();
+      this.picture.focus();
+    });
+    this.node = kept(html('div', {class: 'frame'}, this.picture, this.back));
+    this.selection = svg('rect', {class: 'selection', height: '100%'});
+    new ResizeObserver(() => this.paint()).observe(this.picture);
+    Object.assign(this.picture, {
+      onpointerdown: (event) => this.press(event),
+      onpointermove: (event) => this.move(event),
+      onpointerup: (event) => this.release(event),
+      onpointercancel: (event) => this.release(event),
+      onpointerleave: (event) => event.pointerType === 'mouse' && this.leave(),
+      onblur: () => this.select(0, 0),
+      ondblclick: () => this.view.showAll(),
+      onkeydown: (event) => this.key(event)
+    });
+  }
+
+  set(view, drawing) {
+    Object.assign(this, {view, drawing});
+    view.charts.add(this);
+    this.paint();
+    return this.node;
+  }
+
+  get width() {
+    return Math.max(1, this.picture.clientWidth - LEFT - RIGHT);
+  }
+  placeAt(x) {
+    return this.view.from + x / this.width * (this.view.to - this.view.from);
+  }
+
+  paint() {
+    if (!this.drawing) return;
+    const {view, width, drawing: {height, hasAxis = true, draw}} = this;
+    const x = (place) => (place - view.from) / (view.to - view.from) * width;
+    const upright = (place, kind) => svg('line', {class: kind, x1: x(place), x2: x(place), y2: height});
+    const ticks = view.axis.ticks(view.from, view.to, Math.max(2, width / TICK_WIDTH));
+    const label = ({at, text}) => text.map(
+        (line, i) =>
+            svg('text', {
+              x: Math.min(LEFT + x(at), LEFT + width - 24),
+              y: height + 2 + LINE * (i + 1),
+              'text-anchor': 'middle'
+            },
+                line));
+    const {plot, margin} = draw(x, width);
+    this.back.hidden = !view.zoom || !hasAxis;
+    this.picture.replaceChildren(svg(
+        'svg', {height: height + 3 + (hasAxis ? 4 + LINE * view.axis.lines : 0)}, margin,
+        hasAxis && ticks.map(label),
+        svg('svg',
+            {x: LEFT - 4, width: width + 8, height: height + 3, viewBox: `-4 0 ${width + 8} ${height + 3}`},
+            ticks.map(({at}) => upright(at, 'grid')), plot,
+            view.resumes.map(({from}) => upright(from, 'resume')), this.selection)));
+  }
+
+  pointer(event) {
+    return Math.min(
+        this.width, Math.max(0, event.clientX - this.picture.getBoundingClientRect().left - LEFT));
+  }
+  select(from, to) {
+    fill(this.selection, {x: Math.min(from, to), width: Math.abs(to - from)}, []);
+  }
+  tell(x, y) {
+    const place = this.placeAt(x);
+    tip.show(
+        [`Near ${this.view.axis.describe(place)}`, ...this.drawing.valuesAt(place)],
+        this.picture.getBoundingClientRect().left + LEFT + x, y);
+  }
+
+  press(event) {
+    this.anchor = this.pointer(event);
+    this.picture.setPointerCapture(event.pointerId);
+    this.move(event);
+  }
+  move(event) {
+    const x = this.pointer(event);
+    this.select(this.anchor ?? x - 1, x);
+    this.tell(x, event.clientY);
+  }
+  release(event) {
+    const [left, right] = [this.anchor ?? this.pointer(event), this.pointer(event)].sort((a, b) => a - b);
+    this.anchor = null;
+    if (event.type === 'pointerup' && right - left <= 8) return;
+    this.leave();
+    if (event.type === 'pointerup') this.view.show(this.placeAt(left), this.placeAt(right));
+  }
+  leave() {
+    this.select(0, 0);
+    tip.hide();
+  }
+
+  key(event) {
+    const {from, to} = this.view, place = this.placeAt(this.cursor * this.width);
+    const step = (share) => () => {
+      this.cursor = Math.min(1, Math.max(0, this.cursor + share));
+    };
+    const zoom = (factor) => () =>
+        this.view.show(place - factor * (place - from), place + factor * (to - place));
+    const action = {
+      'ArrowLeft': step(-0.02),
+      'ArrowRight': step(0.02),
+      'Home': step(-1),
+      'End': step(1),
+      '+': zoom(0.5),
+      '=': zoom(0.5),
+      '-': zoom(2),
+      'Escape': () => this.view.showAll()
+    }[event.key];
+    if (event.key === 'Tab') this.leave();
+    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    action();
+    this.select(this.cursor * this.width - 1, this.cursor * this.width);
+    this.tell(this.cursor * this.width, this.picture.getBoundingClientRect().top + 20);
+  }
 }
 
-// The frame of a chart: its time axis, zooming and the tip. draw(x, width) gives {plot, margin}, two lists of
-// shapes.
-function chart(view, height, lines, draw) {
-  const holder = html('div', {class: 'chart'}), tip = document.getElementById('tip');
-  const selection = svg('rect', {class: 'selection', height});
-  const width = () => Math.max(1, holder.clientWidth - LEFT - RIGHT);
-  const x = (time) => (time - view.from) / (view.to - view.from) * width();
-  const pointer = (event) =>
-      Math.min(width(), Math.max(0, event.clientX - holder.getBoundingClientRect().left - LEFT));
-  const timeAt = (place) => view.from + place / width() * (view.to - view.from);
-  const upright = (time, kind) => svg('line', {class: kind, x1: x(time), x2: x(time), y2: height});
-
-  function paint() {
-    const ticks = roundNumbers(view.from / view.unit, view.to / view.unit, Math.max(2, width() / 80))
-                      .map((tick) => tick * view.unit);
-    const {plot, margin} = draw(x, width());
-    holder.replaceChildren(svg(
-        'svg', {height: height + AXIS}, margin,
-        ticks.map(
-            (tick) => svg(
-                'text',
-                {x: LEFT + x(tick), y: height + 15, 'text-anchor': x(tick) > width() - 20 ? 'end' : 'middle'},
-                view.spell(tick, 9))),
-        svg('svg', {
-          x: LEFT - 4,
-          width: width() + 8,
-          height: height + 3,
-          viewBox: `-4 0 ${width() + 8} ${height + 3}`
-        },
-            ticks.map((tick) => upright(tick, 'grid')), plot,
-            view.resumes.map((resume) => upright(resume.from, 'resume')), selection)));
-  }
-  view.painters.push(paint);
-  new ResizeObserver(paint).observe(holder);
-
-  let anchor = null;
-  holder.onpointerdown = (event) => {
-    anchor = pointer(event);
-    holder.setPointerCapture(event.pointerId);
-  };
-  holder.onpointermove = (event) => {
-    const place = pointer(event), time = timeAt(place);
-    if (anchor !== null) fill(selection, {x: Math.min(anchor, place), width: Math.abs(anchor - place)}, []);
-    const drawn = lines.filter((line) => line.buckets.length);
-    tip.textContent =
-        [`Near ${view.spell(time)}`, ...drawn.map((line) => describeNearest(line, time))].join('\n');
-    tip.hidden = false;
-    tip.style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20))}px`;
-    tip.style.top = `${Math.min(event.clientY + 14, innerHeight - tip.offsetHeight)}px`;
-  };
-  holder.onpointerup = holder.onpointercancel = (event) => {
-    const [left, right] = [anchor ?? pointer(event), pointer(event)].sort((a, b) => a - b);
-    anchor = null;
-    selection.setAttribute('width', 0);
-    const deep = timeAt(right) - timeAt(left) < view.end * 1e-6;
-    if (event.type === 'pointerup' && right - left > 5 && !deep) view.show(timeAt(left), timeAt(right));
-  };
-  holder.onpointerleave = () => {
-    tip.hidden = true;
-  };
-  holder.ondblclick = () => view.show(0, view.end);
-  return holder;
+// A drawing over a vertical scale. shapes(x, y) gives what is in it.
+function scaledDrawing(scale, format, valuesAt, shapes) {
+  const top = 10, y = (value) => top + PLOT * (1 - scale.share(value));
+  const draw = (x, width) => ({
+    plot: [
+      ...scale.ticks.map((tick) => svg('line', {class: 'grid', x2: width, y1: y(tick), y2: y(tick)})),
+      ...shapes(x, y)
+    ],
+    margin: scale.ticks.map(
+        (tick) => svg('text', {x: LEFT - 8, y: y(tick) + 4, 'text-anchor': 'end'}, format(tick)))
+  });
+  return {height: top + PLOT, draw, valuesAt};
 }
 
 // Each line is the mean of its buckets, over a band from their least to their most.
-function lineChart(view, lines, scale) {
-  const top = 10, y = (value) => top + PLOT * (1 - scale.share(value));
-  return chart(view, top + PLOT, lines, (x, width) => {
-    const shapes = ({buckets, colour, dashed}) => {
-      const points = (key) => buckets.flatMap((b) => [b.from, b.to].map((time) => `${x(time)},${y(b[key])}`));
-      const dots = buckets.length > 60 ? [] : buckets.filter((b) => b.from === b.to);
-      return [
-        svg('polygon', {
-          points: [...points('most'), ...points('least').reverse()].join(' '),
-          fill: colour,
-          stroke: colour,
-          'stroke-linejoin': 'round',
-          opacity: 0.25
-        }),
-        svg('polyline', {
-          points: points('mean').join(' '),
-          fill: 'none',
-          stroke: colour,
-          'stroke-width': buckets.length > 200 ? 0.7 : 1.4,
-          'stroke-linejoin': 'round',
-          'stroke-dasharray': dashed ? '2 3' : 'none'
-        }),
-        ...dots.map((b) => svg('circle', {cx: x(b.to), cy: y(b.mean), r: 2, fill: colour}))
-      ];
-    };
-    return {
-      plot: [
-        ...scale.ticks.map((tick) => svg('line', {class: 'grid', x2: width, y1: y(tick), y2: y(tick)})),
-        ...lines.flatMap(shapes)
-      ],
-      margin: scale.ticks.map(
-          (tick) => svg('text', {x: LEFT - 8, y: y(tick) + 4, 'text-anchor': 'end'}, lines[0].format(tick)))
-    };
-  });
+function lineDrawing(lines, scale, valuesAt = nearestOf(lines)) {
+  return scaledDrawing(
+      scale, lines[0].format, valuesAt, (x, y) => lines.flatMap(({buckets, colour, dashed}) => {
+        const points = (key) =>
+            buckets.flatMap((b) => [b.from, b.to].map((place) => `${x(place)},${y(b[key])}`));
+        const dots = buckets.length > 60 ? [] : buckets.filter((b) => b.from === b.to);
+        const band = [...points('most'), ...points('least').reverse()];
+        return [
+          svg('polygon', {points: band.join(' '), fill: colour, stroke: colour, opacity: 0.25}),
+          svg('polyline', {
+            points: points('mean').join(' '),
+            fill: 'none',
+            stroke: colour,
+            'stroke-width': buckets.length > 200 ? 0.7 : 1.4,
+            'stroke-dasharray': dashed ? '2 3' : 'none'
+          }),
+          ...dots.map((b) => svg('circle', {cx: x(b.to), cy: y(b.mean), r: 2, fill: colour}))
+        ];
+      }));
 }
 
-// A lane for each line, with a bar for each bucket: solid up to its mean, and pale up to its most.
-// A line's `top` is the value at full height, and its marks are {time, symbol}.
-function laneChart(view, lines) {
-  return chart(view, LANE * lines.length, lines, (x, width) => {
-    const shapes = ({buckets, colour, top, marks}, lane) => {
-      const base = LANE * (lane + 1);
-      const bars = (key) => buckets
-                                .map((b) => {
-                                  const length = x(b.to) - x(b.from),
-                                        height = Math.max(1.5, (LANE - 13) * b[key] / (top || 1));
-                                  return `M${x(b.from)},${base}v${- height}h${
-                                      Math.max(1, length > 4 ? length - 1 : length)}v${height}z`;
-                                })
-                                .join('');
-      return [
-        svg('line', {class: 'grid', x2: width, y1: base, y2: base}),
-        svg('path', {d: bars('most'), fill: colour, opacity: 0.4}),
-        svg('path', {d: bars('mean'), fill: colour}),
+// The outline of a bar for each bucket, which stands on `base`.
+const bars = (buckets, x, base, heightOf) =>
+    buckets
+        .map((bucket) => {
+          const length = x(bucket.to) - x(bucket.from), height = Math.max(1.5, heightOf(bucket));
+          return `M${x(bucket.from)},${base}v${- height}h${Math.max(1, length > 4 ? length - 1 : length)}v${
+              height}z`;
+        })
+        .join('');
+
+// A bar for each bucket: solid up to its mean, and pale up to its most. The line's `top` is the value at full
+// height, and its marks are {time, symbol}.
+function laneDrawing(line, hasAxis) {
+  const {buckets, colour, top, marks} = line;
+  const draw = (x, width) => {
+    const outline = (key) => bars(buckets, x, LANE, (bucket) => (LANE - 12) * bucket[key] / (top || 1));
+    return {
+      margin: [],
+      plot: [
+        svg('line', {class: 'grid', x2: width, y1: LANE, y2: LANE}),
+        svg('path', {d: outline('most'), fill: colour, opacity: 0.4}),
+        svg('path', {d: outline('mean'), fill: colour}),
         ...marks.map(
-            ({time, symbol}) => svg(
-                'text', {class: 'mark', x: x(time), y: base - LANE + 11, 'text-anchor': 'middle'}, symbol))
-      ];
+            ({time, symbol}) =>
+                svg('text', {class: 'mark', x: x(time), y: 10, 'text-anchor': 'middle'}, symbol))
+      ]
     };
-    const labels = ({name, note}, lane) =>
-        [svg('text', {class: 'label', y: LANE * lane + 28},
-             name.length > 14 ? `${name.slice(0, 13)}…` : name),
-         svg('text', {y: LANE * lane + 42}, note)];
-    return {plot: lines.flatMap(shapes), margin: lines.flatMap(labels)};
-  });
+  };
+  return {height: LANE, hasAxis, draw, valuesAt: nearestOf([line])};
 }

@@ -18,18 +18,69 @@ function printable(text) {
       /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
+// The data's time. Small numbers are no dates, and the console draws the line at the same place.
+const isDate = (clock) => clock >= 1e8 && clock <= 1e11;
+const isoDate = (clock) => new Date(clock * 1000).toISOString().replace('T', ' ');
+const date = (clock) => isDate(clock) ? isoDate(clock).slice(0, 19) : `time ${digits(clock, 12)}`;
+const isSet = (value) => value !== null && value !== undefined;
+
+// As it would be typed.
+function lengthOfTime(seconds) {
+  const [size, unit] =
+      [[86400, 'd'], [3600, 'h'], [60, 'm']].find(([size]) => seconds % size === 0) ?? [1, 's'];
+  return seconds / size + unit;
+}
+
+// Children that are false, 0, null or empty are left out.
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children.flat().filter(Boolean).map((c) => c instanceof Node ? c : printable(c)));
+  node.append(...children.flat(2).filter(Boolean).map((c) => c instanceof Node ? c : printable(c)));
   return node;
 }
 const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
 const svg = (tag, attributes, ...children) =>
     fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 
-function table(header, rows) {
-  const row = (tag, cells) =>
-      html('tr', {}, cells.map((cell) => html(tag, {title: printable(cell)}, String(cell))));
-  return html(
-      'div', {class: 'scroll'}, html('table', {}, row('th', header), rows.map((cells) => row('td', cells))));
+// Leaves what is unchanged in place, with its focus and its selected text.
+function refill(node, ...children) {
+  const wanted = children.flat(2).filter(Boolean).map((c) => c instanceof Node ? c : new Text(printable(c)));
+  const old = [...node.childNodes];
+  const fresh = new Set(wanted);
+  const isPlain = (child) => !fresh.has(child) && !child.isKept;
+  const placed = wanted.map(
+      (child, i) => old[i] && isPlain(old[i]) && !child.isKept && old[i].isEqualNode(child) ? old[i] : child);
+  const staying = new Set(placed);
+  for (const child of old)
+    if (!staying.has(child)) child.remove();
+  placed.forEach((child, i) => {
+    if (node.childNodes[i] !== child) node.insertBefore(child, node.childNodes[i] ?? null);
+  });
+  return node;
 }
+// An element that its maker goes on changing, so that no copy can stand in for it.
+const kept = (node) => Object.assign(node, {isKept: true});
+
+const note = (...text) => html('p', {class: 'note'}, text);
+const alarm = (text) => html('p', {class: 'alarm'}, text);
+const vertex = (name) => html('bdi', {class: 'vertex'}, name);
+const swatch = (colour) => html('span', {class: 'swatch', style: `background: ${colour}`});
+const legend = (lines) =>
+    html('p', {class: 'legend'}, lines.map(({colour, name}) => html('span', {}, swatch(colour), name)));
+const button = (text, onclick) => kept(Object.assign(html('button', {type: 'button'}, text), {onclick}));
+
+// In a narrow panel, each row of a `stacked` table becomes a paragraph.
+function table(header, rows, kind = '') {
+  const content = (cell) => cell instanceof Node ? cell : String(cell);
+  return html(
+      'table', {class: kind},
+      html('thead', {}, html('tr', {}, header.map((title) => html('th', {scope: 'col'}, title)))),
+      html(
+          'tbody', {},
+          rows.map(
+              (cells) => html(
+                  'tr', {},
+                  cells.map((cell, i) => html('td', {'data-title': printable(header[i])}, content(cell)))))));
+}
+
+const COLOURS = ['#1f7fc4', '#e08a00', '#0a9e74', '#c565a0', '#7b61d1', '#d55e00', '#3fb0d4', '#8a9420'];
+const INGEST_COLOUR = '#6b7a90';

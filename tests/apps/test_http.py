@@ -75,7 +75,7 @@ def test_waiting_analysis_answers_from_its_last_result(freshet):
 def test_wrong_requests_and_addresses(freshet):
     served = Served(freshet, "--stream", "-", "-a", "degree")
     for target, status, hint in (
-        ("/", 404, "/status"),
+        ("/nothing", 404, "/status"),
         ("/top/katz", 404, "degree"),
         ("/vertex/degree", 404, "NAME"),
         ("/top/degree?k=-1", 400, "whole number"),

@@ -1,6 +1,7 @@
 """`freshet report`: what the page is given to draw."""
 
 import json
+import os
 from html.parser import HTMLParser
 
 import pytest
@@ -84,7 +85,7 @@ def test_long_run_stays_small_and_keeps_its_peaks(freshet):
               for event in (ingest(i, 10 * i, 7 if i == 1234 else 0.1), result(i, 60 if i == 4321 else 3))]
     (run,) = report(freshet, write_events(freshet, "long", [START, *events])).runs
     (analysis,) = run["analyses"]
-    assert (freshet.folder / "long/report.html").stat().st_size < 200_000
+    assert (freshet.folder / "long/report.html").stat().st_size < 250_000
     assert count(analysis["rounds"]) == count(run["lag"]) == rounds
     assert max(bucket[-1] for bucket in run["lag"]) == 7
     assert max(bucket[-1] for bucket in analysis["rounds"]) == 60
@@ -140,3 +141,60 @@ def test_bad_events_leave_the_old_report(freshet, events, tail, message):
 def test_no_run(freshet):
     assert freshet.error("report", "nowhere") == "cannot open nowhere/events.jsonl: No such file or directory"
     assert "DIR is required" in freshet.error("report", status=2)
+
+
+def alert(vertex, position, reaches=True, initial=False):
+    return {"event": "alert", "analysis": "p", "vertex": vertex, "reaches": reaches, "via": None,
+            "initial": initial,
+            "position": position, "latency": 0}
+
+
+def test_a_resume_repeats_no_alert_and_loses_none(freshet):
+    killed = [START, alert("t", 0, initial=True), result(0), alert("a", 10), alert("b", 10), result(1),
+              alert("a", 30, False), alert("c", 30), alert("d", 30), alert("e", 30), result(3)]
+    resumed = [{**START, "position": 20}, *(alert(name, 20, initial=True) for name in "tbc"), result(2),
+               alert("d", 30), result(3)]
+    (analysis,) = report(freshet, write_events(freshet, "run", killed + resumed)).runs[0]["analyses"]
+    assert [(each["vertex"], each["position"], each["reaches"], "undone" in each)
+            for each in analysis["alerts"]] == [
+        ("t", 0, True, False), ("a", 10, True, False), ("b", 10, True, False), ("c", 20, True, False),
+        ("a", 20, False, False), ("d", 30, True, False), ("e", 30, True, True)]
+    assert (analysis["at_start"]["names"], analysis["at_end"]["names"]) == (["t"], list("bcdt"))
+
+
+@pytest.mark.skipif(bool(os.environ.get("FRESHET_SANITIZE")), reason="130 MB take too long")
+def test_alerts_past_the_limit_are_counted(freshet):
+    events = [START, result(0),
+              *({**alert("v", position), "via": "x" * 1_000_000} for position in range(130))]
+    (analysis,) = report(freshet, write_events(freshet, "run", events)).runs[0]["analyses"]
+    assert (analysis["alerts_left_out"], analysis["alerts"][0]["position"], len(analysis["alerts"])) == (3, 3,
+                                                                                                         127)
+
+
+def test_silence_is_a_rate_of_zero(freshet):
+    events = [START, ingest(0.5, 100), ingest(10, 200, 0.5),
+              {"event": "summary", "changes": 200, "run_seconds": 20}]
+    (run,) = report(freshet, write_events(freshet, "run", events)).runs
+    assert run["rate"] == [[0, 0.5, 1, 200], [0.5, 9.5, 1, 0], [9.5, 10, 1, 200], [10, 20, 1, 0]]
+
+
+def test_the_longest_lag_is_of_every_batch(freshet, ranks):
+    events = freshet.events("--stream", "rmat:scale=10,changes=50000", "--batch", 100, ranks=ranks)
+    reported = max(event["longest_lag"] for event in events if event["event"] == "ingest")
+    assert events[-1]["longest_lag"] >= max(reported, events[-1]["longest_batch_seconds"]) > 0
+
+
+def test_another_analysis_under_the_same_label_has_its_own_set(freshet):
+    events = [START, alert("a", 0, initial=True), result(0),
+              {"event": "notice", "message": "", "removed": "p"},
+              {"event": "notice", "message": "", "added": "p"}, alert("b", 0, initial=True), result(0)]
+    (analysis,) = report(freshet, write_events(freshet, "run", events)).runs[0]["analyses"]
+    assert [each["reaches"] for each in analysis["alerts"]] == [True, True]
+    assert analysis["at_start"]["names"] == analysis["at_end"]["names"] == ["b"]
+
+
+def test_sizes_of_groups_whose_names_need_quotes(freshet):
+    stream = freshet.write("in.csv", 'from,to\n"a\nb","c,d"\n"c,d",e\nf,g\n')
+    freshet("run", "--stream", stream, "-a", "components", "--out", "out")
+    assert report(freshet, "out").runs[0]["analyses"][0]["sizes"]["classes"] == [{"from": 2, "groups": 2,
+                                                                                  "vertices": 5}]

@@ -201,9 +201,9 @@ void hear_alerts(Driver& driver, Analysis& analysis, std::uint64_t position, Sto
 std::vector<verify::Claim> endure(Edits const& graph, Edits const& stream, RunOptions const& options) {
   std::vector<AnalysisPlan> plans;
   for (std::string const& text : options.analyses) plans.push_back(plan_analysis(text, built_in_kinds(), {}));
-  Replay replay(
-      {*options.directed, world().rank(), world().size(), 0, 1000, options.drop_isolated, options.repeat},
-      options.window, graph, plans);
+  Replay replay({*options.directed, world().rank(), world().size(), 0, 1000, options.drop_isolated,
+                 options.repeat.value_or(Repeat::last)},
+                options.window, graph, plans);
   std::deque<Driver> drivers;
   for (int tracker = 0; AnalysisPlan & plan : plans) {
     drivers.emplace_back(plan, replay.store, world(), RoundOptions{}, tracker);
@@ -227,8 +227,8 @@ std::vector<verify::Claim> endure(Edits const& graph, Edits const& stream, RunOp
   }
   if (!world().is_root()) return {};
 
-  verify::History history(
-      verify::Rules{*options.directed, options.window, options.drop_isolated, options.repeat});
+  verify::History history(verify::Rules{*options.directed, options.window, options.drop_isolated,
+                                        options.repeat.value_or(Repeat::last)});
   for (verify::Edit const& edit : graph) history.load(edit);
   for (verify::Edit const& edit : stream) history.append(edit);
   check(claims, history);

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <thread>
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <freshet/engine.hpp>
@@ -74,6 +75,39 @@ TEST(Engine, AddsAndRemovesAnalysesWhileItRuns) {
   if (!world().is_root()) return;
   EXPECT_EQ(reaching.size(), rank_count() + 1);
   EXPECT_THAT(finals, testing::ElementsAre("reach"));
+}
+
+TEST(Engine, GivesResultsAndAlertsForAllThatHasBeenPushed) {
+  constexpr int kEach = 50;
+  std::atomic<std::uint64_t> alerts = 0;
+  Host const host{
+      .listener = [&](Event const& event) { alerts += std::holds_alternative<AlertEvent>(event) ? 1 : 0; }};
+  Engine engine(MPI_COMM_WORLD, {.batch = 7, .sync = true, .analyses = {"degree", "reach:to=hub"}}, host);
+  ASSERT_TRUE(engine.wait_for_start());
+  for (std::uint64_t turn = 1; turn <= 10; ++turn) {
+    std::vector<std::string> leaves(kEach);
+    std::vector<PushedChange> changes;
+    for (std::string& leaf : leaves)
+      changes.push_back({leaf = fmt::format("{}.{}.{}", my_rank(), turn, changes.size()), "hub"});
+    ASSERT_TRUE(engine.push(changes));
+    changes.back().target = "";
+    EXPECT_THROW(engine.push(changes), Error) << "and none of them goes in";
+
+    std::uint64_t const pushed = turn * kEach * rank_count();
+    std::uint64_t rows = 0;
+    ASSERT_TRUE(engine.wait_for_result("degree", [&](Result const& result) {
+      EXPECT_EQ(number(result.event().first), pushed);
+      rows = result.rows().column<std::string>("vertex").size();
+    }));
+    EXPECT_EQ(world().sum(rows), pushed + 1);
+    ASSERT_TRUE(engine.wait_for_alerts());
+    EXPECT_EQ(alerts, world().is_root() ? pushed + 1 : 0);
+  }
+  EXPECT_THROW(engine.wait_for_result("katz", {}), UsageError);
+  world().any(false);
+  if (world().is_root()) engine.cancel("enough");
+  EXPECT_THAT([&] { engine.finish(); }, ThrowsMessage<Error>(HasSubstr("enough")));
+  EXPECT_FALSE(engine.wait_for_alerts());
 }
 
 TEST(Engine, StepsThroughThePushesOfEveryRank) {

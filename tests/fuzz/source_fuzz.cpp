@@ -12,9 +12,20 @@
 namespace freshet {
 namespace {
 
-constexpr std::array kFormats{
-    "",    "edges", "csv",    "tsv",           "zeek",           "konect", "adjacency", "graphalytics",
-    "mtx", "metis", "dimacs", "stinger-graph", "stinger-actions"};
+constexpr std::array kFormats{"",
+                              "edges",
+                              "csv",
+                              "tsv",
+                              "zeek",
+                              "konect",
+                              "adjacency",
+                              "graphalytics",
+                              "mtx",
+                              "metis",
+                              "dimacs",
+                              "stinger-graph",
+                              "stinger-actions",
+                              "jsonl"};
 constexpr std::array kColumns{
     "", "op,src,dst", "src,dst,weight,time", "src,dst,time", "time,_,dst,src", "src=a,dst=b"};
 constexpr int kMostTurns = 3;  // a short header can list two billion vertices
@@ -78,6 +89,9 @@ extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size
                   .directed = (data[2] & 2) != 0,
                   .wants_times = (data[2] & 4) != 0};
   if ((data[2] & 8) != 0) spec.max_time_jump = 100;
+  if ((data[2] & 32) != 0) spec.lines = {.comments = "none", .where = {"3>=1"}};
+  if ((data[2] & 64) != 0) spec.lines.time_format = "%d/%m/%Y %H:%M:%S.%f";
+  spec.takes_times = true;
   spec.skips_bad_lines = (data[2] & 16) != 0;
   if (auto const whole = digest_of(spec, 1)) require(digest_of(spec, 2).value_or(*whole) == *whole);
   return 0;

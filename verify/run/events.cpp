@@ -77,6 +77,14 @@ class Reader {
     inputs.needs_times = inputs.window || inputs.max_time_jump || inputs.step ||
                          optional_field<double>(event, "tick") ||
                          optional_field<bool>(event, "keep_times").value_or(false);
+    inputs.lines = {
+        .comments = optional_field<std::string>(event, "comments"),
+        .time_unit = text(event, "time_unit"),
+        .time_format = text(event, "time_format"),
+        .where =
+            optional_field<std::vector<std::string>>(event, "where").value_or(std::vector<std::string>()),
+        .where_may_not_apply = true,
+        .as_released = !event.contains("sources") || event.contains("reads_as_released")};
     for (Repeat const repeat : {Repeat::sum, Repeat::min, Repeat::max}) {
       if (text(event, "repeat") == spelling_of(repeat)) inputs.repeat = repeat;
     }

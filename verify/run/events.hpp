@@ -10,6 +10,8 @@
 #include <freshet/types.hpp>
 #include <freshet/verify.hpp>
 
+#include "io/source.hpp"
+
 namespace freshet::verify {
 
 // From the start event. Paths are absolute.
@@ -30,6 +32,7 @@ struct Inputs {
   Repeat repeat = Repeat::last;
   std::optional<double> step;
   bool needs_times = false;
+  LineOptions lines{};
 };
 
 // Older runs state none.

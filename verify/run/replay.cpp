@@ -97,7 +97,9 @@ class Replayer {
                                      .max_time_jump = inputs_.max_time_jump,
                                      .clock = replay_.history.clock(),
                                      .skips_bad_lines = inputs_.skip_bad_lines,
-                                     .takes_times = true});
+                                     .takes_times = true,
+                                     .lines = inputs_.lines,
+                                     .window = inputs_.window});
     if (auto const until = inputs_.clock_history.jumps_skipped_until) {
       source->skip_all_jumps(is_graph
                                  ? ~std::uint64_t{0}

@@ -1,0 +1,202 @@
+// One JSON object on each line. The keys of the first lines are the header, and `a.b` names a nested one.
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include <freshet/error.hpp>
+
+#include "io/formats/fields.hpp"
+#include "io/formats/row_reader.hpp"
+
+namespace freshet {
+namespace {
+
+namespace dom = simdjson::dom;
+
+constexpr std::size_t kJsonLinesSampled = 4096;
+constexpr std::size_t kMostKeys = 1024;
+constexpr int kDeepestKey = 4;
+
+class JsonRow {
+ public:
+  // Throws Error.
+  dom::object parse(std::string_view line) {
+    line_.assign(line).append(simdjson::SIMDJSON_PADDING, ' ');
+    dom::element value;
+    if (auto const error = parser_.parse(line_.data(), line.size(), false).get(value);
+        error != simdjson::SUCCESS)
+      throw Error(fmt::format("{} is not JSON: {}", shown(line), simdjson::error_message(error)));
+    if (value.get(object_) != simdjson::SUCCESS)
+      throw Error(fmt::format("{} is not a JSON object", shown(line)));
+    return object_;
+  }
+
+  // Of the line last parsed. Empty for null, and for a key that is missing. `room` holds what has to be
+  // spelled.
+  std::string_view text(std::string_view key, std::string& room) const {
+    std::optional<dom::element> const value = find(object_, key);
+    if (!value || value->is_null()) return {};
+    if (value->is_string()) return value->get_string().value_unsafe();
+    room.clear();
+    auto const spell = [&](auto const& scalar) {
+      fmt::format_to(std::back_inserter(room), "{}", scalar.value_unsafe());
+    };
+    if (value->is_int64()) {
+      spell(value->get_int64());
+    } else if (value->is_uint64()) {
+      spell(value->get_uint64());
+    } else if (value->is_double()) {
+      spell(value->get_double());
+    } else if (value->is_bool()) {
+      spell(value->get_bool());
+    } else {
+      throw Error(fmt::format("{} holds a list or an object; name a key within it as KEY.KEY", shown(key)));
+    }
+    return room;
+  }
+
+ private:
+  // A key may have dots of its own, as Zeek's do.
+  static std::optional<dom::element> find(dom::object object, std::string_view key) {
+    for (dom::key_value_pair const entry : object) {
+      if (!key.starts_with(entry.key)) continue;
+      if (key.size() == entry.key.size()) return entry.value;
+      if (key[entry.key.size()] != '.' || !entry.value.is_object()) continue;
+      if (auto const inner = find(entry.value.get_object().value_unsafe(), key.substr(entry.key.size() + 1)))
+        return inner;
+    }
+    return std::nullopt;
+  }
+
+  dom::parser parser_;
+  std::string line_;
+  dom::object object_;
+};
+
+class JsonLines final : public Format {
+ public:
+  JsonLines(SourceSpec const& spec, Columns const& columns, Declared known)
+      : rows_(spec, {columns}, known),
+        wanted_(rows_.filter().places()),
+        fields_(columns.names.size()),
+        rooms_(fields_.size()),
+        has_other_events_(columns.place_of("event_type") != Columns::kNone) {
+    declared = std::move(known);
+    declared.divisible = columns.time == Columns::kNone || !spec.max_time_jump;
+    wanted_.insert(wanted_.end(), {columns.source, columns.target, columns.op, columns.weight, columns.time,
+                                   columns.duration, columns.day, columns.direction});
+    std::erase_if(wanted_, [&](std::size_t place) { return place >= fields_.size(); });
+  }
+
+ private:
+  void parse_line(std::string_view line, Piece& piece) override {
+    if (!has_content(line, rows_.spec().lines.comment_marks(), piece.comments)) return;
+    ++piece.records;
+    json_.parse(line);
+    Columns const& columns = rows_.columns();
+    for (std::size_t const place : wanted_) fields_[place] = json_.text(columns.names[place], rooms_[place]);
+    // Suricata's statistics are among its flows.
+    if (has_other_events_ && fields_[columns.source].empty() && fields_[columns.target].empty() &&
+        rows_.filter().passes(fields_)) {
+      ++piece.left_out;
+      return rows_.remark(RowReader::Remark::no_ends, piece);
+    }
+    rows_.add(fields_, Op::insert, line, piece);
+  }
+
+  RowReader rows_;
+  JsonRow json_;
+  std::vector<std::size_t> wanted_;
+  std::vector<std::string_view> fields_;
+  std::vector<std::string> rooms_;
+  bool has_other_events_;
+};
+
+void list_keys(dom::object object, std::string const& prefix, int depth, std::set<std::string>& known,
+               std::vector<std::string>& keys) {
+  for (dom::key_value_pair const entry : object) {
+    std::string const key = prefix + std::string(entry.key);
+    if (entry.value.is_object()) {
+      if (depth < kDeepestKey)
+        list_keys(entry.value.get_object().value_unsafe(), key + '.', depth + 1, known, keys);
+    } else if (!entry.value.is_array() && keys.size() < kMostKeys && known.insert(key).second) {
+      keys.push_back(key);
+    }
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Format> read_json_lines(Head& head) {
+  SourceSpec const& spec = head.spec;
+  ColumnChoice const choice(spec);
+  if (choice.in_order())
+    throw UsageError(
+        fmt::format("JSON's keys have no order; name them, as in {} src=KEY,dst=KEY", columns_option(spec)));
+  JsonRow json;
+  std::vector<std::string_view> lines;
+  std::vector<std::string> keys;
+  std::set<std::string> known;
+  std::string first_fault;
+  for (Head rest = head; lines.size() < kJsonLinesSampled;) {
+    auto const line = rest.take_content(spec.lines.comment_marks());
+    if (!line) break;
+    try {
+      list_keys(json.parse(*line), "", 1, known, keys);
+      lines.push_back(*line);
+    } catch (Error const& error) {
+      if (first_fault.empty()) first_fault = error.what();
+    }
+  }
+  if (lines.empty() && !first_fault.empty())
+    throw Error(first_fault + "; Freshet reads JSON with one object on each line, as `jq -c` writes it");
+
+  // A key that an option names may be one that only later lines have.
+  Declared declared;
+  std::vector<std::string> named = choice.chosen_names();
+  for (std::string const& tested : Filter(spec.lines.where).names()) {
+    if (tested != "src" && tested != "dst") named.push_back(tested);
+  }
+  for (std::string const& name : named) {
+    if (std::ranges::find(keys, lower_case(name), lower_case) != keys.end()) continue;
+    keys.push_back(name);
+    if (!lines.empty())
+      declared.notices.push_back(fmt::format("none of the first lines has the key {}", shown(name)));
+  }
+  if (lines.empty() && head.whole && spec.columns.empty()) keys.insert(keys.end(), {"src", "dst"});
+  std::optional<Columns> columns = choice.match(std::vector<std::string_view>(keys.begin(), keys.end()));
+  if (!head.whole && (lines.empty() || (!columns && known.contains("event_type")))) return nullptr;
+  if (!columns) {
+    throw Error(fmt::format(
+        "no keys of this JSON are known to hold a source and a target; name them with {} src=KEY,dst=KEY, or "
+        "if a line holds a whole graph, give each edge a line, as `jq -c .links[]` does",
+        columns_option(spec)));
+  }
+
+  constexpr std::size_t kRowsLookedAt = 64;
+  std::vector<std::vector<std::string>> rows;
+  std::vector<std::string> times;
+  for (std::string_view const line : std::span(lines).first(std::min(lines.size(), kRowsLookedAt))) {
+    json.parse(line);
+    std::vector<std::string>& row = rows.emplace_back();
+    for (std::string const& key : keys) {
+      try {
+        std::string room;
+        row.emplace_back(json.text(key, room));
+      } catch (Error const&) {
+        row.emplace_back();
+      }
+    }
+    if (columns->time != Columns::kNone && !row[columns->time].empty()) times.push_back(row[columns->time]);
+  }
+  choice.look_at(*columns, rows, declared);
+  if (auto const doubt =
+          TimeReader(spec.lines).doubt(times, times.empty() ? "" : keys[columns->time], spec.window);
+      doubt && spec.wants_times)
+    declared.notices.push_back(*doubt);
+  return std::make_unique<JsonLines>(spec, *columns, std::move(declared));
+}
+
+}  // namespace freshet

@@ -1,0 +1,14 @@
+// What the first rows of a table without a header give away about its columns.
+#pragma once
+
+#include "io/formats/columns.hpp"
+#include "io/formats/sample.hpp"
+
+namespace freshet {
+
+// Other columns than `src,dst`, where nobody could mean those. Adds a notice for that, and for what could be
+// meant either way.
+std::optional<Columns> columns_by_shape(Sample const& sample, bool whole, SourceSpec const& spec,
+                                        std::vector<std::string>& notices);
+
+}  // namespace freshet

@@ -1,0 +1,85 @@
+"""What a run has written to its `--out` folder."""
+import json
+import os
+from collections import defaultdict
+from pathlib import Path
+from typing import Optional, Union
+
+import pandas as pd
+
+from .errors import Error, UsageError
+from .frames import ALERT_COLUMNS, RESULT_COLUMNS, Event, described, frame_of
+
+NAME_COLUMNS = ("vertex", "source", "target", "component", "community", "parent")
+
+
+def table_in(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, dtype=dict.fromkeys(NAME_COLUMNS, object), keep_default_na=False,
+                       na_values={"clock": [""]}, float_precision="round_trip")
+
+
+class Run:
+    """A run's events and rows. Of a resumed run, what the resume has gone back on is left out."""
+
+    results: pd.DataFrame
+    """The `result` events, one in each row."""
+    alerts: pd.DataFrame
+    """The `alert` events, likewise."""
+    notices: list[str]
+    summary: Optional[Event]
+    """The fields of the `summary` event, if the run has ended."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.summary = None
+        events: dict[str, list[Event]] = defaultdict(list)
+        for event in self._events():
+            if event["event"] == "start":
+                self.summary = None
+                events["result"] = [old for old in events["result"] if old["last"] <= event["position"]]
+                events["alert"] = [old for old in events["alert"] if old["position"] <= event["position"]]
+            elif event["event"] == "summary":
+                self.summary = {field: value for field, value in event.items() if field != "event"}
+            events[event["event"]].append(event)
+        self._results = events["result"]
+        self.results = frame_of(self._results, RESULT_COLUMNS)
+        self.alerts = frame_of(events["alert"], ALERT_COLUMNS)
+        self.notices = [event["message"] for event in events["notice"]]
+
+    def rows(self, label: str, round: Optional[int] = None) -> pd.DataFrame:
+        """The final rows of an analysis, or those of a kept round. `attrs` has its `result` event."""
+        found = [event for event in self._results if event["analysis"] == label
+                 and (event["final"] if round is None else event["round"] == round)]
+        path = self.folder / (f"{label}.csv" if round is None else f"{label}.{round}.csv")
+        if not found or not path.exists():
+            which = "final rows" if round is None else f"kept round {round}"
+            raise UsageError(f"{self.folder} has no {which} of '{label}'; its analyses are "
+                             + (", ".join(self.results["analysis"].unique()) or "none"))
+        return described(table_in(path), found[-1])
+
+    def history(self, label: str) -> pd.DataFrame:
+        """The rows of every round of an analysis with `history=true`. `date` is `clock` as a datetime, in UTC."""
+        path = self.folder / f"{label}.history.csv"
+        if not path.exists():
+            raise UsageError(f"{self.folder} has no history of '{label}'; give that analysis history=true")
+        rows = table_in(path)
+        return rows.assign(date=pd.to_datetime(rows["clock"], unit="s", errors="coerce"))
+
+    def _events(self) -> list[Event]:
+        path = self.folder / "events.jsonl"
+        if not path.exists():
+            raise UsageError(f"{self.folder} has no events.jsonl; give the folder of a run's --out")
+        events = []
+        with path.open("rb") as lines:
+            for number, line in enumerate(lines, 1):
+                try:
+                    events.append(json.loads(line))
+                except ValueError as error:
+                    if line.endswith(b"\n"):  # or else it is still being written
+                        raise Error(f"{path}, line {number}: this is not an event") from error
+        return events
+
+
+def read(folder: Union[str, os.PathLike[str]]) -> Run:
+    """Opens the folder of a run's `--out` or `out=`. The run may still be going on."""
+    return Run(Path(folder))

@@ -1,0 +1,140 @@
+#include "run.hpp"
+
+namespace freshet::python {
+namespace {
+
+constexpr std::chrono::duration<double> kBetweenLooks{0.05};  // for a signal
+constexpr std::size_t kRowsAtOnce = 8192;
+
+void check_signals() {
+  if (PyErr_CheckSignals() != 0) throw pybind11::error_already_set();
+}
+
+template <class Call>
+auto without_gil(Call const& call) {
+  pybind11::gil_scoped_release const unlocked;
+  return call();
+}
+
+KeptResult keep(Result const& result) { return {to_json(result.event()), result.rows()}; }
+
+}  // namespace
+
+Run::Run(MPI_Comm communicator, RunOptions const& options) {
+  Host host;
+  host.listener = [this](Event const& event) { events_.hear(event); };
+  host.receiver = [this](Result const& result) {
+    if (!result.event().final) return;
+    auto kept = std::make_shared<KeptResult>(keep(result));
+    std::lock_guard const lock(finals_mutex_);
+    finals_[result.event().analysis] = std::move(kept);
+  };
+  without_gil([&] { engine_.emplace(communicator, options, std::move(host)); });
+}
+
+// No thread of the engine's ever wants the GIL, so it does no harm to hold it here.
+Run::~Run() {
+  if (engine_) engine_->cancel("the engine was dropped before close()");
+}
+
+Engine& Run::engine() {
+  if (!engine_) throw UsageError("the engine is closed");
+  return *engine_;
+}
+
+bool Run::wait_for(std::function<bool()> call) {
+  std::erase_if(interrupted_, [](auto const& earlier) {
+    return earlier.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  });
+  std::future<bool> outcome = std::async(std::launch::async, std::move(call));
+  try {
+    while (without_gil([&] { return outcome.wait_for(kBetweenLooks); }) != std::future_status::ready)
+      check_signals();
+  } catch (...) {
+    interrupted_.push_back(std::move(outcome));
+    throw;
+  }
+  return outcome.get();
+}
+
+bool Run::wait_for_start() {
+  return wait_for([&running = engine()] { return running.wait_for_start(); });
+}
+
+bool Run::push(Op op, Names const& sources, Names const& targets,
+               std::optional<Numbers<double>> const& weights, std::optional<Numbers<double>> const& times,
+               std::size_t rows) {
+  Engine& running = engine();
+  std::vector<PushedChange> changes;
+  std::vector<Names::Digits> digits(2 * std::min(rows, kRowsAtOnce));
+  std::size_t pushed = 0;
+  auto const push_for_a_while = [&] {
+    auto const until = std::chrono::steady_clock::now() + kBetweenLooks;
+    while (pushed < rows && std::chrono::steady_clock::now() < until &&
+           running.wait_for_room(kBetweenLooks.count())) {
+      changes.resize(std::min(rows - pushed, kRowsAtOnce));
+      for (std::size_t i = 0; i < changes.size(); ++i, ++pushed) {
+        changes[i] = {
+            sources.at(pushed, digits[2 * i]),
+            targets.at(pushed, digits[2 * i + 1]),
+            op,
+            {weights ? (*weights)[pushed] : 1, times ? std::optional((*times)[pushed]) : std::nullopt}};
+      }
+      if (!running.push(changes)) return false;
+    }
+    return true;
+  };
+  while (without_gil(push_for_a_while)) {
+    if (pushed == rows) return true;
+    check_signals();
+  }
+  return false;
+}
+
+std::shared_ptr<KeptResult> Run::wait_for_result(std::string const& label) {
+  auto kept = std::make_shared<KeptResult>();
+  bool const came = wait_for([&running = engine(), label, kept] {
+    return running.wait_for_result(label, [kept](Result const& result) { *kept = keep(result); });
+  });
+  return came ? kept : nullptr;
+}
+
+bool Run::wait_for_alerts() {
+  return wait_for([&running = engine()] { return running.wait_for_alerts(); });
+}
+
+void Run::add_analysis(std::string const& spec) {
+  wait_for([&running = engine(), spec] { return running.add_analysis(spec), true; });
+}
+
+void Run::remove_analysis(std::string const& label) {
+  wait_for([&running = engine(), label] { return running.remove_analysis(label), true; });
+}
+
+std::string Run::finish() {
+  auto const summary = std::make_shared<std::string>();
+  try {
+    wait_for([&running = engine(), summary] { return *summary = to_json(running.finish()), true; });
+  } catch (...) {
+    cancel();
+    throw;
+  }
+  cancel();
+  return *summary;
+}
+
+void Run::cancel() {
+  without_gil([&] {
+    if (engine_) engine_->cancel("the run was cancelled");
+    interrupted_.clear();
+    engine_.reset();
+  });
+}
+
+std::shared_ptr<KeptResult> Run::final_result(std::string const& label) {
+  std::lock_guard const lock(finals_mutex_);
+  auto const found = finals_.find(label);
+  return found == finals_.end() ? nullptr : found->second;
+}
+
+}  // namespace freshet::python

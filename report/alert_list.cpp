@@ -1,0 +1,106 @@
+#include "report/alert_list.hpp"
+
+#include <algorithm>
+
+namespace freshet::report {
+namespace {
+
+using event_log::field;
+using event_log::Json;
+
+constexpr std::size_t kMostUndone = 100'000;
+constexpr std::size_t kMostMembers = 1'000'000;
+
+Json listed(std::set<std::string> const& names) {
+  Json json{{"count", names.size()}, {"names", Json::array()}};
+  for (auto name = names.begin(); name != names.end() && json["names"].size() < kMostMembers; ++name)
+    json["names"].push_back(*name);
+  return json;
+}
+
+}  // namespace
+
+void AlertList::start(std::uint64_t position) {
+  auto const is_undone = [&](Kept const& alert) { return !at_start_ || alert.position > position; };
+  for (; !kept_.empty() && is_undone(kept_.back()); kept_.pop_back()) {
+    Kept const& last = kept_.back();
+    Json alert = Json::parse(last.json);
+    if (alert.contains("initial") && at_start_) break;  // nothing is known of the time before
+    auto const vertex = field<std::string>(alert, "vertex");
+    bytes_ -= last.json.size();
+    if (last.change != Change::none) apply(vertex, last.change == Change::gain ? Change::loss : Change::gain);
+    if (alert.contains("initial")) continue;
+    alert["undone"] = true;
+    undone_.size() < kMostUndone ? void(undone_.emplace(std::pair(vertex, last.change), alert.dump()))
+                                 : void(++left_out_);
+  }
+  if (at_start_) unconfirmed_ = members_;
+}
+
+// Round 0 of a resume lists all members again. Only those that are new are news.
+void AlertList::add(Json event) {
+  Change change = Change::none;
+  for (char const* const state : {"reaches", "above"}) {
+    if (!event.contains(state)) continue;
+    change = field<bool>(event, state) ? Change::gain : Change::loss;
+    state_ = state;
+  }
+  bool const initial = field<bool>(event, "initial");
+  if (initial && unconfirmed_ && unconfirmed_->erase(field<std::string>(event, "vertex")) > 0) return;
+  if (!initial || at_start_) event.erase("initial");
+  keep(std::move(event), change);
+}
+
+void AlertList::end_round(Json const& result) {
+  if (!at_start_) at_start_ = members_;
+  for (std::string const& vertex : std::exchange(unconfirmed_, std::nullopt).value_or(Names{})) {
+    keep({{"vertex", vertex},
+          {state_, false},
+          {"position", field<std::uint64_t>(result, "last")},
+          {"clock", result.value("clock", Json())}},
+         Change::loss);
+  }
+}
+
+void AlertList::keep(Json alert, Change change) {
+  auto const vertex = field<std::string>(alert, "vertex");
+  apply(vertex, change);
+  if (auto const earlier = undone_.find({vertex, change}); earlier != undone_.end()) undone_.erase(earlier);
+  for (char const* const needless : {"event", "analysis", "latency"}) alert.erase(needless);
+  for (char const* const optional : {"via", "clock"}) {
+    if (alert[optional].is_null()) alert.erase(optional);
+  }
+  kept_.push_back({field<std::uint64_t>(alert, "position"), change, alert.dump()});
+  kept_.back().json.shrink_to_fit();
+  bytes_ += kept_.back().json.size();
+}
+
+void AlertList::apply(std::string const& vertex, Change change) {
+  if (change == Change::gain) members_.insert(vertex);
+  if (change == Change::loss) members_.erase(vertex);
+}
+
+void AlertList::drop_oldest() {
+  bytes_ -= kept_.front().json.size();
+  kept_.pop_front();
+  ++left_out_;
+}
+
+void AlertList::describe(Json& analysis) const {
+  analysis["alerts_left_out"] = left_out_;
+  if (!at_start_ || !(state_ != nullptr || analysis["latest"].value("kind", "") == "reach")) return;
+  analysis["at_start"] = listed(*at_start_);
+  analysis["at_end"] = listed(members_);
+}
+
+std::string AlertList::as_json() const {
+  std::string json = "[";
+  json.reserve(bytes_ + kept_.size() + 2);
+  auto const append = [&](std::string const& alert) { (json += json.size() > 1 ? "," : "") += alert; };
+  for (Kept const& alert : kept_) append(alert.json);
+  for (auto const& [about, alert] : undone_) append(alert);
+  json += ']';
+  return json;
+}
+
+}  // namespace freshet::report

@@ -1,0 +1,167 @@
+#include "report/answers.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <fstream>
+#include <map>
+#include <span>
+#include <unordered_map>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <freshet/error.hpp>
+#include <freshet/function_ref.hpp>
+
+#include "io/formats/fields.hpp"
+
+namespace freshet::report {
+namespace {
+
+using Json = nlohmann::json;
+using Cells = std::span<std::string_view const>;
+
+constexpr std::size_t kLeadersOfRound = 5;
+constexpr std::size_t kLeadersDrawn = 8;
+constexpr std::size_t kMostRoundsDrawn = 500;
+constexpr std::size_t kLargestNamed = 5;
+
+class ResultFile {
+ public:
+  explicit ResultFile(std::string path) : path_(std::move(path)), file_(path_) {
+    if (next()) header.assign(fields_.all.begin(), fields_.all.end());
+  }
+
+  // Reads a row. A last line that was cut off is none.
+  bool next() {
+    line_.clear();
+    for (std::string more; line_.empty() || !fields_.split(line_, ','); ++number_) {
+      if (!std::getline(file_, more) || file_.eof()) return false;
+      (line_ += line_.empty() ? "" : "\n") += more;  // a quoted name may hold line ends
+    }
+    if (!header.empty() && fields_.all.size() != header.size())
+      throw Error(fmt::format("{}:{}: the line does not fit the header", path_, number_));
+    return true;
+  }
+  [[nodiscard]] Cells row() const { return fields_.all; }
+
+  std::vector<std::string> header;
+
+ private:
+  std::string path_;
+  std::ifstream file_;
+  std::string line_;
+  std::uint64_t number_ = 0;
+  Fields fields_;
+};
+
+// The highest few. Of equals, the first by name.
+template <class Value>
+class Highest {
+ public:
+  explicit Highest(std::size_t most) : most_(most) {}
+
+  void add(std::string_view name, Value value) {
+    auto const is_before = [&](auto const& other) {
+      return other.second > value || (other.second == value && other.first < name);
+    };
+    auto const place = std::ranges::partition_point(all, is_before);
+    if (place == all.end() && all.size() == most_) return;
+    all.emplace(place, name, value);
+    if (all.size() > most_) all.pop_back();
+  }
+
+  std::vector<std::pair<std::string, Value>> all;
+
+ private:
+  std::size_t most_;
+};
+
+struct PastRound {
+  std::string key;  // a resume numbers its rounds from 0 again
+  std::uint64_t position = 0;
+  std::optional<double> clock;
+  Highest<double> leaders{kLeadersOfRound};
+  std::vector<Json> values;  // of those that are followed
+};
+
+enum HistoryColumn { kRound, kFirst, kLast, kClock, kVertex, kValue };
+
+void for_each_round(std::string const& path, std::vector<std::string> const& followed,
+                    FunctionRef<void(PastRound const&)> take) {
+  std::optional<PastRound> round;
+  for (ResultFile file(path); file.next();) {
+    Cells const row = file.row();
+    std::string_view const key(row[kRound].begin(), row[kFirst].end());
+    if (!round || round->key != key) {
+      if (round) take(*round);
+      round = PastRound{.key = std::string(key),
+                        .position = as_count(row[kFirst]).value_or(0),
+                        .clock = as_number(row[kClock]),
+                        .values = std::vector<Json>(followed.size())};
+    }
+    double const value = as_number(row[kValue]).value_or(0);
+    round->leaders.add(row[kVertex], value);
+    if (auto const place = std::ranges::find(followed, row[kVertex]); place != followed.end())
+      round->values[place - followed.begin()] = value;
+  }
+  if (round) take(*round);
+}
+
+bool names_group(std::string const& column) { return column == "component" || column == "community"; }
+
+}  // namespace
+
+Json leaders_over_time(std::string const& path) {
+  std::vector<std::string> const header = ResultFile(path).header;
+  if (header.size() <= kValue || header[kVertex] != "vertex" || names_group(header[kValue])) return nullptr;
+  std::unordered_map<std::string, std::size_t> points;
+  std::size_t rounds = 0;
+  for_each_round(path, {}, [&](PastRound const& round) {
+    ++rounds;
+    for (std::size_t worth = kLeadersOfRound; auto const& [name, value] : round.leaders.all)
+      points[name] += worth--;
+  });
+  if (rounds == 0) return nullptr;
+  Highest<std::size_t> best(kLeadersDrawn);
+  for (auto const& [name, count] : points) best.add(name, count);
+  std::vector<std::string> names;
+  names.reserve(best.all.size());
+  for (auto const& [name, count] : best.all) names.push_back(name);
+
+  Json history{{"column", header[kValue]}, {"names", names}, {"count", rounds}, {"rounds", Json::array()}};
+  std::size_t const stride = (rounds - 1) / kMostRoundsDrawn + 1;
+  for_each_round(path, names, [&](PastRound const& round) {
+    if (rounds == 0 || --rounds % stride != 0) return;  // so the last is among them
+    Json leaders = Json::array();
+    for (auto const& [name, value] : round.leaders.all) leaders.push_back(name);
+    history["rounds"].push_back({{"position", round.position},
+                                 {"clock", round.clock ? Json(*round.clock) : Json()},
+                                 {"values", round.values},
+                                 {"leaders", leaders}});
+  });
+  return history;
+}
+
+Json group_sizes(std::string const& path) {
+  ResultFile file(path);
+  if (file.header.size() != 2 || !names_group(file.header[1])) return nullptr;
+  std::unordered_map<std::string, std::uint64_t> sizes;
+  while (file.next()) ++sizes[std::string(file.row()[1])];
+  Highest<std::uint64_t> largest(kLargestNamed);
+  std::map<std::uint64_t, std::pair<std::uint64_t, std::uint64_t>>
+      classes;  // from a power of two: groups and vertices
+  for (auto const& [name, size] : sizes) {
+    largest.add(name, size);
+    auto& [groups, vertices] = classes[std::bit_floor(size)];
+    ++groups;
+    vertices += size;
+  }
+  Json json{{"column", file.header[1]}, {"classes", Json::array()}, {"largest", Json::array()}};
+  for (auto const& [from, counts] : classes)
+    json["classes"].push_back({{"from", from}, {"groups", counts.first}, {"vertices", counts.second}});
+  for (auto const& [name, size] : largest.all) json["largest"].push_back({{"name", name}, {"size", size}});
+  return sizes.empty() ? Json() : json;
+}
+
+}  // namespace freshet::report
