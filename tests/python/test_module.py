@@ -51,8 +51,10 @@ def test_results_cover_all_so_far_under_a_window():
         for end in range(100, 3001, 100):
             engine.insert(flows.u[end - 100:end], flows.v[end - 100:end], time=flows.time[end - 100:end])
             scores = engine.result("pagerank")
-            graph = igraph.Graph.TupleList(flows[["u", "v"]][max(0, end - 120):end].astype(str).to_numpy()).simplify()
-            assert scores.set_index("vertex").score.to_dict() == pytest.approx(dict(zip(graph.vs["name"], graph.pagerank())), abs=1e-8)
+            edges = flows[["u", "v"]][max(0, end - 120):end].astype(str).to_numpy()
+            graph = igraph.Graph.TupleList(edges).simplify()
+            expected = dict(zip(graph.vs["name"], graph.pagerank()))
+            assert scores.set_index("vertex").score.to_dict() == pytest.approx(expected, abs=1e-8)
             assert [scores.attrs[key] for key in ("first", "last", "clock")] == [end, end, end - 1]
     assert engine.result("pagerank").attrs["final"] and engine.summary["changes"] == 3000
 
