@@ -58,7 +58,7 @@ def names(given: Any, title: str) -> Union[NDArray[np.int64], tuple[str, ...]]:
         real = series.to_numpy()
         exact = EXACT_IN_FLOAT if real.dtype == object else 2**(np.finfo(real.dtype).nmant + 1)
         refuse(series, (real % 1 != 0) | (abs(real) >= exact), title, "{} is not exactly an integer")
-        return real.astype(np.int64)
+        return np.asarray(real, dtype=np.int64)
     if kind == "integer" and (series.empty or -2**63 <= int(series.min()) <= int(series.max()) < 2**63):
         return np.ascontiguousarray(series.to_numpy(np.int64))
     if kind in ("string", "empty"):
@@ -108,5 +108,6 @@ def doubt_about(seconds: Optional[NDArray[np.float64]]) -> Optional[str]:
     is_date = 19000101 <= first < 21000101 and 1 <= first // 100 % 100 <= 12 and 1 <= first % 100 <= 31
     if first < 1e11 and not is_date:
         return None
-    return (f"times count as seconds, but {first:.0f} looks like {'a date' if is_date else 'a smaller unit'}; "
+    likeness = "a date" if is_date else "a smaller unit"
+    return (f"times count as seconds, but {first:.0f} looks like {likeness}; "
             "pass datetimes, or say with time_unit= what the numbers count")

@@ -102,7 +102,7 @@ class Engine:
         self._push(True, source, target, None, time)
 
     def result(self, label: str, *, local: bool = False) -> pd.DataFrame:
-        """Waits for a round that covers all changes so far, and gives its rows. After `close()`, the final ones.
+        """Waits for a round that covers all changes so far, and gives its rows; after `close()`, the last.
 
         `attrs` has the fields of the `result` event, among them `first`, `last` and `clock`. Every rank gets
         all rows, or with `local` its own share.
@@ -125,7 +125,7 @@ class Engine:
         return described(rows, json.loads(result.event))
 
     def alerts(self) -> pd.DataFrame:
-        """Waits for the alerts of all changes so far, and gives those since the last call, one in each row."""
+        """Waits for the alerts of all changes so far, and gives those since the last call, a row each."""
         if self._is_open and not self._run.wait_for_alerts():
             self.close()
         self._tell_news()
@@ -187,7 +187,8 @@ class Engine:
         self._tell_news()
 
     def _from_root(self, value: T) -> T:
-        return value if self._comm is None else self._comm.allgather(value)[0]
+        values: list[T] = [value] if self._comm is None else self._comm.allgather(value)
+        return values[0]
 
     def _tell_news(self) -> None:
         lines, dropped = self._run.take_news()

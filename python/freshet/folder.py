@@ -58,7 +58,7 @@ class Run:
         return described(table_in(path), found[-1])
 
     def history(self, label: str) -> pd.DataFrame:
-        """The rows of every round of an analysis with `history=true`. `date` is `clock` as a datetime, in UTC."""
+        """The rows of every round of an analysis with `history=true`. `date` is `clock`, in UTC."""
         path = self.folder / f"{label}.history.csv"
         if not path.exists():
             raise UsageError(f"{self.folder} has no history of '{label}'; give that analysis history=true")

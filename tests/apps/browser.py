@@ -77,7 +77,8 @@ class Browser:
             for (const details of document.querySelectorAll('details')) details.open = true;
             const width = document.documentElement.clientWidth;
             return [...document.querySelectorAll('body, body *:not(svg *, input, select)')]
-                .filter((node) => node.getBoundingClientRect().right > width + 1 || node.scrollWidth > node.clientWidth + 1 && node.clientWidth > 0)
+                .filter((node) => node.getBoundingClientRect().right > width + 1
+                    || node.scrollWidth > node.clientWidth + 1 && node.clientWidth > 0)
                 .map((node) => node.outerHTML.slice(0, 80));""")
 
     def check_logs(self):

@@ -209,7 +209,8 @@ def test_json_lines_by_tcp(freshet):
     run = Served(freshet, "--stream", f"tcp://127.0.0.1:{port}", "--on-bad-line", "skip")
     with socket.create_connection(("127.0.0.1", port)) as connection:
         connection.sendall(b'{"event_type": "stats"}\n')
-        connection.sendall(b'{"event_type": "flow", "src_ip": "a", "dest_ip": "b"}\n{"src_ip"\n{"dest_ip": "c", "src_ip": "a"}\n')
+        connection.sendall(b'{"event_type": "flow", "src_ip": "a", "dest_ip": "b"}\n'
+                           b'{"src_ip"\n{"dest_ip": "c", "src_ip": "a"}\n')
         status = run.status_when(lambda status: status["position"] == 2)
     assert (status["edges"], status["bad_lines"]) == (2, 1)
     assert run.job.wait_for("source")["format"] == "jsonl"
