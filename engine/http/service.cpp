@@ -61,7 +61,7 @@ HttpService::HttpService(Group& group, RunOptions const& options, Directory cons
 HttpService::~HttpService() {
   try {
     page_.end();
-  } catch (std::bad_alloc const&) {  // the pages then find the server gone
+  } catch (...) {  // the pages then find the server gone
   }
 }
 

@@ -5,6 +5,7 @@ const LEFT = 56, RIGHT = 6, LINE = 13, LANE = 40, PLOT = 130, TICK_WIDTH = 90;
 const tip = {
   node: document.getElementById('tip'),
   show(lines, x, y) {
+    this.scrolled = scrollY;
     Object.assign(this.node, {hidden: false, textContent: lines.map(printable).join('\n')});
     const {offsetWidth: width, offsetHeight: height} = Object.assign(this.node, {style: 'left: 0; top: 0'});
     this.node.style.left =
@@ -15,7 +16,8 @@ const tip = {
     this.node.hidden = true;
   }
 };
-addEventListener('scroll', () => tip.hide());
+// The scroll that brings a chart into view is reported after the key that asks for a value.
+addEventListener('scroll', () => tip.scrolled === scrollY || tip.hide());
 addEventListener('pointerdown', () => tip.hide(), {capture: true});
 
 function describeNearest({name, buckets, format}, place) {

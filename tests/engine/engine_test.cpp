@@ -87,6 +87,7 @@ TEST(Engine, GivesResultsAndAlertsForAllThatHasBeenPushed) {
   for (std::uint64_t turn = 1; turn <= 10; ++turn) {
     std::vector<std::string> leaves(kEach);
     std::vector<PushedChange> changes;
+    changes.reserve(kEach);
     for (std::string& leaf : leaves)
       changes.push_back({leaf = fmt::format("{}.{}.{}", my_rank(), turn, changes.size()), "hub"});
     ASSERT_TRUE(engine.push(changes));
