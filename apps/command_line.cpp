@@ -32,7 +32,7 @@ std::string describe_analyses() {
 }
 
 void add_run_command(CLI::App& app, RunCommand& command) {
-  add_run_options(app, command.options, command.threads);
+  add_run_options(app, command.options, command.threads, command.writers);
   app.option_defaults()->group("Output");
   app.add_flag("--json", command.json, "Print the events, in place of progress and a summary");
   add_duration(app, "--output-timeout", command.output_timeout,

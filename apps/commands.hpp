@@ -16,6 +16,7 @@ enum ExitStatus : int { kDone = 0, kFailed = 1, kWrongUsage = 2, kStoppedEarly =
 
 struct RunCommand {
   RunOptions options;
+  std::optional<int> writers;
   std::optional<int> threads;
   bool json = false;
   double output_timeout = 60;

@@ -73,8 +73,13 @@ Cores Cores::find() {
           whole(cores_within_reach() / static_cast<double>(host.size()))};
 }
 
-int Cores::workers(int analyses, bool streaming) const {
-  return std::max(1, (share - (streaming ? 1 : 0)) / std::max(1, analyses));
+int Cores::writers(bool beside_analyses) const {
+  constexpr int kMostUnasked = 16;
+  return std::clamp(beside_analyses ? share / 4 : share, 1, kMostUnasked);
+}
+
+int Cores::workers(int analyses, int busy) const {
+  return std::max(1, (share - busy) / std::max(1, analyses));
 }
 
 std::optional<std::string> Cores::advice(int threads) const {

@@ -14,8 +14,10 @@ struct Cores {
   // Collective.
   static Cores find();
 
-  // Workers for each analysis: this rank's share of the cores, less one for ingest.
-  [[nodiscard]] int workers(int analyses, bool streaming) const;
+  // All of this rank's share, or a quarter if analyses run beside ingest.
+  [[nodiscard]] int writers(bool beside_analyses) const;
+  // For each analysis: this rank's share of the cores, less those that ingest keeps `busy`.
+  [[nodiscard]] int workers(int analyses, int busy) const;
   // What to do if binding keeps this rank's `threads` from cores that stand idle.
   [[nodiscard]] std::optional<std::string> advice(int threads) const;
 };

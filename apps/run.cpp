@@ -41,7 +41,9 @@ ExitStatus execute(RunCommand command, Group& group) {
   Cores const cores = Cores::find();
   int const analyses = static_cast<int>(options.analyses.size());
   bool const streaming = !options.streams.empty();
-  options.threads = command.threads.value_or(group.min(cores.workers(analyses, streaming)));
+  options.writers = command.writers.value_or(group.min(cores.writers(streaming && analyses > 0)));
+  int const ingesting = streaming ? options.writers : 0;
+  options.threads = command.threads.value_or(group.min(cores.workers(analyses, ingesting)));
 
   Console console(terminal_width());
   // A terminal that hangs up, or a reader that leaves, must not cost the run its checkpoint.
@@ -58,7 +60,7 @@ ExitStatus execute(RunCommand command, Group& group) {
   host.listener = [&](Event const& event) {
     auto message = complaint(event);
     if (std::holds_alternative<StartEvent>(event))
-      message = cores.advice(analyses * options.threads + (streaming ? 1 : 0));
+      message = cores.advice(analyses * options.threads + ingesting);
     if (message) {
       print(console.clear());
       tell(*message);

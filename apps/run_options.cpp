@@ -89,7 +89,8 @@ void add_input_options(CLI::App& app, RunOptions& options) {
       ->type_name("");
 }
 
-void add_run_options(CLI::App& app, RunOptions& options, std::optional<int>& threads) {
+void add_run_options(CLI::App& app, RunOptions& options, std::optional<int>& threads,
+                     std::optional<int>& writers) {
   app.option_defaults()->group("Input");
   app.add_option("--graph", options.graph, "Starting graph: a file, or rmat:scale=S,edge-factor=F,seed=K")
       ->type_name("SRC");
@@ -101,6 +102,8 @@ void add_run_options(CLI::App& app, RunOptions& options, std::optional<int>& thr
   app.option_defaults()->group("Ingest");
   add_count(app, "--batch", options.batch,
             fmt::format("Most changes in a batch, over all ranks [{}]", options.batch));
+  app.add_option("--writers", writers, "Threads that ingest, on each rank [from the rank's cores]")
+      ->type_name("N");
   app.add_option("--rate", options.rate, "Replay at R changes per second [flat out]")->type_name("R");
   add_count(app, "--limit", options.limit, "Stop after this position");
   add_duration(app, "--step", options.step,

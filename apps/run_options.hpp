@@ -34,7 +34,8 @@ CLI::Option* add_duration(CLI::App& app, std::string const& name, Target& target
 }
 
 void add_input_options(CLI::App& app, RunOptions& options);
-// Those, and all others. `threads` is set only if it is given.
-void add_run_options(CLI::App& app, RunOptions& options, std::optional<int>& threads);
+// Those, and all others. `threads` and `writers` are set only if they are given.
+void add_run_options(CLI::App& app, RunOptions& options, std::optional<int>& threads,
+                     std::optional<int>& writers);
 
 }  // namespace freshet

@@ -11,6 +11,9 @@ inline constexpr double kRoundoff = std::numeric_limits<double>::epsilon() / 2;
 // Keeps what each addition rounds away (Knuth's two-sum), so the value is as good as rounded once.
 class CompensatedSum {
  public:
+  CompensatedSum() = default;
+  constexpr explicit CompensatedSum(double first) : sum_(first) {}
+
   constexpr CompensatedSum& operator+=(double term) {
     double const sum = sum_ + term;
     double const taken = sum - sum_;

@@ -16,18 +16,23 @@ def later_seconds(run: Run) -> list[float]:
     return [result["seconds"] for result in run.results[1:]]
 
 
-def alert_latency(bench: Harness, table: Table, keys: str = "") -> None:
+def alert_latency(bench: Harness, table: Table, keys: str = "", rate: int = 130_000,
+                  target: float = 5) -> None:
     graph, stream = bench.rmat(bench.scale)
     latencies, backlogs = [], []
-    for run in bench.runs("--graph", graph, "--stream", stream, "--directed", "--rate", 130_000,
-                          "--limit", 1_300_000, "-a", f"reach:to={first_vertex(graph)},top=0{keys}"):
+    for run in bench.runs("--graph", graph, "--stream", stream, "--directed", "--rate", rate,
+                          "--limit", min(10 * rate, bench.changes), "-a", f"reach:to={first_vertex(graph)},top=0{keys}"):
         # Round 0 has an alert for every vertex that reaches at the start. The next few catch up.
         caught_up = next(result for result in run.results[1:] if result["seconds"] < 0.005)
         steady = [alert["latency"] for alert in run.named("alert") if alert["position"] > caught_up["last"]]
         latencies.append(1e3 * quantiles(steady, n=100)[-1])
         backlogs.append(1e3 * (caught_up["start"] + caught_up["seconds"]))
     table.add("Round 0, its alerts, and catching up", "ms", backlogs)
-    table.add("Then 99% of alerts at 130,000 changes/s come within", "ms", latencies, at_most=5)
+    table.add(f"Then 99% of alerts at {rate:,} changes/s come within", "ms", latencies, at_most=target)
+
+
+def alerts(bench: Harness, table: Table) -> None:
+    alert_latency(bench, table, rate=1_000_000, target=2)
 
 
 def exact(bench: Harness, table: Table) -> None:

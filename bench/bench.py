@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from harness import Harness, output_of
-from sections import SECTIONS
+from sections import SECTIONS, USUAL
 from table import Table
 
 
@@ -19,7 +19,9 @@ def processor() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="runscripts/bench", description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS), help="sections to run")
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(USUAL),
+                        help=f"sections to run [{' '.join(USUAL)}]")
+    parser.add_argument("--all", dest="only", action="store_const", const=list(SECTIONS))
     parser.add_argument("--scale", type=int, choices=range(14, 25), default=20, metavar="S",
                         help="of the main R-MAT graph; the targets are for 20")
     parser.add_argument("--trials", type=int, choices=range(1, 100), default=3, metavar="N")

@@ -1,4 +1,5 @@
-// graphblas_peer GRAPH STREAM: times mxv on the static graph, on one thread, and then ingest on two.
+// graphblas_peer GRAPH STREAM TRIALS: times mxv on the static graph, on one thread and two, and ingest on
+// two.
 #include "bench/peer.hpp"
 
 extern "C" {
@@ -88,14 +89,22 @@ Json measure(Arguments const& arguments) {
   auto const mxv = timed(9, [&] { multiply(product, matrix, vector); });
 
   check(GxB_Global_Option_set(GxB_GLOBAL_NTHREADS, 2));
-  auto const ingest = timed(1, [&] {
-    for (std::size_t at = 0; at < stream.all.size(); at += kBatch) {
-      apply(matrix, {stream.all.data() + at, stream.all.data() + std::min(at + kBatch, stream.all.size())});
-    }
-  });
-  return {{"mxv", mxv},
-          {"rate", static_cast<double>(stream.lines) / ingest[0]},
-          {"signature", signature(matrix, size)}};
+  auto const mxv_on_two = timed(9, [&] { multiply(product, matrix, vector); });
+  std::vector<double> rates;
+  GrB_Matrix changed = nullptr;
+  while (std::ssize(rates) < std::stoi(arguments.at(2))) {
+    GrB_Matrix_free(&changed);
+    check(GrB_Matrix_dup(&changed, matrix));
+    auto const ingest = timed(1, [&] {
+      for (std::size_t at = 0; at < stream.all.size(); at += kBatch) {
+        apply(changed,
+              {stream.all.data() + at, stream.all.data() + std::min(at + kBatch, stream.all.size())});
+      }
+    });
+    rates.push_back(static_cast<double>(stream.lines) / ingest[0]);
+  }
+  return {
+      {"mxv", mxv}, {"mxv_on_two", mxv_on_two}, {"rates", rates}, {"signature", signature(changed, size)}};
 }
 
 }  // namespace

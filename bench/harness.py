@@ -25,6 +25,10 @@ class Run:
     def rate(self) -> float:
         return float(self.summary["changes"] / self.summary["ingest_seconds"])
 
+    @property
+    def bytes_an_edge(self) -> float:
+        return float(self.summary["peak_bytes"] / self.summary["edges"])
+
     def named(self, kind: str) -> list[Event]:
         return [event for event in self.events if event["event"] == kind]
 
@@ -45,9 +49,10 @@ class Harness:
         """8 million at scale 20."""
         return 8_000_000 << self.scale >> 20
 
-    def run(self, *options: object, ranks: int = 1, threads: int = 1) -> Run:
+    def run(self, *options: object, ranks: int = 1, threads: int = 1, writers: int = 1) -> Run:
         """Events go to a file, and one rank runs without mpirun, so that no reader competes for a core."""
-        command = [*launcher(ranks), self.build / "freshet", "run", "--json", "--threads", threads, *options]
+        command = [*launcher(ranks), self.build / "freshet", "run", "--json", "--threads", threads,
+                   "--writers", writers, *options]
         with (self.scratch / "events.jsonl").open("w+") as events:
             subprocess.run([str(word) for word in command], check=True, stdout=events, timeout=TIMEOUT)
             events.seek(0)

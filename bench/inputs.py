@@ -1,7 +1,8 @@
 """The benchmark's inputs that are not R-MAT, as lines of text."""
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 from harness import output_of
@@ -9,12 +10,14 @@ from harness import output_of
 Edge = tuple[int, int]
 
 
-def as_addresses(path: Path) -> Iterator[str]:
-    def address(word: str) -> str:
-        return f"10.{int(word) >> 16}.{int(word) >> 8 & 255}.{int(word) & 255}" if word.isdigit() else word
+def address(number: int) -> str:
+    return f"10.{number >> 16}.{number >> 8 & 255}.{number & 255}"
 
-    with path.open() as lines:
-        yield from (" ".join(map(address, line.split())) + "\n" for line in lines)
+
+def renamed(stream: Path, spelling: Callable[[int], str]) -> Iterator[str]:
+    spell = cache(lambda word: spelling(int(word)))
+    with stream.open() as lines:
+        yield from (f"{op} {spell(u)} {spell(v)}\n" for op, u, v in map(str.split, lines))
 
 
 def package_relations() -> list[Edge]:
@@ -66,6 +69,14 @@ def flow_log(changes: int) -> Iterator[str]:
 
     usual = [pair() for _ in range(20_000)]
     return (f"{pair() if draw.random() < 0.05 else draw.choice(usual)} {n // 1000}\n" for n in range(changes))
+
+
+def flow_table(changes: int) -> Iterator[str]:
+    """The same as CSV, with addresses, times in milliseconds and two more columns."""
+    spell = cache(lambda word: address(int(word)))
+    yield "time,src,dst,port,proto\n"
+    for n, (u, v, _) in enumerate(map(str.split, flow_log(changes))):
+        yield f"{1_700_000_000 + n // 1000}.{n % 1000:03},{spell(u)},{spell(v)},443,tcp\n"
 
 
 def random_arcs(count: int, degree: int) -> list[Edge]:

@@ -36,7 +36,7 @@ Json ingest(Graph& graph, Edits const& stream) {
   });
   std::uint64_t signature = 0;
   graph.forNodes([&](NetworKit::node v) { signature += signature_term(v, graph.degree(v)); });
-  return {{"rate", static_cast<double>(stream.lines) / seconds[0]}, {"signature", signature}};
+  return {{"rates", std::vector{static_cast<double>(stream.lines) / seconds[0]}}, {"signature", signature}};
 }
 
 template <class Dynamic>

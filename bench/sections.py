@@ -5,10 +5,11 @@ from pathlib import Path
 from statistics import mean
 
 import inputs
-from answers import alert_latency, cycles, exact, weights
+from answers import alerts, cycles, exact, later_seconds, weights
 from endless import endless
-from harness import Event, Harness, Run, first_vertex
+from harness import Event, Harness, first_vertex
 from hosts import json_lines, page, python
+from hybrid import ghosts, shapes, writers
 from table import Figure, Table, rates
 
 LIVE_PAGERANK = ("-a", "pagerank:mode=live")
@@ -16,10 +17,6 @@ LIVE_PAGERANK = ("-a", "pagerank:mode=live")
 
 def times(table: Table, name: str, seconds: list[float]) -> Figure:
     return table.add(name, "ms", [1e3 * each for each in seconds])
-
-
-def bytes_an_edge(run: Run) -> float:
-    return float(run.summary["peak_bytes"] / run.summary["edges"])
 
 
 def iteration(result: Event) -> float:
@@ -38,8 +35,9 @@ def quiet_rounds(bench: Harness, graph: Path, analysis: str, ranks: int = 1) -> 
 
 def peers_on(bench: Harness, graph: Path, stream: Path) -> dict[str, Event]:
     signature = bench.signature("--graph", graph, "--stream", stream)
-    figures = {name: bench.peer(name, graph, stream) for name in ("graphblas", "networkit")
-               if bench.has_peer(name)}
+    figures = {"graphblas": bench.peer("graphblas", graph, stream, bench.trials)}
+    if bench.has_peer("networkit"):
+        figures["networkit"] = bench.peer("networkit", graph, stream)
     for name, theirs in figures.items():
         if theirs["signature"] != signature:
             raise SystemExit(f"{name} and Freshet ended with different graphs")
@@ -50,14 +48,14 @@ def ingest(bench: Harness, table: Table, peers: dict[str, Event]) -> None:
     graph, stream = bench.rmat(bench.scale)
     files = ("--graph", graph, "--stream", stream)
     blas = table.add("GraphBLAS ingest, 2 threads, batches of 100,000", "M/s",
-                     [peers["graphblas"]["rate"] / 1e6])
+                     [max(peers["graphblas"]["rates"]) / 1e6])
     kit = None
     if "networkit" in peers:
-        kit = table.add("NetworKit ingest, 1 thread", "M/s", [peers["networkit"]["rate"] / 1e6])
+        kit = table.add("NetworKit ingest, 1 thread", "M/s", [max(peers["networkit"]["rates"]) / 1e6])
 
     runs = bench.runs(*files, ranks=2)
     two = rates(table, "Ingest from text, 2 ranks", runs)
-    table.ratio("against GraphBLAS", two, blas, at_least=25)
+    table.add("  against GraphBLAS, the best of each", "times", [max(two.trials) / blas.value], at_least=42)
     if kit:
         table.ratio("against NetworKit", two, kit, at_least=10)
     for count in ("inserted", "repeated", "deleted", "absent"):
@@ -65,7 +63,7 @@ def ingest(bench: Harness, table: Table, peers: dict[str, Event]) -> None:
     for phase in ("parse", "route", "apply"):
         table.add(f"  {phase}, on the slower rank", "s",
                   [run.summary[f"most_{phase}_seconds"] for run in runs])
-    table.add("  peak memory for an edge", "bytes", [bytes_an_edge(run) for run in runs], at_most=20)
+    table.add("  peak memory for an edge", "bytes", [run.bytes_an_edge for run in runs], at_most=14)
 
     finals = [run.results[-1] for run in bench.runs(*files, "-a", "components:top=0", ranks=2)]
     tracked = table.add("The same, components tracked to the last change", "M/s",
@@ -83,11 +81,15 @@ def ingest(bench: Harness, table: Table, peers: dict[str, Event]) -> None:
 def sweeps(bench: Harness, table: Table, blas: Event) -> None:
     graph, _ = bench.rmat(bench.scale)
     mxv = times(table, "GraphBLAS mxv, 1 thread", blas["mxv"])
+    shared = times(table, "GraphBLAS mxv, 2 threads", blas["mxv_on_two"])
     for ranks, threads in ((1, 1), (1, 2), (2, 1)):
         runs = bench.runs("--graph", graph, *LIVE_PAGERANK, ranks=ranks, threads=threads)
         ours = times(table, f"Live PageRank iteration, {ranks} rank × {threads} thread",
                      [iteration(run.results[0]) for run in runs])
-        table.ratio("against mxv", ours, mxv, at_most=1.3)
+        if ranks * threads == 1:
+            table.ratio("against mxv", ours, mxv, at_most=1.3)
+        else:
+            table.ratio("against mxv on 2 threads", ours, shared, at_most=1.2)
     edges = runs[0].summary["edges"]
     runs = bench.runs("--graph", f"rmat:scale={bench.scale}", "-a", "pagerank:mode=live,every=1d",
                       "--stream", f"rmat:changes={4 * bench.changes},delete-share=0.45")
@@ -115,30 +117,30 @@ def other_graphs(bench: Harness, table: Table) -> None:
         ours = rates(table, f"{name}, {len(edges):,} edges: ingest, 2 ranks",
                      bench.runs("--graph", graph, "--stream", stream, ranks=2))
         for peer, theirs in peers.items():
-            table.ratio("faster", ours, table.add(f"  {peer}", "M/s", [theirs["rate"] / 1e6]))
+            table.ratio("faster", ours, table.add(f"  {peer}", "M/s", [max(theirs["rates"]) / 1e6]))
         ours = times(table, "  live PageRank iteration",
                      [iteration(run.results[0]) for run in bench.runs("--graph", graph, *LIVE_PAGERANK)])
-        table.ratio("against mxv", ours, times(table, "  mxv", peers["graphblas"]["mxv"]))
+        table.ratio("against mxv", ours, times(table, "  mxv", peers["graphblas"]["mxv"]),
+                    at_most=1.5 if name == "A grid" else None)
 
     path = bench.file("path.txt", (f"{v} {v + 1}\n" for v in range(side * side)))
     for shape, file in (("grid", graph), ("path", path)):
         for name, keys in (("bfs", "source=0,"), ("components", "")):
             times(table, f"Live {name} on a {shape} of {side * side:,}, 2 ranks",
                   quiet_rounds(bench, file, f"{name}:{keys}mode=live", ranks=2))
+        theirs = bench.peer("igraph", file, 0, bench.trials, "kcore", "sssp")
+        for name, keys in (("kcore", ""), ("sssp", ":source=0")):
+            ours = times(table, f"{name} on it, 1 core", quiet_rounds(bench, file, name + keys))
+            table.ratio("faster", times(table, "  igraph", theirs[name]), ours, at_least=1)
 
-
-def names_and_hubs(bench: Harness, table: Table) -> None:
-    """Each stream starts from an empty graph."""
-    _, stream = bench.rmat(bench.scale)
-    plain = rates(table, "R-MAT, 2 ranks", bench.runs("--stream", stream, ranks=2))
-    addresses = bench.file("addresses.txt", inputs.as_addresses(stream))
-    named = rates(table, "The same with IP addresses as names", bench.runs("--stream", addresses, ranks=2))
-    table.ratio("against integers", named, plain, at_least=0.5)
-
-    spokes = bench.changes * 5 // 4
-    runs = bench.runs("--stream", bench.file("hub.txt", (f"0 {v + 1}\n" for v in range(spokes))), ranks=2)
-    table.ratio("against R-MAT", rates(table, f"One hub of {spokes:,} edges", runs), plain, at_least=0.333)
-    times(table, "  the longest pause", [run.summary["longest_batch_seconds"] for run in runs])
+    middle = f"{side * side // 2} {side * side // 2 + 1}\n"
+    flaps = ("--graph", path, "--stream", bench.file("flaps.txt", [f"- {middle}+ {middle}"] * 20), "--sync",
+             "--batch", 1)
+    live, tracked = (
+        times(table, f"components in {mode} mode while the path's middle flaps",
+              [mean(later_seconds(bench.run(*flaps, "-a", f"components:mode={mode},top=0", ranks=2)))])
+        for mode in ("live", "track"))
+    table.ratio("as long", tracked, live, at_most=1.2)
 
 
 def growth(bench: Harness, table: Table) -> None:
@@ -151,7 +153,7 @@ def growth(bench: Harness, table: Table) -> None:
         an_edge = 1e9 * iteration(solved.results[0]) / solved.summary["edges"]
         figures.append([table.add(f"Scale {scale}, 2 ranks: a change", "ns", [1e9 / run.rate]),
                         table.add(f"Scale {scale}: an edge in a PageRank iteration", "ns", [an_edge]),
-                        table.add(f"Scale {scale}: memory for an edge", "bytes", [bytes_an_edge(run)])])
+                        table.add(f"Scale {scale}: memory for an edge", "bytes", [run.bytes_an_edge])])
     for name, small, large, most in zip(("time a change", "time an edge", "memory"), *figures, (2, 2, 1)):
         table.ratio(f"growth of {name}", large, small, at_most=most)
 
@@ -176,7 +178,7 @@ def trackers(bench: Harness, table: Table) -> None:
     graph, stream = bench.rmat(bench.scale)
     source = first_vertex(graph)
     for name, keys, batch, rounds, target in (
-            ("pagerank", "", 10, 300, 40), ("katz", "", 10, 1000, 200), ("components", "", 1000, 300, 100),
+            ("pagerank", "", 10, 300, 400), ("katz", "", 10, 1000, 200), ("components", "", 1000, 300, 100),
             ("bfs", f"source={source},", 1000, 300, 100), ("triangles", "", 10_000, 20, 50),
             ("communities", "", 10_000, 20, 50)):
         run = bench.run("--graph", graph, "--stream", stream, "--sync", "--batch", batch,
@@ -208,9 +210,12 @@ def machine(bench: Harness, table: Table) -> None:
                   [memory["lines"] / seconds / 1e6 for seconds in memory[order]])
 
 
-SECTIONS: dict[str, Callable[[Harness, Table], None]] = {
-    "machine": machine, "peers": against_peers, "graphs": other_graphs, "names": names_and_hubs,
-    "growth": growth, "igraph": against_igraph, "trackers": trackers, "alerts": alert_latency,
-    "collectives": collectives, "endless": endless, "exact": exact, "cycles": cycles, "weights": weights,
-    "json": json_lines, "python": python, "page": page,
+Section = Callable[[Harness, Table], None]
+USUAL: dict[str, Section] = {
+    "machine": machine, "peers": against_peers, "writers": writers, "shapes": shapes, "graphs": other_graphs,
+    "igraph": against_igraph, "trackers": trackers, "alerts": alerts, "ghosts": ghosts,
+}
+SECTIONS: dict[str, Section] = {
+    **USUAL, "growth": growth, "collectives": collectives, "endless": endless, "exact": exact,
+    "cycles": cycles, "weights": weights, "json": json_lines, "python": python, "page": page,
 }

@@ -1,53 +1,103 @@
-#include <limits>
-
 #include <freshet/halo.hpp>
 
+#include "comm/ghost_directory.hpp"
 #include "comm/name_mail.hpp"
 #include "partition/store.hpp"
 
 namespace freshet {
+namespace {
+
+// So that the messages take little memory, and analyses that grow at once gain from each other's work.
+constexpr std::int32_t kMostAskedAtOnce = 1 << 15;
+
+// A ghost, and its place among those of its owner.
+struct GhostPlace {
+  Vertex ghost;
+  std::uint32_t place;
+};
+
+struct Growth {
+  bool goes_on = false;  // some rank's Halo does not yet cover all
+  bool asks = false;     // for ghosts that its directory lacks
+  Growth operator+(Growth other) const { return {goes_on || other.goes_on, asks || other.asks}; }
+};
+
+}  // namespace
 
 Halo::Halo(Group& group, Store const& store)
-    : group_(group), store_(store), ghosts_(group.size()), mirrored_(group.size()), mail_(group.size()) {}
+    : group_(group),
+      store_(store),
+      directory_(group.size()),
+      ghosts_(group.size()),
+      mirrored_(group.size()),
+      last_mirror_(group.size()),
+      mail_(group.size()) {}
 
 void Halo::grow(Cover cover) {
   if (group_.size() == 1) return;
-  newest_link_.resize(cover.owned);
-
-  Mail<Vertex> fresh(group_.size());
-  NameMail names(group_.size());
-  for (auto ordinal = static_cast<std::int32_t>(ghost_ids_.size()); ordinal < cover.ghosts; ++ordinal) {
-    Name const name = store_.names.name(ghost(ordinal));
-    Rank const owner = owner_of(name, group_.size());
-    fresh.post(owner, ghost(ordinal));
-    names.post(owner, name);
-    ghosts_[owner].push_back(ghost(ordinal));
+  while (grow_some(cover)) {
   }
-  if (group_.exchange(fresh) == 0) return;
-  names.exchange(group_);
+}
+
+// Each owner hears of the last of its ghosts that the directory has, and of those that it lacks with their
+// names. It enters those before it answers, so whatever a rank's directory has, the owners' have too.
+bool Halo::grow_some(Cover cover) {
+  GhostDirectory& shared = GhostDirectory::of(store_);
+  if (cover != cover_) directory_ = shared.arrays();
+  std::int32_t const known = std::min(cover.ghosts, static_cast<std::int32_t>(directory_.ids.size));
+  std::int32_t const end = std::min(cover.ghosts, known + kMostAskedAtOnce);
+
+  PerRank<std::uint32_t> counts(group_.size());
+  Mail<GhostPlace> places(group_.size());
+  for (Rank const owner : group_.ranks()) counts[owner] = static_cast<std::uint32_t>(ghosts_[owner].size());
+  for (std::int32_t ordinal = cover_.ghosts; ordinal < known; ++ordinal) {
+    Rank const owner = id(ghost(ordinal)).owner;
+    places.out[owner].assign(1, {ghost(ordinal), counts[owner]++});
+  }
+  NameMail names(group_.size());
+  std::vector<VertexId> ids;
+  for (std::int32_t ordinal = known; ordinal < end; ++ordinal) {
+    Name const name = store_.names.name(ghost(ordinal));
+    Rank const owner = ids.emplace_back(VertexId{{}, owner_of(name, group_.size())}).owner;
+    places.post(owner, {ghost(ordinal), counts[owner]++});
+    names.post(owner, name);
+  }
+  Growth const all = group_.exchange(places, Growth{end < cover.ghosts, known < end});
 
   // The change that made a ghost reached its owner in the same batch, so every name is found.
+  std::vector<GhostDirectory::Mirrored> mirrors;
   Mail<Owned> found(group_.size());
+  if (all.asks) names.exchange(group_);
   for (Rank const from : group_.ranks()) {
+    if (names.count(from) == 0) continue;
     Epochs::Pin const pin(store_.epochs);
-    for (std::size_t i = 0; i < names.count(from); ++i) {
-      Name const name = names.name(from, i);
+    for (std::size_t i = 0; auto const [mirror, place] : std::span(places.in[from]).last(names.count(from))) {
+      Name const name = names.name(from, i++);
       Owned const v = store_.names.find(name, name.hash()).value().owned();
-      if (links_.size() == std::numeric_limits<std::uint32_t>::max())
-        throw Error("a rank has too many mirrors");
-      links_.push_back({{from, fresh.in[from][i]}, newest_link_[v.index]});
-      newest_link_[v.index] = static_cast<std::uint32_t>(links_.size() - 1);
-      mirrored_[from].push_back(v);
+      mirrors.push_back({v, {from, mirror}, place});
       found.post(from, v);
     }
   }
-  group_.exchange(found);
-
-  ghost_ids_.resize(cover.ghosts);
-  for (Rank const owner : group_.ranks()) {
-    auto ghost = ghosts_[owner].end() - static_cast<std::ptrdiff_t>(found.in[owner].size());
-    for (Owned const index : found.in[owner]) ghost_ids_[~ghost++->index] = {index, owner};
+  if (!mirrors.empty() || cover.owned != cover_.owned) shared.add_mirrors(cover.owned, mirrors);
+  if (all.asks) {
+    group_.exchange(found);
+    PerRank<std::size_t> taken(group_.size());
+    for (VertexId& id : ids) id.index = found.in[id.owner][taken[id.owner]++];
+    shared.add_ghosts(known, ids);
   }
+
+  auto const is_empty = [](auto const& some) { return some.empty(); };
+  if (cover == cover_ && std::ranges::all_of(places.in, is_empty)) return all.goes_on;
+  directory_ = shared.arrays();
+  cover_ = {cover.owned, end};
+  for (Rank const rank : group_.ranks()) {
+    std::vector<GhostPlace> const& told = places.in[rank];
+    ghosts_[rank] = directory_.ghosts[rank].first(counts[rank]);
+    mirrored_[rank] =
+        directory_.mirrored[rank].first(told.empty() ? mirrored_[rank].size() : told.back().place + 1);
+    if (!told.empty()) last_mirror_[rank] = told.back().ghost;
+  }
+  return all.goes_on;
 }
 
 }  // namespace freshet

@@ -10,13 +10,20 @@ bool is_plain(ChangeBlock const& block) {
   return block.texts.bytes.empty() && block.weights.empty() && block.times.empty() && block.clocks.empty();
 }
 
-void copy_change(ChangeBlock const& from, std::uint32_t index, ChangeBlock& to) {
-  Change const& change = from.changes[index];
-  to.changes.push_back({to.texts.pack(from.texts.unpack(change.source)),
-                        to.texts.pack(from.texts.unpack(change.target)), change.op, index});
-  if (!from.weights.empty()) to.weights.push_back(from.weights[index]);
-  if (!from.times.empty()) to.times.push_back(from.times[index]);
-  if (!from.clocks.empty()) to.clocks.push_back(from.clocks[index]);
+// Gives the changes of `to`, which come from `from`, their texts and values.
+void copy_details(ChangeBlock const& from, ChangeBlock& to) {
+  for (auto const field : {&ChangeBlock::weights, &ChangeBlock::times, &ChangeBlock::clocks}) {
+    std::vector<double> const& values = from.*field;
+    if (values.empty()) continue;
+    (to.*field).resize(to.changes.size());
+    std::ranges::transform(to.changes, (to.*field).begin(),
+                           [&](Change const& change) { return values[change.index]; });
+  }
+  if (from.texts.bytes.empty()) return;
+  for (Change& change : to.changes) {
+    change.source = to.texts.pack(from.texts.unpack(change.source));
+    change.target = to.texts.pack(from.texts.unpack(change.target));
+  }
 }
 
 }  // namespace
@@ -49,12 +56,8 @@ void Router::sort_by_owner(ChangeBlock const& block) {
     return Owners{owner_of(block.texts.unpack(change.source), ranks),
                   owner_of(block.texts.unpack(change.target), ranks)};
   });
-  if (is_plain(block)) return scatter(block.changes);
-  for (std::uint32_t index = 0; auto const [first, second] : owners_) {
-    copy_change(block, index, out_[first]);
-    if (second != first) copy_change(block, index, out_[second]);
-    ++index;
-  }
+  scatter(block.changes);
+  for (ChangeBlock& out : out_) copy_details(block, out);
 }
 
 // A counting sort. If both owners are one, it writes the same place twice, since a branch is a coin toss.

@@ -4,17 +4,21 @@
 #include <filesystem>
 
 #include "base/resident.hpp"
+#include "partition/repeats.hpp"
 
 namespace freshet {
 namespace {
 
 constexpr std::size_t kMostAnalyses = 256;  // unless the options have more
+constexpr int kMostWriters = 256;
 constexpr double kMostStepsInWindow = 1e6;
 
 RunOptions const& checked(RunOptions const& options) {
   constexpr std::uint64_t kHighestLogLimit = std::uint64_t{1} << 32;
   if (options.batch == 0) throw UsageError("--batch must be at least 1");
   if (options.threads < 1) throw UsageError("--threads must be at least 1");
+  if (options.writers < 1 || options.writers > kMostWriters)
+    throw UsageError("--writers must be from 1 to 256");
   if (options.rate && !(*options.rate > 0 && std::isfinite(*options.rate)))
     throw UsageError("--rate must be above 0");
   if (options.window && !(*options.window > 0)) throw UsageError("--window must be above 0");
@@ -38,9 +42,15 @@ RunOptions const& checked(RunOptions const& options) {
   return options;
 }
 
-RunOptions for_ingest(RunOptions options, Needs needs) {
+// Ranks that share a file must cut it into the same pieces, which grow with the writers.
+RunOptions for_ingest(RunOptions options, Needs needs, Group& group) {
+  options.writers = group.min(options.writers);
   options.keep_times |= needs.spans;
   return options;
+}
+
+Lanes lanes_for(RunOptions const& options) {
+  return {Repeats::are_kept(options.window, options.repeat.value_or(Repeat::last)) ? 1 : options.writers};
 }
 
 // With a token, any analysis may yet come.
@@ -57,10 +67,10 @@ Run::Run(Group& group, RunOptions const& options, Host const& host, Inbox& inbox
       host_(host),
       control_(host.stop, options.max_time, std::max(kMostAnalyses, options.analyses.size())),
       roster_(group, options, host, control_, from_host),
-      ingest_options_(for_ingest(options, roster_.needs())),
+      ingest_options_(for_ingest(options, roster_.needs(), group)),
       inputs_(group, ingest_options_, host.pushes ? &inbox : nullptr, roster_.needs().weights),
       stores_({inputs_.directed(), group.rank(), group.size(), 0, options.log_limit, options.drop_isolated,
-               options.repeat.value_or(Repeat::last), options.sync}),
+               options.repeat.value_or(Repeat::last), options.sync, lanes_for(ingest_options_)}),
       publisher_(listeners(), control_),
       ingest_(group, ingest_options_, inputs_, stores_, control_, publisher_, roster_) {}
 

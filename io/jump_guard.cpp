@@ -58,6 +58,7 @@ class JumpGuard final : public Source {
   [[nodiscard]] SourceTraits traits() const override { return source_->traits(); }
   [[nodiscard]] std::optional<Reading> reading() const override { return source_->reading(); }
   void divide(Share share) override { source_->divide(share); }  // only one without times is divisible
+  void parse_on(ForkJoin& writers) override { source_->parse_on(writers); }
   void set_clock(double clock) override { clock_ = clock; }
   void skip_all_jumps(std::uint64_t changes) override { strict_changes_ = changes; }
   void check_complete(std::uint64_t records) const override { source_->check_complete(records); }

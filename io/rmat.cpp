@@ -11,6 +11,8 @@
 #include <freshet/error.hpp>
 #include <freshet/keys.hpp>
 
+#include "base/fork_join.hpp"
+
 namespace freshet {
 namespace {
 
@@ -154,23 +156,33 @@ class RmatSource final : public Source {
   [[nodiscard]] SourceTraits traits() const override { return {.divisible = true}; }
   [[nodiscard]] std::optional<Reading> reading() const override { return Reading{"generated"}; }
   void divide(Share share) override {
-    next_ = share.index * kPieceChanges;
-    step_ = share.count * kPieceChanges;
+    next_ = share.index;
+    step_ = share.count;
   }
+  void parse_on(ForkJoin& writers) override { writers_ = &writers; }
   void read(Piece& piece) override {
     piece.clear();
-    std::uint64_t const end = std::min(next_ + kPieceChanges, rmat_.size());
-    for (std::uint64_t number = next_; number < end; ++number) piece.block.changes.push_back(rmat_[number]);
-    piece.lines = piece.records = piece.block.changes.size();
+    std::uint64_t const width = kPieceChanges * writers_->size();
+    std::uint64_t const first = std::min(next_ * width, rmat_.size());
+    std::vector<Change>& changes = piece.block.changes;
+    changes.resize(std::min(width, rmat_.size() - first));
+    writers_->run([&](int writer) {
+      std::size_t const end = writers_->start_of(writer + 1, changes.size());
+      for (std::size_t i = writers_->start_of(writer, changes.size()); i < end; ++i)
+        changes[i] = rmat_[first + i];
+    });
+    piece.lines = piece.records = changes.size();
     next_ += step_;
-    piece.last = next_ >= rmat_.size();
+    piece.last = next_ * width >= rmat_.size();
   }
   void check_complete(std::uint64_t /*records*/) const override {}
 
  private:
   Rmat rmat_;
-  std::uint64_t next_ = 0;
-  std::uint64_t step_ = kPieceChanges;
+  ForkJoin alone_{1};
+  ForkJoin* writers_ = &alone_;
+  std::uint64_t next_ = 0;  // among the pieces of all readers
+  std::uint64_t step_ = 1;
 };
 
 // The options in `location`. A stream's default to those of the graph that it continues.

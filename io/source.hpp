@@ -91,7 +91,7 @@ struct LineNotice {
   std::string text;
 };
 
-// Some tens of thousands of changes at most, so that they stay in the cache.
+// Some tens of thousands of changes at most for each writer, so that they stay in the cache.
 struct Piece {
   ChangeBlock block;
   std::uint64_t lines = 0;    // all that the piece covers, headers and comments too
@@ -115,6 +115,8 @@ struct Piece {
   }
 };
 
+class ForkJoin;
+
 class Source {
  public:
   virtual ~Source() = default;
@@ -126,6 +128,10 @@ class Source {
   // Makes this reader one of several, before its first read, if the source is divisible. The stream
   // is then every reader's first piece in the order of their indices, then their second, and so on.
   virtual void divide(Share share) = 0;
+
+  // After that, and before the first read: these threads parse. Their number must be the same for all
+  // readers.
+  virtual void parse_on(ForkJoin& /*writers*/) {}
 
   // Tells a source that was opened early where the clock stands, before its first read.
   virtual void set_clock(double /*clock*/) {}

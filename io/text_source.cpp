@@ -44,7 +44,14 @@ TextSource::TextSource(SourceSpec spec, SourceTraits known, std::unique_ptr<Line
   }
   traits_.directed = format_->declared.directed;
   traits_.listed_vertices = format_->declared.vertices;
-  traits_.divisible = traits_.divisible && format_->declared.divisible;
+  traits_.divisible = traits_.divisible && format_->declared.divisible &&
+                      !(format_->declared.has_times && spec_.max_time_jump);
+}
+
+Head TextSource::head() const {
+  Head head{.spec = spec_, .text = head_, .whole = after_header_.last};
+  if (head.text.starts_with(kByteOrderMark)) head.text.remove_prefix(kByteOrderMark.size());
+  return head;
 }
 
 // Makes the format, if with this chunk the head tells it.
@@ -56,9 +63,7 @@ void TextSource::extend_head(Chunk chunk) {
   bool const waits = !traits_.live || spec_.role == SourceSpec::Role::graph;
   if (!chunk.last && (chunk.text.empty() || (waits && head_.size() < kSampleBytes))) return;
 
-  Head head{spec_, head_};
-  if (head.text.starts_with(kByteOrderMark)) head.text.remove_prefix(kByteOrderMark.size());
-  head.whole = chunk.last;
+  Head head = this->head();
   try {
     format_ = read_as(kind_.reader, head);
   } catch (UsageError const&) {
@@ -111,6 +116,12 @@ void TextSource::divide(Share share) {
   step_ = share.count;
 }
 
+void TextSource::parse_on(ForkJoin& writers) {
+  if (writers.size() == 1) return;
+  writers_ = &writers;
+  stripes_ ? stripes_->widen(writers.size()) : lines_->widen(writers.size());
+}
+
 void TextSource::read(Piece& piece) {
   piece.clear();
   try {
@@ -149,14 +160,25 @@ void TextSource::read_next(Piece& piece) {
   } else if (!stripes_) {
     parse(number == lists ? after_header_ : next_chunk(piece), piece);
   } else if (number - lists < stripes_->count()) {
-    format_->parse(stripes_->read(number - lists), kind_.longest_line, piece);
+    parse_lines(stripes_->read(number - lists), piece);
   }
   if (stripes_) ended_ = next_ >= lists + stripes_->count();
 }
 
-void TextSource::parse(Chunk chunk, Piece& piece) {
-  format_->parse(chunk.text, kind_.longest_line, piece);
+void TextSource::parse_lines(std::string_view text, Piece& piece) {
+  if (writers_ == nullptr || !format_->declared.divisible)
+    return format_->parse(text, kind_.longest_line, piece);
+  if (!parsers_) {
+    parsers_.emplace(*writers_, [&] {
+      Head again = head();
+      return read_as(kind_.reader, again);
+    });
+  }
+  parsers_->parse(*format_, text, kind_.longest_line, piece);
+}
 
+void TextSource::parse(Chunk chunk, Piece& piece) {
+  parse_lines(chunk.text, piece);
   if (chunk.unended && traits_.live)
     piece.notices.emplace_back("the last line has no line end; it counts as whole");
   ended_ = chunk.last;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "io/formats/format.hpp"
+#include "io/parsers.hpp"
 #include "io/source.hpp"
 #include "io/transport/lines.hpp"
 
@@ -22,6 +23,7 @@ class TextSource final : public Source {
     return format_ ? std::optional(format_->declared.reading) : std::nullopt;
   }
   void divide(Share share) override;
+  void parse_on(ForkJoin& writers) override;
   void read(Piece& piece) override;
   void check_complete(std::uint64_t records) const override;
 
@@ -31,6 +33,8 @@ class TextSource final : public Source {
   Chunk next_chunk(Piece& piece);
   void read_next(Piece& piece);
   void parse(Chunk chunk, Piece& piece);
+  void parse_lines(std::string_view text, Piece& piece);
+  [[nodiscard]] Head head() const;
 
   SourceSpec spec_;
   SourceTraits traits_;
@@ -43,6 +47,8 @@ class TextSource final : public Source {
   std::uint64_t header_lines_ = 0;
   std::uint64_t header_comments_ = 0;
   std::unique_ptr<Format> format_;  // once the head tells
+  ForkJoin* writers_ = nullptr;     // if there are several
+  std::optional<Parsers> parsers_;
 
   std::optional<Stripes> stripes_;  // take the place of lines_ in a divided source
   std::uint64_t next_ = 0;          // among the pieces of all readers: listed vertices first, then text

@@ -99,6 +99,7 @@ class Peeling {
   }
 
   // Counts only fall, so one worker alone sees a vertex come down to the level, or a ghost's first loss.
+  // It goes on with the first such vertex at once, or a path would take a launch for each.
   void remove(ItemList<Owned> vertices) {
     auto const rows = rows_.view();
     auto const left = left_.view();
@@ -108,11 +109,13 @@ class Peeling {
     auto const atomics = exec_.atomics(vertices);
     std::int32_t const level = level_;
     exec_.for_each(
-        "kcore::remove", vertices, KOKKOS_LAMBDA(Owned u) {
-          core[u] = level;
-          for (Vertex const v : rows[u]) {
-            if (atomics.fetch_add(left[v], -1) != (v.is_ghost() ? 0 : level + 1)) continue;
-            v.is_ghost() ? losers.push(v) : falling.push(v.owned());
+        "kcore::remove", vertices, KOKKOS_LAMBDA(Owned first) {
+          for (Owned u = first, before{-1}; std::exchange(before, u) != u;) {
+            core[u] = level;
+            for (Vertex const v : rows[before]) {
+              if (atomics.fetch_add(left[v], -1) != (v.is_ghost() ? 0 : level + 1)) continue;
+              v.is_ghost() ? losers.push(v) : u == before ? void(u = v.owned()) : falling.push(v.owned());
+            }
           }
         });
   }

@@ -131,7 +131,10 @@ class DeltaStepping {
     for (std::size_t done = 0; !buckets_.empty();) {
       done += buckets_.begin()->second.size();
       if (buckets_.begin()->first > least && done > kRunAhead) return;
-      relax(buckets_.extract(buckets_.begin()).mapped());
+      auto bucket = buckets_.extract(buckets_.begin());
+      relax(bucket.mapped());
+      bucket.mapped().clear();
+      spare_ = std::move(bucket);
     }
   }
 
@@ -168,7 +171,13 @@ class DeltaStepping {
 
   void enter(Offer const& offer) {
     tree_.parent[offer.vertex] = offer.parent;
-    buckets_[bucket_of(offer.distance)].push_back({offer.vertex.owned(), offer.distance});
+    double const number = bucket_of(offer.distance);
+    auto bucket = buckets_.lower_bound(number);
+    if (bucket == buckets_.end() || bucket->first != number) {
+      if (spare_) spare_.key() = number;
+      bucket = spare_ ? buckets_.insert(bucket, std::move(spare_)) : buckets_.try_emplace(bucket, number);
+    }
+    bucket->second.push_back({offer.vertex.owned(), offer.distance});
   }
 
   void post(Offer const& offer) {
@@ -183,6 +192,7 @@ class DeltaStepping {
   double delta_;
   PathTree tree_;
   std::map<double, std::vector<Waiting>> buckets_;  // those that are not empty, by their numbers
+  decltype(buckets_)::node_type spare_;             // or a path would allocate for each vertex
   Worklist<Offer> won_;
   Mail<Offer> mail_;
   Least least_posted_;

@@ -181,6 +181,8 @@ Schedule Explorer::random_schedule(Edits changes, std::size_t most_reads, std::m
     for (std::size_t left = steps_for(schedule, rank, experiment_.ranks); left > 0; --left) {
       auto const round = random() % busy_rounds;
       schedule.steps.push_back({{static_cast<int>(round), static_cast<int>(random() % spans[round])}, rank});
+      if (experiment_.writers > 1)
+        schedule.steps.back().writer = static_cast<int>(random() % experiment_.writers);
     }
   }
   std::ranges::stable_sort(schedule.steps, {}, &Step::point);

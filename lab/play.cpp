@@ -20,10 +20,11 @@ class Stage {
     for (Rank const rank : RankRange{experiment.ranks}) {
       AnalysisPlan const& plan =
           plans_.emplace_back(plan_analysis(experiment.analysis, experiment.kinds, verify::read_names));
-      steppers_.emplace_back(StoreOptions{experiment.directed, rank, experiment.ranks, 0,
-                                          experiment.log_limit, experiment.drop_isolated, experiment.repeat},
-                             experiment.graph, trial.schedule,
-                             plan.mode == Mode::track ? std::optional(plan.needs) : std::nullopt);
+      steppers_.emplace_back(
+          StoreOptions{experiment.directed, rank, experiment.ranks, 0, experiment.log_limit,
+                       experiment.drop_isolated, experiment.repeat, false, Lanes{experiment.writers, 0}},
+          experiment.graph, trial.schedule,
+          plan.mode == Mode::track ? std::optional(plan.needs) : std::nullopt);
     }
   }
 
@@ -75,7 +76,7 @@ class Stage {
   void take_steps() {
     std::vector<Step> const& steps = trial_.schedule.steps;
     for (; taken_ < steps.size() && steps[taken_].point <= now_; ++taken_) {
-      if (auto landing = steppers_.at(number(steps[taken_].rank)).step(now_))
+      if (auto landing = steppers_.at(number(steps[taken_].rank)).step(now_, steps[taken_].writer))
         trial_.landings.push_back(std::move(*landing));
     }
   }
@@ -158,6 +159,7 @@ class Stage {
 
 Trial play(Experiment const& experiment, Schedule schedule, Lockstep& ranks) {
   if (schedule.batch == 0) throw UsageError("a batch needs at least one change");
+  if (experiment.writers < 1) throw UsageError("an experiment needs at least one writer");
   Trial trial{std::move(schedule)};
   Stage stage(experiment, trial);
   try {

@@ -41,11 +41,15 @@ Stepper::Stepper(StoreOptions const& options, Edits const& graph, Schedule const
   if (tracker) writer_.admit_reader(0, *tracker);
 }
 
-std::optional<Landing> Stepper::step(Point now) {
+std::optional<Landing> Stepper::step(Point now, int writer) {
   if (!halves_.empty()) {
-    writer_.apply_one_half();
-    Landing landing{now, halves_.back().change, halves_.back().row};
-    halves_.pop_back();
+    Writer::Applied const applied = writer_.apply_one_half(writer).value();
+    auto const half = std::ranges::find_if(halves_, [&](Landing const& left) {
+      return Position{left.change + 1} == applied.position &&
+             (!applied.row || store_.names.name(*applied.row).spelling() == left.row);
+    });
+    Landing landing{now, half->change, half->row};
+    halves_.erase(half);
     return landing;
   }
   if (in_batch_) {
@@ -59,7 +63,6 @@ std::optional<Landing> Stepper::step(Point now) {
     for (; begun_ < end; ++begun_) {
       for (std::string const& row : rows_of(changes[begun_])) halves_.push_back({{}, begun_, row});
     }
-    std::ranges::reverse(halves_);
   }
   return std::nullopt;
 }

@@ -23,7 +23,7 @@ class Stepper {
 
   [[nodiscard]] Store const& store() const { return store_; }
   // Returns the half that it applied, if that was the step. Does nothing after the last batch.
-  std::optional<Landing> step(Point now);
+  std::optional<Landing> step(Point now, int writer = 0);
 
  private:
   [[nodiscard]] ChangeBlock block_of(std::span<Edit const> changes) const;
@@ -34,7 +34,7 @@ class Stepper {
   Schedule const& schedule_;
   std::size_t begun_ = 0;  // changes
   bool in_batch_ = false;
-  std::vector<Landing> halves_;  // that are left of the batch, the next one last
+  std::vector<Landing> halves_;  // that are left of the batch
 };
 
 }  // namespace freshet::lab

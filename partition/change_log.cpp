@@ -7,12 +7,43 @@
 
 namespace freshet {
 
-ChangeLog::ChangeLog(std::uint64_t limit, Holds holds)
-    : limit_(limit),
+namespace {
+
+constexpr std::uint64_t kLargestClaim = 64;
+constexpr std::uint64_t kEntriesForBlank = 8;  // at least
+
+}  // namespace
+
+ChangeLog::ChangeLog(std::uint64_t limit, Holds holds, int lanes)
+    : limit_(lanes > 1 ? limit + limit / kEntriesForBlank : limit),
       details_(static_cast<std::size_t>(holds)),
       chunk_bytes_(kChunk * (sizeof(Entry) + details_ * sizeof(double))),
-      ring_mask_(std::bit_ceil(limit / kChunk + 4) - 1),
-      ring_((ring_mask_ + 1) * sizeof(void*)) {}
+      ring_mask_(std::bit_ceil(limit_ / kChunk + 4) - 1),
+      ring_((ring_mask_ + 1) * sizeof(void*)),
+      claims_(lanes > 1 ? lanes : 0) {}
+
+void ChangeLog::renew(Claim& claim) {
+  std::lock_guard const lock(among_lanes_);
+  Sequence const entries = std::min({1 + claim.in_step / kEntriesForBlank, kLargestClaim,
+                                     kChunk - end_.load(std::memory_order_relaxed) % kChunk});
+  claim.next = extend(entries);
+  claim.chunk = in_use_.back();
+  claim.end = claim.next + entries;
+  claim.in_step += entries;
+}
+
+void ChangeLog::settle(Position batch) {
+  for (Claim& claim : claims_) {
+    for (; claim.next < claim.end; ++claim.next) {
+      Entry& blank = claim.chunk[claim.next % kChunk];
+      blank.ends.store(0, std::memory_order_release);
+      blank.stamp.store(number(batch) << kFlagBits, std::memory_order_release);
+    }
+    claim.in_step = 0;
+  }
+  // Pairs with a reader's load, before it moves on.
+  settled_.store(end_.load(std::memory_order_relaxed), std::memory_order_release);
+}
 
 void ChangeLog::admit(int reader) {
   readers_ = std::max(readers_, reader + 1);
@@ -43,17 +74,17 @@ bool ChangeLog::awaits_reader() const {
   return false;
 }
 
-void ChangeLog::store_details(Sequence sequence, Revision const& revision) {
+void ChangeLog::store_details(std::atomic<double>* stored, Revision const& revision) const {
   auto const& [half, lasts, at, before, after] = revision;
   std::array const all{before.weight, before.time, before.first, after.weight,
                        after.time,    after.first, at.clock};
-  std::atomic<double>* const stored = details_of(sequence);
   for (std::size_t i = 0; i < details_; ++i) stored[i].store(all[i], std::memory_order_release);
 }
 
 void ChangeLog::read(Sequence sequence, Revision& revision) const {
   std::array<double, static_cast<std::size_t>(Holds::revisions)> all{};
-  std::atomic<double> const* const stored = details_of(sequence);
+  std::atomic<double> const* const stored =
+      details_in(chunk(sequence).load(std::memory_order_acquire), sequence);
   for (std::size_t i = 0; i < details_; ++i) all[i] = stored[i].load(std::memory_order_acquire);
   Entry const& logged = entry(sequence);
   revision = {logged.half(),
@@ -61,6 +92,15 @@ void ChangeLog::read(Sequence sequence, Revision& revision) const {
               {logged.batch(), all[6]},
               {all[0], all[1], all[2]},
               {all[3], all[4], all[5]}};
+}
+
+// A lane may yet write there, however far the others have gone on.
+ChangeLog::Sequence ChangeLog::oldest_claim() const {
+  Sequence oldest = end_.load(std::memory_order_relaxed);
+  for (Claim const& claim : claims_) {
+    if (claim.in_step > 0) oldest = std::min(oldest, claim.end - 1);
+  }
+  return oldest;
 }
 
 void ChangeLog::open_chunk(Sequence sequence) {
@@ -71,6 +111,7 @@ void ChangeLog::open_chunk(Sequence sequence) {
       needed = std::min(needed, next);
   }
   needed = std::max(needed, sequence - std::min(sequence, limit_));
+  if (!claims_.empty()) needed = std::min(needed, oldest_claim());
   for (; oldest_ + kChunk <= needed; oldest_ += kChunk) {
     free_.push_back(in_use_.front());
     in_use_.pop_front();
@@ -93,12 +134,19 @@ ChangeLog::Entry* ChangeLog::cut_chunk() {
 template <class Item>
 bool ChangeLog::Reader::consume_until(Position position, std::vector<Item>& out) {
   if (!on_log()) return false;
-  Sequence const end = log_.end_.load(std::memory_order_acquire);
+  Sequence const end = log_.settled_.load(std::memory_order_acquire);
+  [[maybe_unused]] std::ptrdiff_t const before = std::ssize(out);
   Sequence sequence = next();
   for (; sequence < end && log_.entry(sequence).batch() <= position; ++sequence) {
-    log_.read(sequence, out.emplace_back());
+    if (!log_.entry(sequence).is_blank()) log_.read(sequence, out.emplace_back());
   }
   if (!on_log()) return false;
+  if constexpr (std::is_same_v<Item, Revision>) {
+    auto const order = [](Revision const& revision) {
+      return std::pair(revision.at.position, !revision.is_birth());
+    };
+    if (!log_.claims_.empty()) std::ranges::stable_sort(out.begin() + before, out.end(), {}, order);
+  }
   next_.store(sequence, std::memory_order_release);
   return true;
 }
@@ -106,7 +154,7 @@ bool ChangeLog::Reader::consume_until(Position position, std::vector<Item>& out)
 bool ChangeLog::Reader::skip_until(Position position) {
   // Bisects for the first entry of a later batch. An overwritten entry is older than any that is kept.
   Sequence low = next();
-  Sequence high = log_.end_.load(std::memory_order_acquire);
+  Sequence high = log_.settled_.load(std::memory_order_acquire);
   bool proven = true;  // that the entry before `low` is not of a later batch
   while (low < high) {
     Sequence const middle = low + (high - low) / 2;

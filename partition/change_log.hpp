@@ -4,11 +4,15 @@
 // changed after its position. The writer never waits: it reuses the memory behind the slowest reader,
 // or past the limit whoever is there. Memory is never unmapped, so a reader that was overtaken reads
 // wrong entries at worst, and it checks for that before it trusts any.
+//
+// Several lanes each claim a few entries at a time, and what is left of a claim after a step stays blank.
+// So the entries are in order by batch and within each row, and readers sort revisions by position.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
 #include <deque>
+#include <mutex>
 #include <vector>
 
 #include "base/prefetch.hpp"
@@ -26,8 +30,8 @@ class ChangeLog {
   // As the number of doubles that an entry has besides its half.
   enum class Holds : std::size_t { halves = 0, values_before = 3, revisions = 7 };
 
-  // Keeps at most `limit` entries.
-  explicit ChangeLog(std::uint64_t limit, Holds holds = Holds::halves);
+  // Keeps at most `limit` entries, and room for the blank ones among them.
+  ChangeLog(std::uint64_t limit, Holds holds, int lanes);
 
   // From any thread: the reader of that number needs nothing more.
   void dismiss(int reader) const { consumed_[reader].store(kNoReader, std::memory_order_release); }
@@ -42,8 +46,12 @@ class ChangeLog {
   void reserve(std::int32_t rows) { newest_.reserve(rows); }
   void prefetch(Owned row) const { prefetch_line(&newest_[row.index]); }
   // Before the row is touched. `batch` is the end of the batch being applied.
-  void append(LoggedHalf half, Position batch) { append(half, batch, nullptr); }
-  void append(Revision const& revision) { append(revision.half, revision.at.position, &revision); }
+  void append(LoggedHalf half, Position batch, int lane) { append(half, batch, nullptr, lane); }
+  void append(Revision const& revision, int lane) {
+    append(revision.half, revision.at.position, &revision, lane);
+  }
+  // After each step of that batch, while no lane runs. Once it is finished, readers may move on to its end.
+  void settle(Position batch);
 
   [[nodiscard]] std::uint64_t appended() const { return end_.load(std::memory_order_relaxed) - 1; }
   // Whether a reader has yet to begin, and still can.
@@ -51,13 +59,35 @@ class ChangeLog {
   [[nodiscard]] std::size_t bytes_held() const { return (in_use_.size() + free_.size()) * chunk_bytes_; }
 
  private:
-  [[gnu::always_inline]] void append(LoggedHalf half, Position batch, Revision const* details) {
+  struct Entry;
+  struct alignas(kCacheLine) Claim {
+    Entry* chunk = nullptr;  // which the ring may have dropped, if the other lanes are far ahead
+    Sequence next = 0;
+    Sequence end = 0;
+    Sequence in_step = 0;  // entries that the lane has claimed
+  };
+
+  // By entries within one chunk. Returns the first.
+  Sequence extend(Sequence entries) {
     Sequence const sequence = end_.load(std::memory_order_relaxed);
     if (sequence % kChunk == 0 || sequence == 1) [[unlikely]] {
       open_chunk(sequence);
     }
+    end_.store(sequence + entries, std::memory_order_release);
+    return sequence;
+  }
+  Sequence take(Claim& claim) {
+    if (claim.next == claim.end) renew(claim);
+    return claim.next++;
+  }
+  void renew(Claim& claim);
+
+  [[gnu::always_inline]] void append(LoggedHalf half, Position batch, Revision const* details, int lane) {
+    Sequence const sequence = claims_.empty() ? extend(1) : take(claims_[lane]);
     // Releases, so that a reader that meets this entry in place of an old one also sees `end_`.
-    Entry& fresh = entry(sequence);
+    Entry* const entries =
+        claims_.empty() ? chunk(sequence).load(std::memory_order_relaxed) : claims_[lane].chunk;
+    Entry& fresh = entries[sequence % kChunk];
     std::atomic<Sequence>& newest = newest_[half.row.index];
     fresh.previous.store(newest.load(std::memory_order_relaxed), std::memory_order_release);
     fresh.ends.store(std::uint64_t{slot_for(half.neighbour, half.primary)} << 32 | half.row.index,
@@ -65,8 +95,7 @@ class ChangeLog {
     fresh.stamp.store(number(batch) << kFlagBits | (details != nullptr && details->lasts ? kLasts : 0) |
                           static_cast<unsigned>(half.side) << 1 | half.inserted,
                       std::memory_order_release);
-    if (details != nullptr) store_details(sequence, *details);
-    end_.store(sequence + 1, std::memory_order_release);
+    if (details != nullptr) store_details(details_in(entries, sequence), *details);
     newest.store(sequence, std::memory_order_release);  // pairs with Reader::unconsumed()
   }
 
@@ -80,6 +109,7 @@ class ChangeLog {
     [[nodiscard]] Position batch() const {
       return Position{stamp.load(std::memory_order_acquire) >> kFlagBits};
     }
+    [[nodiscard]] bool is_blank() const { return ends.load(std::memory_order_acquire) == 0; }
     [[nodiscard]] LoggedHalf half() const;
   };
   static constexpr Sequence kChunk = 1024;
@@ -92,13 +122,13 @@ class ChangeLog {
     return chunk(sequence).load(std::memory_order_acquire)[sequence % kChunk];
   }
   // They follow the chunk's entries.
-  [[nodiscard]] std::atomic<double>* details_of(Sequence sequence) const {
-    return reinterpret_cast<std::atomic<double>*>(chunk(sequence).load(std::memory_order_acquire) + kChunk) +
-           sequence % kChunk * details_;
+  [[nodiscard]] std::atomic<double>* details_in(Entry* entries, Sequence sequence) const {
+    return reinterpret_cast<std::atomic<double>*>(entries + kChunk) + sequence % kChunk * details_;
   }
-  void store_details(Sequence sequence, Revision const& revision);
+  void store_details(std::atomic<double>* stored, Revision const& revision) const;
   void read(Sequence sequence, LoggedHalf& half) const { half = entry(sequence).half(); }
   void read(Sequence sequence, Revision& revision) const;
+  [[nodiscard]] Sequence oldest_claim() const;
   void open_chunk(Sequence sequence);
   Entry* cut_chunk();
 
@@ -110,7 +140,10 @@ class ChangeLog {
   StableArray<std::atomic<Sequence>> newest_;    // of each row
   StableArray<std::atomic<Sequence>> consumed_;  // each reader's next entry
   int readers_ = 0;                              // above the highest number admitted
+  std::vector<Claim> claims_;                    // of each lane, if there are several
   alignas(kCacheLine) std::atomic<Sequence> end_ = 1;
+  std::atomic<Sequence> settled_ = 1;  // the end of the finished steps
+  std::mutex among_lanes_;
   alignas(kCacheLine) std::deque<Entry*> in_use_;
   Sequence oldest_ = 0;  // the start of in_use_.front()
   std::vector<Entry*> free_;

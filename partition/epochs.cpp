@@ -17,6 +17,7 @@ void Epochs::advance() {
 }
 
 Pages Epochs::huge_page() {
+  std::lock_guard const lock(among_writers_);
   if (spare_.empty()) return Pages(kHugePage);
   Pages page = std::move(spare_.back());
   spare_.pop_back();

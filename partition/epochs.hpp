@@ -7,6 +7,7 @@
 
 #include <array>
 #include <atomic>
+#include <mutex>
 #include <vector>
 
 #include <freshet/pages.hpp>
@@ -31,13 +32,16 @@ class Epochs {
 
   [[nodiscard]] bool is_pinned() const { return readers_[0] + readers_[1] > 0; }
 
-  // The writer's, after it has published what replaces `pages`.
-  void retire(Pages pages) { retired_.push_back(std::move(pages)); }
-  // The writer's: frees what is safe.
+  // A writer's, after it has published what replaces `pages`.
+  void retire(Pages pages) {
+    std::lock_guard const lock(among_writers_);
+    retired_.push_back(std::move(pages));
+  }
+  // Frees what is safe, while no other writer runs.
   void collect() {
     if (!retired_.empty() || !draining_.empty()) advance();
   }
-  // The writer's: a huge page, recycled if one is at hand, so its bytes are arbitrary.
+  // A writer's: a huge page, recycled if one is at hand, so its bytes are arbitrary.
   Pages huge_page();
 
  private:
@@ -48,6 +52,7 @@ class Epochs {
   alignas(kCacheLine) std::vector<Pages> retired_;
   std::vector<Pages> draining_;
   std::vector<Pages> spare_;
+  std::mutex among_writers_;
 };
 
 }  // namespace freshet

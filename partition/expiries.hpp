@@ -54,11 +54,12 @@ class Expiries {
       if (is_live(half) && row.time(at) != kNoTime) push({row.time(at), v, neighbour_in(half), side});
     }
   }
-  // Leaves one entry for each.
-  void rebuild(Store const& store) {
+  // Leaves one entry for each in that lane.
+  void rebuild(Store const& store, int lane) {
     in_order_.clear();
     heap_.clear();
     for (Owned const v : store.names.size().all_owned()) {
+      if (store.options.lanes.of(v) != lane) continue;
       push_row(store, v, Side::out);
       if (store.options.directed) push_row(store, v, Side::in);
     }

@@ -1,3 +1,4 @@
+#include <array>
 #include <optional>
 
 #include <fmt/compile.h>
@@ -9,7 +10,8 @@ namespace freshet {
 namespace {
 
 // Takes a number without leading zeros, of at most `most_digits`, off the front of `text`.
-std::optional<std::uint64_t> take_number(std::string_view& text, std::size_t most_digits) {
+[[gnu::always_inline]] inline std::optional<std::uint64_t> take_number(std::string_view& text,
+                                                                       std::size_t most_digits) {
   std::uint64_t value = 0;
   std::size_t digits = 0;
   for (; digits < text.size() && text[digits] >= '0' && text[digits] <= '9'; ++digits) {
@@ -34,6 +36,12 @@ std::optional<std::uint64_t> one_word_code(std::string_view text) {
   }
   if (!text.empty()) return std::nullopt;
   return kAddressTag | *code;
+}
+
+void write_header(Name name, char* record) {
+  auto const length = static_cast<std::uint32_t>(name.text.size());
+  std::memcpy(record, &name.code, sizeof name.code);
+  std::memcpy(record + sizeof name.code, &length, sizeof length);
 }
 
 }  // namespace
@@ -62,16 +70,16 @@ std::string Name::spelling() const {
 }
 
 void TextPool::write(Name name, char* record) {
-  auto const length = static_cast<std::uint32_t>(name.text.size());
-  std::memcpy(record, &name.code, sizeof name.code);
-  std::memcpy(record + sizeof name.code, &length, sizeof length);
-  name.text.copy(record + kHeader, length);
+  write_header(name, record);
+  name.text.copy(record + kHeader, name.text.size());
 }
 
-PackedName TextPool::pack_text(Name name) {
+[[gnu::flatten]] PackedName TextPool::pack_text(Name name) {
   std::size_t const at = bytes.size();
-  bytes.resize(at + kHeader + name.text.size());
-  write(name, bytes.data() + at);
+  std::array<char, kHeader> header{};
+  write_header(name, header.data());
+  bytes.insert(bytes.end(), header.begin(), header.end());
+  bytes.insert(bytes.end(), name.text.begin(), name.text.end());
   return {kTextTag | at};
 }
 

@@ -38,6 +38,17 @@ class NameTable {
     Index const index = index_.load(std::memory_order_relaxed);
     prefetch_line(index.entries() + index.home(hash));
   }
+  // For a text, some time after prefetch(), and then some time after that.
+  void prefetch_word(std::uint64_t hash) const {
+    if (std::uint64_t const* const word = likely_word(hash)) prefetch_line(word);
+  }
+  void prefetch_text(std::uint64_t hash) const {
+    if (std::uint64_t const* const word = likely_word(hash); word != nullptr && *word >= kTextTag) {
+      char const* const record = std::bit_cast<char const*>(*word - kTextTag);
+      prefetch_line(record);
+      prefetch_line(record + kCacheLine / 2);
+    }
+  }
   [[gnu::always_inline]] Vertex find_or_add(Name name, std::uint64_t hash, bool owned) {
     auto const [place, entry] = probe(name, hash);
     return entry != 0 ? vertex_in(entry) : add(name, place, hash, owned);
@@ -91,6 +102,18 @@ class NameTable {
       if (entry >> kVertexBits == tag && (tag < kHashedTag || name(vertex_in(entry)) == wanted)) {
         return {place, entry};
       }
+    }
+  }
+
+  // Of the first name whose tag is that hash's.
+  [[nodiscard]] std::uint64_t const* likely_word(std::uint64_t hash) const {
+    Index const index = index_.load(std::memory_order_relaxed);
+    for (std::size_t at = index.home(hash);; at = (at + 1) & (index.size() - 1)) {
+      std::uint64_t const entry = index.entries()[at].load(std::memory_order_relaxed);
+      if (entry == 0) return nullptr;
+      if (entry >> kVertexBits != (kHashedTag | hash >> 31)) continue;
+      Vertex const v = vertex_in(entry);
+      return v.is_ghost() ? &ghosts_[~v.index] : &owned_[v.index];
     }
   }
 

@@ -3,11 +3,15 @@
 namespace freshet {
 
 Renumbering::Renumbering(Store const& old, double share, std::optional<std::size_t> expiries)
-    : next(std::make_shared<Store>(old.options, old.generation + 1)), old_(old), expires_(expiries) {
+    : next(std::make_shared<Store>(old.options, old.generation + 1)),
+      next_expiries(old.options.lanes.count),
+      old_(old),
+      expires_(expiries),
+      notes_(old.options.lanes.count) {
   // Growing takes a pause. So there is room for the next store to fill up as the old one did.
   constexpr double kGrowth = 2.5;
   next->names.reserve(static_cast<std::size_t>(old.names.size().size() * std::min(1.0, kGrowth * share)));
-  if (expiries) next_expiries.reserve(*expiries + *expiries / 4);
+  for (Expiries& lane : next_expiries) lane.reserve(expiries.value_or(0) / 4 * 5 / next_expiries.size());
 }
 
 bool Renumbering::advance(std::int64_t halves) {
@@ -15,8 +19,10 @@ bool Renumbering::advance(std::int64_t halves) {
   constexpr std::int64_t kLooksForHalf = 4;  // at empty rows
   owned_.reserve(old_.names.size().owned);
   ghosts_.reserve(old_.names.size().ghosts);
-  for (Changed const& half : changed_) copy_half(half);
-  changed_.clear();
+  for (Notes& notes : notes_) {
+    for (Changed const& half : notes.changed) copy_half(half);
+    notes.changed.clear();
+  }
 
   std::int32_t const rows = old_.progress.cover_at(old_.progress.finished()).owned;
   for (std::int64_t looks = halves * kLooksForHalf; looks > 0 && copied_ < rows; --looks, ++copied_) {
@@ -27,20 +33,24 @@ bool Renumbering::advance(std::int64_t halves) {
   }
   next->names.index_appended();
   next->reserve_rows();
-  next->out_rows.tidy();
-  next->in_rows.tidy();
+  for (int lane = 0; lane < next->options.lanes.count; ++lane) {
+    next->out_rows.tidy(lane);
+    next->in_rows.tidy(lane);
+  }
   next->epochs.collect();
   return copied_ == rows;
 }
 
 void Renumbering::forget_until(double horizon) {
-  while (next_expiries.has_due(horizon)) {
-    Expiries::Entry entry = next_expiries.pop();
-    auto const half = next->rows(entry.side).seek(entry.row, entry.neighbour);
-    if (!half.present() || half.time() == kNoTime) continue;
-    entry.time = half.time();
-    next_expiries.push(entry);
-    if (entry.time <= horizon) return;  // the next batch expires it
+  for (Expiries& lane : next_expiries) {
+    while (lane.has_due(horizon)) {
+      Expiries::Entry entry = lane.pop();
+      auto const half = next->rows(entry.side).seek(entry.row, entry.neighbour);
+      if (!half.present() || half.time() == kNoTime) continue;
+      entry.time = half.time();
+      lane.push(entry);
+      if (entry.time <= horizon) break;  // the next batch expires it
+    }
   }
 }
 
@@ -66,7 +76,7 @@ void Renumbering::copy_half(Changed const& half) {
   auto const to = table.seek(row, *neighbour);
   if (!from.present()) return to.present() ? table.erase(row, *to.place.slot) : void();
   if (expires_ && from.time() < (to.present() ? to.time() : kNoTime))
-    next_expiries.push({from.time(), row, *neighbour, half.side});
+    expiries_of(row).push({from.time(), row, *neighbour, half.side});
   table.put(to, slot_for(*neighbour, (*from.place.slot & kPrimary) != 0), from.values());
 }
 
@@ -77,7 +87,7 @@ std::uint32_t Renumbering::copy_row(Owned v, Side side) {
   Owned const row = keep(v).owned();
   next->rows(side).reserve(row.index + 1);
   next->rows(side).copy_row(row, old_.rows(side).row(v), live, [&](Vertex u) { return keep(u); });
-  if (expires_) next_expiries.push_row(*next, row, side);
+  if (expires_) expiries_of(row).push_row(*next, row, side);
   return live;
 }
 

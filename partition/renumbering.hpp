@@ -13,14 +13,16 @@
 
 namespace freshet {
 
-// All of it is the writer's.
+// All of it is the first writer's, but for note().
 class Renumbering {
  public:
   // `share` of the old store's vertices have an edge. Under a window it has so many `expiries`.
   Renumbering(Store const& old, double share, std::optional<std::size_t> expiries);
 
   // A half is about to change.
-  void note(Owned row, Vertex neighbour, Side side) { changed_.push_back({row, neighbour, side}); }
+  void note(Owned row, Vertex neighbour, Side side, int lane) {
+    notes_[lane].changed.push_back({row, neighbour, side});
+  }
   // Between two batches: takes in their changes, and copies about so many more halves. Returns whether the
   // new store now has the old one's edges.
   bool advance(std::int64_t halves);
@@ -33,7 +35,7 @@ class Renumbering {
   Vertex keep(Vertex v);
 
   std::shared_ptr<Store> next;
-  Expiries next_expiries;
+  std::vector<Expiries> next_expiries;  // for each lane
 
  private:
   struct Changed {
@@ -41,10 +43,14 @@ class Renumbering {
     Vertex neighbour;
     Side side;
   };
+  struct alignas(kCacheLine) Notes {
+    std::vector<Changed> changed;
+  };
 
   [[nodiscard]] std::int32_t& place(Vertex v) const {
     return v.is_ghost() ? ghosts_[~v.index] : owned_[v.index];
   }
+  Expiries& expiries_of(Owned row) { return next_expiries[next->options.lanes.of(row)]; }
   void copy_half(Changed const& half);
   std::uint32_t copy_row(Owned v, Side side);
 
@@ -52,8 +58,8 @@ class Renumbering {
   bool expires_;
   StableArray<std::int32_t> owned_;  // kMostVertices more than the new index, or 0
   StableArray<std::int32_t> ghosts_;
-  std::int32_t copied_ = 0;  // rows
-  std::vector<Changed> changed_;
+  std::int32_t copied_ = 0;   // rows
+  std::vector<Notes> notes_;  // of each lane
 };
 
 }  // namespace freshet

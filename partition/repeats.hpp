@@ -41,6 +41,11 @@ class Repeats {
   // Weights by time. The insertions of one time count as one.
   using Insertions = std::map<double, double>;
 
+  // If so, the store has one lane.
+  static bool are_kept(std::optional<double> window, Repeat repeat) {
+    return window && repeat != Repeat::last;
+  }
+
   explicit Repeats(Repeat repeat) : repeat_(repeat) {}
 
   [[nodiscard]] bool is_empty() const { return lists_.empty(); }

@@ -50,9 +50,9 @@ void RowHeap::start_sweep() {
   cursor_ = 0;
 }
 
-void RowHeap::step_sweep() {
+void RowHeap::sweep_on_to(Owned row) {
   credit_ -= kRowCost;
-  ++cursor_;
+  cursor_ = row.index;
   while (!doomed_.empty() && doomed_.back().highest_row < cursor_) {
     held_ -= doomed_.back().used;
     epochs_.retire(std::move(doomed_.back().pages));

@@ -1,4 +1,4 @@
-// The memory of a table of rows, kept close to vertex order and free of holes.
+// The memory of one lane's rows in a table, kept close to vertex order and free of holes.
 //
 // A row that grows takes the next free bytes of an extent, and leaves a hole. When holes add up, a
 // sweep copies every row, in vertex order and a few at a time, to fresh extents. An old extent is
@@ -21,6 +21,7 @@ class RowHeap {
   static constexpr std::size_t kLargeRow = std::size_t{128} << 10;
 
   explicit RowHeap(Epochs& epochs) : epochs_(epochs) {}
+  RowHeap(RowHeap&&) = default;
 
   // Zeroed room for a rebuilt row.
   void* allocate(Owned row, std::size_t bytes);
@@ -33,7 +34,7 @@ class RowHeap {
   // Room for that row's copy.
   void* relocate(std::size_t bytes) { return take(ordered_, next_to_sweep(), bytes); }
   // After that row's copy, if it needs one, is published.
-  void step_sweep();
+  void sweep_on_to(Owned row);
 
   [[nodiscard]] std::size_t bytes_held() const { return held_ + large_bytes_; }
 

@@ -5,6 +5,11 @@
 
 namespace freshet {
 
+RowTable::RowTable(Epochs& epochs, Lanes lanes) : lanes_(lanes) {
+  memories_.reserve(lanes.count);
+  for (int lane = 0; lane < lanes.count; ++lane) memories_.push_back({RowHeap(epochs)});
+}
+
 // Room to grow by two fifths, rounded up to what a Row can say.
 std::uint32_t RowTable::buckets_for(std::uint32_t live) {
   std::uint64_t const wanted = std::max<std::uint64_t>(live + 1, std::uint64_t{live} * 7 / 5);
@@ -16,7 +21,49 @@ std::uint32_t RowTable::buckets_for(std::uint32_t live) {
 void RowTable::erase(Owned v, Slot& half) {
   __atomic_store_n(&half, half | kDead, __ATOMIC_RELEASE);  // as in write()
   count(headers_[v.index], -1);
-  if (row(v).buckets() > 1 && degree_hint(v) < row(v).size() / 4) rebuild(v, {});
+  Row const array = row(v);
+  if (array.buckets() > 1 && degree_hint(v) < array.size() / 4) return rebuild(v, {});
+  if (array.buckets() >= kHubBuckets) follow_hub(v, &half - array.slots());
+}
+
+// After a change. The copy begins just early enough to end before the row is too full or too empty.
+void RowTable::follow_hub(Owned v, std::size_t changed) {
+  constexpr std::uint32_t kSlotsForChange = 64;
+  Memory& memory = memories_[lanes_.of(v)];
+  Row const old = row(v);
+  auto found = memory.successors.find(v.index);
+  if (found == memory.successors.end()) {
+    std::uint32_t const changes = old.size() / kSlotsForChange + 2;
+    if (headers_[v.index].used + changes < most_used(old.buckets()) &&
+        degree_hint(v) > old.size() / 4 + changes)
+      return;
+    Row::Shape shape = old.shape();
+    shape.buckets = buckets_for(degree_hint(v));
+    found = memory.successors.emplace(v.index, Successor{Row(memory.heap.allocate(v, shape.bytes()), shape)})
+                .first;
+  }
+  Successor& next = found->second;
+  if (changed < next.copied) copy_slot(old, changed, next);
+  for (std::uint32_t const end = std::min(old.size(), next.copied + kSlotsForChange); next.copied < end;
+       ++next.copied) {
+    if (is_live(old.slots()[next.copied])) copy_slot(old, next.copied, next);
+  }
+  if (next.copied < old.size()) return;
+  headers_[v.index].used = next.used;
+  publish(v, next.row);
+  memory.heap.release(old.slots(), old.shape().bytes());
+  memory.successors.erase(found);
+}
+
+void RowTable::copy_slot(Row old, std::size_t at, Successor& next) {
+  Row const fresh = next.row;
+  Row::Place const place = fresh.find<simd::Best>(neighbour_in(old.slots()[at]));
+  std::size_t const to = place.slot - fresh.slots();
+  next.used += static_cast<std::uint32_t>(!place.found);
+  *place.slot = old.slots()[at];
+  if (fresh.weighted()) fresh.weights()[to] = old.weight(at);
+  if (fresh.timed()) fresh.times()[to] = old.time(at);
+  if (fresh.spanned()) fresh.firsts()[to] = old.first(at);
 }
 
 void RowTable::rebuild_and_write(Owned v, Slot half, EdgeValues const& values) {
@@ -27,22 +74,37 @@ void RowTable::rebuild_and_write(Owned v, Slot half, EdgeValues const& values) {
 // A reader that is still in the old array sees the row as it was.
 void RowTable::rebuild(Owned v, EdgeValues const& values) {
   Row const old = row(v);
+  Memory& memory = memories_[lanes_.of(v)];
+  if (old.buckets() >= kHubBuckets) {
+    if (auto const begun = memory.successors.extract(v.index))
+      memory.heap.release(begun.mapped().row.slots(), begun.mapped().row.shape().bytes());
+  }
   fill(v, old,
        {buckets_for(degree_hint(v)), values.weight != 1 || old.weighted(),
         values.time != kNoTime || old.timed(), values.first != values.time || old.spanned()},
        [](Slot half) { return half; });
-  heap_.release(old.slots(), old.shape().bytes());
+  memory.heap.release(old.slots(), old.shape().bytes());
 }
 
-void RowTable::sweep() {
-  while (heap_.sweep_is_due()) {
-    Owned const v = heap_.next_to_sweep();
+void RowTable::sweep(int lane) {
+  for (RowHeap& heap = memories_[lane].heap; heap.sweep_is_due();) {
+    Owned const v = heap.next_to_sweep();
+    if (lanes_.of(v) != lane) {
+      heap.sweep_on_to(lanes_.next_block(v));
+      continue;
+    }
     Row const old = row(v);
     if (std::size_t const bytes = old.shape().bytes(); bytes > 0 && bytes < RowHeap::kLargeRow) {
-      publish(v, Row(std::memcpy(heap_.relocate(bytes), old.slots(), bytes), old.shape()));
+      publish(v, Row(std::memcpy(heap.relocate(bytes), old.slots(), bytes), old.shape()));
     }
-    heap_.step_sweep();
+    heap.sweep_on_to({v.index + 1});
   }
+}
+
+std::size_t RowTable::bytes_held() const {
+  std::size_t bytes = 0;
+  for (Memory const& memory : memories_) bytes += memory.heap.bytes_held();
+  return bytes;
 }
 
 }  // namespace freshet

@@ -1,13 +1,15 @@
-// The rows of a rank's vertices, on one side. One writer changes them while any number of readers,
-// each holding an Epochs::Pin, scan them. Every change costs O(1), amortised, at any degree.
+// The rows of a rank's vertices, on one side. Each has one writer, which changes it while any number of
+// readers, each holding an Epochs::Pin, scan them. Every change costs O(1), amortised, at any degree.
 #pragma once
 
 #include <atomic>
+#include <unordered_map>
 #include <vector>
 
 #include "base/prefetch.hpp"
 #include "base/stable_array.hpp"
 #include "partition/change.hpp"
+#include "partition/lanes.hpp"
 #include "partition/row.hpp"
 #include "partition/row_heap.hpp"
 #include "partition/simd.hpp"
@@ -16,7 +18,7 @@ namespace freshet {
 
 class RowTable {
  public:
-  explicit RowTable(Epochs& epochs) : heap_(epochs) {}
+  RowTable(Epochs& epochs, Lanes lanes);
 
   // ---- For readers.
 
@@ -44,14 +46,15 @@ class RowTable {
 
   void reserve(std::int32_t rows) { headers_.reserve(rows); }
   void prefetch_header(Owned v) const { prefetch_line(&headers_[v.index]); }
-  void prefetch_bucket(Owned v, Vertex neighbour) const {
+  [[gnu::always_inline]] void prefetch_bucket(Owned v, Vertex neighbour, bool with_times) const {
     Row const array = row(v);
     // A short row may be full, and then all of it is probed.
     std::size_t const first = array.home(neighbour) & -static_cast<std::uint32_t>(array.buckets() > 4);
     Slot const* const bucket = array.slots() + first * kBucket;
     prefetch_line(bucket);
     prefetch_line(bucket + 2 * kBucket);
-    prefetch_line(bucket + 4 * kBucket);
+    prefetch_line(with_times ? static_cast<void const*>(array.times() + first * kBucket)
+                             : bucket + 4 * kBucket);
   }
 
   [[nodiscard, gnu::always_inline]] Cursor seek(Owned v, Vertex neighbour) const {
@@ -66,7 +69,11 @@ class RowTable {
         (cursor.place.found || headers_[cursor.v.index].used < most_used(cursor.row.buckets())) &&
         (weight == 1 || cursor.row.weighted()) && (time == kNoTime || cursor.row.timed()) &&
         (first == time || cursor.row.spanned());
-    fits ? write(cursor, half, values) : rebuild_and_write(cursor.v, half, {weight, time, first});
+    if (!fits) return rebuild_and_write(cursor.v, half, {weight, time, first});
+    write(cursor, half, values);
+    if (cursor.row.buckets() >= kHubBuckets) [[unlikely]] {
+      follow_hub(cursor.v, cursor.at());
+    }
   }
 
   // For a half that is present.
@@ -82,17 +89,33 @@ class RowTable {
   }
 
   // Does the share of moving rows that recent changes have paid for. Cursors do not outlive it.
-  void tidy() {
-    if (heap_.sweep_is_due()) sweep();
+  void tidy(int lane) {
+    if (memories_[lane].heap.sweep_is_due()) sweep(lane);
   }
 
-  [[nodiscard]] std::size_t bytes_held() const { return heap_.bytes_held(); }
+  [[nodiscard]] std::size_t bytes_held() const;
 
  private:
   struct Header {
     std::atomic<Row> row;
     std::atomic<std::uint32_t> live;
     std::uint32_t used;  // live and dead slots
+  };
+
+  // A row this large is copied a little with each change, so that ingest does not pause. Its successor is
+  // too large to be swept, however it shrinks.
+  static constexpr std::uint32_t kHubBuckets = RowHeap::kLargeRow / sizeof(Slot) / kBucket * 4;
+  struct Successor {
+    Row row;  // which no reader has yet
+    std::uint32_t used = 0;
+    std::uint32_t copied = 0;  // slots of the old array
+  };
+
+  // Of one lane.
+  struct alignas(kCacheLine) Memory {
+    RowHeap heap;
+    std::vector<std::uint8_t> filled{};                        // of each bucket, during a rebuild
+    std::unordered_map<std::int32_t, Successor> successors{};  // by row
   };
 
   // Short rows may fill up, since probing all of them is cheap.
@@ -118,22 +141,25 @@ class RowTable {
   [[gnu::noinline]] void rebuild_and_write(Owned v, Slot half, EdgeValues const& values);
   // With room for such values too.
   void rebuild(Owned v, EdgeValues const& values);
+  [[gnu::noinline]] void follow_hub(Owned v, std::size_t changed);
+  static void copy_slot(Row old, std::size_t at, Successor& next);
   template <class Convert>
   void fill(Owned v, Row old, Row::Shape shape, Convert const& convert);
   void publish(Owned v, Row array) { headers_[v.index].row.store(array, std::memory_order_release); }
-  void sweep();
+  void sweep(int lane);
 
   StableArray<Header> headers_;
-  alignas(kCacheLine) RowHeap heap_;
-  std::vector<std::uint8_t> filled_;  // of each bucket, during a rebuild
+  Lanes lanes_;
+  std::vector<Memory> memories_;
 };
 
 // Publishes a new array with the live halves of `old`.
 template <class Convert>
 void RowTable::fill(Owned v, Row old, Row::Shape shape, Convert const& convert) {
-  Row const fresh(heap_.allocate(v, shape.bytes()), shape);
-  filled_.assign(shape.buckets, 0);
-  std::uint8_t* const filled = filled_.data();
+  Memory& memory = memories_[lanes_.of(v)];
+  Row const fresh(memory.heap.allocate(v, shape.bytes()), shape);
+  memory.filled.assign(shape.buckets, 0);
+  std::uint8_t* const filled = memory.filled.data();
   for (std::uint32_t from = 0, size = old.size(); from < size; ++from) {
     if (!is_live(old.slots()[from])) continue;
     Slot const half = convert(old.slots()[from]);

@@ -116,6 +116,7 @@ struct Avx2 {
         high *= load_weights(weights + i + kBucket / 2);
       }
       __m256d const bucket = low + high;
+      if (count == kBucket) return {(bucket[0] + bucket[2]) + (bucket[1] + bucket[3]), terms};
       __m256d const sum = total + bucket;
       lost += _mm256_min_pd(total, bucket) - (sum - _mm256_max_pd(total, bucket));
       total = sum;

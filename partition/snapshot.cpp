@@ -14,7 +14,8 @@ Snapshot::Snapshot(std::shared_ptr<Store const> store, std::uint64_t edges)
     : store_(std::move(store)),
       cover_(store_->progress.cover_at(store_->progress.finished())),
       most_noted_(std::max(kLeastNoted, edges / 2)),
-      log_(edges + 2 * (most_noted_ + kChangesUnchecked), ChangeLog::Holds::values_before) {
+      log_(edges + 2 * (most_noted_ + kChangesUnchecked * store_->options.lanes.count),
+           ChangeLog::Holds::values_before, store_->options.lanes.count) {
   log_.reserve(cover_.owned);
   log_.admit(0);
   reader_.emplace(log_, 0);

@@ -36,12 +36,13 @@ class Snapshot {
   // ---- For the writer.
 
   // Before a primary half changes.
-  void note(RowTable::Cursor const& cursor, Vertex neighbour) {
+  void note(RowTable::Cursor const& cursor, Vertex neighbour, int lane) {
     if (cursor.v.index < unread_from_ || cursor.v.index >= cover_.owned || !cover_.has(neighbour)) return;
     log_.append(Revision{.half = {cursor.v, neighbour, Side::out, true, !cursor.present()},
-                         .before = cursor.present() ? cursor.values() : EdgeValues{}});
+                         .before = cursor.present() ? cursor.values() : EdgeValues{}},
+                lane);
   }
-  // Call it at least every kChangesUnchecked changes, and apply none while it says so.
+  // Call it at least every kChangesUnchecked changes for each lane, and apply none while it says so.
   [[nodiscard]] bool is_full();
   static constexpr std::uint64_t kChangesUnchecked = 4096;
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "partition/change_log.hpp"
@@ -23,8 +24,10 @@ struct StoreOptions {
   bool drop_isolated = false;
   Repeat repeat = Repeat::last;
   bool in_step = false;  // the writer waits for the trackers, so none need fall off the log of revisions
+  Lanes lanes{};
 };
 
+class GhostDirectory;
 class Repeats;
 
 // Readers hold it as const. Only a Writer changes it.
@@ -60,7 +63,7 @@ struct Store {
     if (!wanted)
       wanted.emplace(
           std::max(2 * options.log_limit, with_revisions && options.in_step ? kAsGoodAsNoLimit : 0),
-          with_revisions ? ChangeLog::Holds::revisions : ChangeLog::Holds::halves);
+          with_revisions ? ChangeLog::Holds::revisions : ChangeLog::Holds::halves, options.lanes.count);
     reserve_rows();
     return *wanted;
   }
@@ -69,14 +72,18 @@ struct Store {
   std::uint64_t const generation;  // how often the rank's vertices have been renumbered
   Epochs epochs;
   NameTable names{epochs};
-  RowTable out_rows{epochs};
-  RowTable in_rows{epochs};  // stays empty in an undirected graph
+  RowTable out_rows{epochs, options.lanes};
+  RowTable in_rows{epochs, options.lanes};  // stays empty in an undirected graph
   std::optional<ChangeLog> log;
   std::optional<ChangeLog> revisions;  // for the trackers that need more than which halves came and went
   std::shared_ptr<Repeats> repeats;    // under a window, unless the last weight counts
   Progress progress;
   Instant origin;                      // at which it took the place of the one before
   std::atomic<bool> weighted = false;  // some change that reached this rank carried a weight
+
+  // The readers' own; see GhostDirectory::of.
+  mutable std::shared_ptr<GhostDirectory> ghost_directory;
+  mutable std::once_flag has_ghost_directory;
 };
 
 }  // namespace freshet

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include <freshet/function_ref.hpp>
+
 #include "report/alert_list.hpp"
 #include "report/answers.hpp"
 #include "report/notices.hpp"

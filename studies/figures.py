@@ -8,7 +8,6 @@ from matplotlib.ticker import (EngFormatter, LogLocator, MaxNLocator, NullLocato
                                PercentFormatter)
 
 Record = dict[str, Any]
-Units = Callable[[Record], int]  # what a layout has of the thing that a rate should grow with
 SINGLE = (7.2, 3.4)  # inches
 WAY_COLOURS = {"Concurrent": "C0", "--sync": "C1", "Alone": "C2"}
 
@@ -29,24 +28,27 @@ def log_axis(axes: Axes, unit: str = "") -> None:
     axes.yaxis.set_minor_formatter("")
 
 
-def by_threads(axes: Axes, layouts: list[Record], key: str, units: Units, label: str) -> None:
+def cores(layout: Record) -> int:
+    return int(layout["ranks"] * layout["threads"])
+
+
+def by_threads(axes: Axes, layouts: list[Record], key: str) -> None:
     for threads in sorted({layout["threads"] for layout in layouts}):
         line = [layout for layout in layouts if layout["threads"] == threads]
-        axes.plot([units(layout) for layout in line], [layout[key] for layout in line], "o-",
+        axes.plot([cores(layout) for layout in line], [layout[key] for layout in line], "o-",
                   label=f"{threads} thread{'s' * (threads > 1)} a rank")
-    doubling_axis(axes, map(units, layouts), label)
+    doubling_axis(axes, map(cores, layouts), "cores")
 
 
-def rate_and_efficiency(column: list[Axes], layouts: list[Record], what: str, title: str,
-                        units: Units, label: str) -> None:
+def rate_and_efficiency(column: list[Axes], layouts: list[Record], what: str, title: str) -> None:
     rate, efficiency = column
-    by_threads(rate, layouts, f"{what}_rate", units, label)
-    each = layouts[0][f"{what}_rate"] / layouts[0][f"{what}_efficiency"] / units(layouts[0])
-    ends = [min(map(units, layouts)), max(map(units, layouts))]
+    by_threads(rate, layouts, f"{what}_rate")
+    each = layouts[0][f"{what}_rate"] / layouts[0][f"{what}_efficiency"] / cores(layouts[0])
+    ends = [min(map(cores, layouts)), max(map(cores, layouts))]
     rate.plot(ends, [each * end for end in ends], ":", color="grey")
     log_axis(rate)
     rate.set_title(title)
-    by_threads(efficiency, layouts, f"{what}_efficiency", units, label)
+    by_threads(efficiency, layouts, f"{what}_efficiency")
     efficiency.axhline(1, linestyle=":", color="grey", label="ideal")
     efficiency.set_ylim(0, 1.1 * max(layout[f"{what}_efficiency"] for layout in layouts))
     efficiency.yaxis.set_major_formatter(PercentFormatter(1))
@@ -88,10 +90,8 @@ def scaling(data: Record, settings: Record) -> Figure:
     layouts = data["layouts"]
     figure = Figure(figsize=(11, 6))
     ingest, analysis, where = figure.subplots(2, 3, width_ratios=(1, 1, 1.15)).T
-    rate_and_efficiency(ingest, layouts, "ingest", "Ingest, changes/s",
-                        lambda each: int(each["ranks"]), "ranks")
-    rate_and_efficiency(analysis, layouts, "analysis", "Analysis, edges/s",
-                        lambda each: int(each["ranks"] * each["threads"]), "cores")
+    rate_and_efficiency(ingest, layouts, "ingest", "Ingest, changes/s")
+    rate_and_efficiency(analysis, layouts, "analysis", "Analysis, edges/s")
     phases(where[0], layouts)
     imbalance(where[1], layouts)
     scales = sorted({layout["scale"] for layout in layouts})

@@ -41,9 +41,10 @@ class Local:
     freshet: Path
     launcher: str = MPIRUN
 
-    def run(self, *options: object, ranks: int = 1, threads: int = 1) -> Run:
+    def run(self, *options: object, ranks: int = 1, threads: int = 1, writers: int = 1) -> Run:
         words = shlex.split(self.launcher.replace("{ranks}", str(ranks)).replace("{threads}", str(threads)))
-        return read_run(call(*words, self.freshet, "run", "--json", "--threads", threads, *options))
+        return read_run(call(*words, self.freshet, "run", "--json", "--threads", threads,
+                             "--writers", writers, *options))
 
 
 @dataclass
@@ -58,7 +59,7 @@ class Slurm:
         try:
             call("sbatch", "--wait", "--job-name", "freshet-scale", "--output", str(log).replace("%", "%%"),
                  *shlex.split(self.sbatch_options), "--ntasks", ranks, "--cpus-per-task", threads, JOB_SCRIPT,
-                 "--threads", threads, "--out", folder, *options,
+                 "--threads", threads, "--writers", threads, "--out", folder, *options,
                  environment={**os.environ, "FRESHET": str(self.freshet)})
         except Failure as failure:
             raise Failure(f"{failure}; see {log}" if log.exists() else str(failure)) from None

@@ -45,7 +45,8 @@ def run_once(args: argparse.Namespace, layout: Layout, trial: int) -> Run:
                "--batch", changes, "--log-limit", min(2 * changes, HIGHEST_LOG_LIMIT),
                "-a", with_key(args.analysis, "top=0"))
     if not args.submit:
-        return Local(args.freshet, args.launcher).run(*options, ranks=layout.ranks, threads=layout.threads)
+        return Local(args.freshet, args.launcher).run(*options, ranks=layout.ranks, threads=layout.threads,
+                                                      writers=layout.threads)
     folder = args.json.with_name(f"{args.json.stem}-jobs") / f"{layout.ranks}x{layout.threads}-{trial}"
     return Slurm(args.freshet, args.sbatch).run(*options, ranks=layout.ranks, threads=layout.threads,
                                                 folder=folder)
@@ -70,12 +71,12 @@ def record_of(layout: Layout, scale: int, runs: list[Run]) -> Record:
 
 
 def add_efficiencies(records: list[Record]) -> None:
-    """Against the layout with the fewest cores. A rank has one writer, so ingest counts ranks alone."""
+    """Against the layout with the fewest cores."""
     base = min(records, key=lambda record: Layout(record["ranks"], record["threads"]).cores)
     for record in records:
-        ranks, threads = record["ranks"] / base["ranks"], record["threads"] / base["threads"]
-        record["ingest_efficiency"] = record["ingest_rate"] / base["ingest_rate"] / ranks
-        record["analysis_efficiency"] = record["analysis_rate"] / base["analysis_rate"] / (ranks * threads)
+        cores = record["ranks"] * record["threads"] / (base["ranks"] * base["threads"])
+        for what in ("ingest", "analysis"):
+            record[f"{what}_efficiency"] = record[f"{what}_rate"] / base[f"{what}_rate"] / cores
 
 
 def row_of(record: Record) -> dict[str, str]:
@@ -84,9 +85,9 @@ def row_of(record: Record) -> dict[str, str]:
         "Scale": str(record["scale"]),
         "Seconds": significant(record["seconds"]),
         "Ingest, M changes/s": significant(record["ingest_rate"] / 1e6),
-        "Efficiency by rank": f"{record['ingest_efficiency']:.0%}",
+        "Efficiency of ingest": f"{record['ingest_efficiency']:.0%}",
         "Analysis, M edges/s": significant(record["analysis_rate"] / 1e6),
-        "Efficiency by core": f"{record['analysis_efficiency']:.0%}",
+        "Efficiency of analysis": f"{record['analysis_efficiency']:.0%}",
         "Edges, most / least": f"{record['imbalance'].get('edges', float('inf')):.2f}",
         "MB sent by a rank": significant(record["summary"]["most_sent_bytes"] / 1e6),
     }
@@ -123,7 +124,7 @@ def main() -> None:
     parser.add_argument("--cores", type=count, metavar="N",
                         help="leave out layouts that need more [all of --ranks, or else this machine's]")
     parser.add_argument("--ranks", type=count, nargs="+", metavar="N", help="[powers of two, up to --cores]")
-    add_counts(parser, "--threads", [1, 2, 4], "workers of a rank")
+    add_counts(parser, "--threads", [1, 2, 4], "writers and workers of a rank")
     parser.add_argument("--scale", type=count, metavar="N", help="of the graph [19]; weak: on 1 core [17]")
     parser.add_argument("--changes", type=count, metavar="N", help="at that scale [8 for each vertex]")
     parser.add_argument("--analysis", default="pagerank:mode=live", help="as for -a [%(default)s]")

@@ -1,4 +1,4 @@
-"""Counts a rank's ghosts, bytes and messages, and projects its memory to 1,024 ranks at scale 30.
+"""Counts a rank's ghosts, bytes and messages, and projects them to 1,024 cores at scale 30.
 
 Nothing is timed, so the ranks may outnumber the cores. A step's cost is the difference between two runs.
 """
@@ -14,6 +14,9 @@ from study import ROOT, markdown
 CHANGES = 1 << 20
 BATCH = 10_000
 ROUNDS = 5
+CORES = 1024
+CORES_IN_NODE = 64
+TRACKERS = ("pagerank", "katz", "components", "bfs:source=0", "triangles", "communities")
 Row = dict[str, str]
 
 
@@ -46,6 +49,18 @@ def count(here: Local, graph: Rmat, ranks: int) -> Row:
     }
 
 
+def exchanges(here: Local, tracker: str) -> Row:
+    """On two ranks every message is a step that both wait for."""
+    def a_round(batch: int) -> float:
+        few, many = (run(here, Rmat(16), 2, f"--analyze={tracker}", "--sync", f"--batch={batch}",
+                         f"--stream=rmat:changes={rounds * batch}").summary["sent_messages"]
+                     for rounds in (1, 1 + 4 * ROUNDS))
+        return float(many - few) / (4 * ROUNDS) / 2
+
+    return {"Tracker": f"`{tracker.partition(':')[0]}`",
+            **{f"{batch:,} changes": f"{a_round(batch):.0f}" for batch in (10, 1000, BATCH)}}
+
+
 def memory(here: Local, graph: Rmat, *options: str) -> tuple[float, float]:
     """Peak bytes for an edge and for an owned vertex or ghost, fitted to runs on 2 and 16 ranks."""
     few, many = (run(here, graph, ranks, *options).summary["peak_bytes"] -
@@ -62,18 +77,20 @@ def project(here: Local) -> list[Row]:
     for title, (an_edge, a_vertex) in costs.items():
         print(f"{title}: {an_edge:.0f} bytes an edge, and {a_vertex:.0f} an owned vertex or ghost")
     return [{
-        "Ranks": f"{ranks:,}",
+        "Ranks × cores": f"{ranks:,} × {CORES // ranks}",
         "Edges": f"{large.edges() / ranks / 1e6:.1f} M",
         "Owned vertices": f"{large.neighbours(1) / ranks / 1e6:.2f} M",
         "Ghosts": f"{large.ghosts(ranks) / 1e6:.1f} M",
         **{title: f"{(an_edge * large.edges() / ranks + a_vertex * large.held(ranks)) / 1e9:.1f} GB"
            for title, (an_edge, a_vertex) in costs.items()},
-    } for ranks in (256, 1024, 4096)]
+        "A node sends": f"{8 * large.ghosts(ranks) * ranks * CORES_IN_NODE / CORES / 1e9:.2f} GB in "
+                        f"{(ranks - 1) * ranks * CORES_IN_NODE // CORES:,}",
+    } for ranks in (16, 32, 128, 1024)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="runscripts/traffic", description=__doc__)
-    parser.add_argument("table", choices=["counts", "projection"])
+    parser.add_argument("table", choices=["counts", "rounds", "projection"])
     parser.add_argument("--freshet", type=Path, default=ROOT / "build" / "freshet", metavar="PATH",
                         help="a built command; then nothing is built")
     args = parser.parse_args()
@@ -81,6 +98,8 @@ def main() -> None:
     try:
         if args.table == "counts":
             print(markdown([count(here, Rmat(16), ranks) for ranks in (2, 4, 8, 16, 32)]))
+        elif args.table == "rounds":
+            print(markdown([exchanges(here, tracker) for tracker in TRACKERS]))
         else:
             print(markdown(project(here)))
     except (Failure, OSError) as failure:

@@ -17,8 +17,8 @@ class Crossings final : public Analysis {
     round.for_each_edge("crossings::credit", [&](Worker worker, Owned u, Neighbours targets) {
       for (Vertex const v : targets) {
         if (subnet(round.name(u).spelling()) == subnet(round.name(v).spelling())) continue;
-        ++shares.of(worker)[u];
-        ++shares.of(worker)[v];
+        shares.part(worker).add(u, 1);
+        shares.part(worker).add(v, 1);
       }
     });
     peers_ = std::move(shares).total();

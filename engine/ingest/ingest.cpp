@@ -23,9 +23,9 @@ Ingest::Ingest(Group& group, RunOptions const& options, Inputs& inputs, Generati
       control_(control),
       publisher_(publisher),
       attendant_(attendant),
-      writer_(stores.current(), options.window),
+      writer_(stores.current(), options.window, options.writers),
       reclaimer_(group, writer_, stores),
-      streams_(group, options, inputs, publisher) {
+      streams_(group, options, inputs, publisher, writer_.threads()) {
   if (!options.checkpoint.empty()) checkpoints_.emplace(group, options, writer_, stores, control, publisher);
 }
 
@@ -141,7 +141,7 @@ void Ingest::apply_until(Position end) {
   writer_.begin(end);
   while (applied_ < end) {
     if (checkpoints_) checkpoints_->keep_pace();
-    applied_ = std::min(end, applied_ + Snapshot::kChangesUnchecked);
+    applied_ = std::min(end, applied_ + Snapshot::kChangesUnchecked * writer_.store().options.lanes.count);
     writer_.apply_until(applied_);
     now = control_.now();
     pauses_.progress(now);

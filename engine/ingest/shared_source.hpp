@@ -28,6 +28,9 @@ class SharedSource {
     if (known) known->source = name_;
     return known;
   }
+  void parse_on(ForkJoin& writers) const {
+    if (source_) source_->parse_on(writers);
+  }
   void set_clock(double clock) const {
     if (source_) source_->set_clock(clock);
   }

@@ -17,11 +17,13 @@ namespace {
 
 }  // namespace
 
-Streams::Streams(Group& group, RunOptions const& options, Inputs& inputs, Publisher& publisher)
+Streams::Streams(Group& group, RunOptions const& options, Inputs& inputs, Publisher& publisher,
+                 ForkJoin& writers)
     : group_(group),
       options_(options),
       inputs_(inputs),
       publisher_(publisher),
+      writers_(writers),
       rules_{.skip_bad_lines = options.skip_bad_lines,
              .needs_times = needs_times(options),
              .window = options.window,
@@ -35,6 +37,7 @@ void Streams::read_graph(Feed::Take take) {
 void Streams::pass_graph(FunctionRef<void(Feed&)> step) {
   if (auto source = inputs_.take_graph()) {
     if (jumps_skipped_until_) source->skip_all_jumps(number(kEndless));
+    source->parse_on(writers_);
     FeedState loaded;
     Feed feed(group_, std::move(source), rules_, loaded, publisher_);
     while (!feed.is_over()) step(feed);
@@ -132,6 +135,7 @@ Feed& Streams::current() {
   auto source = inputs_.take_stream(opened_++, state_.clock);
   if (jumps_skipped_until_ > state_.position && !source->traits().live)
     source->skip_all_jumps(*jumps_skipped_until_ - state_.position);
+  source->parse_on(writers_);
   return feed_.emplace(group_, std::move(source), rules_, state_, publisher_);
 }
 

@@ -14,7 +14,7 @@ class Recovery;
 
 class Streams {
  public:
-  Streams(Group& group, RunOptions const& options, Inputs& inputs, Publisher& publisher);
+  Streams(Group& group, RunOptions const& options, Inputs& inputs, Publisher& publisher, ForkJoin& writers);
 
   // Before any reading, if the store keeps them.
   void deliver_times() { rules_.delivers_times = true; }
@@ -52,6 +52,7 @@ class Streams {
   RunOptions const& options_;
   Inputs& inputs_;
   Publisher& publisher_;
+  ForkJoin& writers_;
   Feed::Rules rules_;
   FeedState state_;
   std::optional<Position> jumps_skipped_until_;

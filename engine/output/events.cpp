@@ -30,6 +30,7 @@ void describe(StartEvent const& event, Json& json) {
   json["version"] = version();
   json["ranks"] = event.ranks;
   json["threads"] = options.threads;
+  json["writers"] = options.writers;
   json["directed"] = event.directed;
   json["position"] = number(event.position);
   json["directory"] = event.directory;

@@ -1,11 +1,9 @@
 #include "engine/output/result_writer.hpp"
 
-#include <list>
-
 #include <fmt/format.h>
 
 #include "engine/output/alerts.hpp"
-#include "engine/output/tables.hpp"
+#include "engine/output/table_file.hpp"
 
 namespace freshet {
 namespace {
@@ -85,19 +83,7 @@ void ResultWriter::add_to_history(NameTable const& names, Table const& table, Re
 // Waiting for the disk would slow a tracker a hundredfold, so only a final result does.
 void ResultWriter::write(NameTable const& names, Table const& table, std::vector<std::string> const& files,
                          bool final) {
-  std::list<WholeFile> open;
-  if (group_.is_root()) {
-    for (std::string const& file : files) open.emplace_back(run_.folder->claim(file));
-  }
-  auto const write_all = [&](std::string_view text) {
-    for (WholeFile const& file : open) file.write(text);
-  };
-  write_all(csv_header(table));
-  stream_rows(group_, names, table, {}, write_all);
-  for (WholeFile& file : open) {
-    if (final) file.sync();
-    file.commit();
-  }
+  write_table(group_, names, table, run_.folder, run_.options.out, files, final);
 }
 
 }  // namespace freshet

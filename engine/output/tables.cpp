@@ -8,14 +8,9 @@
 namespace freshet {
 namespace {
 
-constexpr std::size_t kRowsInPart = 1 << 16;   // over all ranks
 constexpr std::size_t kLeastRowsInPart = 256;  // on one
 
 using Ids = std::vector<VertexId>;
-
-std::size_t row_count(Table const& table) {
-  return std::visit([](auto const& cells) { return cells.size(); }, table.front().cells);
-}
 
 Column const* ranking_column(Table const& table) {
   auto const found =
@@ -108,6 +103,10 @@ class Part {
 
 }  // namespace
 
+std::size_t row_count(Table const& table) {
+  return std::visit([](auto const& cells) { return cells.size(); }, table.front().cells);
+}
+
 // A tournament, so that no rank holds more than twice `count` rows. Ties go to the lower rank.
 Table highest_rows(Group& group, Table const& table, std::uint64_t count) {
   Table highest = local_highest(table, count);
@@ -147,11 +146,10 @@ std::string csv_header(Table const& table) {
   return text;
 }
 
-void stream_rows(Group& group, NameTable const& names, Table const& table, std::string_view prefix,
-                 FunctionRef<void(std::string_view)> write) {
+void spell_rows(Group& group, NameTable const& names, Table const& table, std::string_view prefix,
+                std::size_t step, FunctionRef<void(std::string_view)> write) {
   auto const separator = [&](std::size_t column) { return column + 1 < table.size() ? ',' : '\n'; };
   std::string text;
-  std::size_t const step = std::max(kRowsInPart / group.size(), kLeastRowsInPart);
   for (std::size_t from = 0, most = group.max(row_count(table)); from < most; from += step) {
     Part const part(group, names, table, from, step);
     text.clear();
@@ -162,9 +160,17 @@ void stream_rows(Group& group, NameTable const& names, Table const& table, std::
         text += separator(column);
       }
     }
+    write(text);
+  }
+}
+
+void stream_rows(Group& group, NameTable const& names, Table const& table, std::string_view prefix,
+                 FunctionRef<void(std::string_view)> write) {
+  std::size_t const step = std::max(kRowsInPart / group.size(), kLeastRowsInPart);
+  spell_rows(group, names, table, prefix, step, [&](std::string_view text) {
     std::vector<char> const all = group.gather_at_root(std::vector(text.begin(), text.end()));
     if (group.is_root()) write({all.data(), all.size()});
-  }
+  });
 }
 
 ResultRows with_names(Group& group, NameTable const& names, Table const& table) {

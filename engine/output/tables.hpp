@@ -22,8 +22,14 @@ Table row_of(Group& group, Table const& table, VertexId vertex);
 [[nodiscard]] inline bool is_by_vertex(Table const& table) { return table.front().title == "vertex"; }
 
 // Local.
+std::size_t row_count(Table const& table);
 std::string csv_header(Table const& table);
-// Gives rank 0's `write` the rows as CSV, each behind `prefix`, a bounded part at a time.
+
+// Gives `write` this rank's rows as CSV, each behind `prefix`, `step` at a time. All ranks get as many calls.
+void spell_rows(Group& group, NameTable const& names, Table const& table, std::string_view prefix,
+                std::size_t step, FunctionRef<void(std::string_view)> write);
+// Gives rank 0's `write` those of all ranks, about kRowsInPart at a time.
+inline constexpr std::size_t kRowsInPart = 1 << 16;
 void stream_rows(Group& group, NameTable const& names, Table const& table, std::string_view prefix,
                  FunctionRef<void(std::string_view)> write);
 

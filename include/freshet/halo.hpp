@@ -1,13 +1,15 @@
 // The plan that ties each ghost to its owner, and the exchanges that follow it.
 //
 // An owned vertex that is a ghost on another rank has a *mirror* there. The plan only grows, at a cost
-// in proportion to the new ghosts. Each analysis has its own, so ingest knows nothing of it.
+// in proportion to the new ghosts. A rank's analyses share it, and each sees as much as its position covers.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstring>
 #include <vector>
 
+#include <freshet/array.hpp>
 #include <freshet/group.hpp>
 
 namespace freshet {
@@ -28,13 +30,20 @@ class Halo {
 
   [[nodiscard]] bool is_alone() const { return group_.size() == 1; }
   [[nodiscard]] VertexId id(Vertex v) const {
-    return v.is_ghost() ? ghost_ids_[~v.index] : VertexId{v.owned(), group_.rank()};
+    return v.is_ghost() ? directory_.ids.data[~v.index] : VertexId{v.owned(), group_.rank()};
   }
 
   template <class Visit>
   void for_each_mirror(Owned v, Visit const& visit) const {
     if (group_.size() == 1) return;
-    for (std::uint32_t at = newest_link_[v.index]; at != 0; at = links_[at].next) visit(links_[at].mirror);
+    auto const follow = [](std::uint32_t& link) {
+      return std::atomic_ref(link).load(std::memory_order_relaxed) - 1;
+    };
+    for (std::uint32_t at = follow(directory_.first_link.data[v.index]); at < directory_.links.size;
+         at = follow(directory_.links.data[at].next)) {
+      Mirror const mirror = directory_.links.data[at].mirror;
+      if (mirror.ghost.index >= last_mirror_[mirror.rank].index) visit(mirror);
+    }
   }
 
   // Copies each owner's value to its ghosts. `values[v]` is a reference, for any Vertex.
@@ -51,12 +60,40 @@ class Halo {
 
   [[nodiscard]] double seconds() const { return seconds_; }  // spent in those two
 
- private:
-  using Lists = PerRank<std::vector<Vertex>>;
+  // ---- For Freshet itself.
+
+  // Local. Frees the exchanges' buffers.
+  void release() {
+    for (Rank const rank : group_.ranks())
+      mail_.out[rank] = std::vector<char>(), mail_.in[rank] = std::vector<char>();
+  }
+
+  template <class T>
+  struct List {
+    std::shared_ptr<Array<T>> array;
+    T* data = nullptr;
+    std::size_t size = 0;
+
+    [[nodiscard]] std::span<T const> first(std::size_t count) const { return {data, count}; }
+  };
   struct Link {
     Mirror mirror;
-    std::uint32_t next;
+    std::uint32_t next;  // of the same vertex. Links are numbered from 1, and 0 ends a list
   };
+  struct Directory {
+    explicit Directory(int ranks) : ghosts(ranks), mirrored(ranks) {}
+
+    List<VertexId> ids;              // of the ghosts
+    PerRank<List<Vertex>> ghosts;    // by owner
+    PerRank<List<Vertex>> mirrored;  // by the rank that has the ghost, in the order of its list
+    List<std::uint32_t> first_link;  // of each owned vertex
+    List<Link> links;
+  };
+
+ private:
+  using Lists = PerRank<std::span<Vertex const>>;
+
+  bool grow_some(Cover cover);
 
   template <class Values, class Take>
   void transfer(Lists const& sent, Lists const& received, Values& values, Take const& take) {
@@ -84,11 +121,12 @@ class Halo {
 
   Group& group_;
   Store const& store_;
-  Lists ghosts_;    // by owner
-  Lists mirrored_;  // by the rank that has the ghost, in the order of its list
-  std::vector<VertexId> ghost_ids_;
-  std::vector<std::uint32_t> newest_link_;  // of each owned vertex; 0 ends a list
-  std::vector<Link> links_{Link{}};
+  Directory directory_;  // as it was a while ago
+  // The parts of it that are covered.
+  Cover cover_;
+  Lists ghosts_;
+  Lists mirrored_;
+  PerRank<Vertex> last_mirror_;
   Mail<char> mail_;
   double seconds_ = 0;
 };

@@ -39,6 +39,7 @@ struct Experiment {
   Check check = verify::check;
   bool drop_isolated = false;
   Repeat repeat = Repeat::last;
+  int writers = 1;  // on each rank. In Explorer::sample they overtake each other
 
   // The starting graph, and these changes after it.
   [[nodiscard]] verify::History history(Edits const& changes = {}) const;
@@ -58,6 +59,7 @@ struct Point {
 struct Step {
   Point point;
   Rank rank;
+  int writer = 0;  // applies the half, or else the next that has one left
 };
 
 struct Schedule {

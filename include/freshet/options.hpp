@@ -58,6 +58,7 @@ struct RunOptions {
   std::string time_unit{};
   std::string time_format{};
   std::vector<std::string> where{};
+  int writers = 1;
   // The words that gave these options, if any did. They are only for showing.
   std::vector<std::string> arguments{};
 };

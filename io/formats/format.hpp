@@ -52,6 +52,7 @@ struct Declared {
   std::optional<std::uint64_t> records;
   std::string_view records_are = "edges";
   bool divisible = true;  // a line means the same without those before it
+  bool has_times = false;
   std::vector<std::string> notices;
   Reading reading{};
 };

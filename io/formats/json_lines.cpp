@@ -84,7 +84,6 @@ class JsonLines final : public Format {
         rooms_(fields_.size()),
         has_other_events_(columns.place_of("event_type") != Columns::kNone) {
     declared = std::move(known);
-    declared.divisible = columns.time == Columns::kNone || !spec.max_time_jump;
     wanted_.insert(wanted_.end(), {columns.source, columns.target, columns.op, columns.weight, columns.time,
                                    columns.duration, columns.day, columns.direction});
     std::erase_if(wanted_, [&](std::size_t place) { return place >= fields_.size(); });

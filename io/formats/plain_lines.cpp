@@ -6,6 +6,7 @@
 
 #include "io/formats/fields.hpp"
 #include "io/formats/format.hpp"
+#include "io/formats/row_reader.hpp"
 
 namespace freshet {
 namespace {
@@ -14,6 +15,8 @@ static_assert(std::endian::native == std::endian::little, "the first byte of a w
 
 constexpr std::ptrdiff_t kReach = 64;  // no load goes this far past the start of a line
 constexpr std::uint64_t kEachByte = 0x0101010101010101;
+
+constexpr std::array<std::uint64_t, 9> kTens{1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
 
 // Eight characters, in which the digits have become the bytes 0 to 9.
 std::uint64_t load(char const* at) {
@@ -29,7 +32,7 @@ std::uint64_t non_digits(std::uint64_t word) { return ((word + kEachByte * 0x76)
 int leading_digits(std::uint64_t word) { return std::countr_zero(non_digits(word)) / 8; }
 
 // The number that the first 1 to 8 bytes spell: neighbours are joined into 2, 4 and then 8 digits.
-std::uint64_t value_of(std::uint64_t word, int digits) {
+[[gnu::always_inline]] inline std::uint64_t value_of(std::uint64_t word, int digits) {
   word <<= 64 - 8 * digits;
   word = (word * (10 << 8 | 1)) >> 8 & 0x00ff00ff00ff00ff;
   word = (word * (100 << 16 | 1)) >> 16 & 0x0000ffff0000ffff;
@@ -44,8 +47,6 @@ struct Taken {
 
 // Up to 16 digits.
 [[gnu::always_inline]] inline Taken take_integer(char const* at) {
-  static constexpr std::array<std::uint64_t, 9> tens{1,      10,      100,      1000,     10000,
-                                                     100000, 1000000, 10000000, 100000000};
   std::uint64_t const word = load(at);
   int const digits = leading_digits(word);
   if (digits == 0 || (*at == '0' && digits > 1)) return {};
@@ -53,7 +54,7 @@ struct Taken {
   if (digits < 8) return {at + digits, value};
   std::uint64_t const next = load(at + 8);
   int const more = leading_digits(next);
-  return {at + 8 + more, more == 0 ? value : value * tens[more] + value_of(next, more)};
+  return {at + 8 + more, more == 0 ? value : value * kTens[more] + value_of(next, more)};
 }
 
 [[gnu::always_inline]] inline Taken take_address(char const* at) {
@@ -80,31 +81,127 @@ struct Taken {
   return at[leading_digits(load(at))] == '.' ? take_address(at) : take_integer(at);
 }
 
+bool separates(char const* at, char separator) {
+  return at != nullptr && (*at == separator || (separator == kBlanks && (*at == '\t' || *at == ',')));
+}
+
+bool ends_line(char const* at) { return at != nullptr && (*at == '\n' || *at == '\r'); }
+
+// Up to 11 digits and 8 decimals. A quotient of two exact numbers is rounded as the text would be.
+[[gnu::always_inline]] inline char const* take_number(char const* at, bool allows_point, double& number) {
+  auto [end, value] = take_integer(at);
+  if (end == nullptr || end - at > 11) return nullptr;
+  number = static_cast<double>(value);
+  if (*end != '.' || !allows_point) return end;
+  int const decimals = leading_digits(load(end + 1));
+  if (decimals == 0) return nullptr;
+  value = value * kTens[decimals] + value_of(load(end + 1), decimals);
+  number = static_cast<double>(value) / static_cast<double>(kTens[decimals]);
+  return value >> 53 == 0 ? end + 1 + decimals : nullptr;
+}
+
+// The first separator, quote, blank or byte that is not printable ASCII; or nowhere, if none is before
+// `last`.
+[[gnu::always_inline]] inline char const* end_of_text(char const* at, char const* last, char separator) {
+  auto const below = [](std::uint64_t word, std::uint64_t byte) { return (word - kEachByte * byte) & ~word; };
+  std::uint64_t const separators =
+      kEachByte * static_cast<unsigned char>(separator == kBlanks ? ',' : separator);
+  for (; at < last; at += 8) {
+    std::uint64_t const word = load(at) ^ kEachByte * '0';
+    std::uint64_t const ends = (below(word, ' ' + 1) | below(word ^ kEachByte * '"', 1) |
+                                below(word ^ separators, 1) | (word + kEachByte) | word) &
+                               kEachByte * 0x80;
+    if (ends != 0) return at + std::countr_zero(ends) / 8;
+  }
+  return nullptr;
+}
+
+[[gnu::always_inline]] inline char const* take_any_name(char const* at, char const* last, char separator,
+                                                        Name& name) {
+  if (auto const [end, code] = take_name(at); separates(end, separator) || ends_line(end))
+    return name = {code, {}}, end;
+  char const* const end = end_of_text(at, last, separator);
+  if (end == nullptr || end == at || !is_ordinary_name({at, end})) return nullptr;
+  return name = Name::of({at, end}), end;
+}
+
+struct PlainRow {
+  Op op = Op::insert;
+  Name source{};
+  Name target{};
+  double weight = 1;
+  double time = kNoTime;
+};
+
+// Returns the line's end, if it is plain. No field starts at `last` or later.
+[[gnu::always_inline]] inline char const* take_row(char const* at, char const* last,
+                                                   PlainColumns const& columns, PlainRow& row) {
+  using enum PlainColumns::Role;
+  char const separator = columns.separator;
+  auto const is_sign = [](char c) { return (static_cast<unsigned>(c - '+') & ~2U) == 0; };
+  auto const take_sign = [&] { row.op = static_cast<Op>((*at++ - '+') / 2); };
+  if (*at <= ' ' || std::ranges::count(columns.comments, *at) > 0) return nullptr;
+  if (columns.may_have_sign && is_sign(*at) && separates(at + 1, separator)) take_sign(), ++at;
+  for (PlainColumns::Role const& role : columns.roles) {
+    if (at >= last) return nullptr;
+    if (role == source || role == target) {
+      at = take_any_name(at, last, separator, role == source ? row.source : row.target);
+    } else if (role == skipped) {
+      char const* const end = end_of_text(at, last, separator);
+      at = end == at && separator == kBlanks ? nullptr : end;
+    } else if (role == op) {
+      is_sign(*at) ? take_sign() : void(at = nullptr);
+    } else {
+      double unread = 0;
+      at = take_number(at, separator != ';', role == weight ? row.weight : role == time ? row.time : unread);
+    }
+    if (&role == &columns.roles.back()) break;
+    if (!separates(at, separator)) return nullptr;
+    ++at;
+  }
+  return ends_line(at) ? at : nullptr;
+}
+
 }  // namespace
 
-void take_plain_lines(std::string_view& text, PlainShape shape, ChangeBlock& block) {
-  auto const separates = [=](char const* at) {
-    return at != nullptr &&
-           (*at == shape.separator || (shape.separator == kBlanks && (*at == '\t' || *at == ',')));
-  };
+[[gnu::flatten]] void take_plain_rows(std::string_view& text, PlainColumns const& columns,
+                                      ChangeBlock& block) {
+  constexpr std::ptrdiff_t kLongestPlain = 1000;  // and so no name is too long
+  static_assert(kLongestPlain + kReach <= kLongestName);
+  char const* line = text.begin();
+  while (text.end() - line > kReach) {
+    PlainRow row;
+    char const* const end =
+        take_row(line, line + std::min(text.end() - line - kReach, kLongestPlain), columns, row);
+    if (end == nullptr || std::string_view(line, end) == columns.header) break;
+    line = end + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
+    add_change(block, {block.texts.pack(row.source), block.texts.pack(row.target), row.op}, row.weight,
+               row.time);
+  }
+  text.remove_prefix(line - text.begin());
+}
+
+[[gnu::flatten]] void take_plain_lines(std::string_view& text, PlainShape shape, ChangeBlock& block) {
   char const* line = text.begin();
   for (char const* const stop = text.end(); stop - line >= kReach;) {
     // `+` and `-` differ in one bit, and only a test that takes them together can be predicted.
     auto const from_plus = static_cast<unsigned>(*line - '+');
     bool const has_sign = (from_plus & ~2U) == 0;
-    if (has_sign ? shape.sign == Sign::never || !separates(line + 1) : shape.sign == Sign::always) break;
+    if (has_sign ? shape.sign == Sign::never || !separates(line + 1, shape.separator)
+                 : shape.sign == Sign::always)
+      break;
     static_assert(static_cast<int>(Op::insert) == 0 && static_cast<int>(Op::remove) == 1);
     Op const op = has_sign ? static_cast<Op>(from_plus / 2) : Op::insert;
 
     Taken const source = take_name(has_sign ? line + 2 : line);
-    if (!separates(source.end)) break;
+    if (!separates(source.end, shape.separator)) break;
     Taken const target = take_name(source.end + 1);
     Taken last = target;
     if (shape.third != Third::refused) {
-      if (!separates(target.end)) break;
+      if (!separates(target.end, shape.separator)) break;
       last = take_integer(target.end + 1);
     }
-    if (last.end == nullptr || (*last.end != '\n' && *last.end != '\r')) break;
+    if (!ends_line(last.end)) break;
     line = last.end + 1;
     if (*last.end == '\r' && *line == '\n') ++line;
 

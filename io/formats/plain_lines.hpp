@@ -1,7 +1,9 @@
-// The fast path of tables: lines of two integers or IPv4 addresses, read eight bytes at a time.
+// The fast paths of tables, which read eight bytes at a time and leave whatever is unusual to the parser.
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "partition/change.hpp"
 
@@ -13,7 +15,7 @@ enum class Sign { never, optional, always };
 // What a whole number after the two names is.
 enum class Third { refused, ignored, weight, time };
 
-// The lines `[SIGN] NAME NAME [NUMBER]`, with one separator between fields.
+// The lines `[SIGN] NAME NAME [NUMBER]` of integers or IPv4 addresses, with one separator between fields.
 struct PlainShape {
   char separator = ' ';
   Sign sign = Sign::optional;
@@ -23,5 +25,19 @@ struct PlainShape {
 // Takes such lines off the front of `text`, up to the first that is anything else, such as one with
 // `007` or a double space. Leaves the last few lines too.
 void take_plain_lines(std::string_view& text, PlainShape shape, ChangeBlock& block);
+
+// Rows in any order of columns, whose fields are ASCII without blanks or quotes.
+struct PlainColumns {
+  enum class Role : std::uint8_t { skipped, skipped_number, op, source, target, weight, time };
+
+  char separator = ' ';
+  bool may_have_sign = false;
+  std::vector<Role> roles{};
+  std::string header{};
+  std::string comments{};
+};
+
+// As take_plain_lines. It takes no name that deserves a notice.
+void take_plain_rows(std::string_view& text, PlainColumns const& columns, ChangeBlock& block);
 
 }  // namespace freshet

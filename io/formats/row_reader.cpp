@@ -52,6 +52,12 @@ bool is_rounded_number(std::string_view name) {
 
 }  // namespace
 
+bool is_ordinary_name(std::string_view name) {
+  char const first = name.front();
+  if (first >= '0' && first <= '9') return !is_rounded_number(name);
+  return (first | ' ') >= 'a' && (first | ' ') <= 'z' && !stands_for_nothing(name);
+}
+
 RowReader::RowReader(SourceSpec spec, RowRules rules, Declared& declared)
     : spec_(std::move(spec)),
       rules_(std::move(rules)),
@@ -74,6 +80,7 @@ RowReader::RowReader(SourceSpec spec, RowRules rules, Declared& declared)
         return notice.starts_with("times count as seconds");
       }))
     remarked_ = 1U << static_cast<unsigned>(Remark::huge_time);
+  declared.has_times = columns().time != Columns::kNone;
   columns().describe(declared.reading);
 }
 

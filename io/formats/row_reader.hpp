@@ -14,6 +14,9 @@ struct RowRules {
   bool minus_one_deletes = false;  // as a weight
 };
 
+// Whether it starts with a letter or a digit, and deserves no notice.
+bool is_ordinary_name(std::string_view name);
+
 class RowReader {
  public:
   enum class Remark {

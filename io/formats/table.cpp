@@ -62,10 +62,10 @@ Table::Table(SourceSpec spec, Layout layout, Declared known)
     : layout_(std::move(layout)),
       rows_(std::move(spec), layout_.rows, known),
       sign_(sign_of(layout_)),
-      plain_(plain_shape()) {
+      plain_(plain_shape()),
+      plain_columns_(plain_columns()) {
   declared = std::move(known);
-  declared.divisible = layout_.quotes != Quotes::across_lines &&
-                       !(rows_.columns().time != kNone && rows_.spec().max_time_jump);
+  declared.divisible = layout_.quotes != Quotes::across_lines;
 }
 
 void Table::finish() const {
@@ -89,10 +89,32 @@ std::optional<PlainShape> Table::plain_shape() const {
   return shape;
 }
 
+std::optional<PlainColumns> Table::plain_columns() const {
+  using enum PlainColumns::Role;
+  Columns const& columns = rows_.columns();
+  if (!rows_.is_plain() || layout_.has_dictionaries || layout_.separator == kQuotedBlanks)
+    return std::nullopt;
+  if (!columns.unset.empty() &&
+      (columns.op != kNone || sign_ != Sign::never || is_ordinary_name(columns.unset)))
+    return std::nullopt;
+  PlainColumns plain{layout_.separator, sign_ == Sign::optional, std::vector(columns.count, skipped),
+                     layout_.header, layout_.comments};
+  for (auto const& [place, role] : {std::pair(columns.source, source), std::pair(columns.target, target),
+                                    std::pair(columns.op, op), std::pair(columns.weight, weight),
+                                    std::pair(columns.time, rows_.reads_times() ? time : skipped_number)}) {
+    if (place == kNone) continue;
+    if (place >= columns.count || plain.roles[place] != skipped) return std::nullopt;
+    plain.roles[place] = role;
+  }
+  if (layout_.separator != kBlanks) std::ranges::replace(plain.roles, skipped_number, skipped);
+  return plain;
+}
+
 void Table::parse_plain(std::string_view& text, Piece& piece) {
-  if (!plain_ || !open_row_.empty()) return;
+  if (!open_row_.empty()) return;
   std::size_t const before = piece.block.changes.size();
-  take_plain_lines(text, *plain_, piece.block);
+  if (plain_) take_plain_lines(text, *plain_, piece.block);
+  if (plain_columns_) take_plain_rows(text, *plain_columns_, piece.block);
   if (rows_.spec().wants_times) {
     piece.change_lines.resize(piece.block.changes.size());
     std::iota(piece.change_lines.begin() + static_cast<std::ptrdiff_t>(before), piece.change_lines.end(),

@@ -41,6 +41,7 @@ class Table : public Format {
 
  private:
   [[nodiscard]] std::optional<PlainShape> plain_shape() const;
+  [[nodiscard]] std::optional<PlainColumns> plain_columns() const;
   bool is_row(std::string_view line, Piece& piece);
   bool split(std::string_view line);
 
@@ -48,6 +49,7 @@ class Table : public Format {
   RowReader rows_;
   Sign sign_;
   std::optional<PlainShape> plain_;
+  std::optional<PlainColumns> plain_columns_;
   Fields fields_;
   std::string open_row_;  // the lines so far of a row with an open quote
   std::string closed_row_;

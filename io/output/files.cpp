@@ -56,6 +56,12 @@ WholeFile::~WholeFile() {
   if (!path_.empty()) unlink(hidden_path(path_).c_str());
 }
 
+void WholeFile::mark(std::string_view text) const {
+  OutputFile marked(hidden_path(path_));
+  marked.write(text);
+  marked.close();
+}
+
 void WholeFile::commit() {
   file_.close();
   if (std::rename(hidden_path(path_).c_str(), path_.c_str()) != 0) throw_errno("cannot write to " + path_);
@@ -65,6 +71,33 @@ void WholeFile::commit() {
 std::string_view WholeFile::final_name(std::string_view name) {
   bool const hidden = name.starts_with('.') && name.substr(1).ends_with(kHiddenSuffix);
   return hidden ? name.substr(1, name.size() - 1 - kHiddenSuffix.size()) : name;
+}
+
+std::optional<SharedFile> SharedFile::open(std::string const& path, std::string_view mark) {
+  Descriptor file(::open(hidden_path(path).c_str(), O_RDWR | O_CLOEXEC));
+  std::string start(mark.size(), ' ');
+  if (::read(file.number(), start.data(), start.size()) < 0 || start != mark) return std::nullopt;
+  return SharedFile(path, std::move(file));
+}
+
+// Without a lock, NFS writes whole pages back, over what other machines have put there. A file system that
+// refuses locks, as Lustre may, needs none.
+void SharedFile::write(std::uint64_t offset, std::string_view bytes) const {
+  if (bytes.empty()) return;
+  struct flock range {
+    .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(offset), .l_len = std::ssize(bytes)
+  };
+  while (fcntl(descriptor_.number(), F_OFD_SETLKW, &range) != 0 && errno == EINTR) {
+  }
+  if (lseek(descriptor_.number(), range.l_start, SEEK_SET) < 0) throw_errno("cannot write to " + path_);
+  while (!bytes.empty()) bytes.remove_prefix(write_some(descriptor_.number(), bytes, path_));
+  range.l_type = F_UNLCK;
+  fcntl(descriptor_.number(), F_OFD_SETLK, &range);
+}
+
+void SharedFile::close(bool syncs) {
+  if ((syncs && fsync(descriptor_.number()) != 0) || ::close(descriptor_.release()) != 0)
+    throw_errno("cannot write to " + path_);
 }
 
 void sync_folder(std::string const& path) {

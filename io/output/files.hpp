@@ -1,6 +1,8 @@
 // Writing to files. Every failure throws Error, with the file's name and the cause.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -36,6 +38,8 @@ class WholeFile {
 
   void write(std::string_view bytes) const { file_.write(bytes); }
   void sync() const { file_.sync(); }
+  // Before any write, which goes over it: puts a short text at the start, for SharedFile.
+  void mark(std::string_view text) const;
   void commit();
 
   // The name that a hidden file was to get. Any other name stays as it is.
@@ -44,6 +48,23 @@ class WholeFile {
  private:
   std::string path_;
   OutputFile file_;
+};
+
+// A WholeFile before its commit, to which several processes write, perhaps on several machines.
+class SharedFile {
+ public:
+  // Nothing unless this process can write to the one that has the mark.
+  static std::optional<SharedFile> open(std::string const& path, std::string_view mark);
+
+  void write(std::uint64_t offset, std::string_view bytes) const;
+  void close(bool syncs);
+
+ private:
+  SharedFile(std::string path, Descriptor descriptor)
+      : path_(std::move(path)), descriptor_(std::move(descriptor)) {}
+
+  std::string path_;
+  Descriptor descriptor_;
 };
 
 // Puts the names of a folder's files on the disk, where the file system can be asked to.

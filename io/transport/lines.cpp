@@ -23,11 +23,13 @@ class ByteLines final : public Lines {
       : bytes_(std::move(bytes)), buffer_(longest_line) {}
 
   Chunk next() override {
-    if (auto const got = bytes_->read(buffer_.room())) return {buffer_.add(*got)};
+    if (auto const got = bytes_->read(buffer_.room(width_))) return {buffer_.add(*got)};
     return {.text = buffer_.rest(), .last = true, .unended = !buffer_.rest().empty()};
   }
+  void widen(int factor) override { width_ *= factor; }
 
  private:
+  std::size_t width_ = kChunkBytes;
   std::unique_ptr<Bytes> bytes_;
   LineBuffer buffer_;
 };
@@ -42,11 +44,11 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-std::span<char> LineBuffer::room() {
+std::span<char> LineBuffer::room(std::size_t bytes) {
   if (begin_ > 0) std::char_traits<char>::move(bytes_.data(), bytes_.data() + begin_, end_ - begin_);
   end_ -= std::exchange(begin_, 0);
-  if (bytes_.size() < end_ + kChunkBytes) bytes_.resize(end_ + kChunkBytes);
-  return std::span(bytes_).subspan(end_, kChunkBytes);
+  if (bytes_.size() < end_ + bytes) bytes_.resize(end_ + bytes);
+  return std::span(bytes_).subspan(end_, bytes);
 }
 
 std::string_view LineBuffer::add(std::size_t count) {

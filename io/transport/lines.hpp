@@ -12,7 +12,7 @@
 
 namespace freshet {
 
-// Chunks are about this large.
+// Chunks are about this large, unless they are widened for several writers.
 inline constexpr std::size_t kChunkBytes = 1 << 18;
 
 // Takes one line and its end off the front of `text`, and returns the line.
@@ -23,7 +23,7 @@ class LineBuffer {
  public:
   explicit LineBuffer(std::size_t longest_line) : longest_line_(longest_line) {}
 
-  std::span<char> room();
+  std::span<char> room(std::size_t bytes = kChunkBytes);
   // The lines that are whole now that `count` bytes of room() are filled.
   std::string_view add(std::size_t count);
   // The line that has begun and not ended.
@@ -51,6 +51,8 @@ class Lines {
 
   // Waits for a live source about kPatienceMs at most. Throws Error.
   virtual Chunk next() = 0;
+  // Later chunks may be so many times as large.
+  virtual void widen(int /*factor*/) {}
 };
 
 std::unique_ptr<Lines> lines_of(std::unique_ptr<Bytes> bytes, std::size_t longest_line);
@@ -65,6 +67,7 @@ class Stripes {
       : file_(std::move(file)), begin_(begin), longest_line_(longest_line), width_(width) {}
 
   [[nodiscard]] std::uint64_t count() const { return (file_.size() - begin_ + width_ - 1) / width_; }
+  void widen(int factor) { width_ *= factor; }
   // The lines of one stripe. The view lasts until the next call.
   std::string_view read(std::uint64_t stripe);
 

@@ -39,15 +39,18 @@ void forget(Exec const& exec, Graph const& graph, V const& at) {
       });
 }
 
+// Returns what sum() would, if the graph includes all vertices.
 template <class Exec, class Graph, class V>
-void pull(Exec const& exec, Graph const& graph, V const& at) {
+Totals pull(Exec const& exec, Graph const& graph, V const& at) {
   constexpr std::int32_t kAhead = 4;
-  exec.for_each(
-      "jacobi::pull", in_chunks(owned_in(graph.cover)), KOKKOS_LAMBDA(Owned v) {
+  return exec.template reduce<Totals>(
+      "jacobi::pull", in_chunks(owned_in(graph.cover)), KOKKOS_LAMBDA(Owned v, Totals & part) {
         graph.prefetch(v, kAhead, Side::in);
         RowSum const in = gather(graph, at.equation.is_weighted, v, at.z);
         at.degree[v] = graph.directed ? graph.degree(v, Side::out) : in.terms;
-        at.r[v] = at.b(v) - at.e(v) * at.z[v] + at.equation.alpha * in.total;
+        double const x = at.e(v) * at.z[v];
+        part.r += at.r[v] = at.b(v) - x + at.equation.alpha * in.total;
+        part.vertices += 1, part.sources += at.is_source(v) ? 1 : 0, part.x += x;
       });
 }
 

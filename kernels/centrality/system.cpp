@@ -71,6 +71,7 @@ double System::allowance(Totals const& totals) const {
 }
 
 OwnedRange System::grow(Cover cover) {
+  pulled_.reset();
   r.grow(cover);
   degree.grow(cover);
   if (problem.weighted) strength.grow(cover);
@@ -136,10 +137,12 @@ void System::pull(Round& round) {
   rounding = 0;
   weigh(round);
   on_copy_ ? on_copy_->z.fill_ghosts(round.halo()) : round.halo().fill_ghosts(z);
-  launch(round, [](auto const&... arguments) { jacobi::pull(arguments...); });
+  pulled_ = launch(round, [](auto const&... arguments) { return jacobi::pull(arguments...); });
+  if (round.drops_isolated() || round.mode() == Mode::copy) pulled_.reset();
 }
 
 void System::certify(Round& round) {
+  pulled_.reset();
   rounding = 0;
   weighed_at_.reset();
   round.halo().fill_ghosts(z);
@@ -148,9 +151,10 @@ void System::certify(Round& round) {
 
 template <bool Weighted>
 void System::credit_edges(Round& round) {
+  using Out = std::conditional_t<Weighted, CompensatedSum, std::uint32_t>;
   struct Credit {
     CompensatedSum sum;
-    std::conditional_t<Weighted, CompensatedSum, std::uint32_t> out;
+    Out out;
     void operator+=(Credit const& other) { sum += other.sum, out += other.out; }
   };
   Shares<Credit> shares(round);
@@ -159,20 +163,18 @@ void System::credit_edges(Round& round) {
   exec.for_each("jacobi::certify", in_chunks(owned_in(round.cover())), [&](Owned u) {
     WeightedNeighbours const edges = round.readers().decide(exec.worker(), u, Weighted);
     check_weights(round, u, edges, kWeightedKey);
-    PerVertex<Credit> const& credits = shares.of(exec.worker());
+    auto const credits = shares.part(exec.worker());
     double const given = z[u];
     Credit taken{};
     for (std::size_t i = 0; i < edges.vertices.size(); ++i) {
       Vertex const v = edges.vertices[i];
       std::conditional_t<Weighted, double, std::uint32_t> weight = 1;
       if constexpr (Weighted) weight = edges.weight(i);
-      credits[v].sum += weight * given;
+      credits.add(v, {CompensatedSum{weight * given}, Out{directed ? 0 : weight}});
       taken.out += weight;
-      if (directed) continue;
-      credits[v].out += weight;
-      taken.sum += weight * z[v];
+      if (!directed) taken.sum += weight * z[v];
     }
-    credits[u] += taken;
+    credits.add(u, taken);
   });
   round.close();
   PerVertex<Credit> const credits = std::move(shares).total();
@@ -191,8 +193,8 @@ Totals System::measure(Round& round) {
   double factor = 1;  // a power of two, so it rounds nothing
   double centred = 0;
   if (is_pagerank()) {
-    Totals const raw =
-        round.group().sum(launch(round, [](auto const&... arguments) { return jacobi::sum(arguments...); }));
+    if (!pulled_) pulled_ = launch(round, [](auto const&... arguments) { return jacobi::sum(arguments...); });
+    Totals const raw = round.group().sum(*std::exchange(pulled_, std::nullopt));
     mean = raw.sources > 0 ? raw.r / raw.sources : 0;
     if (std::isnormal(raw.x)) factor = std::ldexp(1, -std::ilogb(raw.x / raw.vertices * 1.5));
     centred = std::abs(raw.r) * factor;

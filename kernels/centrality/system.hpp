@@ -166,6 +166,7 @@ class System {
   std::vector<Owned> marked_;  // there
   bool has_sources_ = true;    // by the last measure()
   std::optional<Position> weighed_at_;
+  std::optional<Totals> pulled_;  // this rank's, from pull() until measure()
   std::unique_ptr<OnCopy> on_copy_;
 };
 

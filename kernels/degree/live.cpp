@@ -18,14 +18,14 @@ class LiveDegree final : public Analysis {
     Executor const exec(round.team());
     exec.for_each("degree::credit", in_chunks(owned_in(round.cover())), [&](Owned u) {
       WeightedNeighbours const edges = round.readers().decide(exec.worker(), u, Weighted);
-      PerVertex<Sum> const& mine = in.of(exec.worker());
+      auto const mine = in.part(exec.worker());
       if constexpr (Weighted) {
         check_weights(round, u, edges, kWeightedKey);
         for (std::size_t i = 0; i < edges.vertices.size(); ++i)
-          out_[u] += edges.weight(i), mine[edges.vertices[i]] += edges.weight(i);
+          out_[u] += edges.weight(i), mine.add(edges.vertices[i], Sum{edges.weight(i)});
       } else {
         out_[u] = static_cast<std::uint32_t>(edges.vertices.size());
-        for (Vertex const v : edges.vertices) ++mine[v];
+        for (Vertex const v : edges.vertices) mine.add(v, 1);
       }
     });
     round.close();

@@ -2,34 +2,10 @@
 
 #include <array>
 
-#include "partition/simd.hpp"
-#include "partition/store.hpp"
-
 namespace freshet {
 
 LiveRows::LiveRows(Store const& store, Probe* probe)
     : Rows(store.options.directed), store_(store), probe_(probe) {}
-
-template <class Scan>
-[[gnu::always_inline]] inline auto LiveRows::read(Owned v, Side side, Scan const& scan) {
-  constexpr std::uint32_t kSlotsPerPin = 1 << 16;
-  auto const show = [&](Probe::Moment moment) {
-    if (probe_ != nullptr) [[unlikely]] {
-      probe_->at(moment, v, side);
-    }
-  };
-  show(Probe::Moment::before_row);
-  if (!pin_ || slots_read_ > kSlotsPerPin) {
-    pin_.emplace(store_.epochs);
-    slots_read_ = 0;
-  }
-  Row const array = store_.rows(side).row(v);
-  slots_read_ += array.size() + 1;
-  show(Probe::Moment::within_row);
-  auto const result = scan(array);
-  show(Probe::Moment::after_row);
-  return result;
-}
 
 Vertex* LiveRows::room_for(Row row) {
   if (buffer_.size() < row.size()) buffer_.resize(row.size());
@@ -67,20 +43,6 @@ std::uint32_t LiveRows::degree(Owned v, Side side) {
 }
 
 void LiveRows::prefetch_header(Owned v, Side side) const { store_.rows(side).prefetch_header(v); }
-
-void LiveRows::prefetch(Owned v, Side side) {
-  Slot const* const slots = store_.rows(side).row(v).slots();  // never read, so it needs no pin
-  prefetch_line(slots);
-  prefetch_line(slots + kCacheLine / sizeof(Slot));
-}
-
-[[gnu::flatten]] RowSum LiveRows::sum(Owned v, Side side, VertexSpan<double> values) {
-  return read(v, side, [&](Row array) {
-    auto const sum = simd::Best::sum(array.slots(), array.size(), {values.cover, false},
-                                     values.origin - values.cover.ghosts);
-    return RowSum{sum.total, sum.terms};
-  });
-}
 
 [[gnu::flatten]] RowSum LiveRows::weighted_sum(Owned v, Side side, VertexSpan<double> values) {
   return read(v, side, [&](Row array) {

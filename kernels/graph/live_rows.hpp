@@ -7,13 +7,9 @@
 
 #include <freshet/rows.hpp>
 
-#include "partition/epochs.hpp"
-#include "partition/revision.hpp"
+#include "partition/store.hpp"
 
 namespace freshet {
-
-class Row;
-struct Store;
 
 struct ValuedHalf {
   Vertex neighbour;
@@ -60,5 +56,42 @@ class LiveRows final : public Rows {
   std::vector<double> weights_;
   std::vector<ValuedHalf> valued_;
 };
+
+// A sweep inlines these, since a call costs as much as a short row.
+
+template <class Scan>
+[[gnu::always_inline]] inline auto LiveRows::read(Owned v, Side side, Scan const& scan) {
+  constexpr std::uint32_t kSlotsPerPin = 1 << 16;
+  auto const show = [&](Probe::Moment moment) {
+    if (probe_ != nullptr) [[unlikely]] {
+      probe_->at(moment, v, side);
+    }
+  };
+  show(Probe::Moment::before_row);
+  if (!pin_ || slots_read_ > kSlotsPerPin) {
+    pin_.emplace(store_.epochs);
+    slots_read_ = 0;
+  }
+  Row const array = store_.rows(side).row(v);
+  slots_read_ += array.size() + 1;
+  show(Probe::Moment::within_row);
+  auto const result = scan(array);
+  show(Probe::Moment::after_row);
+  return result;
+}
+
+inline void LiveRows::prefetch(Owned v, Side side) {
+  Slot const* const slots = store_.rows(side).row(v).slots();  // never read, so it needs no pin
+  prefetch_line(slots);
+  prefetch_line(slots + kCacheLine / sizeof(Slot));
+}
+
+inline RowSum LiveRows::sum(Owned v, Side side, VertexSpan<double> values) {
+  return read(v, side, [&](Row array) {
+    auto const sum = simd::Best::sum(array.slots(), array.size(), {values.cover, false},
+                                     values.origin - values.cover.ghosts);
+    return RowSum{sum.total, sum.terms};
+  });
+}
 
 }  // namespace freshet

@@ -5,6 +5,9 @@
 // root is a random vertex, that is the larger side so seldom that the expected cost is that of the
 // smaller one, and no sizes need be kept. Each search from scratch draws a new order, so a stream that
 // keeps cutting off one root does not stay slow.
+//
+// On a long path the trees cost far more than the labels. So while mending keeps failing, ever more rounds
+// only label.
 #include <freshet/executor.hpp>
 
 #include "kernels/graph/readers.hpp"
@@ -18,21 +21,20 @@ class Components final : public Analysis {
   explicit Components(bool tracks) : tracks_(tracks) {}
 
   Facts compute(Round& round) override {
-    // From the position, since a dropped round may have got this far on some ranks only.
-    if (tracks_) labels_.seed = mix(~number(round.first()));
-    count_ = label_components(round, labels_);
-    if (tracks_) {
-      auto const is_root = [&](Owned v) { return labels_.of[v] == round.id(v); };
-      search(round, trees_,
-             Executor(round.team()).select("components::roots", owned_in(round.cover()), is_root));
-      round.halo().fill_ghosts(labels_.of);
-    }
-    isolated_ = isolated(round);
-    return {{"components", count_}};
+    backoff_ = rounds_without_trees_ = 0;
+    return label(round);
   }
 
   Facts update(Round& round) override {
-    if (!repair_.run(round, [](Owned /*v*/) { return true; })) return compute(round);
+    if (rounds_without_trees_ > 0) {
+      --rounds_without_trees_;
+      return label(round);
+    }
+    if (!repair_.run(round, [](Owned /*v*/) { return true; })) {
+      rounds_without_trees_ = std::exchange(backoff_, std::min(4 * backoff_ + 3, kMostBackoff));
+      return label(round);
+    }
+    backoff_ = std::max(backoff_ - 1, 0);
     count_ +=
         round.group().sum(repair_.new_roots() - isolated(round) + std::exchange(isolated_, isolated(round)));
     return {{"components", count_}};
@@ -43,6 +45,22 @@ class Components final : public Analysis {
   }
 
  private:
+  static constexpr int kMostBackoff = 63;
+
+  Facts label(Round& round) {
+    // From the position, since a dropped round may have got this far on some ranks only.
+    if (tracks_) labels_.seed = mix(~number(round.first()));
+    count_ = label_components(round, labels_);
+    if (tracks_ && rounds_without_trees_ == 0) {
+      auto const is_root = [&](Owned v) { return labels_.of[v] == round.id(v); };
+      search(round, trees_,
+             Executor(round.team()).select("components::roots", owned_in(round.cover()), is_root));
+      round.halo().fill_ghosts(labels_.of);
+    }
+    isolated_ = isolated(round);
+    return {{"components", count_}};
+  }
+
   // Those that are dropped. Each is a root all the same.
   static std::int64_t isolated(Round& round) {
     return round.drops_isolated() ? round.readers().presence()->isolated() : 0;
@@ -54,6 +72,8 @@ class Components final : public Analysis {
   Repair repair_{trees_, &labels_};
   std::int64_t count_ = 0;
   std::int64_t isolated_ = 0;
+  int backoff_ = 0;  // rounds without trees, after the next failure
+  int rounds_without_trees_ = 0;
 };
 
 }  // namespace

@@ -143,7 +143,10 @@ std::vector<Alert> Driver::alerts() {
   return alerts;
 }
 
-void Driver::release() { round_->readers().release(); }
+void Driver::release() {
+  round_->readers().release();
+  round_->halo().release();
+}
 
 double Driver::halo_seconds() const { return round_->halo().seconds(); }
 

@@ -19,7 +19,7 @@ class Intersections {
     Neighbours list;
     VertexSpan<bool> marked;
     Vertex* common;
-    VertexSpan<std::int64_t> counts;
+    Shares<std::int64_t>::Part counts;
 
     // Credits each vertex that is in both lists, and returns how many are.
     KOKKOS_FUNCTION std::int64_t meet(Neighbours other) const {
@@ -28,10 +28,10 @@ class Intersections {
         common[count] = w;
         count += static_cast<std::int64_t>(marked[w]);
       }
-      for (Vertex const w : Neighbours(common, count)) ++counts[w];
+      for (Vertex const w : Neighbours(common, count)) counts.add(w, 1);
       return count;
     }
-    KOKKOS_FUNCTION void credit(Vertex v, std::int64_t amount) const { counts[v] += amount; }
+    KOKKOS_FUNCTION void credit(Vertex v, std::int64_t amount) const { counts.add(v, amount); }
     KOKKOS_FUNCTION void close() const {
       for (Vertex const v : list) marked[v] = false;
     }
@@ -60,7 +60,7 @@ class Intersections {
     Scratch& scratch = scratch_[exec_.worker()];
     if (scratch.common.size() <= list.size()) scratch.common.resize(list.size() + 1);
     for (Vertex const v : list) scratch.marked[v] = true;
-    return {list, scratch.marked, scratch.common.data(), counts_.of(exec_.worker())};
+    return {list, scratch.marked, scratch.common.data(), counts_.part(exec_.worker())};
   }
 
   Exec exec_;

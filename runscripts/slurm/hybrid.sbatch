@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # sbatch --ntasks R --cpus-per-task C runscripts/slurm/hybrid.sbatch OPTION...
 # Runs `freshet run OPTION...` on R ranks, each bound to C cores of its own, and exits with its status.
+# Give each node or socket one rank. Its cores go to writers and workers; --writers and --threads say how many.
 #   FRESHET           the program; default: build/freshet under the folder that the job was submitted from
 #   FRESHET_LAUNCHER  srun (the default) or mpirun
 #   FRESHET_MPI       srun's --mpi; default: SLURM_MPI_TYPE, or else pmix

@@ -32,7 +32,7 @@ def test_events_have_the_clock_of_their_position(freshet, ranks, options):
 def test_times_that_nothing_needs_may_be_unreadable(freshet):
     events = freshet.events("--stream", "-", *TIMED, input="a b soon\nb c later\n")
     assert (events[-1]["edges"], events[-1]["clock"], len(notices(events))) == (2, None, 1)
-    assert freshet.events("--stream", "-", input="src,dst,date,time\na,b,2024-01-01,5\n")[-1]["clock"] is None
+    assert freshet.events("--stream", "-", input="src,dst,time,timestamp\na,b,4,5\n")[-1]["clock"] is None
     assert "soon" in freshet.error("run", "--stream", "-", *TIMED, "--step", 5, input="a b soon\n")
 
 
@@ -127,3 +127,11 @@ def test_a_step_may_be_a_decimal_fraction(freshet):
     events = freshet.events("--stream", "-", *TIMED, "--step", 0.3, "-a", "degree",
                             input="a b 0.7\nb c 0.9\nc d 1\n")
     assert [(result["first"], result["clock"]) for result in of_kind(events, "result")][1] == (3, 0.9)
+
+
+def test_the_batches_of_a_windowed_file_cost_no_messages(freshet):
+    freshet.write("stream", "".join(f"{v % 500} {v % 499} {v}\n" for v in range(30_000)))
+    run = ("--stream", "stream", "--columns", "src,dst,time", "--window", 100)
+    large, small = (freshet.events(*run, "--batch", batch, ranks=2)[-1] for batch in (10_000, 10))
+    assert small["expired"] == large["expired"] > 0
+    assert small["sent_messages"] <= large["sent_messages"] + 10

@@ -25,7 +25,7 @@ def ask_until_the_end(served, targets):
 
 
 @pytest.mark.parametrize("analyses, options", [
-    (TRACKERS, ("--directed",)),
+    (TRACKERS, ("--directed", "--writers", 3)),
     (TRACKERS, ("--log-limit", 500)),
     (["pagerank", "communities", "kcore:community=0,as=k", *OTHERS], ()),
 ], ids=["trackers", "off the log", "other modes"])
@@ -71,6 +71,17 @@ def test_reclaiming_journal_saves_and_control_at_once(freshet):
         served.job.wait_for("summary", changes=30_000, failed_analyses=0)
         served.job.finish()
         assert all(answer.result() for answer in answers)
+
+
+@pytest.mark.parametrize("limit", [100, 4_000_000])
+def test_writers_beside_trackers_saves_and_reclaiming(freshet, limit):
+    freshet.write("stream", "".join(flows(60_000)))
+    events = freshet.events("--stream", "stream", *FLOWS, "--drop-isolated", "--writers", 4, "--batch", 2000,
+                            "--log-limit", limit, "--checkpoint", "saved", "--checkpoint-every", 0, "--brief",
+                            "-a", "components", "-a", "degree", "-a", "sssp:source=0,mode=track", "-a", "kcore",
+                            "--out", "out")
+    assert events[-1]["failed_analyses"] == 0
+    freshet("verify", "out")
 
 
 def test_a_signal_amid_a_feed(freshet):

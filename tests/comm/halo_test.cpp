@@ -66,5 +66,44 @@ TEST(Halo, GrowsWithTheGhosts) {
   }
 }
 
+// A star's leaves come in three steps. One Halo runs ahead, and the others take their entries from it.
+TEST(Halo, SharesItsDirectoryAndSeesOnlyWhatItCovers) {
+  Group& group = world();
+  Store store({.rank = group.rank(), .ranks = group.size()});
+  Writer writer(store);
+  Router router(group);
+  std::vector<Cover> covers;
+  for (std::uint64_t leaves = 0; std::uint64_t const end : {10, 200, 100'000}) {
+    ChangeBlock block;
+    while (group.is_root() && leaves < end) block.changes.push_back({{0}, {++leaves}});
+    for (ChangeBlock const& mine : router.route(block)) writer.load(mine);
+    writer.finish_loading(Position{end});
+    covers.push_back(writer.cover());
+  }
+  auto const grow = [&](Halo& halo, Cover cover) {
+    std::uint64_t const before = group.bytes_sent();
+    halo.grow(cover);
+    std::uint64_t const sent = group.sum(group.bytes_sent() - before);
+    PerVertex<std::uint64_t> names(cover);
+    std::int32_t mirrors = 0;
+    for (Owned const v : cover.all_owned()) {
+      names[v] = store.names.name(v).code;
+      halo.for_each_mirror(v, [&](Halo::Mirror /*mirror*/) { ++mirrors; });
+    }
+    halo.fill_ghosts(names);
+    EXPECT_EQ(group.sum(mirrors), group.sum(cover.ghosts));
+    for (std::int32_t i = 0; i < cover.ghosts; ++i)
+      EXPECT_EQ(names[ghost(i)], store.names.name(ghost(i)).code);
+    return sent;
+  };
+  Halo ahead(group, store);
+  Halo behind(group, store);
+  grow(behind, covers[0]);
+  std::uint64_t const asked = grow(ahead, covers[2]);
+  grow(behind, covers[0]);
+  grow(behind, covers[1]);
+  EXPECT_LE(grow(behind, covers[2]), asked / 100);
+}
+
 }  // namespace
 }  // namespace freshet::test

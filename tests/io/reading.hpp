@@ -13,6 +13,7 @@
 
 #include <freshet/error.hpp>
 
+#include "base/fork_join.hpp"
 #include "io/source.hpp"
 
 namespace freshet::reading {
@@ -80,8 +81,9 @@ struct Outcome {
   }
 };
 
-inline Outcome read_source(SourceSpec const& spec, int shares = 1) {
+inline Outcome read_source(SourceSpec const& spec, int shares = 1, int writers = 1) {
   Outcome outcome;
+  ForkJoin threads(writers);
   try {
     std::vector<std::unique_ptr<Source>> readers;
     for (int index = 0; index < shares; ++index) {
@@ -90,6 +92,7 @@ inline Outcome read_source(SourceSpec const& spec, int shares = 1) {
       if (!outcome.traits.divisible) break;
       readers.back()->divide({index, shares});
     }
+    for (auto const& reader : readers) reader->parse_on(threads);
     Piece piece;
     for (bool more = true; more;) {
       more = false;
@@ -108,14 +111,15 @@ inline Outcome read_source(SourceSpec const& spec, int shares = 1) {
   return outcome;
 }
 
-// Reads `bytes` as a file called `name`. Three readers must find the same as one.
+// Reads `bytes` as a file called `name`. Three readers, or three writers, must find the same as one.
 inline Outcome read_file(std::string const& name, std::string const& bytes, SourceSpec spec = {}) {
   Folder const folder;
   spec.location = folder.write(name, bytes);
   Outcome whole = read_source(spec);
-  Outcome const shared = read_source(spec, 3);
-  EXPECT_TRUE(shared.changes == whole.changes);
-  EXPECT_EQ(shared.faults, whole.faults);
+  for (Outcome const& shared : {read_source(spec, 3), read_source(spec, 1, 3)}) {
+    EXPECT_TRUE(shared.changes == whole.changes);
+    EXPECT_EQ(shared.faults, whole.faults);
+  }
   return whole;
 }
 

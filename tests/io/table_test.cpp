@@ -113,6 +113,58 @@ TEST(EdgeList, FastPathAgreesWithTheGeneralOne) {
   }
 }
 
+TEST(Csv, FastPathAgreesWithTheGeneralOne) {
+  std::mt19937_64 random(2);
+  auto const pick = [&](std::initializer_list<char const*> some) -> std::string {
+    return some.begin()[random() % some.size()];
+  };
+  auto const digits = [&](std::size_t most) {
+    return std::to_string(random()).substr(1, 1 + random() % most);
+  };
+  auto const number = [&] { return digits(12) + (random() % 2 == 0 ? "" : '.' + digits(9)); };
+  auto const odd = [&] {
+    return pick({"",    "-",   "+",          "NA",    "null", "1.0",       "1e+5",  "#a", "%",
+                 "a b", "a,b", "a;b",        "\"a\"", "é",    "a\x7f",     "a\x01", "(a", "1.",
+                 ".5",  "-1",  "2024-03-01", "12:30", "src",  "1.2.3.4.5", "007"});
+  };
+  auto const name = [&] {
+    return pick({"", "10.0.0.", "host-", "N", "fe80::"}) + digits(3) + pick({"", "", ".example.org"});
+  };
+  for (std::string const between : {",", "\t", ";", "|", " "}) {
+    std::string const header = fmt::format("time{0}dst{0}note{0}op{0}src{0}weight", between);
+    std::string plain = header + '\n' + repeated(fmt::format("1{0}a{0}b{0}+{0}c{0}1\n", between), 4100);
+    std::string padded = plain;
+    for (int count = 0; count < 4000; ++count) {
+      std::vector fields{number(), name(), name(), pick({"+", "-"}), name(), number()};
+      if (random() % 3 == 0) fields[random() % 6] = odd();
+      if (random() % 50 == 0) fields.resize(random() % 8, "x");
+      std::string const line = fmt::format("{}", fmt::join(fields, between));
+      std::string const end = pick({"\n", "\r\n"});
+      (plain += line) += end;
+      ((padded += line) += ' ') += end;
+    }
+    for (bool const wants_times : {false, true}) {
+      SourceSpec const spec{.wants_times = wants_times};
+      Outcome const fast = read_text(plain, spec);
+      Outcome const general = read_text(padded, spec);
+      EXPECT_GT(fast.records, 8000);
+      EXPECT_TRUE(fast.changes == general.changes) << between;
+      EXPECT_EQ(fast.notices.size(), general.notices.size());
+    }
+  }
+  EXPECT_EQ(read_text(repeated("src,dst\nann,bob\n", 20)).changes, repeated("ann>bob;", 20));
+}
+
+TEST(Csv, FastPathTakesPlainRows) {
+  using enum PlainColumns::Role;
+  std::string const text = "1700000000.25,,host-1.example,10.0.0.1\r\n7,x,12,b\n" + std::string(80, '#');
+  std::string_view rest = text;
+  ChangeBlock block;
+  take_plain_rows(rest, {.separator = ',', .roles = {time, skipped, target, source}}, block);
+  EXPECT_THAT(block.times, ElementsAre(1700000000.25, 7));
+  EXPECT_EQ(rest.size(), 80);
+}
+
 TEST(EdgeList, FastPathTakesPlainLines) {
   std::string const text =
       "0 1234567890123456\n+ 10.0.0.255\t1.22.199.0\r\n- 12345678,9\n" + std::string(64, '#');

@@ -63,7 +63,7 @@ TEST(Shares, TogetherReadWhatOneReaderDoes) {
     ASSERT_TRUE(whole.traits.divisible);
     ASSERT_TRUE(whole.changes.ends_with("5>6;7>8;"));
     for (int shares = 2; shares <= 4; ++shares) {
-      Outcome const shared = read_source(spec, shares);
+      Outcome const shared = read_source(spec, shares, 1 + static_cast<int>(shift % 3));
       EXPECT_TRUE(shared.changes == whole.changes) << shift << ' ' << shares;
       EXPECT_EQ(std::tie(shared.lines, shared.records, shared.faults),
                 std::tie(whole.lines, whole.records, whole.faults));

@@ -50,6 +50,18 @@ TEST(Paths, ALongPathIsCutAndClosedToARing) {
   EXPECT_EQ(played->value("bfs", "701"), 799);
 }
 
+TEST(Components, FollowAPathWhoseMiddleFlapsAndThenRests) {
+  std::string stream;
+  std::vector<std::int64_t> expected{1};
+  for (int flap = 0; flap < 14; ++flap) {
+    stream += flap < 6 ? "- 700 701;700 701;" : "- 0 1;0 1;";
+    expected.insert(expected.end(), {2, 1});
+  }
+  auto const played =
+      play_checked({path_of(1500), stream, {.batch = 1, .sync = true, .analyses = {"components"}}});
+  if (played) EXPECT_EQ(component_counts(*played), expected);
+}
+
 TEST(Bfs, IsEmptyUntilItsSourceExists) {
   auto const played = play_checked(
       {"a b",

@@ -154,6 +154,26 @@ TEST_P(EveryKernel, SurvivesASampleOfLongerStreams) {
   }
 }
 
+TEST_P(EveryKernel, SurvivesWritersThatOvertakeEachOther) {
+  std::size_t overtaken = 0;
+  for (int const ranks : {1, 2}) {
+    for (bool const directed : GetParam().directions()) {
+      Explorer explorer({.analysis = GetParam().analysis(kLoose),
+                         .graph = GetParam().graph(kKite),
+                         .directed = directed,
+                         .ranks = ranks,
+                         .drop_isolated = directed,
+                         .writers = 3});
+      ASSERT_TRUE(survived(explorer, explorer.sample(100 / ranks / ranks, 8, ranks)));
+      for (int writer = 0; writer < 3 && ranks == 1; ++writer) {
+        Schedule const schedule{edits("a d; b e; - a c"), 3, std::vector(8, Step{{0, 1}, kRoot, writer})};
+        overtaken += !std::ranges::is_sorted(explorer.play(schedule).landings, {}, &Landing::change);
+      }
+    }
+  }
+  EXPECT_GT(overtaken, 0U);
+}
+
 TEST_P(EveryTracker, TakesBackAChangeThatUndoesWhatItIsTakingIn) {
   if (GetParam().kind == "degree") GTEST_SKIP() << "it takes in changes without reading a row";
   for (int const ranks : {1, 2, 3}) {

@@ -50,6 +50,31 @@ TEST(ChangeLog, IsTrimmedBehindTheSlowestAndAtItsLimit) {
   EXPECT_TRUE(slow.skip_until(Position{34'000}));
 }
 
+// Each batch turns all arcs on or off. With the small limit a batch overruns the log many times.
+TEST(ChangeLog, OfSeveralWritersHasEveryHalfOnceAndStaysBounded) {
+  constexpr std::uint64_t kArcs = 6000;
+  for (std::uint64_t const limit : {kArcs, std::uint64_t{10}}) {
+    OneRank rank({.directed = true, .trackers = 1, .log_limit = limit, .lanes = {4}});
+    ChangeLog::Reader reader(*rank.store.log, 0);
+    for (int batch = 0; batch < 100; ++batch) {
+      ChangeBlock block;
+      for (std::uint64_t v = 0; v < kArcs; ++v)
+        block.changes.push_back((batch % 2 == 0 ? insertion : deletion)(v, v + 1));
+      rank.apply(block);
+      std::vector<LoggedHalf> halves;
+      ASSERT_EQ(reader.consume_until(rank.position, halves), limit == kArcs);
+      ASSERT_LT(rank.store.log->bytes_held(), 800'000U);
+      if (limit != kArcs) continue;
+      std::vector<int> counts(2 * kArcs);
+      for (LoggedHalf const& half : halves) {
+        ASSERT_EQ(half.inserted, batch % 2 == 0);
+        ++counts.at(half.row.index + half.neighbour.index - int{half.side == Side::out});
+      }
+      ASSERT_TRUE(counts == std::vector(2 * kArcs, 1));
+    }
+  }
+}
+
 TEST(ChangeLog, AReaderThatIsOvertakenNeverTrustsAWrongEntry) {
   OneRank rank({.directed = true, .trackers = 1, .log_limit = 300});
   flap(rank, 2);

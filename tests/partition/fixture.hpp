@@ -43,7 +43,7 @@ struct OneRank {
   }
 
   Store store;
-  Writer writer{store};
+  Writer writer{store, std::nullopt, store.options.lanes.count};
   Position position{};
 };
 

@@ -27,13 +27,13 @@ TEST(Store, AppliesABatchInOrder) {
 }
 
 TEST(Store, EqualsASetOfEdgesAfterRandomChanges) {
-  for (bool const directed : {false, true}) {
-    OneRank rank({.directed = directed});
+  for (auto const& [directed, writers] : {std::pair(false, 1), {true, 1}, {false, 3}, {true, 4}}) {
+    OneRank rank({.directed = directed, .lanes = {writers}});
     std::array<std::map<std::uint64_t, std::set<std::uint64_t>>, 2> rows;
     std::mt19937 random(2);
     for (int batch = 0; batch < 60; ++batch) {
       ChangeBlock block;
-      for (int i = 0; i < 1000; ++i) {
+      for (int i = 0; i < 1100; ++i) {
         std::uint64_t const u = random() % (1 + random() % 40);
         std::uint64_t const v = 40 + random() % 300;
         bool const inserts = random() % 10 < (batch / 15 % 2 == 0 ? 9U : 1U);  // rows swell and shrink
@@ -99,11 +99,41 @@ TEST(Store, AHubGrowsIntoPagesOfItsOwnAndShrinksAgain) {
   EXPECT_EQ(rank.store.out_rows.row(rank.vertex(0).owned()).buckets(), 1U);
 }
 
+// Its successor is filled a little at a time, while halves come, go and change in the part that is copied.
+TEST(Store, AHubKeepsItsEdgesWhileItIsCopied) {
+  constexpr std::uint64_t kSpokes = 200'000;
+  OneRank rank({.directed = true});
+  std::vector<double> weights(kSpokes + 1);  // 0 for none
+  std::mt19937 random(4);
+  std::set<std::uint32_t> sizes;
+  for (int batch = 0; batch < 70; ++batch) {
+    ChangeBlock block;
+    for (int i = 0; i < 10'000; ++i) {
+      std::uint64_t const v = 1 + random() % kSpokes;
+      bool const inserts = batch < 40 ? random() % 20 > 0 : random() % 20 == 0;
+      weights[v] = inserts ? 2 + static_cast<double>(random() % 1000) : 0;
+      block.changes.push_back(inserts ? insertion(0, v) : deletion(0, v));
+      block.weights.push_back(weights[v]);
+    }
+    rank.apply(block);
+    Row const row = rank.store.out_rows.row(rank.vertex(0).owned());
+    if (!sizes.insert(row.size()).second) continue;
+    std::vector<double> held(kSpokes + 1);
+    for (std::uint32_t at = 0; at < row.size(); ++at) {
+      if (is_live(row.slots()[at]))
+        held[rank.store.names.name(neighbour_in(row.slots()[at])).code] += row.weight(at);
+    }
+    ASSERT_TRUE(held == weights) << batch;
+  }
+  EXPECT_GE(std::ranges::count_if(sizes, [](std::uint32_t size) { return size >= 1 << 17; }), 2);
+  EXPECT_LT(rank.store.out_rows.row(rank.vertex(0).owned()).size(), *sizes.rbegin());
+}
+
 // Rows are rebuilt, swept and freed, and the name table grows, under the readers' feet.
 TEST(Store, ReadersSeeLastingEdgesOnceAndChangingOnesAtMostOnce) {
   constexpr std::uint64_t kRows = 16;
   constexpr std::uint64_t kLasting = 100;
-  OneRank rank;
+  OneRank rank({.lanes = {3, 0}});
   for (std::uint64_t u = 0; u < kRows; ++u) {
     for (std::uint64_t v = kRows; v < kLasting; ++v) rank.apply({{insertion(u, v)}});
   }

@@ -67,7 +67,7 @@ def test_strong_study_gives_every_layout_the_same_work(studies):
     assert list(two["phases"]) == ["parse", "route", "apply", "sweep", "halo"]
     assert two["imbalance"]["edges"] == two["summary"]["most_edges"] / two["summary"]["least_edges"]
     assert two["ingest_efficiency"] == pytest.approx(two["ingest_rate"] / one["ingest_rate"] / 2)
-    assert threaded["ingest_efficiency"] == pytest.approx(threaded["ingest_rate"] / one["ingest_rate"])
+    assert threaded["ingest_efficiency"] == pytest.approx(threaded["ingest_rate"] / one["ingest_rate"] / 2)
     speedup = threaded["analysis_rate"] / one["analysis_rate"]
     assert threaded["analysis_efficiency"] == pytest.approx(speedup / 2)
 

@@ -1,0 +1,51 @@
+// Halves whose names have become indices, and that wait to be applied.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include <freshet/types.hpp>
+
+namespace freshet {
+
+struct StagedHalf {
+  enum class Kind : std::uint8_t { insert, remove, remove_unknown, loop, vertex, tick };
+
+  Owned row;
+  Vertex neighbour;
+  std::uint32_t offset;  // of its position from the base
+  Kind kind;
+  Side side;
+  bool primary;
+};
+
+struct Detail {
+  double weight = 1;
+  double time = kNoTime;
+  double clock = kNoClock;
+};
+
+// One lane's, in stream order.
+struct StagedHalves {
+  std::vector<StagedHalf> halves;  // the first `count` are staged, and `applied` of those are done
+  std::vector<Detail> details;     // beside them, if `detailed`
+  bool detailed = false;
+  std::size_t count = 0;
+  std::size_t applied = 0;
+
+  [[nodiscard]] bool is_done() const { return applied == count; }
+  void clear() {
+    count = applied = 0;
+    detailed = false;
+  }
+  void make_room(std::size_t more, bool with_details) {
+    halves.resize(std::max(halves.size(), count + more));
+    if (!with_details) return;
+    details.resize(std::max(details.size(), count + more));
+    if (!detailed) std::fill_n(details.begin(), count, Detail{});
+    detailed = true;
+  }
+};
+
+}  // namespace freshet

@@ -1,0 +1,195 @@
+#include "partition/stager.hpp"
+
+#include <array>
+#include <numeric>
+
+namespace freshet {
+namespace {
+
+constexpr std::size_t kNamesAhead = 16;     // changes, for which the table's cache lines are asked for
+constexpr std::size_t kLeastShared = 1024;  // changes in a block that all writers stage
+
+// Picks an undirected edge's primary half by the names alone, evenly over the ranks.
+bool leads(Name a, std::uint64_t hash_a, Name b, std::uint64_t hash_b) {
+  if (hash_a == hash_b) return a.text < b.text;
+  return (hash_a < hash_b) != ((hash_a ^ hash_b) % 2 == 1);
+}
+
+struct Consecutive {
+  std::size_t begin;
+  std::size_t end;
+
+  [[nodiscard]] std::size_t size() const { return end - begin; }
+  std::size_t operator[](std::size_t i) const { return begin + i; }
+};
+
+}  // namespace
+
+Stager::Stager(LaneRules const& rules, std::span<Lane> lanes, ForkJoin& writers)
+    : rules_(rules), lanes_(lanes), writers_(writers), parts_(writers.size()) {
+  // With a cache line to spare, which keeps the writers' counts apart.
+  for (Part& part : parts_) part.places.resize(lanes.size() + kCacheLine / sizeof(std::size_t));
+}
+
+void Stager::stage(ChangeBlock const& block, std::uint32_t offset) {
+  detailed_ = lanes_[0].staged.detailed || !block.weights.empty() || rules_.window ||
+              (rules_.kept != KeptTimes::none && !block.times.empty());
+  bool const has_texts = !block.texts.bytes.empty();
+  if (writers_.size() > 1 && block.changes.size() >= kLeastShared) {
+    has_texts ? stage_together<true>(block, offset) : stage_together<false>(block, offset);
+  } else {
+    has_texts ? stage_alone<true>(block, offset) : stage_alone<false>(block, offset);
+  }
+}
+
+template <bool WithTexts>
+void Stager::stage_alone(ChangeBlock const& block, std::uint32_t offset) {
+  std::size_t* const places = parts_[0].places.data();
+  for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
+    lanes_[lane].staged.make_room(2 * block.changes.size(), detailed_);
+    places[lane] = lanes_[lane].staged.count;
+  }
+  look_up<WithTexts, NewNames::added>(
+      block, Consecutive{0, block.changes.size()},
+      [&](std::size_t i, Ends ends, bool /*found*/) { queue(block, i, ends, offset, places); });
+  for (std::size_t lane = 0; lane < lanes_.size(); ++lane) lanes_[lane].staged.count = places[lane];
+}
+
+template <bool WithTexts>
+void Stager::stage_together(ChangeBlock const& block, std::uint32_t offset) {
+  std::size_t const size = block.changes.size();
+  auto const share_of = [&](int writer) {
+    return Consecutive{writers_.start_of(writer, size), writers_.start_of(writer + 1, size)};
+  };
+  auto const counting_in = [this, lanes = rules_.store->options.lanes](Part& part) {
+    return [this, lanes, &part](std::size_t i, Ends ends, bool found) {
+      if (!found) return part.unknown.push_back(static_cast<std::uint32_t>(i));
+      ends_[i] = ends;
+      part.places[lanes.of(ends.source.owned())] += ends.has_source;
+      part.places[lanes.of(ends.target.owned())] += ends.has_target;
+    };
+  };
+  ends_.resize(std::max(ends_.size(), size));
+  writers_.run([&](int writer) {
+    Part& part = parts_[writer];
+    part.unknown.clear();
+    std::ranges::fill(part.places, 0);
+    look_up<WithTexts, NewNames::left>(block, share_of(writer), counting_in(part));
+  });
+  for (Part& part : parts_) look_up<WithTexts, NewNames::added>(block, part.unknown, counting_in(part));
+
+  for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
+    StagedHalves& staged = lanes_[lane].staged;
+    std::size_t end = staged.count;
+    for (Part& part : parts_) end += std::exchange(part.places[lane], end);
+    staged.make_room(end - staged.count, detailed_);
+    staged.count = end;
+  }
+  writers_.run([&](int writer) {
+    for (auto [i, end] = share_of(writer); i < end; ++i)
+      queue(block, i, ends_[i], offset, parts_[writer].places.data());
+  });
+}
+
+// A text is compared in full, so its entry, its word and its bytes are asked for one after another.
+template <bool WithTexts, Stager::NewNames Names, class Places, class Take>
+void Stager::look_up(ChangeBlock const& block, Places const& places, Take const& take) {
+  constexpr std::size_t kAhead = WithTexts ? 2 * kNamesAhead : kNamesAhead;
+  NameTable const& names = rules_.store->names;
+  auto const unpack = [&](PackedName name) {
+    return WithTexts ? block.texts.unpack(name) : Name{name.word, {}};
+  };
+  std::span<Change const> const changes = block.changes;
+  std::size_t const count = places.size();
+  std::array<Hashes, kAhead> coming{};
+  auto const fetch = [&](std::size_t k) {
+    if (k >= count) return;
+    Change const& change = changes[places[k]];
+    Hashes const hashes{unpack(change.source).hash(), unpack(change.target).hash()};
+    names.prefetch(hashes.source);
+    names.prefetch(hashes.target);
+    coming[k % kAhead] = hashes;
+  };
+  for (std::size_t k = 0; k < kAhead; ++k) fetch(k);
+  for (std::size_t k = 0; k < count; ++k) {
+    Hashes const hashes = coming[k % kAhead];
+    fetch(k + kAhead);
+    if constexpr (WithTexts) {
+      Hashes const far = coming[(k + kAhead / 2) % kAhead];
+      Hashes const near = coming[(k + kAhead / 4) % kAhead];
+      for (std::uint64_t const hash : {far.source, far.target}) names.prefetch_word(hash);
+      for (std::uint64_t const hash : {near.source, near.target}) names.prefetch_text(hash);
+    }
+    Change const& change = changes[places[k]];
+    Ends ends;
+    bool const found =
+        find_ends<Names>(change.op, unpack(change.source), unpack(change.target), hashes, ends);
+    take(places[k], ends, found);
+  }
+}
+
+// False if that has to wait until new names are added.
+template <Stager::NewNames Names>
+inline bool Stager::find_ends(Op op, Name source, Name target, Hashes hashes, Ends& ends) {
+  using Kind = StagedHalf::Kind;
+  StoreOptions const& options = rules_.store->options;
+  NameTable& names = rules_.store->names;
+  auto const [source_hash, target_hash] = hashes;
+  ends.has_source = owner_of(source_hash, options.ranks) == options.rank;
+  ends.has_target = owner_of(target_hash, options.ranks) == options.rank;
+  ends.forward = options.directed || leads(source, source_hash, target, target_hash);
+
+  if (op == Op::tick) [[unlikely]] {
+    ends.kind = Kind::tick;
+  } else if (Names == NewNames::left || op == Op::remove) {
+    auto const known_source = names.find(source, source_hash);
+    auto const known_target = names.find(target, target_hash);
+    if (known_source && known_target) {
+      ends.source = *known_source;
+      ends.target = *known_target;
+      ends.kind = op == Op::remove ? Kind::remove : Kind::insert;
+    } else {
+      if (Names == NewNames::left) return false;
+      ends.kind = Kind::remove_unknown;
+    }
+  } else {
+    ends.source = names.find_or_add(source, source_hash, ends.has_source);
+    ends.target = names.find_or_add(target, target_hash, ends.has_target);
+  }
+  if (source == target) [[unlikely]] {
+    if (op != Op::tick)
+      ends.kind = op == Op::remove ? Kind::remove_unknown : op == Op::insert ? Kind::loop : Kind::vertex;
+    ends.has_source = ends.forward = true;
+    ends.has_target = false;
+  }
+  return true;
+}
+
+inline void Stager::queue(ChangeBlock const& block, std::size_t i, Ends ends, std::uint32_t offset,
+                          std::size_t* places) {
+  StoreOptions const& options = rules_.store->options;
+  offset += block.changes[i].index;
+  Detail detail;
+  if (detailed_) {
+    detail = {block.weights.empty() ? 1 : block.weights[i],
+              block.times.empty() || rules_.kept == KeptTimes::none ? kNoTime : block.times[i],
+              block.clocks.empty() ? kNoClock : block.clocks[i]};
+  }
+  // Writes a half that belongs elsewhere to the side, since a branch on ownership is a coin toss.
+  StagedHalf aside{};
+  auto const put = [&](StagedHalf const& half, bool belongs) {
+    int const lane = options.lanes.of(half.row);
+    StagedHalves& staged = lanes_[lane].staged;
+    std::size_t const place = places[lane];
+    std::array const choices{&aside, staged.halves.data() + place};
+    *choices[belongs] = half;
+    if (detailed_ && belongs) staged.details[place] = detail;
+    places[lane] = place + belongs;
+  };
+  put({ends.source.owned(), ends.target, offset, ends.kind, Side::out, ends.forward}, ends.has_source);
+  put({ends.target.owned(), ends.source, offset, ends.kind, options.directed ? Side::in : Side::out,
+       !ends.forward},
+      ends.has_target);
+}
+
+}  // namespace freshet
