@@ -59,6 +59,7 @@ class JumpGuard final : public Source {
   [[nodiscard]] std::optional<Reading> reading() const override { return source_->reading(); }
   void divide(Share share) override { source_->divide(share); }  // only one without times is divisible
   void parse_on(ForkJoin& writers) override { source_->parse_on(writers); }
+  void keep_pieces_small() override { source_->keep_pieces_small(); }
   void set_clock(double clock) override { clock_ = clock; }
   void skip_all_jumps(std::uint64_t changes) override { strict_changes_ = changes; }
   void check_complete(std::uint64_t records) const override { source_->check_complete(records); }

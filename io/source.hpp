@@ -132,6 +132,8 @@ class Source {
   // After that, and before the first read: these threads parse. Their number must be the same for all
   // readers.
   virtual void parse_on(ForkJoin& /*writers*/) {}
+  // Then too, on all readers or none: pieces are to be small, since changes come due while one is read.
+  virtual void keep_pieces_small() {}
 
   // Tells a source that was opened early where the clock stands, before its first read.
   virtual void set_clock(double /*clock*/) {}

@@ -119,7 +119,7 @@ void TextSource::divide(Share share) {
 void TextSource::parse_on(ForkJoin& writers) {
   if (writers.size() == 1) return;
   writers_ = &writers;
-  stripes_ ? stripes_->widen(writers.size()) : lines_->widen(writers.size());
+  set_width(kChunkBytes * writers.size());
 }
 
 void TextSource::read(Piece& piece) {

@@ -24,10 +24,12 @@ class TextSource final : public Source {
   }
   void divide(Share share) override;
   void parse_on(ForkJoin& writers) override;
+  void keep_pieces_small() override { set_width(kChunkBytes / 16); }
   void read(Piece& piece) override;
   void check_complete(std::uint64_t records) const override;
 
  private:
+  void set_width(std::size_t bytes) { stripes_ ? stripes_->set_width(bytes) : lines_->set_width(bytes); }
   void extend_head(Chunk chunk);
   Chunk without_strays(Chunk chunk, Piece& piece);
   Chunk next_chunk(Piece& piece);

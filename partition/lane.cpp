@@ -268,6 +268,7 @@ void Lane::take_expiries(Expiries& expiries) {
 void Lane::tidy() {
   store().out_rows.tidy(index_);
   store().in_rows.tidy(index_);
+  if (store().options.lanes.count == 1) store().epochs.collect();
 }
 
 }  // namespace freshet

@@ -31,6 +31,9 @@ class SharedSource {
   void parse_on(ForkJoin& writers) const {
     if (source_) source_->parse_on(writers);
   }
+  void keep_pieces_small() const {
+    if (source_) source_->keep_pieces_small();
+  }
   void set_clock(double clock) const {
     if (source_) source_->set_clock(clock);
   }

@@ -136,6 +136,7 @@ Feed& Streams::current() {
   if (jumps_skipped_until_ > state_.position && !source->traits().live)
     source->skip_all_jumps(*jumps_skipped_until_ - state_.position);
   source->parse_on(writers_);
+  if (options_.rate) source->keep_pieces_small();
   return feed_.emplace(group_, std::move(source), rules_, state_, publisher_);
 }
 

@@ -26,7 +26,7 @@ class ByteLines final : public Lines {
     if (auto const got = bytes_->read(buffer_.room(width_))) return {buffer_.add(*got)};
     return {.text = buffer_.rest(), .last = true, .unended = !buffer_.rest().empty()};
   }
-  void widen(int factor) override { width_ *= factor; }
+  void set_width(std::size_t bytes) override { width_ = bytes; }
 
  private:
   std::size_t width_ = kChunkBytes;

@@ -12,7 +12,7 @@
 
 namespace freshet {
 
-// Chunks are about this large, unless they are widened for several writers.
+// Chunks are about this large, unless their width is set.
 inline constexpr std::size_t kChunkBytes = 1 << 18;
 
 // Takes one line and its end off the front of `text`, and returns the line.
@@ -51,8 +51,8 @@ class Lines {
 
   // Waits for a live source about kPatienceMs at most. Throws Error.
   virtual Chunk next() = 0;
-  // Later chunks may be so many times as large.
-  virtual void widen(int /*factor*/) {}
+  // Of later chunks.
+  virtual void set_width(std::size_t /*bytes*/) {}
 };
 
 std::unique_ptr<Lines> lines_of(std::unique_ptr<Bytes> bytes, std::size_t longest_line);
@@ -67,7 +67,7 @@ class Stripes {
       : file_(std::move(file)), begin_(begin), longest_line_(longest_line), width_(width) {}
 
   [[nodiscard]] std::uint64_t count() const { return (file_.size() - begin_ + width_ - 1) / width_; }
-  void widen(int factor) { width_ *= factor; }
+  void set_width(std::size_t bytes) { width_ = bytes; }
   // The lines of one stripe. The view lasts until the next call.
   std::string_view read(std::uint64_t stripe);
 
