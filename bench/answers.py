@@ -21,7 +21,8 @@ def alert_latency(bench: Harness, table: Table, keys: str = "", rate: int = 130_
     graph, stream = bench.rmat(bench.scale)
     latencies, backlogs = [], []
     for run in bench.runs("--graph", graph, "--stream", stream, "--directed", "--rate", rate,
-                          "--limit", min(10 * rate, bench.changes), "-a", f"reach:to={first_vertex(graph)},top=0{keys}"):
+                          "--limit", min(10 * rate, bench.changes),
+                          "-a", f"reach:to={first_vertex(graph)},top=0{keys}"):
         # Round 0 has an alert for every vertex that reaches at the start. The next few catch up.
         caught_up = next(result for result in run.results[1:] if result["seconds"] < 0.005)
         steady = [alert["latency"] for alert in run.named("alert") if alert["position"] > caught_up["last"]]

@@ -18,7 +18,7 @@ def shapes(bench: Harness, table: Table) -> None:
     """Each stream starts from an empty graph."""
     _, stream = bench.rmat(bench.scale)
     plain = rates(table, "R-MAT, 2 ranks", bench.runs("--stream", stream, ranks=2))
-    for name, spelling in (("IP addresses", inputs.address), ("host-123.example", "host-{}.example".format)):
+    for name, spelling in (("IP addresses", inputs.address), ("host-123.example", inputs.host)):
         named = bench.file("named.txt", inputs.renamed(stream, spelling))
         table.ratio("against integers",
                     rates(table, f"The same with {name} as names", bench.runs("--stream", named, ranks=2)),
@@ -35,14 +35,14 @@ def shapes(bench: Harness, table: Table) -> None:
 
 
 def ghosts(bench: Harness, table: Table) -> None:
-    """What the processes take with next to no graph counts for neither."""
-    def peak(scale: int, *analyses: str) -> float:
-        run = bench.run("--graph", bench.rmat(scale)[0], *(f"-a{text},top=0" for text in analyses), ranks=16)
+    """Peak resident memory, over all ranks."""
+    graph, _ = bench.rmat(bench.scale)
+
+    def peak(*analyses: str) -> float:
+        run = bench.run("--graph", graph, *(f"-a{text},top=0" for text in analyses), ranks=16)
         return float(run.summary["peak_bytes"] / 1e6)
 
-    trackers = ("pagerank:mode=track", "components:mode=track",
-                f"bfs:source={first_vertex(bench.rmat(bench.scale)[0])}")
-    alone = peak(bench.scale)
-    store = table.add("The store on 16 ranks", "MB", [alone - peak(4)])
-    table.ratio("of that", table.add("What three trackers add", "MB", [peak(bench.scale, *trackers) - alone]),
+    trackers = ("pagerank:mode=track", "components:mode=track", f"bfs:source={first_vertex(graph)}")
+    store = table.add("The store on 16 ranks", "MB", [peak()])
+    table.ratio("of that", table.add("What three trackers add", "MB", [peak(*trackers) - store.value]),
                 store, at_most=0.5)

@@ -14,6 +14,10 @@ def address(number: int) -> str:
     return f"10.{number >> 16}.{number >> 8 & 255}.{number & 255}"
 
 
+def host(number: int) -> str:
+    return f"host-{number}.example"
+
+
 def renamed(stream: Path, spelling: Callable[[int], str]) -> Iterator[str]:
     spell = cache(lambda word: spelling(int(word)))
     with stream.open() as lines:

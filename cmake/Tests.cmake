@@ -9,7 +9,8 @@ function(freshet_uses_mpi test seconds)
     OMPI_MCA_orte_tmpdir_base=${PROJECT_BINARY_DIR}/tests/mpi/${test}
     OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_hwloc_default_binding_policy=none
-    OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMP_WAIT_POLICY=passive ASAN_OPTIONS=detect_leaks=0)
+    OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMP_WAIT_POLICY=passive
+    ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0)
   set_tests_properties(${test} PROPERTIES TIMEOUT ${seconds} ENVIRONMENT "${environment}")
 endfunction()
 
@@ -21,7 +22,7 @@ function(freshet_test name)
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
   add_executable(${name}_test ${sources})
   set_target_properties(${name}_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_compile_options(${name}_test PRIVATE -Wno-dangling-else $<$<CONFIG:Release>:-O0>)
+  target_compile_options(${name}_test PRIVATE -Wno-dangling-else -O0)
   target_link_libraries(${name}_test PRIVATE freshet_flags ${arg_LIBRARIES} GTest::gmock)
   if(NOT arg_RANKS)
     target_link_libraries(${name}_test PRIVATE GTest::gtest_main)

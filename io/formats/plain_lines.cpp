@@ -1,5 +1,6 @@
 #include "io/formats/plain_lines.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>

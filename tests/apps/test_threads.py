@@ -78,8 +78,8 @@ def test_writers_beside_trackers_saves_and_reclaiming(freshet, limit):
     freshet.write("stream", "".join(flows(60_000)))
     events = freshet.events("--stream", "stream", *FLOWS, "--drop-isolated", "--writers", 4, "--batch", 2000,
                             "--log-limit", limit, "--checkpoint", "saved", "--checkpoint-every", 0, "--brief",
-                            "-a", "components", "-a", "degree", "-a", "sssp:source=0,mode=track", "-a", "kcore",
-                            "--out", "out")
+                            "-a", "components", "-a", "degree", "-a", "sssp:source=0,mode=track",
+                            "-a", "kcore", "--out", "out")
     assert events[-1]["failed_analyses"] == 0
     freshet("verify", "out")
 

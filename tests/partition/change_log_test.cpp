@@ -85,7 +85,8 @@ TEST(ChangeLog, AReaderThatIsOvertakenNeverTrustsAWrongEntry) {
     while (!stop.stop_requested()) {
       Position const position = rank.store.progress.finished();
       bool const placed = reader.skip_until(position);
-      std::this_thread::sleep_for(std::chrono::microseconds(trusted > overtaken ? 1000 : 0));
+      while (trusted > overtaken && rank.store.progress.finished() < position + 400 && !stop.stop_requested())
+        std::this_thread::yield();
       bool present = !rank.scan(0).empty();
       std::vector<LoggedHalf> later;
       if (!placed || !reader.unconsumed(Owned{0}, later)) {
