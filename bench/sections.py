@@ -212,7 +212,7 @@ def machine(bench: Harness, table: Table) -> None:
 
 Section = Callable[[Harness, Table], None]
 USUAL: dict[str, Section] = {
-    "machine": machine, "peers": against_peers, "writers": writers, "shapes": shapes, "graphs": other_graphs,
+    "machine": machine, "peers": against_peers, "writers": writers, "names": shapes, "graphs": other_graphs,
     "igraph": against_igraph, "trackers": trackers, "alerts": alerts, "ghosts": ghosts,
 }
 SECTIONS: dict[str, Section] = {
