@@ -1,9 +1,11 @@
 // An array that grows without moving, so that others can read it while one thread appends.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 
 #include <freshet/pages.hpp>
 
@@ -15,21 +17,25 @@ class StableArray {
  public:
   void reserve(std::size_t count) {
     while (capacity_ < count) {
-      std::size_t const size = capacity_ + kFirstBlock;
-      blocks_[std::bit_width(size) - 1] = Pages(size * sizeof(T));
+      std::size_t const size = std::max(capacity_, kFirstBlock);
+      unsigned const block = block_of(capacity_);
+      blocks_[block] = Pages(size * sizeof(T));
+      origins_[block] =
+          std::bit_cast<std::uintptr_t>(blocks_[block].template as<T>()) - capacity_ * sizeof(T);
       capacity_ += size;
     }
   }
 
   T& operator[](std::size_t index) const {
-    std::size_t const place = index + kFirstBlock;
-    int const block = 63 - __builtin_clzll(place);
-    return blocks_[block].template as<T>()[place ^ (std::size_t{1} << block)];
+    return *std::bit_cast<T*>(origins_[block_of(index)] + index * sizeof(T));
   }
 
  private:
-  static constexpr std::size_t kFirstBlock = 64;  // each further block doubles
-  std::array<Pages, 40> blocks_;
+  static constexpr std::size_t kFirstBlock = 64;  // each further block doubles the capacity
+  static unsigned block_of(std::size_t index) { return __builtin_clzll(index | (kFirstBlock - 1)); }
+
+  std::array<std::uintptr_t, 64> origins_{};  // where each block would have element 0
+  std::array<Pages, 64> blocks_;
   std::size_t capacity_ = 0;
 };
 

@@ -10,8 +10,8 @@ bool is_plain(ChangeBlock const& block) {
   return block.texts.bytes.empty() && block.weights.empty() && block.times.empty() && block.clocks.empty();
 }
 
-// Gives the changes of `to`, which come from `from`, their texts and values.
-void copy_details(ChangeBlock const& from, ChangeBlock& to) {
+// Each gives that to the changes of `to`, which come from `from`.
+void copy_values(ChangeBlock const& from, ChangeBlock& to) {
   for (auto const field : {&ChangeBlock::weights, &ChangeBlock::times, &ChangeBlock::clocks}) {
     std::vector<double> const& values = from.*field;
     if (values.empty()) continue;
@@ -19,10 +19,13 @@ void copy_details(ChangeBlock const& from, ChangeBlock& to) {
     std::ranges::transform(to.changes, (to.*field).begin(),
                            [&](Change const& change) { return values[change.index]; });
   }
+}
+
+[[gnu::flatten]] void copy_texts(ChangeBlock const& from, ChangeBlock& to) {
   if (from.texts.bytes.empty()) return;
   for (Change& change : to.changes) {
-    change.source = to.texts.pack(from.texts.unpack(change.source));
-    change.target = to.texts.pack(from.texts.unpack(change.target));
+    change.source = to.texts.repack(change.source, from.texts);
+    change.target = to.texts.repack(change.target, from.texts);
   }
 }
 
@@ -37,9 +40,10 @@ PerRank<ChangeBlock> const& Router::route(ChangeBlock& block) {
     std::swap(in_[kRoot], block);
     return in_;
   }
+  bool const is_plain_here = is_plain(block);
   sort_by_owner(block);
   deliver([](ChangeBlock & of) -> auto& { return of.changes; });
-  if (group_.all(is_plain(block))) {
+  if (group_.all(is_plain_here)) {
     for (ChangeBlock& got : in_) got = ChangeBlock{.changes = std::move(got.changes)};
     return in_;
   }
@@ -50,14 +54,18 @@ PerRank<ChangeBlock> const& Router::route(ChangeBlock& block) {
   return in_;
 }
 
-void Router::sort_by_owner(ChangeBlock const& block) {
+void Router::sort_by_owner(ChangeBlock& block) {
   owners_.resize(block.changes.size());
   std::ranges::transform(block.changes, owners_.begin(), [&, ranks = group_.size()](Change const& change) {
     return Owners{owner_of(block.texts.unpack(change.source), ranks),
                   owner_of(block.texts.unpack(change.target), ranks)};
   });
   scatter(block.changes);
-  for (ChangeBlock& out : out_) copy_details(block, out);
+  for (Rank const rank : group_.ranks()) {
+    copy_values(block, out_[rank]);
+    if (rank != group_.rank()) copy_texts(block, out_[rank]);
+  }
+  std::swap(out_[group_.rank()].texts, block.texts);
 }
 
 // A counting sort. If both owners are one, it writes the same place twice, since a branch is a coin toss.

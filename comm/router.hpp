@@ -21,7 +21,7 @@ class Router {
     Rank second;
   };
 
-  void sort_by_owner(ChangeBlock const& block);
+  void sort_by_owner(ChangeBlock& block);
   void scatter(std::vector<Change> const& changes);
   template <class Field>
   void deliver(Field const& field);

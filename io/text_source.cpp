@@ -14,6 +14,7 @@ namespace {
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::size_t kLongestHeader = 1 << 24;  // with the comments before it
 constexpr std::size_t kSampleBytes = 1 << 15;    // of a file, read before its format is told
+constexpr std::size_t kBytesForRank = 1 << 15;
 constexpr std::uint64_t kVerticesInPiece = 16384;
 
 // Why a line, as the first of a table, would be neither a header nor a change.
@@ -117,9 +118,10 @@ void TextSource::divide(Share share) {
 }
 
 void TextSource::parse_on(ForkJoin& writers) {
-  if (writers.size() == 1) return;
-  writers_ = &writers;
-  set_width(kChunkBytes * writers.size());
+  if (writers.size() > 1) writers_ = &writers;
+  // Ranks wait for each other's pieces, so those are small, unless that would make the messages short.
+  std::size_t const width = stripes_ ? std::min(kChunkBytes, kBytesForRank * step_) : kChunkBytes;
+  set_width(writers.size() > 1 ? kChunkBytes * writers.size() : width);
 }
 
 void TextSource::read(Piece& piece) {

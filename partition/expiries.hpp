@@ -34,15 +34,24 @@ class Expiries {
     heap_.push_back(entry);
     std::push_heap(heap_.begin(), heap_.end());
   }
-  Entry pop() {
+  // Asks for the cache lines of the halves that come up next.
+  Entry pop(Store const& store) {
+    constexpr std::size_t kAhead = 4;
+    auto const ask_for_header = [&](Entry const& soon) { store.rows(soon.side).prefetch_header(soon.row); };
+    auto const ask_for_bucket = [&](Entry const& soon) {
+      store.rows(soon.side).prefetch_bucket(soon.row, soon.neighbour, true);
+    };
     if (heap_.empty() || (!in_order_.empty() && in_order_.front().time <= heap_.front().time)) {
       Entry const oldest = in_order_.front();
       in_order_.pop_front();
+      if (in_order_.size() > 2 * kAhead)
+        ask_for_header(in_order_[2 * kAhead]), ask_for_bucket(in_order_[kAhead]);
       return oldest;
     }
     std::pop_heap(heap_.begin(), heap_.end());
     Entry const oldest = heap_.back();
     heap_.pop_back();
+    if (heap_.size() > 2) ask_for_header(heap_[1]), ask_for_header(heap_[2]), ask_for_bucket(heap_[0]);
     return oldest;
   }
 

@@ -218,7 +218,7 @@ void Lane::pass_rises(Position position) {
 void Lane::expire(double clock) {
   double const horizon = clock - *rules_.window;
   while (expiries_.has_due(horizon)) {
-    Expiries::Entry const due = expiries_.pop();
+    Expiries::Entry const due = expiries_.pop(store());
     auto const cursor = rows(due.side).seek(due.row, due.neighbour);
     if (!cursor.present() || cursor.time() == kNoTime) {
       deleted_with_time_ -= static_cast<std::uint64_t>(deleted_with_time_ > 0);
@@ -249,7 +249,7 @@ void Lane::expire_repeats(double horizon) {
 void Lane::expire_after(double horizon) {
   expiries_.rebuild(store(), index_);
   for (Expiries all = std::exchange(expiries_, {}); all.size() > 0;) {
-    Expiries::Entry const entry = all.pop();
+    Expiries::Entry const entry = all.pop(store());
     if (entry.time <= horizon) {
       expiries_.push(entry);
       continue;

@@ -15,8 +15,10 @@ Vertex NameTable::append(Name name, bool owned) {
   }
   StableArray<std::uint64_t>& words = owned ? owned_ : ghosts_;
   words.reserve(count + 1);
-  words[count] = name.is_text() ? keep_text(name) : name.code;
-  return owned ? Vertex{count++} : ghost(count++);
+  Vertex const v = owned ? Vertex{count} : ghost(count);
+  words[count] = name.is_text() ? keep_text(name, v) : name.code;
+  ++count;
+  return v;
 }
 
 Vertex NameTable::add(Name name, Entry* place, std::uint64_t hash, bool owned) {
@@ -26,7 +28,7 @@ Vertex NameTable::add(Name name, Entry* place, std::uint64_t hash, bool owned) {
   std::size_t const places = index_.load(std::memory_order_relaxed).size();
   if (places < kLarge) {
     reserve(size_.size());
-  } else if (size_.size() > places / 8 * 5) {
+  } else if (size_.size() > places / 3 * 2) {
     grow_gradually(place);
   }
   return v;
@@ -34,20 +36,26 @@ Vertex NameTable::add(Name name, Entry* place, std::uint64_t hash, bool owned) {
 
 // So that ingest does not pause. Places are in the order of their hashes, so the new pages fill in order too.
 void NameTable::grow_gradually(Entry const* filled) {
-  constexpr std::size_t kPlacesForName = 32;  // which ends it before two thirds are full
+  constexpr std::size_t kPlacesForName = 16;  // which ends it before three quarters are full
+  constexpr std::size_t kAhead = 2 * kPlacesForName;
   Index const index = index_.load(std::memory_order_relaxed);
   if (copied_ == 0) {
     next_pages_ = Pages(2 * sizeof(Entry) * index.size());
     next_ = {reinterpret_cast<std::uintptr_t>(next_pages_.as<Entry>()) | std::countr_zero(2 * index.size())};
   }
   if (filled < index.entries() + copied_) copy_entry(filled->load(std::memory_order_relaxed));
-  for (std::size_t const end = copied_ + kPlacesForName; copied_ < end; ++copied_)
+  for (std::size_t const end = copied_ + kPlacesForName; copied_ < end; ++copied_) {
+    std::uint64_t const soon =
+        index.entries()[(copied_ + kAhead) & (index.size() - 1)].load(std::memory_order_relaxed);
+    if (soon >= kTextTag) prefetch_line(record_in(soon));
     copy_entry(index.entries()[copied_].load(std::memory_order_relaxed));
+  }
   if (copied_ == index.size()) publish(std::move(next_pages_), next_);
 }
 
 void NameTable::copy_entry(std::uint64_t entry) const {
   if (entry == 0) return;
+  if (entry >= kTextTag) return insert(next_, TextPool::read(record_in(entry)).hash(), entry);
   std::uint64_t const tag = entry >> kVertexBits;
   Name const own_tag{tag >> 32 == 0 ? tag : kAddressTag | (tag & 0xffffffff), {}};
   insert(next_, (tag < kHashedTag ? own_tag : name(vertex_in(entry))).hash(), entry);
@@ -68,15 +76,16 @@ void NameTable::index_appended() {
   indexed_ = size_;
 }
 
-std::uint64_t NameTable::keep_text(Name name) {
-  std::size_t const bytes = TextPool::kHeader + name.text.size();
+std::uint64_t NameTable::keep_text(Name name, Vertex v) {
+  std::size_t const bytes = sizeof v + TextPool::kHeader + name.text.size();
   if (texts_.empty() || text_used_ + bytes > texts_.back().bytes()) {
     std::size_t const doubled = texts_.empty() ? 1024 : std::min(2 * texts_.back().bytes(), kHugePage);
     texts_.emplace_back(std::max(bytes, doubled));
     text_used_ = 0;
   }
-  char* const record = texts_.back().as<char>() + text_used_;
+  char* const record = texts_.back().as<char>() + text_used_ + sizeof v;
   text_used_ += bytes;
+  std::memcpy(record - sizeof v, &v, sizeof v);
   TextPool::write(name, record);
   return kTextTag | reinterpret_cast<std::uintptr_t>(record);
 }
@@ -97,7 +106,7 @@ void NameTable::publish(Pages pages, Index index) {
 
 void NameTable::insert(Index index, std::uint64_t hash, std::uint64_t entry) {
   std::size_t at = index.home(hash);
-  while (index.entries()[at].load(std::memory_order_relaxed) != 0) at = (at + 1) & (index.size() - 1);
+  while (index.entries()[at].load(std::memory_order_relaxed) != 0) at = index.after(at);
   index.entries()[at].store(entry, std::memory_order_relaxed);
 }
 

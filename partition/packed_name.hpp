@@ -25,6 +25,14 @@ struct TextPool {
 
   PackedName pack(Name name) { return name.is_text() ? pack_text(name) : PackedName{name.code}; }
   PackedName pack(std::string_view spelling) { return pack(Name::of(spelling)); }
+  // A name of another pool.
+  PackedName repack(PackedName packed, TextPool const& from) {
+    if (!packed.is_text()) return packed;
+    std::string_view const text = from.unpack(packed).text;
+    PackedName const here{kTextTag | bytes.size()};
+    bytes.insert(bytes.end(), text.data() - kHeader, text.data() + text.size());
+    return here;
+  }
   [[nodiscard]] Name unpack(PackedName packed) const { return unpack(packed, bytes.data()); }
   static Name unpack(PackedName packed, char const* pool) {
     return packed.is_text() ? read(pool + (packed.word - kTextTag)) : Name{packed.word, {}};

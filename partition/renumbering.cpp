@@ -44,7 +44,7 @@ bool Renumbering::advance(std::int64_t halves) {
 void Renumbering::forget_until(double horizon) {
   for (Expiries& lane : next_expiries) {
     while (lane.has_due(horizon)) {
-      Expiries::Entry entry = lane.pop();
+      Expiries::Entry entry = lane.pop(*next);
       auto const half = next->rows(entry.side).seek(entry.row, entry.neighbour);
       if (!half.present() || half.time() == kNoTime) continue;
       entry.time = half.time();

@@ -28,7 +28,7 @@ void RowTable::erase(Owned v, Slot& half) {
 
 // After a change. The copy begins just early enough to end before the row is too full or too empty.
 void RowTable::follow_hub(Owned v, std::size_t changed) {
-  constexpr std::uint32_t kSlotsForChange = 64;
+  constexpr std::uint32_t kSlotsForChange = 16;
   Memory& memory = memories_[lanes_.of(v)];
   Row const old = row(v);
   auto found = memory.successors.find(v.index);
@@ -86,17 +86,26 @@ void RowTable::rebuild(Owned v, EdgeValues const& values) {
   memory.heap.release(old.slots(), old.shape().bytes());
 }
 
+void RowTable::move(Owned v, Row old, void* room) {
+  publish(v, Row(std::memcpy(room, old.slots(), old.shape().bytes()), old.shape()));
+}
+
+void RowTable::compact(LongRows& heap) {
+  heap.compact([&](Owned v, void const* array) {
+    if (Row const old = row(v); old.slots() == array) move(v, old, heap.relocate(v, old.shape().bytes()));
+  });
+}
+
 void RowTable::sweep(int lane) {
-  for (RowHeap& heap = memories_[lane].heap; heap.sweep_is_due();) {
+  for (ShortRows& heap = memories_[lane].heap.short_rows; heap.sweep_is_due();) {
     Owned const v = heap.next_to_sweep();
     if (lanes_.of(v) != lane) {
       heap.sweep_on_to(lanes_.next_block(v));
       continue;
     }
     Row const old = row(v);
-    if (std::size_t const bytes = old.shape().bytes(); bytes > 0 && bytes < RowHeap::kLargeRow) {
-      publish(v, Row(std::memcpy(heap.relocate(bytes), old.slots(), bytes), old.shape()));
-    }
+    if (std::size_t const bytes = old.shape().bytes(); bytes > 0 && bytes < RowHeap::kLongRow)
+      move(v, old, heap.relocate(bytes));
     heap.sweep_on_to({v.index + 1});
   }
 }

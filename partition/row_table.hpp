@@ -29,6 +29,13 @@ class RowTable {
     return headers_[v.index].live.load(std::memory_order_acquire);
   }
 
+  // Its start. Nothing is read, so this needs no pin.
+  void prefetch_row(Owned v) const {
+    Slot const* const slots = row(v).slots();
+    prefetch_line(slots);
+    prefetch_line(slots + kCacheLine / sizeof(Slot));
+  }
+
   // ---- For the writer.
 
   // A neighbour's half in a row, or the lack of it.
@@ -90,7 +97,9 @@ class RowTable {
 
   // Does the share of moving rows that recent changes have paid for. Cursors do not outlive it.
   void tidy(int lane) {
-    if (memories_[lane].heap.sweep_is_due()) sweep(lane);
+    RowHeap& heap = memories_[lane].heap;
+    if (heap.short_rows.sweep_is_due()) sweep(lane);
+    while (heap.long_rows.has_many_holes()) compact(heap.long_rows);
   }
 
   [[nodiscard]] std::size_t bytes_held() const;
@@ -146,6 +155,8 @@ class RowTable {
   template <class Convert>
   void fill(Owned v, Row old, Row::Shape shape, Convert const& convert);
   void publish(Owned v, Row array) { headers_[v.index].row.store(array, std::memory_order_release); }
+  void move(Owned v, Row old, void* room);
+  void compact(LongRows& heap);
   void sweep(int lane);
 
   StableArray<Header> headers_;

@@ -102,6 +102,7 @@ struct Avx2 {
   template <bool Weighted = false>
   static Sum sum(Slot const* slots, std::uint32_t count, SlotFilter filter, double const* values,
                  double const* weights = nullptr) {
+    if (!Weighted && count == kBucket) return sum_bucket(slots, filter, values);
     __m256d total = _mm256_setzero_pd();
     __m256d lost = total;  // to rounding; exact for terms that are not negative (Dekker, 1971)
     std::uint32_t terms = count;
@@ -116,7 +117,6 @@ struct Avx2 {
         high *= load_weights(weights + i + kBucket / 2);
       }
       __m256d const bucket = low + high;
-      if (count == kBucket) return {(bucket[0] + bucket[2]) + (bucket[1] + bucket[3]), terms};
       __m256d const sum = total + bucket;
       lost += _mm256_min_pd(total, bucket) - (sum - _mm256_max_pd(total, bucket));
       total = sum;
@@ -126,6 +126,21 @@ struct Avx2 {
   }
 
  private:
+  // Most rows have one bucket. It fills from the front, so often its back half adds nothing.
+  static Sum sum_bucket(Slot const* slots, SlotFilter filter, double const* values) {
+    __m256i const place = places(load_bucket(slots), filter);
+    unsigned const kept = equal(place, all(filter.span)) ^ 255;
+    __m256i const index = _mm256_srli_epi32(place, 1);
+    double total = add_up(values, _mm256_castsi256_si128(index));
+    if (kept >> kBucket / 2 != 0) total += add_up(values, _mm256_extracti128_si256(index, 1));
+    return {total, static_cast<std::uint32_t>(std::popcount(kept))};
+  }
+  static double add_up(double const* values, __m128i index) {
+    auto const low = static_cast<std::uint64_t>(_mm_cvtsi128_si64(index));
+    auto const high = static_cast<std::uint64_t>(_mm_extract_epi64(index, 1));
+    return (values[low & 0xffffffff] + values[low >> 32]) + (values[high & 0xffffffff] + values[high >> 32]);
+  }
+
   // For each set of lanes, their numbers, a byte each from the lowest.
   static constexpr auto kPackings = [] {
     std::array<long long, 256> table{};

@@ -10,7 +10,7 @@ constexpr std::size_t kNamesAhead = 16;     // changes, for which the table's ca
 constexpr std::size_t kLeastShared = 1024;  // changes in a block that all writers stage
 
 // Picks an undirected edge's primary half by the names alone, evenly over the ranks.
-bool leads(Name a, std::uint64_t hash_a, Name b, std::uint64_t hash_b) {
+[[gnu::always_inline]] inline bool leads(Name a, std::uint64_t hash_a, Name b, std::uint64_t hash_b) {
   if (hash_a == hash_b) return a.text < b.text;
   return (hash_a < hash_b) != ((hash_a ^ hash_b) % 2 == 1);
 }
@@ -49,10 +49,34 @@ void Stager::stage_alone(ChangeBlock const& block, std::uint32_t offset) {
     lanes_[lane].staged.make_room(2 * block.changes.size(), detailed_);
     places[lane] = lanes_[lane].staged.count;
   }
+  if (lanes_.size() == 1)
+    return detailed_ ? stage_in_one_lane<WithTexts, true>(block, offset)
+                     : stage_in_one_lane<WithTexts, false>(block, offset);
   look_up<WithTexts, NewNames::added>(
       block, Consecutive{0, block.changes.size()},
       [&](std::size_t i, Ends ends, bool /*found*/) { queue(block, i, ends, offset, places); });
   for (std::size_t lane = 0; lane < lanes_.size(); ++lane) lanes_[lane].staged.count = places[lane];
+}
+
+// A half that belongs elsewhere is written over by the next, since a branch on ownership is a coin toss.
+template <bool WithTexts, bool Detailed>
+[[gnu::flatten]] void Stager::stage_in_one_lane(ChangeBlock const& block, std::uint32_t offset) {
+  StagedHalves& staged = lanes_[0].staged;
+  StagedHalf* const halves = staged.halves.data();
+  Detail* const details = staged.details.data();
+  Change const* const changes = block.changes.data();
+  Side const far_side = rules_.store->options.directed ? Side::in : Side::out;
+  std::size_t place = staged.count;
+  look_up<WithTexts, NewNames::added>(block, Consecutive{0, block.changes.size()},
+                                      [&](std::size_t i, Ends ends, bool /*found*/) {
+                                        if constexpr (Detailed)
+                                          details[place] = details[place + 1] = detail_of(block, i);
+                                        halves[place] = ends.near_half(offset + changes[i].index);
+                                        place += ends.has_source;
+                                        halves[place] = ends.far_half(offset + changes[i].index, far_side);
+                                        place += ends.has_target;
+                                      });
+  staged.count = place;
 }
 
 template <bool WithTexts>
@@ -91,14 +115,16 @@ void Stager::stage_together(ChangeBlock const& block, std::uint32_t offset) {
   });
 }
 
-// A text is compared in full, so its entry, its word and its bytes are asked for one after another.
+// A text is compared in full, so first its entry is asked for, and later its bytes.
 template <bool WithTexts, Stager::NewNames Names, class Places, class Take>
-void Stager::look_up(ChangeBlock const& block, Places const& places, Take const& take) {
+[[gnu::always_inline]] inline void Stager::look_up(ChangeBlock const& block, Places const& places,
+                                                   Take const& take) {
   constexpr std::size_t kAhead = WithTexts ? 2 * kNamesAhead : kNamesAhead;
   NameTable const& names = rules_.store->names;
   auto const unpack = [&](PackedName name) {
     return WithTexts ? block.texts.unpack(name) : Name{name.word, {}};
   };
+  StoreOptions const options = rules_.store->options;
   std::span<Change const> const changes = block.changes;
   std::size_t const count = places.size();
   std::array<Hashes, kAhead> coming{};
@@ -114,69 +140,60 @@ void Stager::look_up(ChangeBlock const& block, Places const& places, Take const&
   for (std::size_t k = 0; k < count; ++k) {
     Hashes const hashes = coming[k % kAhead];
     fetch(k + kAhead);
-    if constexpr (WithTexts) {
-      Hashes const far = coming[(k + kAhead / 2) % kAhead];
-      Hashes const near = coming[(k + kAhead / 4) % kAhead];
-      for (std::uint64_t const hash : {far.source, far.target}) names.prefetch_word(hash);
-      for (std::uint64_t const hash : {near.source, near.target}) names.prefetch_text(hash);
+    if (std::size_t const soon = k + kAhead / 2; WithTexts && soon < count) {
+      names.prefetch_text(unpack(changes[places[soon]].source), coming[soon % kAhead].source);
+      names.prefetch_text(unpack(changes[places[soon]].target), coming[soon % kAhead].target);
     }
     Change const& change = changes[places[k]];
-    Ends ends;
-    bool const found =
-        find_ends<Names>(change.op, unpack(change.source), unpack(change.target), hashes, ends);
-    take(places[k], ends, found);
+    Name const source = unpack(change.source);
+    Name const target = unpack(change.target);
+    Ends ends{names.find_or_none(source, hashes.source),
+              names.find_or_none(target, hashes.target),
+              change.op == Op::remove ? StagedHalf::Kind::remove : StagedHalf::Kind::insert,
+              owner_of(hashes.source, options.ranks) == options.rank,
+              owner_of(hashes.target, options.ranks) == options.rank,
+              options.directed || leads(source, hashes.source, target, hashes.target)};
+    bool const are_known = ends.source != NameTable::kNone && ends.target != NameTable::kNone;
+    bool const waits = Names == NewNames::left && !are_known;
+    if (!waits && (!are_known || ends.source == ends.target || change.op > Op::remove)) [[unlikely]] {
+      take(places[k], unusual_ends(change.op, source, target, are_known, ends), true);
+    } else {
+      take(places[k], ends, !waits);
+    }
   }
 }
 
-// False if that has to wait until new names are added.
-template <Stager::NewNames Names>
-inline bool Stager::find_ends(Op op, Name source, Name target, Hashes hashes, Ends& ends) {
+// Of a change with a new name, or that is about no edge.
+Stager::Ends Stager::unusual_ends(Op op, Name source, Name target, bool are_known, Ends ends) {
   using Kind = StagedHalf::Kind;
-  StoreOptions const& options = rules_.store->options;
-  NameTable& names = rules_.store->names;
-  auto const [source_hash, target_hash] = hashes;
-  ends.has_source = owner_of(source_hash, options.ranks) == options.rank;
-  ends.has_target = owner_of(target_hash, options.ranks) == options.rank;
-  ends.forward = options.directed || leads(source, source_hash, target, target_hash);
-
-  if (op == Op::tick) [[unlikely]] {
-    ends.kind = Kind::tick;
-  } else if (Names == NewNames::left || op == Op::remove) {
-    auto const known_source = names.find(source, source_hash);
-    auto const known_target = names.find(target, target_hash);
-    if (known_source && known_target) {
-      ends.source = *known_source;
-      ends.target = *known_target;
-      ends.kind = op == Op::remove ? Kind::remove : Kind::insert;
-    } else {
-      if (Names == NewNames::left) return false;
-      ends.kind = Kind::remove_unknown;
-    }
-  } else {
-    ends.source = names.find_or_add(source, source_hash, ends.has_source);
-    ends.target = names.find_or_add(target, target_hash, ends.has_target);
+  if (op == Op::tick || (op == Op::remove && !are_known)) {
+    ends.source = ends.target = {};
+    ends.kind = op == Op::tick ? Kind::tick : Kind::remove_unknown;
+  } else if (!are_known) {
+    ends.source = rules_.store->names.find_or_add(source, source.hash(), ends.has_source);
+    ends.target = rules_.store->names.find_or_add(target, target.hash(), ends.has_target);
   }
-  if (source == target) [[unlikely]] {
+  if (source == target) {
     if (op != Op::tick)
       ends.kind = op == Op::remove ? Kind::remove_unknown : op == Op::insert ? Kind::loop : Kind::vertex;
     ends.has_source = ends.forward = true;
     ends.has_target = false;
   }
-  return true;
+  return ends;
+}
+
+inline Detail Stager::detail_of(ChangeBlock const& block, std::size_t i) const {
+  return {block.weights.empty() ? 1 : block.weights[i],
+          block.times.empty() || rules_.kept == KeptTimes::none ? kNoTime : block.times[i],
+          block.clocks.empty() ? kNoClock : block.clocks[i]};
 }
 
 inline void Stager::queue(ChangeBlock const& block, std::size_t i, Ends ends, std::uint32_t offset,
                           std::size_t* places) {
   StoreOptions const& options = rules_.store->options;
   offset += block.changes[i].index;
-  Detail detail;
-  if (detailed_) {
-    detail = {block.weights.empty() ? 1 : block.weights[i],
-              block.times.empty() || rules_.kept == KeptTimes::none ? kNoTime : block.times[i],
-              block.clocks.empty() ? kNoClock : block.clocks[i]};
-  }
-  // Writes a half that belongs elsewhere to the side, since a branch on ownership is a coin toss.
-  StagedHalf aside{};
+  Detail const detail = detailed_ ? detail_of(block, i) : Detail{};
+  StagedHalf aside{};  // takes a half that belongs elsewhere
   auto const put = [&](StagedHalf const& half, bool belongs) {
     int const lane = options.lanes.of(half.row);
     StagedHalves& staged = lanes_[lane].staged;
@@ -186,10 +203,8 @@ inline void Stager::queue(ChangeBlock const& block, std::size_t i, Ends ends, st
     if (detailed_ && belongs) staged.details[place] = detail;
     places[lane] = place + belongs;
   };
-  put({ends.source.owned(), ends.target, offset, ends.kind, Side::out, ends.forward}, ends.has_source);
-  put({ends.target.owned(), ends.source, offset, ends.kind, options.directed ? Side::in : Side::out,
-       !ends.forward},
-      ends.has_target);
+  put(ends.near_half(offset), ends.has_source);
+  put(ends.far_half(offset, options.directed ? Side::in : Side::out), ends.has_target);
 }
 
 }  // namespace freshet

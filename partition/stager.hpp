@@ -32,6 +32,13 @@ class Stager {
     bool has_source = false;  // its half belongs on this rank
     bool has_target = false;
     bool forward = false;  // the source's half is the primary one
+
+    [[nodiscard]] StagedHalf near_half(std::uint32_t offset) const {
+      return {source.owned(), target, offset, kind, Side::out, forward};
+    }
+    [[nodiscard]] StagedHalf far_half(std::uint32_t offset, Side side) const {
+      return {target.owned(), source, offset, kind, side, !forward};
+    }
   };
   // One writer's share of a block.
   struct alignas(kCacheLine) Part {
@@ -42,12 +49,14 @@ class Stager {
 
   template <bool WithTexts>
   void stage_alone(ChangeBlock const& block, std::uint32_t offset);
+  template <bool WithTexts, bool Detailed>
+  void stage_in_one_lane(ChangeBlock const& block, std::uint32_t offset);
   template <bool WithTexts>
   void stage_together(ChangeBlock const& block, std::uint32_t offset);
   template <bool WithTexts, NewNames Names, class Places, class Take>
   void look_up(ChangeBlock const& block, Places const& places, Take const& take);
-  template <NewNames Names>
-  [[gnu::always_inline]] inline bool find_ends(Op op, Name source, Name target, Hashes hashes, Ends& ends);
+  [[gnu::noinline]] Ends unusual_ends(Op op, Name source, Name target, bool are_known, Ends ends);
+  [[nodiscard]] Detail detail_of(ChangeBlock const& block, std::size_t i) const;
   [[gnu::always_inline]] inline void queue(ChangeBlock const& block, std::size_t i, Ends ends,
                                            std::uint32_t offset, std::size_t* places);
 

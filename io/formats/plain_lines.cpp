@@ -86,6 +86,13 @@ bool separates(char const* at, char separator) {
   return at != nullptr && (*at == separator || (separator == kBlanks && (*at == '\t' || *at == ',')));
 }
 
+// `+` and `-` differ in one bit, and only a test that takes them together can be predicted.
+bool is_sign(char c) { return (static_cast<unsigned>(c - '+') & ~2U) == 0; }
+Op op_of(char sign) {
+  static_assert(static_cast<int>(Op::insert) == 0 && static_cast<int>(Op::remove) == 1);
+  return static_cast<Op>(static_cast<unsigned>(sign - '+') / 2);
+}
+
 bool ends_line(char const* at) { return at != nullptr && (*at == '\n' || *at == '\r'); }
 
 // Up to 11 digits and 8 decimals. A quotient of two exact numbers is rounded as the text would be.
@@ -139,8 +146,7 @@ struct PlainRow {
                                                    PlainColumns const& columns, PlainRow& row) {
   using enum PlainColumns::Role;
   char const separator = columns.separator;
-  auto const is_sign = [](char c) { return (static_cast<unsigned>(c - '+') & ~2U) == 0; };
-  auto const take_sign = [&] { row.op = static_cast<Op>((*at++ - '+') / 2); };
+  auto const take_sign = [&] { row.op = op_of(*at++); };
   if (*at <= ' ' || std::ranges::count(columns.comments, *at) > 0) return nullptr;
   if (columns.may_have_sign && is_sign(*at) && separates(at + 1, separator)) take_sign(), ++at;
   for (PlainColumns::Role const& role : columns.roles) {
@@ -185,14 +191,11 @@ struct PlainRow {
 [[gnu::flatten]] void take_plain_lines(std::string_view& text, PlainShape shape, ChangeBlock& block) {
   char const* line = text.begin();
   for (char const* const stop = text.end(); stop - line >= kReach;) {
-    // `+` and `-` differ in one bit, and only a test that takes them together can be predicted.
-    auto const from_plus = static_cast<unsigned>(*line - '+');
-    bool const has_sign = (from_plus & ~2U) == 0;
+    bool const has_sign = is_sign(*line);
     if (has_sign ? shape.sign == Sign::never || !separates(line + 1, shape.separator)
                  : shape.sign == Sign::always)
       break;
-    static_assert(static_cast<int>(Op::insert) == 0 && static_cast<int>(Op::remove) == 1);
-    Op const op = has_sign ? static_cast<Op>(from_plus / 2) : Op::insert;
+    Op const op = has_sign ? op_of(*line) : Op::insert;
 
     Taken const source = take_name(has_sign ? line + 2 : line);
     if (!separates(source.end, shape.separator)) break;

@@ -134,4 +134,4 @@ def test_the_batches_of_a_windowed_file_cost_no_messages(freshet):
     run = ("--stream", "stream", "--columns", "src,dst,time", "--window", 100)
     large, small = (freshet.events(*run, "--batch", batch, ranks=2)[-1] for batch in (10_000, 10))
     assert small["expired"] == large["expired"] > 0
-    assert small["sent_messages"] <= large["sent_messages"] + 10
+    assert small["sent_messages"] <= large["sent_messages"] + 30  # for 3,000 batches

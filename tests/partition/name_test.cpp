@@ -45,10 +45,11 @@ TEST(NameTable, FindsEveryNameWhileItGrowsGradually) {
   Epochs epochs;
   NameTable names(epochs);
   auto const spelling = [](int n) {
-    if (n % 3 == 2)
+    if (n % 4 == 3) return std::to_string(n + (std::uint64_t{1} << 40));
+    if (n % 4 == 2)
       return "10." + std::to_string(n >> 16) + '.' + std::to_string(n >> 8 & 255) + '.' +
              std::to_string(n & 255);
-    return (n % 3 == 0 ? "" : "host-") + std::to_string(n);
+    return (n % 4 == 0 ? "" : "host-") + std::to_string(n);
   };
   auto const find_or_add = [&](int n) {
     std::string const text = spelling(n);

@@ -1,5 +1,6 @@
 #include <atomic>
 #include <map>
+#include <numeric>
 #include <random>
 #include <set>
 #include <thread>
@@ -85,6 +86,30 @@ TEST(Store, MemoryStaysFlatUnderChurnAndComesBack) {
   EXPECT_LT(rank.store.out_rows.bytes_held(), 100'000U);
 }
 
+// Rows of every length grow at once, as in a skewed graph, so both kinds of extent get holes.
+TEST(Store, GrowingRowsLeaveFewHolesAndKeepTheirEdges) {
+  constexpr std::uint64_t kRows = 3000;
+  OneRank rank({.directed = true});
+  std::vector<std::uint64_t> lengths(kRows);
+  std::mt19937 random(5);
+  for (int batch = 0; batch < 40; ++batch) {
+    ChangeBlock block;
+    for (int i = 0; i < 10'000; ++i) {
+      std::uint64_t const u = random() % (1 + random() % kRows);
+      block.changes.push_back(insertion(u, kRows + lengths[u]++));
+    }
+    rank.apply(block);
+    std::size_t live = 0;
+    for (Owned const v : rank.writer.cover().all_owned()) live += rank.store.out_rows.row(v).shape().bytes();
+    ASSERT_LT(rank.store.out_rows.bytes_held(), live + live / 16 + 200'000) << batch;
+  }
+  for (std::uint64_t u = 0; u < kRows; ++u) {
+    std::vector<std::uint64_t> expected(lengths[u]);
+    std::iota(expected.begin(), expected.end(), kRows);
+    ASSERT_TRUE(expected.empty() || rank.scan(u) == expected) << u;
+  }
+}
+
 TEST(Store, AHubGrowsIntoPagesOfItsOwnAndShrinksAgain) {
   constexpr std::uint64_t kSpokes = 60'000;
   OneRank rank({.directed = true});
@@ -129,32 +154,37 @@ TEST(Store, AHubKeepsItsEdgesWhileItIsCopied) {
   EXPECT_LT(rank.store.out_rows.row(rank.vertex(0).owned()).size(), *sizes.rbegin());
 }
 
-// Rows are rebuilt, swept and freed, and the name table grows, under the readers' feet.
-TEST(Store, ReadersSeeLastingEdgesOnceAndChangingOnesAtMostOnce) {
-  constexpr std::uint64_t kRows = 16;
-  constexpr std::uint64_t kLasting = 100;
+// Rows are rebuilt, moved and freed, and the name table grows, under the readers' feet. Each row has
+// neighbours up to `Lasting` that stay, and `Changing` at a time that come and go.
+template <std::uint64_t Rows, std::uint64_t Lasting, std::uint64_t Changing>
+void check_readers() {
   OneRank rank({.lanes = {3, 0}});
-  for (std::uint64_t u = 0; u < kRows; ++u) {
-    for (std::uint64_t v = kRows; v < kLasting; ++v) rank.apply({{insertion(u, v)}});
+  for (std::uint64_t u = 0; u < Rows; ++u) {
+    for (std::uint64_t v = Rows; v < Lasting; ++v) rank.apply({{insertion(u, v)}});
   }
   std::atomic<int> scans = 0;
   auto const read = [&](std::stop_token const& stop) {
-    for (std::uint64_t u = 0; !stop.stop_requested(); u = (u + 1) % kRows, ++scans) {
+    for (std::uint64_t u = 0; !stop.stop_requested(); u = (u + 1) % Rows, ++scans) {
       auto const row = rank.scan(u);
       ASSERT_EQ(std::ranges::adjacent_find(row), row.end());
-      ASSERT_EQ(std::ranges::lower_bound(row, kLasting) - row.begin(), kLasting - kRows);
+      ASSERT_EQ(std::ranges::lower_bound(row, Lasting) - row.begin(), Lasting - Rows);
     }
   };
   std::array const readers{std::jthread(read), std::jthread(read)};
   std::mt19937 random(3);
-  for (int batch = 0; (batch < 300 || scans < 2000) && !HasFailure(); ++batch) {
+  for (int batch = 0; (batch < 300 || scans < 2000) && !testing::Test::HasFailure(); ++batch) {
     ChangeBlock block;
     for (int i = 0; i < 500; ++i) {
-      std::uint64_t const v = kLasting + random() % 400 + batch % 300 / 30 * 400;
-      block.changes.push_back((batch % 30 < 10 ? insertion : deletion)(random() % kRows, v));
+      std::uint64_t const v = Lasting + random() % Changing + batch % 300 / 30 * Changing;
+      block.changes.push_back((batch % 30 < 10 ? insertion : deletion)(random() % Rows, v));
     }
     rank.apply(block);
   }
+}
+
+TEST(Store, ReadersSeeLastingEdgesOnceAndChangingOnesAtMostOnce) {
+  check_readers<16, 100, 400>();
+  check_readers<600, 603, 12>();  // short rows
 }
 
 TEST(Progress, RemembersTheVerticesOfEveryBatch) {
