@@ -28,11 +28,12 @@ def alert_latency(bench: Harness, table: Table, keys: str = "", rate: int = 130_
         steady = [alert["latency"] for alert in run.named("alert") if alert["position"] > caught_up["last"]]
         latencies.append(1e3 * quantiles(steady, n=100)[-1])
         backlogs.append(1e3 * (caught_up["start"] + caught_up["seconds"]))
-    table.add("Round 0, its alerts, and catching up", "ms", backlogs)
+    table.add(f"Round 0, its alerts, and catching up, at {rate:,} changes/s", "ms", backlogs)
     table.add(f"Then 99% of alerts at {rate:,} changes/s come within", "ms", latencies, at_most=target)
 
 
 def alerts(bench: Harness, table: Table) -> None:
+    alert_latency(bench, table)
     alert_latency(bench, table, rate=1_000_000, target=2)
 
 

@@ -7,15 +7,19 @@
 namespace freshet {
 namespace {
 
+template <class T>
+void reserve(Halo::List<T>& list, std::size_t size) {
+  if (list.array && size <= list.array->size()) return;
+  auto larger = std::make_shared<Array<T>>(size + size / 4);
+  std::ranges::copy(list.first(list.size), larger->data());
+  list.data = larger->data();
+  list.array = std::move(larger);
+}
+
 // New elements are zero.
 template <class T>
 void lengthen(Halo::List<T>& list, std::size_t size) {
-  if (!list.array || size > list.array->size()) {
-    auto larger = std::make_shared<Array<T>>(size + size / 2);
-    std::ranges::copy(list.first(list.size), larger->data());
-    list.data = larger->data();
-    list.array = std::move(larger);
-  }
+  reserve(list, size);
   list.size = size;
 }
 
@@ -38,8 +42,11 @@ Halo::Directory GhostDirectory::arrays() const {
   return arrays_;
 }
 
-void GhostDirectory::add_ghosts(std::int32_t first, std::span<VertexId const> ids) {
+void GhostDirectory::add_ghosts(std::int32_t first, std::span<VertexId const> ids, std::int32_t expected) {
   std::lock_guard const lock(mutex_);
+  // Owners are by hash, so a rank has about as many mirrors as ghosts.
+  reserve(arrays_.ids, expected);
+  reserve(arrays_.links, expected);
   for (std::size_t ordinal = arrays_.ids.size; ordinal < first + ids.size(); ++ordinal) {
     append(arrays_.ids, ids[ordinal - first]);
     append(arrays_.ghosts[ids[ordinal - first].owner], ghost(static_cast<std::int32_t>(ordinal)));

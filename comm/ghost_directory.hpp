@@ -24,8 +24,8 @@ class GhostDirectory {
   static GhostDirectory& of(Store const& store);
 
   [[nodiscard]] Halo::Directory arrays() const;
-  // Both leave out what is there already, and take the rest in order.
-  void add_ghosts(std::int32_t first, std::span<VertexId const> ids);
+  // Both leave out what is there already, and take the rest in order. There will be `expected` ghosts.
+  void add_ghosts(std::int32_t first, std::span<VertexId const> ids, std::int32_t expected);
   void add_mirrors(std::int32_t owned, std::span<Mirrored const> mirrors);
 
  private:

@@ -8,7 +8,7 @@ namespace freshet {
 namespace {
 
 // So that the messages take little memory, and analyses that grow at once gain from each other's work.
-constexpr std::int32_t kMostAskedAtOnce = 1 << 15;
+std::int32_t most_asked_at_once(Cover cover) { return std::max(1 << 14, cover.ghosts / 64); }
 
 // A ghost, and its place among those of its owner.
 struct GhostPlace {
@@ -45,7 +45,7 @@ bool Halo::grow_some(Cover cover) {
   GhostDirectory& shared = GhostDirectory::of(store_);
   if (cover != cover_) directory_ = shared.arrays();
   std::int32_t const known = std::min(cover.ghosts, static_cast<std::int32_t>(directory_.ids.size));
-  std::int32_t const end = std::min(cover.ghosts, known + kMostAskedAtOnce);
+  std::int32_t const end = std::min(cover.ghosts, known + most_asked_at_once(cover));
 
   PerRank<std::uint32_t> counts(group_.size());
   Mail<GhostPlace> places(group_.size());
@@ -83,7 +83,7 @@ bool Halo::grow_some(Cover cover) {
     group_.exchange(found);
     PerRank<std::size_t> taken(group_.size());
     for (VertexId& id : ids) id.index = found.in[id.owner][taken[id.owner]++];
-    shared.add_ghosts(known, ids);
+    shared.add_ghosts(known, ids, cover.ghosts);
   }
 
   auto const is_empty = [](auto const& some) { return some.empty(); };

@@ -31,7 +31,11 @@ void ResultWriter::publish(Driver& driver, NameTable const& names, ResultEvent r
            : highest  ? *highest
                       : highest.emplace(highest_rows(group_, table(), *plan_.top));
   };
-  if (!files.empty()) write(names, written(), files, result.final);
+  // Waiting for the disk would slow a tracker a hundredfold, so only a final result does.
+  auto const write = [&](Table const& what, std::vector<std::string> const& where) {
+    write_table(group_, names, what, run_.folder, options.out, where, result.final);
+  };
+  if (!files.empty()) write(written(), files);
   if (plan_.history && plan_.top != 0U) add_to_history(names, written(), result, covered);
   auto const named_rows = [&](std::optional<std::uint64_t> top) {
     if (!top) return with_names(group_, names, table());
@@ -42,8 +46,7 @@ void ResultWriter::publish(Driver& driver, NameTable const& names, ResultEvent r
     if (request.receiver) request.receiver(Result(result, named_rows));
   }
   rows.reset();
-  if ((!files.empty() || plan_.history) && plan_.witness)
-    write(names, driver.witness(), {numbered + ".edges.csv"}, result.final);
+  if ((!files.empty() || plan_.history) && plan_.witness) write(driver.witness(), {numbered + ".edges.csv"});
   if (group_.is_root()) events_.publish(std::move(result));
   run_.publisher.wait_for_room(stop_);
 }
@@ -78,12 +81,6 @@ void ResultWriter::add_to_history(NameTable const& names, Table const& table, Re
   std::string const prefix = HistoryFile::prefix(result.round, result.first, result.last, result.clock);
   stream_rows(group_, names, table, prefix, [&](std::string_view text) { history_.value().write(text); });
   if (history_ && result.final) history_->close();
-}
-
-// Waiting for the disk would slow a tracker a hundredfold, so only a final result does.
-void ResultWriter::write(NameTable const& names, Table const& table, std::vector<std::string> const& files,
-                         bool final) {
-  write_table(group_, names, table, run_.folder, run_.options.out, files, final);
 }
 
 }  // namespace freshet

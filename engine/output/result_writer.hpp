@@ -28,7 +28,6 @@ class ResultWriter {
  private:
   void add_to_history(NameTable const& names, Table const& table, ResultEvent const& result,
                       Position covered);
-  void write(NameTable const& names, Table const& table, std::vector<std::string> const& files, bool final);
 
   RunContext run_;
   AnalysisPlan const& plan_;

@@ -16,17 +16,13 @@ std::vector<SharedFile> share_files(Group& group, WholeFiles const& open, std::s
                                     std::vector<std::string> const& files) {
   std::random_device random;
   std::string const mark = group.broadcast(fmt::format("{:08x}{:08x}", random(), random()));
-  auto const shared = [&] {
-    std::vector<SharedFile> all;
-    for (std::string const& file : files) {
-      if (auto found = SharedFile::open(fmt::format("{}/{}", out, file), mark))
-        all.push_back(std::move(*found));
-    }
-    return all;
-  };
   for (WholeFile const& file : open) file.mark(mark);
   group.all(true);
-  std::vector<SharedFile> all = shared();
+  std::vector<SharedFile> all;
+  for (std::string const& file : files) {
+    if (auto found = SharedFile::open(fmt::format("{}/{}", out, file), mark))
+      all.push_back(std::move(*found));
+  }
   if (!group.all(all.size() == files.size())) all.clear();
   return all;
 }

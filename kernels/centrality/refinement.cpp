@@ -2,7 +2,8 @@
 //
 // The saved residual takes in the changes, r ← r + αΔᵀz − (e_new − e_old)·z. Where it stands out, it is
 // pushed to the neighbours. When what is left, thinly spread, adds up to more than the tolerance, whole
-// sweeps clear it. Exact because every row is read as it was at the round's position.
+// sweeps clear it. In an undirected graph pushes leave PageRank's roughly in proportion to the degrees, and a
+// shift of z clears that part first. Exact because every row is read as it was at the round's position.
 //
 // The saved r is a running sum, and carries the rounding of all that has passed through it. A bound on that
 // counts in the residual, and before it matters a sweep computes r afresh from z.
@@ -18,6 +19,8 @@ namespace {
 
 // A push must move this many times the residual for each edge that a sweep would.
 constexpr double kPushAdvantage = 16;
+constexpr double kPushAdvantageWithShifts = 5;  // which clear more, the further it has been spread
+constexpr std::uint32_t kRowCost = 4;           // in edges
 // Pushing gives way to sweeps past this share of a sweep's work, or at once past this share of changes.
 constexpr double kMostPushed = 0.25;
 constexpr double kMostChanged = 1.0 / 64;
@@ -59,8 +62,9 @@ class Refinement final : public Analysis {
     push_locally(round);
     if (needs_sweep()) return resweep(round);
     // The running totals cost nothing per vertex.
-    return system_.residual(totals_) <= system_.problem.tol ? system_.facts(iterations_, totals_)
-                                                            : sweep(round);
+    if (system_.residual(totals_) <= system_.problem.tol) return system_.facts(iterations_, totals_);
+    if (system_.can_shift(round) && totals_.arcs > 0) system_.shift(round, totals_);
+    return sweep(round);
   }
 
   Table table(Round& round) override { return system_.table(round); }
@@ -103,7 +107,8 @@ class Refinement final : public Analysis {
   // ---- Around the changes.
 
   void take_in_changes(Round& round) {
-    threshold_ = kPushAdvantage * budget() / std::max(size(), 1.0);
+    double const advantage = system_.can_shift(round) ? kPushAdvantageWithShifts : kPushAdvantage;
+    threshold_ = advantage * budget() / std::max(size(), 1.0);
     OwnedRange const fresh = system_.grow(round.cover());
     auto admitted = static_cast<double>(fresh.to - fresh.from);
     if (Presence const* const presence = round.readers().presence()) {
@@ -173,19 +178,44 @@ class Refinement final : public Analysis {
     double const after = system_.r[v] = before + amount;
     ++step_.additions;
     step_.moved += std::abs(amount);
-    if (v.is_ghost()) {
-      if (!std::exchange(listed_[v], true)) owed_.push_back(v);
-      return;
-    }
+    if (v.is_ghost()) return list(v);
     step_.change.r += amount;
     step_.change.abs_r += std::abs(after) - std::abs(before);
-    if (std::abs(after) > threshold_ && stands_out(v.owned()) && !std::exchange(listed_[v], true)) {
-      active_.push_back(v.owned());
+    if (stands_out(v.owned())) list(v);
+  }
+
+  // add() for each of them, without a branch, so that their cache misses overlap.
+  void add_to_all(Neighbours vertices, double amount) {
+    VertexSpan<double> const r = system_.r;
+    VertexSpan<std::uint32_t> const degree = system_.degree;
+    double const threshold = threshold_;
+    unlisted_.resize(std::max(unlisted_.size(), vertices.size()));
+    Vertex* found = unlisted_.data();
+    double gain = 0;
+    std::size_t owned = 0;
+    for (Vertex const v : vertices) {
+      double const before = r[v];
+      double const size = std::abs(r[v] = before + amount);
+      int const is_owned = v.is_ghost() ? 0 : 1;
+      gain += is_owned * (size - std::abs(before));
+      owned += is_owned;
+      *found = v;
+      found += (1 - is_owned) | int{size > threshold * (degree[{v.index * is_owned}] + kRowCost)};
     }
+    step_.additions += static_cast<double>(vertices.size());
+    step_.moved += std::abs(amount) * static_cast<double>(vertices.size());
+    step_.change.r += amount * static_cast<double>(owned);
+    step_.change.abs_r += gain;
+    std::for_each(unlisted_.data(), found, [&](Vertex v) { list(v); });
+  }
+
+  void list(Vertex v) {
+    if (std::exchange(listed_[v], true)) return;
+    v.is_ghost() ? owed_.push_back(v) : active_.push_back(v.owned());
   }
 
   [[nodiscard]] bool stands_out(Owned v) const {
-    return std::abs(system_.r[v]) > threshold_ * (system_.degree[v] + 4);
+    return std::abs(system_.r[v]) > threshold_ * (system_.degree[v] + kRowCost);
   }
 
   void push(ExactRows& rows, Owned u) {
@@ -200,7 +230,7 @@ class Refinement final : public Analysis {
       for (auto const& [v, values] : rows.valued(u, Side::out))
         add(v, system_.alpha * values.weight * correction);
     } else {
-      for (Vertex const v : rows.row(u, Side::out)) add(v, system_.alpha * correction);
+      add_to_all(rows.row(u, Side::out), system_.alpha * correction);
     }
   }
 
@@ -226,9 +256,15 @@ class Refinement final : public Analysis {
       totals_ = totals_ + all.change;
       work += all.work;
       bool const stop = all.pending == 0 || work + all.pending > kMostPushed * size() || needs_sweep();
-      for (Owned const u : pushing) {
+      ExactRows& rows = round.readers().exact(kLead);
+      for (std::size_t at = 0; Owned const u : pushing) {
+        constexpr std::size_t kAhead = 4;
+        if (++at + 2 * kAhead < pushing.size()) {
+          rows.prefetch_header(pushing[at + 2 * kAhead], Side::out);
+          rows.prefetch(pushing[at + kAhead], Side::out);
+        }
         listed_[u] = false;
-        if (!stop && stands_out(u)) push(round.readers().exact(kLead), u);
+        if (!stop && stands_out(u)) push(rows, u);
       }
       if (stop) return;
     }
@@ -289,7 +325,8 @@ class Refinement final : public Analysis {
   Step step_;               // this rank's part of what totals_ lacks
   PerVertex<bool> listed_;  // in active_ or owed_
   std::vector<Owned> active_;
-  std::vector<Vertex> owed_;  // ghosts with a share for their owner
+  std::vector<Vertex> owed_;      // ghosts with a share for their owner
+  std::vector<Vertex> unlisted_;  // room for add_to_all()
   double threshold_ = 0;
   double changed_ = 0;  // halves, since α was picked
   double top_when_tuned_ = 0;

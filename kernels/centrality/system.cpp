@@ -52,10 +52,15 @@ auto System::launch(Round& round, Kernel const& kernel) {
                                                         on_copy_->r.view(), on_copy_->degree.view(),
                                                         on_copy_->strength.view(), on_copy_->sources.view()});
   }
-  jacobi::Vectors<Executor::Memory> const vectors{coefficients(),  view_of(z),        view_of(r),
-                                                  view_of(degree), view_of(strength), view_of(sources_)};
-  return with_graph<Executor>(
-      round, [&](Executor const& exec, auto const& graph) { return kernel(exec, graph, vectors); });
+  auto const on_host = [&]<bool IsGeneral>(std::bool_constant<IsGeneral>) {
+    jacobi::Vectors<Executor::Memory, IsGeneral> const vectors{
+        coefficients(), view_of(z), view_of(r), view_of(degree), view_of(strength), view_of(sources_)};
+    return with_graph<Executor>(
+        round, [&](Executor const& exec, auto const& graph) { return kernel(exec, graph, vectors); });
+  };
+  bool const is_general =
+      problem.weighted || is_personal() || round.drops_isolated() || round.mode() == Mode::copy;
+  return is_general ? on_host(std::true_type()) : on_host(std::false_type());
 }
 
 // PageRank's residual is ‖r − mean(r)‖₁ ≤ Σ|r| + |Σr|.
@@ -73,9 +78,9 @@ double System::allowance(Totals const& totals) const {
 OwnedRange System::grow(Cover cover) {
   pulled_.reset();
   r.grow(cover);
-  degree.grow(cover);
-  if (problem.weighted) strength.grow(cover);
-  if (is_personal()) sources_.grow(cover);
+  degree.grow({cover.owned, 0});
+  if (problem.weighted) strength.grow({cover.owned, 0});
+  if (is_personal()) sources_.grow({cover.owned, 0});
   return z.grow(cover, first_score());
 }
 
@@ -205,6 +210,14 @@ Totals System::measure(Round& round) {
   has_sources_ = totals.sources > 0;
   rounding = rounding * factor + jacobi::kPassRounding * (totals.x + centred) + kTotalRounding * totals.abs_r;
   return totals;
+}
+
+// Its rounding is less than a pass's, which the next measure() allows for.
+void System::shift(Round& round, Totals const& totals) {
+  double const share = totals.r / totals.arcs;
+  double const amount = share / (1 - alpha);
+  pulled_ =
+      launch(round, [&](auto const&... arguments) { return jacobi::shift(arguments..., amount, share); });
 }
 
 void System::step(Round& round) {

@@ -130,6 +130,13 @@ class System {
   void certify(Round& round);
   // Sums up, after moving PageRank's b to where r has mean 0, and its scale to where it belongs.
   Totals measure(Round& round);
+  // Local. Whether e − αA takes a constant vector to a multiple of the degrees, as shift() needs.
+  [[nodiscard]] bool can_shift(Round const& round) const {
+    return is_pagerank() && !round.directed() && !problem.weighted && !is_personal();
+  }
+  // Local. Adds one amount to the z of all vertices with an edge, such that Σr becomes 0. That takes (1 −
+  // α)·amount·degree from each r, so it needs no pass over the edges.
+  void shift(Round& round, Totals const& totals);
   // z ← z + r/e. Until the next pass, r is stale.
   void step(Round& round);
 
@@ -166,7 +173,7 @@ class System {
   std::vector<Owned> marked_;  // there
   bool has_sources_ = true;    // by the last measure()
   std::optional<Position> weighed_at_;
-  std::optional<Totals> pulled_;  // this rank's, from pull() until measure()
+  std::optional<Totals> pulled_;  // this rank's, from pull() or shift() until measure()
   std::unique_ptr<OnCopy> on_copy_;
 };
 

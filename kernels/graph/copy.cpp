@@ -25,10 +25,7 @@ class Arena {
     return blocks_.back().data() + used_;
   }
   // Keeps the start of the last room.
-  std::span<T const> keep(std::size_t count) {
-    used_ += count;
-    return blocks_.back().slice(used_ - count, used_);
-  }
+  void keep(std::size_t count) { used_ += count; }
 
  private:
   std::vector<Array<T>> blocks_;
@@ -37,19 +34,29 @@ class Arena {
 
 struct DecidedRow {
   Owned vertex;
-  WeightedNeighbours edges;
+  std::uint32_t size;
+  Vertex const* targets;
 };
 
 // The edges that one worker decided.
 struct Part {
-  Array<DecidedRow> room;
+  Array<DecidedRow> rows;
+  Array<double const*> row_weights;  // beside them, or none
   std::size_t row_count = 0;
   Arena<Vertex> targets;
   Arena<double> weights;
   std::vector<std::int32_t> last_mirrored;  // by rank: the latest row whose vertex is a ghost there
   PerVertex<std::size_t> others;  // by row: how many other halves it gives, then where the next goes
 
-  [[nodiscard]] std::span<DecidedRow const> rows() const { return room.slice(0, row_count); }
+  // Calls `visit(vertex, edges)`.
+  template <class Visit>
+  void for_rows(Visit const& visit) const {
+    bool const weighted = row_weights.size() > 0;
+    for (std::size_t at = 0; auto const& [u, size, first] : rows.slice(0, row_count)) {
+      visit(u, WeightedNeighbours{{first, size},
+                                  weighted ? std::span(row_weights[at++], size) : std::span<double const>()});
+    }
+  }
 };
 using Parts = PerWorker<Part>;
 
@@ -70,7 +77,8 @@ Parts decide_edges(Round& round, PerVertex<bool> const& picked, bool weighted) {
   Halo const& halo = round.halo();
   Parts parts(round.team().size());
   parts.for_each([&](Part& part) {
-    part.room = Array<DecidedRow>(round.cover().owned);
+    part.rows = Array<DecidedRow>(round.cover().owned);
+    if (weighted) part.row_weights = Array<double const*>(round.cover().owned);
     part.last_mirrored.assign(round.group().size(), -1);
   });
   Executor const exec(round.team());
@@ -83,7 +91,7 @@ Parts decide_edges(Round& round, PerVertex<bool> const& picked, bool weighted) {
     halo.for_each_mirror(u, [&](Halo::Mirror mirror) { part.last_mirrored[number(mirror.rank)] = u.index; });
     WeightedNeighbours const row = rows.primary(u, weighted);
     Vertex* const targets = part.targets.room_for(row.vertices.size());
-    double* const weights = part.weights.room_for(row.weights.size());
+    double* const weights = weighted ? part.weights.room_for(row.weights.size()) : nullptr;
     std::size_t kept = 0;
     for (std::size_t i = 0; i < row.vertices.size(); ++i) {
       Vertex const v = row.vertices[i];
@@ -92,7 +100,9 @@ Parts decide_edges(Round& round, PerVertex<bool> const& picked, bool weighted) {
       targets[kept++] = v;
     }
     if (kept == 0) return;
-    part.room[part.row_count++] = {u, {part.targets.keep(kept), part.weights.keep(weighted ? kept : 0)}};
+    part.targets.keep(kept);
+    if (weighted) part.weights.keep(kept), part.row_weights[part.row_count] = weights;
+    part.rows[part.row_count++] = {u, static_cast<std::uint32_t>(kept), targets};
   });
   return parts;
 }
@@ -103,7 +113,7 @@ ForeignHalves exchange_other_halves(Round& round, Parts& parts, bool weighted) {
   if (group.size() == 1) return foreign;
   PerRank<Vertex> known_as(group.size());
   parts.for_each([&](Part const& part) {
-    for (auto const& [u, row] : part.rows()) {
+    part.for_rows([&](Owned u, WeightedNeighbours row) {
       round.halo().for_each_mirror(u, [&](Halo::Mirror mirror) { known_as[mirror.rank] = mirror.ghost; });
       for (std::size_t i = 0; i < row.vertices.size(); ++i) {
         if (!row.vertices[i].is_ghost()) continue;
@@ -111,7 +121,7 @@ ForeignHalves exchange_other_halves(Round& round, Parts& parts, bool weighted) {
         foreign.ends.post(other.owner, {other.index, known_as[other.owner]});
         if (weighted) foreign.weights.post(other.owner, row.weights[i]);
       }
-    }
+    });
   });
   group.exchange(foreign.ends);
   group.exchange(foreign.weights);
@@ -128,7 +138,9 @@ class CsrBuilder {
     Csr csr{Array<std::size_t>(round_.cover().owned + 1)};
     for_parts("copy::count", [&](Part& part, int ordinal) {
       part.others.reset({round_.cover().owned, 0});
-      for (auto const& [u, row] : part.rows()) csr.offsets[u.index + 1] = primaries ? row.vertices.size() : 0;
+      if (primaries)
+        part.for_rows(
+            [&](Owned u, WeightedNeighbours row) { csr.offsets[u.index + 1] = row.vertices.size(); });
       if (others) for_other_halves(ordinal, [&](Owned row, Vertex, double) { ++part.others[row]; });
     });
     Executor(round_.team())
@@ -158,11 +170,11 @@ class CsrBuilder {
   // A part gives the other halves of its own edges, and an even share of the foreign ones.
   template <class Visit>
   void for_other_halves(int ordinal, Visit const& visit) const {
-    for (auto const& [u, row] : parts_[Worker{ordinal}].rows()) {
+    parts_[Worker{ordinal}].for_rows([&](Owned u, WeightedNeighbours row) {
       for (std::size_t i = 0; i < row.vertices.size(); ++i) {
         if (!row.vertices[i].is_ghost()) visit(row.vertices[i].owned(), u, row.weight(i));
       }
-    }
+    });
     for (Rank const from : round_.group().ranks()) {
       auto const& ends = foreign_.ends.in[from];
       std::size_t const stop = ends.size() * (ordinal + 1) / round_.team().size();
@@ -173,10 +185,10 @@ class CsrBuilder {
   }
 
   void fill_primaries(Part const& part, Csr const& csr) const {
-    for (auto const& [u, row] : part.rows()) {
+    part.for_rows([&](Owned u, WeightedNeighbours row) {
       std::ranges::copy(row.vertices, csr.neighbours.data() + csr.offsets[u.index]);
       if (weighted_) std::ranges::copy(row.weights, csr.weights.data() + csr.offsets[u.index]);
-    }
+    });
   }
 
   // These writes land all over the rows, so a batch of places is found and fetched before any is written.

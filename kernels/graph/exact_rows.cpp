@@ -49,6 +49,18 @@ RowSum ExactRows::sum(Owned v, Side side, VertexSpan<double> values) {
   return Rows::sum(v, side, values);
 }
 
+// Changed rows are many while ingest is far ahead, so they are left out of the live pass.
+void ExactRows::sums(OwnedRange rows, Side side, VertexSpan<double> values, RowSum* out) {
+  for (OwnedRange unchanged{rows.from, rows.from}; unchanged.from < rows.to;
+       unchanged.from = ++unchanged.to) {
+    while (unchanged.to < rows.to && !log_.has_unconsumed({unchanged.to})) ++unchanged.to;
+    live_.sums(unchanged, side, values, out + (unchanged.from - rows.from));
+    for (Owned const v : OwnedRange{unchanged.from, std::min(unchanged.to + 1, rows.to)}) {
+      if (log_.has_unconsumed(v)) out[v.index - rows.from] = Rows::sum(v, side, values);
+    }
+  }
+}
+
 std::optional<Vertex> ExactRows::first_marked(Owned v, Side side, VertexSpan<bool> marked) {
   auto const found = live_.first_marked(v, side, marked);
   return log_.has_unconsumed(v) ? Rows::first_marked(v, side, marked) : found;

@@ -31,6 +31,7 @@ class ExactRows final : public Rows {
   std::optional<Vertex> first_marked(Owned v, Side side, VertexSpan<bool> marked) override;
   bool contains(Owned v, Side side, Vertex neighbour) override;
   std::size_t backlog(Owned v) override;
+  void sums(OwnedRange rows, Side side, VertexSpan<double> values, RowSum* out);
 
   // For a tracker that reads revisions. A value is exact only if its Needs name it.
   ValuedRow valued(Owned v, Side side);

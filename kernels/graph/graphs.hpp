@@ -40,6 +40,12 @@ class StoreGraph {
   KOKKOS_FUNCTION RowSum sum(Owned v, Side side, VertexView<double> const& values) const {
     return reader().sum(v, side, values.span());
   }
+  // A sweep takes so many rows at a time.
+  static constexpr std::int32_t kRun = 128;
+  FRESHET_HOST_ONLY
+  KOKKOS_FUNCTION void sums(OwnedRange run, Side side, VertexView<double> const& values, RowSum* each) const {
+    reader().sums(run, side, values.span(), each);
+  }
   FRESHET_HOST_ONLY
   KOKKOS_FUNCTION RowSum weighted_sum(Owned v, Side side, VertexView<double> const& values) const {
     return reader().weighted_sum(v, side, values.span());
@@ -141,6 +147,11 @@ struct CsrGraph {
       total += block;
     }
     return {total.value(), degree(v, side)};
+  }
+  static constexpr std::int32_t kRun = 1;
+  KOKKOS_FUNCTION void sums(OwnedRange run, Side side, VertexView<double, Memory> const& values,
+                            RowSum* each) const {
+    *each = sum({run.from}, side, values);
   }
   KOKKOS_FUNCTION RowSum weighted_sum(Owned v, Side side, VertexView<double, Memory> const& values) const {
     CsrView<Memory> const& rows = side == Side::out ? out : in;

@@ -7,6 +7,18 @@ namespace freshet {
 LiveRows::LiveRows(Store const& store, Probe* probe)
     : Rows(store.options.directed), store_(store), probe_(probe) {}
 
+template <class Scan>
+[[gnu::always_inline]] inline auto LiveRows::read(Owned v, Side side, Scan const& scan) {
+  show(probe_, Probe::Moment::before_row, v, side);
+  renew_pin();
+  Row const array = store_.rows(side).row(v);
+  slots_read_ += array.size() + 1;
+  show(probe_, Probe::Moment::within_row, v, side);
+  auto const result = scan(array);
+  show(probe_, Probe::Moment::after_row, v, side);
+  return result;
+}
+
 Vertex* LiveRows::room_for(Row row) {
   if (buffer_.size() < row.size()) buffer_.resize(row.size());
   return buffer_.data();
@@ -36,13 +48,43 @@ WeightedNeighbours LiveRows::primary(Owned v, bool with_weights) {
 }
 
 std::uint32_t LiveRows::degree(Owned v, Side side) {
-  if (probe_ != nullptr) [[unlikely]] {
-    probe_->at(Probe::Moment::degree, v, side);
-  }
+  show(probe_, Probe::Moment::degree, v, side);
   return store_.rows(side).degree_hint(v);
 }
 
 void LiveRows::prefetch_header(Owned v, Side side) const { store_.rows(side).prefetch_header(v); }
+
+RowSum LiveRows::sum(Owned v, Side side, VertexSpan<double> values) {
+  RowSum sum;
+  sums({v.index, v.index + 1}, side, values, &sum);
+  return sum;
+}
+
+[[gnu::flatten]] void LiveRows::sums(OwnedRange rows, Side side, VertexSpan<double> values, RowSum* out) {
+  renew_pin();
+  probe_ == nullptr ? sum_rows<false>(rows, side, values, out) : sum_rows<true>(rows, side, values, out);
+}
+
+template <bool Probed>
+void LiveRows::sum_rows(OwnedRange rows, Side side, VertexSpan<double> values, RowSum* out) {
+  constexpr std::int32_t kAhead = 6;
+  Probe* const probe = Probed ? probe_ : nullptr;
+  RowTable const& table = store_.rows(side);
+  SlotFilter const filter(values.cover, false);
+  double const* const lowest = values.origin - values.cover.ghosts;
+  std::uint64_t slots = 0;
+  for (Owned const v : rows) {
+    table.prefetch_row({std::min(v.index + kAhead, values.cover.owned - 1)});
+    show(probe, Probe::Moment::before_row, v, side);
+    Row const array = table.row(v);
+    show(probe, Probe::Moment::within_row, v, side);
+    auto const [total, terms] = simd::Best::sum(array.slots(), array.size(), filter, lowest);
+    *out++ = {total, terms};
+    slots += array.size() + 1;
+    show(probe, Probe::Moment::after_row, v, side);
+  }
+  slots_read_ += slots;
+}
 
 [[gnu::flatten]] RowSum LiveRows::weighted_sum(Owned v, Side side, VertexSpan<double> values) {
   return read(v, side, [&](Row array) {

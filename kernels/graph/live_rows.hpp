@@ -25,7 +25,7 @@ class LiveRows final : public Rows {
   Neighbours row(Owned v, Side side) override { return select(v, side, false); }
   std::uint32_t degree(Owned v, Side side) override;
   std::uint32_t rough_degree(Owned v, Side side) override { return degree(v, side); }
-  void prefetch(Owned v, Side side) override;
+  void prefetch(Owned v, Side side) override { store_.rows(side).prefetch_row(v); }
   RowSum sum(Owned v, Side side, VertexSpan<double> values) override;
   std::optional<Vertex> first_marked(Owned v, Side side, VertexSpan<bool> marked) override;
   bool contains(Owned v, Side side, Vertex neighbour) override;
@@ -35,6 +35,8 @@ class LiveRows final : public Rows {
   ValuedRow valued(Owned v, Side side);
   std::optional<EdgeValues> find(Owned v, Side side, Vertex neighbour);
   RowSum weighted_sum(Owned v, Side side, VertexSpan<double> values);
+  // sum() for each of these rows, in one loop, since a call costs as much as a short row.
+  void sums(OwnedRange rows, Side side, VertexSpan<double> values, RowSum* out);
 
   // The edges whose primary half is in v's out-row. Over all rows, that is every edge once.
   WeightedNeighbours primary(Owned v, bool with_weights);
@@ -43,55 +45,31 @@ class LiveRows final : public Rows {
   void unpin() { pin_.reset(); }
 
  private:
+  static void show(Probe* probe, Probe::Moment moment, Owned v, Side side) {
+    if (probe != nullptr) [[unlikely]] {
+      probe->at(moment, v, side);
+    }
+  }
+  void renew_pin() {
+    constexpr std::uint32_t kSlotsPerPin = 1 << 16;
+    if (pin_ && slots_read_ <= kSlotsPerPin) return;
+    pin_.emplace(store_.epochs);
+    slots_read_ = 0;
+  }
   template <class Scan>
   auto read(Owned v, Side side, Scan const& scan);
+  template <bool Probed>
+  void sum_rows(OwnedRange rows, Side side, VertexSpan<double> values, RowSum* out);
   Neighbours select(Owned v, Side side, bool primary_only);
   Vertex* room_for(Row row);
 
   Store const& store_;
   Probe* probe_;
   std::optional<Epochs::Pin> pin_;
-  std::uint32_t slots_read_ = 0;  // under this pin
+  std::uint64_t slots_read_ = 0;  // under this pin
   std::vector<Vertex> buffer_;
   std::vector<double> weights_;
   std::vector<ValuedHalf> valued_;
 };
-
-// A sweep inlines these, since a call costs as much as a short row.
-
-template <class Scan>
-[[gnu::always_inline]] inline auto LiveRows::read(Owned v, Side side, Scan const& scan) {
-  constexpr std::uint32_t kSlotsPerPin = 1 << 16;
-  auto const show = [&](Probe::Moment moment) {
-    if (probe_ != nullptr) [[unlikely]] {
-      probe_->at(moment, v, side);
-    }
-  };
-  show(Probe::Moment::before_row);
-  if (!pin_ || slots_read_ > kSlotsPerPin) {
-    pin_.emplace(store_.epochs);
-    slots_read_ = 0;
-  }
-  Row const array = store_.rows(side).row(v);
-  slots_read_ += array.size() + 1;
-  show(Probe::Moment::within_row);
-  auto const result = scan(array);
-  show(Probe::Moment::after_row);
-  return result;
-}
-
-inline void LiveRows::prefetch(Owned v, Side side) {
-  Slot const* const slots = store_.rows(side).row(v).slots();  // never read, so it needs no pin
-  prefetch_line(slots);
-  prefetch_line(slots + kCacheLine / sizeof(Slot));
-}
-
-inline RowSum LiveRows::sum(Owned v, Side side, VertexSpan<double> values) {
-  return read(v, side, [&](Row array) {
-    auto const sum = simd::Best::sum(array.slots(), array.size(), {values.cover, false},
-                                     values.origin - values.cover.ghosts);
-    return RowSum{sum.total, sum.terms};
-  });
-}
 
 }  // namespace freshet

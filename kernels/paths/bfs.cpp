@@ -82,7 +82,7 @@ class Reach final : public Paths {
   [[nodiscard]] bool has_alerts() const override { return true; }
 
   std::vector<Alert> alerts(Round& round) override {
-    told_.grow(round.cover());
+    told_.grow({round.cover().owned, 0});
     std::vector<Alert> alerts;
     auto const has_changed = [&](Owned v) { return told_[v] != (reached(v) && round.includes(v)); };
     auto const look_at = [&](Owned v) {

@@ -166,7 +166,7 @@ class BreadthFirst {
 
 void search(Round& round, Trees& trees, std::vector<Owned> const& roots) {
   trees.depth.reset(round.cover(), kUnreached);
-  trees.parent.grow(round.cover());
+  trees.parent.grow({round.cover().owned, 0});
   with_graph(round, [&](auto const& exec, auto const& graph) {
     BreadthFirst(round, exec, graph, trees).run(roots);
   });

@@ -81,6 +81,14 @@ void merge_across_ranks(Group& group, Labels& labels, std::vector<Link> links,
   }
 }
 
+// For each rank, the first of its vertices that became a ghost here, if any did.
+std::vector<Vertex> first_ghosts(Round const& round) {
+  std::vector<Vertex> firsts(round.group().size());
+  for (std::int32_t ordinal = round.cover().ghosts; ordinal-- > 0;)
+    firsts[number(round.id(ghost(ordinal)).owner)] = ghost(ordinal);
+  return firsts;
+}
+
 // Gives the sets that have ghosts in common one label.
 template <class Exec, class Sets>
 void link_ranks(Round& round, Exec const& exec, Sets const& sets, Labels& labels,
@@ -91,14 +99,17 @@ void link_ranks(Round& round, Exec const& exec, Sets const& sets, Labels& labels
   Worklist<Owned, Exec> leaders(exec, cover.owned);
   auto const new_links = links.sink();
   auto const new_leaders = leaders.sink();
+  std::vector<Vertex> firsts = first_ghosts(round);
+  Mirror const firsts_mirror(exec, std::span(firsts));
+  auto const first_of = firsts_mirror.view();
   mirror.fill_ghosts(round.halo());
   exec.for_each(
       "components::links", vertices_in(cover), KOKKOS_LAMBDA(Vertex v) {
         Vertex const root = sets.find(v);
         if (root.is_ghost()) return;
         if (!v.is_ghost()) return label[v].index == v.owned() ? new_leaders.push(v.owned()) : void();
-        Vertex const next{v.index + 1};  // most have the same link
-        if (!next.is_ghost() || label[next] != label[v] || sets.find(next) != root)
+        Vertex const first = first_of(number(label[v].owner));  // most have the same link as that
+        if (first == v || label[first] != label[v] || sets.find(first) != root)
           new_links.push({label[root], label[v]});
       });
   std::span<Link const> const found = links.take_to_host();

@@ -124,7 +124,7 @@ bool Repair::run(Round& round, FunctionRef<bool(Owned)> is_source) {
 void Repair::admit_new_vertices(Round& round) {
   Cover const before = trees_.depth.cover();
   Cover const cover = round.cover();
-  trees_.parent.grow(cover);
+  trees_.parent.grow({cover.owned, 0});
   if (labels_ != nullptr) labels_->of.grow(cover);
   for (Owned const v : trees_.depth.grow(cover, kUnreached)) moved_.push_back(v);
   if (Presence const* const presence = round.readers().presence()) {  // a source may be back

@@ -141,7 +141,7 @@ class Count {
   Executor host_{round_.team()};
   Exec exec_{round_.team()};
   IndexRange<Owned> owned_ = owned_in(round_.cover());
-  PerVertex<std::uint32_t> lengths_{round_.cover()};  // of the lists above
+  PerVertex<std::uint32_t> lengths_{{round_.cover().owned, 0}};  // of the lists above
   PerWorker<std::vector<Vertex>> above_{round_.team().size()};
   Intersections<Exec> intersections_{round_, exec_};
 };
