@@ -63,7 +63,7 @@ class Refinement final : public Analysis {
     if (needs_sweep()) return resweep(round);
     // The running totals cost nothing per vertex.
     if (system_.residual(totals_) <= system_.problem.tol) return system_.facts(iterations_, totals_);
-    if (system_.can_shift(round) && totals_.arcs > 0) system_.shift(round, totals_);
+    if (system_.can_shift(round)) system_.shift(round, totals_);
     return sweep(round);
   }
 

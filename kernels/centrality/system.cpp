@@ -214,6 +214,8 @@ Totals System::measure(Round& round) {
 
 // Its rounding is less than a pass's, which the next measure() allows for.
 void System::shift(Round& round, Totals const& totals) {
+  constexpr double kMostShift = 1e-3;  // of Σx; more could take a dense part's z below 0
+  if (totals.arcs == 0 || std::abs(totals.r) > kMostShift * (1 - alpha) * totals.x) return;
   double const share = totals.r / totals.arcs;
   double const amount = share / (1 - alpha);
   pulled_ =

@@ -108,8 +108,11 @@ void link_ranks(Round& round, Exec const& exec, Sets const& sets, Labels& labels
         Vertex const root = sets.find(v);
         if (root.is_ghost()) return;
         if (!v.is_ghost()) return label[v].index == v.owned() ? new_leaders.push(v.owned()) : void();
-        Vertex const first = first_of(number(label[v].owner));  // most have the same link as that
-        if (first == v || label[first] != label[v] || sets.find(first) != root)
+        // Most have the link of an older ghost.
+        auto const has_it = [&](Vertex u) {
+          return u.is_ghost() && u != v && label[u] == label[v] && sets.find(u) == root;
+        };
+        if (!has_it(first_of(number(label[v].owner))) && !has_it({v.index + 1}))
           new_links.push({label[root], label[v]});
       });
   std::span<Link const> const found = links.take_to_host();
