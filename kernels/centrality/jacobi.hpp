@@ -57,14 +57,14 @@ Totals pull(Exec const& exec, Graph const& graph, V const& at) {
         std::int32_t const to = from + kRun < graph.cover.owned ? from + kRun : graph.cover.owned;
         Kokkos::Array<RowSum, kRun> sums;
         if (!at.is_weighted()) graph.sums({from, to}, Side::in, at.z, sums.data());
-        for (Owned v{from}; v.index < to && (at.is_weighted() || graph.directed); ++v.index) {
+        for (Owned v{from}; v.index != to && (at.is_weighted() || graph.directed); ++v.index) {
           RowSum& in = sums[v.index - from];
           if (at.is_weighted())
             graph.prefetch(v, kAhead, Side::in), in = graph.weighted_sum(v, Side::in, at.z);
           if (graph.directed) in.terms = graph.degree(v, Side::out);
         }
         Totals run;  // which stays in registers, since this loop calls nothing
-        for (Owned v{from}; v.index < to; ++v.index) {
+        for (Owned v{from}; v.index != to; ++v.index) {
           at.degree[v] = sums[v.index - from].terms;
           double const x = at.e(v) * at.z[v];
           run.r += at.r[v] = at.b(v) - x + at.equation.alpha * sums[v.index - from].total;
