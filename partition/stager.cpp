@@ -122,7 +122,7 @@ template <bool WithTexts, Stager::NewNames Names, class Places, class Take>
   constexpr std::size_t kAhead = WithTexts ? 2 * kNamesAhead : kNamesAhead;
   NameTable const& names = rules_.store->names;
   auto const unpack = [&](PackedName name) {
-    return WithTexts ? block.texts.unpack(name) : Name{name.word, {}};
+    return WithTexts ? block.texts.unpack(name) : Name{name.word, ""};  // GCC would see a null compared
   };
   StoreOptions const options = rules_.store->options;
   std::span<Change const> const changes = block.changes;
