@@ -205,7 +205,9 @@ void describe(Summary const& summary, Json& json) {
 char const* version() { return FRESHET_VERSION; }
 
 std::string to_json(Event const& event) {
-  Json json;
+  constexpr std::size_t kFieldsOfAlert = 12;
+  Json json = Json::object();
+  json.get_ref<Json::object_t&>().reserve(kFieldsOfAlert);  // growing would copy every field
   std::visit([&](auto const& which) { describe(which, json); }, event);
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
