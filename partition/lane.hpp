@@ -52,7 +52,6 @@ class alignas(kCacheLine) Lane {
   void restart_rises() { rises_passed_ = 0; }
   // In a new store. Leaves the old ones in `expiries`.
   void take_expiries(Expiries& expiries);
-  [[nodiscard]] std::size_t expiries() const { return expiries_.size(); }
 
   StagedHalves staged;
   Totals totals;

@@ -2,16 +2,15 @@
 
 namespace freshet {
 
-Renumbering::Renumbering(Store const& old, double share, std::optional<std::size_t> expiries)
+Renumbering::Renumbering(Store const& old, double share, bool expires)
     : next(std::make_shared<Store>(old.options, old.generation + 1)),
       next_expiries(old.options.lanes.count),
       old_(old),
-      expires_(expiries),
+      expires_(expires),
       notes_(old.options.lanes.count) {
   // Growing takes a pause. So there is room for the next store to fill up as the old one did.
   constexpr double kGrowth = 2.5;
   next->names.reserve(static_cast<std::size_t>(old.names.size().size() * std::min(1.0, kGrowth * share)));
-  for (Expiries& lane : next_expiries) lane.reserve(expiries.value_or(0) / 4 * 5 / next_expiries.size());
 }
 
 bool Renumbering::advance(std::int64_t halves) {

@@ -16,8 +16,8 @@ namespace freshet {
 // All of it is the first writer's, but for note().
 class Renumbering {
  public:
-  // `share` of the old store's vertices have an edge. Under a window it has so many `expiries`.
-  Renumbering(Store const& old, double share, std::optional<std::size_t> expiries);
+  // `share` of the old store's vertices have an edge. It `expires` edges under a window.
+  Renumbering(Store const& old, double share, bool expires);
 
   // A half is about to change.
   void note(Owned row, Vertex neighbour, Side side, int lane) {

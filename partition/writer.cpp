@@ -148,11 +148,8 @@ void Writer::serve(Snapshot* snapshot) {
 
 bool Writer::renumber(std::int64_t halves) {
   if (!renumbering_) {
-    std::size_t expiries = 0;
-    for (Lane const& lane : lanes_) expiries += lane.expiries();
-    renumbering_ =
-        std::make_unique<Renumbering>(store(), static_cast<double>(connected()) / std::max(cover_.owned, 1),
-                                      rules_.window ? std::optional(expiries) : std::nullopt);
+    renumbering_ = std::make_unique<Renumbering>(
+        store(), static_cast<double>(connected()) / std::max(cover_.owned, 1), rules_.window.has_value());
     rules_.renumbering = renumbering_.get();
   }
   bool const is_done = renumbering_->advance(halves);
