@@ -58,14 +58,6 @@ void ChangeLog::admit_those_of(ChangeLog const& other) {
   }
 }
 
-LoggedHalf ChangeLog::Entry::half() const {
-  std::uint64_t const both = ends.load(std::memory_order_acquire);
-  std::uint64_t const flags = stamp.load(std::memory_order_acquire);
-  auto const slot = static_cast<Slot>(both >> 32);
-  return {Owned{static_cast<std::int32_t>(both & 0xffffffff)}, neighbour_in(slot),
-          static_cast<Side>(flags >> 1 & 1), (slot & kPrimary) != 0, (flags & 1) != 0};
-}
-
 bool ChangeLog::awaits_reader() const {
   if (appended() == 0 || appended() > limit_) return false;
   for (int reader = 0; reader < readers_; ++reader) {

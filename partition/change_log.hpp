@@ -110,7 +110,13 @@ class ChangeLog {
       return Position{stamp.load(std::memory_order_acquire) >> kFlagBits};
     }
     [[nodiscard]] bool is_blank() const { return ends.load(std::memory_order_acquire) == 0; }
-    [[nodiscard]] LoggedHalf half() const;
+    [[nodiscard, gnu::always_inline]] LoggedHalf half() const {
+      std::uint64_t const both = ends.load(std::memory_order_acquire);
+      std::uint64_t const flags = stamp.load(std::memory_order_acquire);
+      auto const slot = static_cast<Slot>(both >> 32);
+      return {Owned{static_cast<std::int32_t>(both & 0xffffffff)}, neighbour_in(slot),
+              static_cast<Side>(flags >> 1 & 1), (slot & kPrimary) != 0, (flags & 1) != 0};
+    }
   };
   static constexpr Sequence kChunk = 1024;
   static constexpr Sequence kNoReader = 0;

@@ -165,20 +165,21 @@ void Repair::sort_changes(Round& round) {
   };
   Executor const exec(round.team());
   Worklist<LoggedHalf> relevant(exec);
-  exec.for_each("repair::sort_changes", indices(changes.size()), [&](std::size_t i) {
-    if (i + kAhead < changes.size()) {
-      LoggedHalf const& soon = changes[i + kAhead];
-      prefetch_line(soon.inserted ? state_of(soon.row) : &trees_.parent[soon.row]);
-      prefetch_line(state_of(soon.neighbour));
-    }
-    LoggedHalf const& half = changes[i];
-    if (!any_side && half.side == trees_.onward()) return;
-    if (!half.inserted) {
-      if (trees_.parent[half.row] == half.neighbour) relevant.push(half);
-    } else if (labels_ == nullptr || labels_->of[half.row] != labels_->of[half.neighbour]) {
-      if (improves(place(half.neighbour), place(half.row))) relevant.push(half);
-    }
-  });
+  exec.for_each(
+      "repair::sort_changes", indices(changes.size()), [&](std::size_t i) __attribute__((always_inline)) {
+        if (i + kAhead < changes.size()) {
+          LoggedHalf const& soon = changes[i + kAhead];
+          prefetch_line(soon.inserted ? state_of(soon.row) : &trees_.parent[soon.row]);
+          prefetch_line(state_of(soon.neighbour));
+        }
+        LoggedHalf const& half = changes[i];
+        if (!any_side && half.side == trees_.onward()) return;
+        if (!half.inserted) {
+          if (trees_.parent[half.row] == half.neighbour) relevant.push(half);
+        } else if (labels_ == nullptr || labels_->of[half.row] != labels_->of[half.neighbour]) {
+          if (improves(place(half.neighbour), place(half.row))) relevant.push(half);
+        }
+      });
   inserted_.clear();
   for (LoggedHalf const& half : relevant.take_to_host())
     half.inserted ? inserted_.push_back(half) : queue_.push_back(half.row);
