@@ -43,27 +43,28 @@ void RowTable::follow_hub(Owned v, std::size_t changed) {
                 .first;
   }
   Successor& next = found->second;
-  if (changed < next.copied) copy_slot(old, changed, next);
-  for (std::uint32_t const end = std::min(old.size(), next.copied + kSlotsForChange); next.copied < end;
-       ++next.copied) {
-    if (is_live(old.slots()[next.copied])) copy_slot(old, next.copied, next);
+  Row const fresh = next.row;
+  auto const copy = [&](std::size_t from, std::size_t to) {
+    fresh.slots()[to] = old.slots()[from];
+    copy_values(old, from, fresh, to);
+  };
+  auto const add = [&](std::size_t from) {
+    ++next.used;
+    copy(from, claim_slot(fresh, next.filled.data(), old.slots()[from]));
+  };
+  if (changed < next.copied) {
+    Row::Place const place = fresh.find<simd::Best>(neighbour_in(old.slots()[changed]));
+    place.found ? copy(changed, place.slot - fresh.slots()) : add(changed);
+  }
+  std::uint32_t const end = std::min(old.size(), next.copied + kSlotsForChange);
+  for (std::uint32_t from = std::exchange(next.copied, end); from < end; ++from) {
+    if (is_live(old.slots()[from])) add(from);
   }
   if (next.copied < old.size()) return;
   headers_[v.index].used = next.used;
   publish(v, next.row);
   memory.heap.release(old.slots(), old.shape().bytes());
   memory.successors.erase(found);
-}
-
-void RowTable::copy_slot(Row old, std::size_t at, Successor& next) {
-  Row const fresh = next.row;
-  Row::Place const place = fresh.find<simd::Best>(neighbour_in(old.slots()[at]));
-  std::size_t const to = place.slot - fresh.slots();
-  next.used += static_cast<std::uint32_t>(!place.found);
-  *place.slot = old.slots()[at];
-  if (fresh.weighted()) fresh.weights()[to] = old.weight(at);
-  if (fresh.timed()) fresh.times()[to] = old.time(at);
-  if (fresh.spanned()) fresh.firsts()[to] = old.first(at);
 }
 
 void RowTable::rebuild_and_write(Owned v, Slot half, EdgeValues const& values) {

@@ -117,7 +117,8 @@ class RowTable {
   struct Successor {
     Row row;  // which no reader has yet
     std::uint32_t used = 0;
-    std::uint32_t copied = 0;  // slots of the old array
+    std::uint32_t copied = 0;                                                     // slots of the old array
+    std::vector<std::uint8_t> filled = std::vector<std::uint8_t>(row.buckets());  // of each bucket
   };
 
   // Of one lane.
@@ -151,7 +152,18 @@ class RowTable {
   // With room for such values too.
   void rebuild(Owned v, EdgeValues const& values);
   [[gnu::noinline]] void follow_hub(Owned v, std::size_t changed);
-  static void copy_slot(Row old, std::size_t at, Successor& next);
+  // The next free slot for a half that is not in an array which is being filled.
+  [[gnu::always_inline]] static std::size_t claim_slot(Row fresh, std::uint8_t* filled, Slot half) {
+    std::uint32_t bucket = fresh.home(neighbour_in(half));
+    while (filled[bucket] == kBucket) bucket = bucket + 1 == fresh.buckets() ? 0 : bucket + 1;
+    return std::size_t{bucket} * kBucket + filled[bucket]++;
+  }
+  [[gnu::always_inline]] static void copy_values(Row old, std::size_t from, Row fresh, std::size_t to) {
+    if (fresh.weighted()) fresh.weights()[to] = old.weight(from);
+    if (!fresh.timed()) return;
+    fresh.times()[to] = old.time(from);
+    if (fresh.spanned()) fresh.firsts()[to] = old.first(from);
+  }
   template <class Convert>
   void fill(Owned v, Row old, Row::Shape shape, Convert const& convert);
   void publish(Owned v, Row array) { headers_[v.index].row.store(array, std::memory_order_release); }
@@ -174,14 +186,9 @@ void RowTable::fill(Owned v, Row old, Row::Shape shape, Convert const& convert) 
   for (std::uint32_t from = 0, size = old.size(); from < size; ++from) {
     if (!is_live(old.slots()[from])) continue;
     Slot const half = convert(old.slots()[from]);
-    std::uint32_t bucket = fresh.home(neighbour_in(half));
-    while (filled[bucket] == kBucket) bucket = bucket + 1 == shape.buckets ? 0 : bucket + 1;
-    std::size_t const to = std::size_t{bucket} * kBucket + filled[bucket]++;
+    std::size_t const to = claim_slot(fresh, filled, half);
     fresh.slots()[to] = half;
-    if (shape.weighted) fresh.weights()[to] = old.weight(from);
-    if (!shape.timed) continue;
-    fresh.times()[to] = old.time(from);
-    if (shape.spanned) fresh.firsts()[to] = old.first(from);
+    copy_values(old, from, fresh, to);
   }
   headers_[v.index].used = degree_hint(v);
   publish(v, fresh);
