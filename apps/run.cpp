@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <freshet/engine.hpp>
 #include <freshet/io.hpp>
@@ -28,6 +29,14 @@ std::optional<std::string> complaint(Event const& event) {
                      trouble->kind == TroubleEvent::Kind::error ? "failed: " : "", trouble->message);
 }
 
+// Left alone, malloc lets each thread's arena keep the most that it has ever held. Analyses that start anew
+// after each reclaiming would raise the sum of those for hours.
+void keep_little_free_memory() {
+  constexpr int kMostKept = 1 << 20;
+  mallopt(M_MMAP_THRESHOLD, kMostKept);
+  mallopt(M_TRIM_THRESHOLD, kMostKept);
+}
+
 }  // namespace
 
 ExitStatus execute(RunCommand command, Group& group) {
@@ -35,6 +44,7 @@ ExitStatus execute(RunCommand command, Group& group) {
   if (options.graph.empty() && options.streams.empty()) {
     throw UsageError("there is nothing to read; give --graph SRC, --stream SRC or both");
   }
+  if (options.drop_isolated) keep_little_free_memory();
   bool const saves = !options.checkpoint.empty();
   std::atomic<bool>& stop = stop_on_signals(saves, group.size() == 1);
   Host host{.pushes = false, .stop = &stop};
