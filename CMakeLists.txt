@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Freshet VERSION 0.1.0 LANGUAGES C CXX
+project(Freshet VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Analyses a graph while the graph changes, across MPI ranks")
 
 option(FRESHET_NATIVE "Use every instruction of the building machine; OFF gives a portable build" ON)

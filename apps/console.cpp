@@ -101,6 +101,7 @@ std::string describe(Summary const& summary, bool directed, int ranks) {
         counts.ticks > 0 ? ", " + counted(counts.ticks, "tick") : "");
   }
   if (summary.clock) text += fmt::format("Clock    {}\n", date(*summary.clock));
+  if (!summary.doubt.empty()) text += fmt::format("Doubt    {}\n", summary.doubt);
   if (summary.bad_lines > 0) text += fmt::format("Skipped  {}\n", counted(summary.bad_lines, "bad line"));
   return text;
 }

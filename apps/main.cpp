@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <freshet/group.hpp>
+#include <freshet/text.hpp>
 
 #include "commands.hpp"
 #include "placement.hpp"
@@ -13,7 +14,7 @@ namespace freshet {
 namespace {
 
 ExitStatus fail(char const* message, bool usage) {
-  std::fprintf(stderr, "freshet: %s\n", message);
+  std::fprintf(stderr, "freshet: %s\n", printable(message).c_str());
   return usage ? kWrongUsage : kFailed;
 }
 

@@ -44,7 +44,7 @@ ExitStatus execute(RunCommand command, Group& group) {
   if (options.graph.empty() && options.streams.empty()) {
     throw UsageError("there is nothing to read; give --graph SRC, --stream SRC or both");
   }
-  if (options.drop_isolated) keep_little_free_memory();
+  if (options.drop_isolated.value_or(options.window || options.resume)) keep_little_free_memory();
   bool const saves = !options.checkpoint.empty();
   std::atomic<bool>& stop = stop_on_signals(saves, group.size() == 1);
   Host host{.pushes = false, .stop = &stop};

@@ -7,14 +7,34 @@ namespace {
 
 constexpr int kMostThreads = 1024;
 
+// Two flags, one for each value.
+void add_switch(CLI::App& app, std::optional<bool>& target, std::string const& on, std::string const& help_on,
+                std::string const& off, std::string const& help_off) {
+  auto* const first = app.add_flag_callback(
+      on, [&] { target = true; }, help_on);
+  app.add_flag_callback(
+         off, [&] { target = false; }, help_off)
+      ->excludes(first);
+}
+
+// An option that takes one of some words.
+template <class Value, class Target>
+void add_choice(CLI::App& app, std::string const& name, Target& target,
+                std::map<std::string, Value> const& words, std::string const& help) {
+  app.add_option_function<std::string>(
+         name, [&target, words](std::string const& word) { target = words.at(word); }, help)
+      ->check(CLI::IsMember(words))
+      ->type_name("");
+}
+
 void add_long_run_options(CLI::App& app, RunOptions& options) {
   app.option_defaults()->group("Long runs");
   auto* const checkpoint =
       app.add_option("--checkpoint", options.checkpoint, "Save the graph here, at intervals and at the end")
           ->type_name("DIR");
   add_duration(app, "--checkpoint-every", options.checkpoint_every, "The interval [10m]")->needs(checkpoint);
-  app.add_flag("--journal", options.journal,
-               "Also write live changes there as they come, so that a crash loses none");
+  add_switch(app, options.journal, "--journal", "Also write live changes there as they come; the default",
+             "--no-journal", "Do not, so that a crash loses those since the last save");
   app.add_flag("--resume", options.resume, "Go on from the checkpoint, if there is one");
   auto const read_time = [&options](std::string const& text) {
     try {
@@ -32,6 +52,9 @@ void add_long_run_options(CLI::App& app, RunOptions& options) {
   app.add_option("--http", options.http,
                  "Answer /status, /top, /vertex, /reach, /alerts and /metrics; HOST is 127.0.0.1")
       ->type_name("[HOST:]PORT");
+  app.add_option("--http-host", options.http_hosts, "A further name by which clients may ask; repeatable")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
   app.add_option("--http-token-file", options.http_token_file,
                  "Let clients that send this file's line add and remove analyses")
       ->type_name("FILE");
@@ -40,12 +63,8 @@ void add_long_run_options(CLI::App& app, RunOptions& options) {
 }  // namespace
 
 void add_input_options(CLI::App& app, RunOptions& options) {
-  auto* const directed = app.add_flag_callback(
-      "--directed", [&] { options.directed = true; }, "Edges have a direction");
-  app.add_flag_callback(
-         "--undirected", [&] { options.directed = false; },
-         "They have none; the default, unless the format says")
-      ->excludes(directed);
+  add_switch(app, options.directed, "--directed", "Edges have a direction", "--undirected",
+             "They have none; the default, unless the format says");
   app.add_option("--columns", options.columns,
                  "Roles of the stream's columns, as src,dst,_,weight or src=SrcAddr,...")
       ->type_name("LIST");
@@ -68,25 +87,24 @@ void add_input_options(CLI::App& app, RunOptions& options) {
       ->type_name("TEST")
       ->allow_extra_args(false);
   add_duration(app, "--window", options.window, "Edges expire this long after their time");
-  std::map<std::string, Repeat> const repeats{
-      {"last", Repeat::last}, {"sum", Repeat::sum}, {"min", Repeat::min}, {"max", Repeat::max}};
-  app.add_option_function<std::string>(
-         "--repeat", [&options, repeats](std::string const& how) { options.repeat = repeats.at(how); },
-         "An edge's weight, from its insertions within the window [last]")
-      ->check(CLI::IsMember(repeats))
-      ->type_name("");
+  add_choice<Repeat>(app, "--repeat", options.repeat,
+                     {{"last", Repeat::last},
+                      {"sum", Repeat::sum},
+                      {"min", Repeat::min},
+                      {"max", Repeat::max},
+                      {"events", Repeat::events}},
+                     "A repeated edge's weight [rows with a time and no op add up, as with events]");
   app.add_flag("--keep-times", options.keep_times,
-               "Keep each edge's first and latest time, for an analysis that is added later");
-  app.add_flag("--drop-isolated", options.drop_isolated, "A vertex exists only while it has an edge");
+               "Keep the time of each insertion, for an analysis that is added later");
+  add_switch(app, options.drop_isolated, "--drop-isolated",
+             "A vertex exists only while it has an edge; the default under --window", "--keep-isolated",
+             "A vertex stays when its last edge goes");
   add_duration(app, "--tick", options.tick,
                "When a live stream has been silent this long, move the clock on by as much");
   add_duration(app, "--max-time-jump", options.max_time_jump,
                "A time further ahead of the clock is a bad line");
-  app.add_option_function<std::string>(
-         "--on-bad-line", [&](std::string const& what) { options.skip_bad_lines = what == "skip"; },
-         "Stop the run (the default), or skip and count it")
-      ->check(CLI::IsMember({"stop", "skip"}))
-      ->type_name("");
+  add_choice<bool>(app, "--on-bad-line", options.skip_bad_lines, {{"stop", false}, {"skip", true}},
+                   "Stop the run, or skip and count it [stop for a file, skip for a live stream]");
 }
 
 void add_run_options(CLI::App& app, RunOptions& options, std::optional<int>& threads,
@@ -117,7 +135,10 @@ void add_run_options(CLI::App& app, RunOptions& options, std::optional<int>& thr
       ->check(CLI::Range(1, kMostThreads).description(""))
       ->type_name("N");
   add_count(app, "--log-limit", options.log_limit,
-            fmt::format("Most unconsumed changes that a rank keeps for trackers [{}]", options.log_limit));
+            fmt::format("Most changes that a tracker may be behind [{}]", options.log_limit));
+  add_choice<WhenBehind>(
+      app, "--when-behind", options.when_behind, {{"wait", WhenBehind::wait}, {"skip", WhenBehind::skip}},
+      "When one that alerts is that far behind, ingest waits for it, or it skips ahead [wait]");
 
   app.option_defaults()->group("Output");
   app.add_option("--out", options.out, "Write events.jsonl and each final result here")->type_name("DIR");

@@ -29,13 +29,4 @@ std::string date(double clock) {
   return fmt::format("{:%F %T}", fmt::gmtime(static_cast<std::time_t>(clock)));
 }
 
-std::string printable(std::string_view text) {
-  std::string shown;
-  for (char const c : text) {
-    auto const byte = static_cast<unsigned char>(c);
-    shown += byte < ' ' || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
-  }
-  return shown;
-}
-
 }  // namespace freshet

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include <freshet/text.hpp>
+
 namespace freshet {
 
 // 1,234,567
@@ -17,7 +19,5 @@ std::string scaled(double amount);
 std::string duration(double seconds);
 // 2024-03-01 12:30:00 in UTC, or "time 12.5" for seconds that are unlikely to count from 1970
 std::string date(double clock);
-// With control characters as \xNN, so that a name cannot steer the terminal.
-std::string printable(std::string_view text);
 
 }  // namespace freshet

@@ -16,11 +16,13 @@ ExitStatus execute(VerifyCommand const& command) {
   if (report.alerts > 0) fmt::print("{} alerts are right.\n", grouped(report.alerts));
   for (verify::Report::Gap const& gap : report.unchecked) {
     std::string const rounds = gap.rounds == 0 ? "" : fmt::format(" ({})", counted(gap.rounds, "round"));
-    fmt::print("Not checked: {}{}: {}.\n", gap.subject, rounds, printable(gap.reason));
+    fmt::print("Not checked: {}{}: {}.\n", printable(gap.subject), rounds, printable(gap.reason));
   }
+  for (std::string const& left_out : report.uncovered) fmt::print("NOT COVERED: {}.\n", printable(left_out));
   for (std::string const& wrong : report.wrong) fmt::print("WRONG: {}.\n", printable(wrong));
-  if (report.wrong.empty() && !report.has_checked) throw Error("nothing of this run could be checked");
-  return report.wrong.empty() ? kDone : kFailed;
+  if (!report.wrong.empty() || !report.uncovered.empty()) return kFailed;
+  if (!report.has_checked) throw Error("nothing of this run could be checked");
+  return kDone;
 }
 
 }  // namespace freshet

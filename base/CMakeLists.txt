@@ -1,2 +1,2 @@
-freshet_layer(base HEADERS cgroup error function_ref keys pages
+freshet_layer(base HEADERS cgroup error function_ref keys pages text
               PUBLIC fmt::fmt Threads::Threads)

@@ -16,15 +16,15 @@ def later_seconds(run: Run) -> list[float]:
     return [result["seconds"] for result in run.results[1:]]
 
 
-def alert_latency(bench: Harness, table: Table, keys: str = "", rate: int = 130_000,
-                  target: float = 5) -> None:
+def alert_latency(bench: Harness, table: Table, rate: int, target: float) -> None:
     graph, stream = bench.rmat(bench.scale)
     latencies, backlogs = [], []
     for run in bench.runs("--graph", graph, "--stream", stream, "--directed", "--rate", rate,
                           "--limit", min(10 * rate, bench.changes),
-                          "-a", f"reach:to={first_vertex(graph)},top=0{keys}"):
-        # Round 0 has an alert for every vertex that reaches at the start. The next few catch up.
-        caught_up = next(result for result in run.results[1:] if result["seconds"] < 0.005)
+                          "-a", f"reach:to={first_vertex(graph)},top=0"):
+        # Round 0 has an alert for every vertex that reaches at the start. The next few catch up, if they can.
+        caught_up = next((result for result in run.results[1:-1] if result["seconds"] < 0.005),
+                         run.results[0])
         steady = [alert["latency"] for alert in run.named("alert") if alert["position"] > caught_up["last"]]
         latencies.append(1e3 * quantiles(steady, n=100)[-1])
         backlogs.append(1e3 * (caught_up["start"] + caught_up["seconds"]))
@@ -33,20 +33,19 @@ def alert_latency(bench: Harness, table: Table, keys: str = "", rate: int = 130_
 
 
 def alerts(bench: Harness, table: Table) -> None:
-    alert_latency(bench, table)
+    alert_latency(bench, table, rate=130_000, target=1)
     alert_latency(bench, table, rate=1_000_000, target=2)
 
 
 def exact(bench: Harness, table: Table) -> None:
     flows = ("--stream", bench.file("flows.txt", inputs.flow_log(bench.changes // 2)), "--directed",
              "--columns", "src,dst,time", "--window", 300, "-a")
-    plain = table.add("reach on a flow log", "M/s",
-                      [whole_rate(run) for run in bench.runs(*flows, "reach:to=0")])
-    for keys, target in (("exact=true", 0.5), ("exact=true,paths=true,ordered=true", None)):
-        runs = bench.runs(*flows, f"reach:to=0,{keys}", "--log-limit", bench.changes)
-        table.ratio("of that", table.add(f"  with {keys}", "M/s", [whole_rate(run) for run in runs]), plain,
-                    at_least=target)
-    alert_latency(bench, table, ",exact=true")
+    plain = table.add("reach:exact=false on a flow log", "M/s",
+                      [whole_rate(run) for run in bench.runs(*flows, "reach:to=0,exact=false")])
+    for name, keys, target in (("every alert", "", 0.8),
+                               ("paths, in time order", ",paths=true,ordered=true", None)):
+        rates = [whole_rate(run) for run in bench.runs(*flows, f"reach:to=0{keys}")]
+        table.ratio("of that", table.add(f"  with {name}", "M/s", rates), plain, at_least=target)
 
 
 def cycles(bench: Harness, table: Table) -> None:

@@ -10,7 +10,6 @@ from harness import TIMEOUT, Harness, Run, launcher
 from table import Table, rates
 
 TIMED = ("--columns", "src,dst,time")
-DROP = "--drop-isolated"
 
 
 def pauses(table: Table, name: str, runs: list[Run], at_most: float | None = None) -> None:
@@ -35,7 +34,7 @@ def by_tcp(bench: Harness, stream: Path, *options: object) -> Run:
 def endless(bench: Harness, table: Table) -> None:
     stream = bench.file("new-names.txt", inputs.ever_new(bench.changes))
     small = ("--stream", stream, *TIMED, "--window", bench.changes // 1600)
-    trackers = (DROP, "--brief", "--sync", "-a", "components:top=0", "-a", "katz:top=0")
+    trackers = ("--brief", "--sync", "-a", "components:top=0", "-a", "katz:top=0")
     lengths = [bench.runs(*small, *trackers, "--limit", bench.changes // share, ranks=2) for share in (80, 8)]
     memory = [table.add(f"Two trackers on {runs[0].summary['changes']:,} changes of new names", "MB",
                         [run.summary["peak_bytes"] / 1e6 for run in runs]) for runs in lengths]
@@ -47,10 +46,10 @@ def endless(bench: Harness, table: Table) -> None:
 
     for share in (200, 8):
         window = ("--stream", stream, *TIMED, "--window", bench.changes // share)
-        keeping = rates(table, f"Ingest of new names, {bench.changes // share:,} in the window",
-                        bench.runs(*window, ranks=2))
-        runs = bench.runs(*window, DROP, ranks=2)
-        table.ratio("of that", rates(table, f"  with {DROP}", runs), keeping, at_least=0.8)
+        keeping = rates(table, f"New names with --keep-isolated, {bench.changes // share:,} in the window",
+                        bench.runs(*window, "--keep-isolated", ranks=2))
+        runs = bench.runs(*window, ranks=2)
+        table.ratio("of that", rates(table, "  without it", runs), keeping, at_least=0.8)
         pauses(table, "  longest pause", runs, at_most=50)
 
     graph, changes = bench.rmat(bench.scale)
@@ -58,13 +57,13 @@ def endless(bench: Harness, table: Table) -> None:
     plain, journalled, saving = [], [], []
     for _ in range(bench.trials):
         plain.append(by_tcp(bench, changes))
-        journalled.append(by_tcp(bench, changes, "--checkpoint", saved, "--journal"))
+        journalled.append(by_tcp(bench, changes, "--checkpoint", saved))
         shutil.rmtree(saved)
         saving.append(bench.run("--graph", graph, "--stream", changes, "--checkpoint", saved,
                                 "--checkpoint-every", 0, "--rate", 1e6, ranks=2))
         shutil.rmtree(saved)
     without = rates(table, "Ingest by TCP", plain)
-    table.ratio("of that", rates(table, "  with --journal", journalled), without, at_least=0.8)
+    table.ratio("of that", rates(table, "  with a journal", journalled), without, at_least=0.8)
     table.add(f"A save of up to {saving[0].summary['edges']:,} edges, at 1 M changes/s", "s",
               [max(save["save_seconds"] for save in run.named("checkpoint")) for run in saving])
     pauses(table, "  longest pause", saving, at_most=50)

@@ -20,6 +20,8 @@ AnalysisSlot& Control::take_slot() {
   slot->is_taken = true;
   slot->number = static_cast<int>(slot - slots_.begin());
   slot->covered = 0;
+  slot->settled_in = 0;
+  slot->weightless_until = kEndless;
   slot->stop = false;
   if (cancelled_) slot->stop = true;
   slots_used_ = std::max<std::size_t>(slots_used_, slot->number + 1);
@@ -48,6 +50,22 @@ bool Control::wait_for_analyses(Position position, double seconds) {
   };
   return ingest_bell_.wait([&] { return cancelled_ || std::ranges::all_of(slots_in_use(), has_round); },
                            seconds);
+}
+
+Followed Control::followed() {
+  Followed all;
+  for (AnalysisSlot const& slot : slots_in_use()) {
+    if (slot.is_taken && slot.alerts != Alerts::none)
+      all = all + Followed{slot.taken, slot.alerts == Alerts::exact ? slot.alerted.load() : kEndless};
+  }
+  return all;
+}
+
+void Control::hurry(Position position) {
+  hurried_.store(position, std::memory_order_release);
+  for (AnalysisSlot& slot : slots_in_use()) {
+    if (slot.alerts != Alerts::none) slot.ring_both();
+  }
 }
 
 void Control::suspend() {

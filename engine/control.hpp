@@ -1,4 +1,5 @@
-// How the threads of one rank signal each other. Nothing here makes ingest wait, outside --sync and --step.
+// How the threads of one rank signal each other. Ingest waits here only under --sync and --step, and for a
+// tracker that would otherwise lose alerts.
 #pragma once
 
 #include <atomic>
@@ -7,6 +8,8 @@
 #include <span>
 #include <string>
 #include <vector>
+
+#include <freshet/function_ref.hpp>
 
 #include "base/doorbell.hpp"
 #include "base/stopwatch.hpp"
@@ -17,6 +20,18 @@ namespace freshet {
 // Past the end of any stream.
 inline constexpr Position kEndless{~std::uint64_t{0} - 1};
 
+enum class Alerts { none, differences, exact };
+
+// How far the slowest trackers that alert have come.
+struct Followed {
+  Position taken = kEndless;    // from the log
+  Position alerted = kEndless;  // by those that are exact
+
+  Followed operator+(Followed other) const {
+    return {std::min(taken, other.taken), std::min(alerted, other.alerted)};
+  }
+};
+
 // What ingest and one analysis know of each other. It serves another when that one has been removed.
 struct AnalysisSlot {
   Doorbell bell;                           // rings after every batch
@@ -25,6 +40,13 @@ struct AnalysisSlot {
   std::atomic<bool> stop = false;          // it is being removed, or the run is cancelled
   bool is_taken = false;
   bool needs_every_change = false;
+  Alerts alerts = Alerts::none;
+  std::atomic<Position> taken{};    // a tracker has taken the log's changes up to here
+  std::atomic<Position> alerted{};  // and has given their alerts up to here
+  // 1 + the generation of the latest store in which it has made a round, or 0.
+  std::atomic<std::uint64_t> settled_in = 0;
+  // For one that is to use weights once there are any: the last position without.
+  std::atomic<Position> weightless_until = kEndless;
   int number = 0;  // a tracker's among the log's readers
 
   void ring_both() {
@@ -69,6 +91,13 @@ class Control {
   void suspend();
   // Whether, within `seconds`, every analysis has a round at `position` or has ended.
   bool wait_for_analyses(Position position, double seconds);
+  [[nodiscard]] Followed followed();
+  // Has the trackers that alert take the log up to there, even if no round of theirs is due.
+  void hurry(Position position);
+  // Waits that long at most for `has_room`, which looks at followed().
+  void wait_for_trackers(FunctionRef<bool()> has_room, double seconds) {
+    ingest_bell_.wait([&] { return cancelled_ || has_room(); }, seconds);
+  }
   // Sleeps, unless the run is cancelled.
   void pause(double seconds);
   [[nodiscard]] bool is_told_to_stop() const {
@@ -82,6 +111,7 @@ class Control {
   [[nodiscard]] Position finished() const { return finished_.load(std::memory_order_acquire); }
   // The latest position that calls for a round. Under --step, most do not.
   [[nodiscard]] Position wanted() const { return wanted_.load(std::memory_order_acquire); }
+  [[nodiscard]] Position hurried() const { return hurried_.load(std::memory_order_acquire); }
   [[nodiscard]] std::optional<Position> end() const {
     std::uint64_t const end = end_.load(std::memory_order_acquire);
     return end == kOpen ? std::nullopt : std::optional(Position{end});
@@ -89,7 +119,16 @@ class Control {
   [[nodiscard]] bool is_suspended() const { return suspended_; }
   void cover(AnalysisSlot& slot, Position first) { set_covered(slot, number(first) + 1); }
   // The analysis makes no more rounds.
-  void leave(AnalysisSlot& slot) { set_covered(slot, kOpen); }
+  void leave(AnalysisSlot& slot) {
+    slot.taken = slot.alerted = kEndless;
+    slot.settled_in = kOpen;
+    set_covered(slot, kOpen);
+  }
+  // Of a slot's `taken` or `alerted`.
+  void advance(std::atomic<Position>& mark, Position position) {
+    mark.store(position, std::memory_order_release);
+    ingest_bell_.ring();
+  }
 
   // ---- From any thread.
 
@@ -127,6 +166,7 @@ class Control {
   Doorbell ingest_bell_;
   std::atomic<Position> finished_{};
   std::atomic<Position> wanted_{};
+  std::atomic<Position> hurried_{};
   std::atomic<Position> durable_{};
   std::atomic<std::uint64_t> end_ = kOpen;
   std::atomic<bool> started_ = false;

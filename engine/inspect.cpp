@@ -5,6 +5,7 @@
 #include <freshet/inspect.hpp>
 
 #include "engine/ingest/inputs.hpp"
+#include "engine/output/json_line.hpp"
 #include "engine/output/reading_json.hpp"
 
 namespace freshet {
@@ -52,6 +53,7 @@ class Inspector {
 Inspection inspect(std::string const& source, RunOptions const& options) {
   if (source.starts_with(kTcp) && !options.limit) throw UsageError("tcp:// never ends; give --limit N");
   SourceSpec spec = spec_for(options, SourceSpec::Role::stream, source);
+  spec.needs_times_for = {};  // it is to say that there are none
   std::unique_ptr<Source> const reader = open_source(spec);
   Inspector inspector;
   Inspection& found = inspector.found;
@@ -104,7 +106,7 @@ std::string to_json(Inspection const& inspection) {
                {"in_order", inspection.out_of_order == 0},
                {"out_of_order", inspection.out_of_order},
                {"notices", inspection.notices}});
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return line_of(json);
 }
 
 }  // namespace freshet

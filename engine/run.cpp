@@ -3,17 +3,20 @@
 #include <cmath>
 #include <filesystem>
 
+#include <fmt/format.h>
+
 #include "base/resident.hpp"
-#include "partition/repeats.hpp"
+#include "engine/checkpoints/stored_options.hpp"
+#include "engine/ingest/weighing.hpp"
 
 namespace freshet {
 namespace {
 
-constexpr std::size_t kMostAnalyses = 256;  // unless the options have more
+constexpr std::size_t kMostAnalyses = 256;
 constexpr int kMostWriters = 256;
 constexpr double kMostStepsInWindow = 1e6;
 
-RunOptions const& checked(RunOptions const& options) {
+void check(RunOptions const& options) {
   constexpr std::uint64_t kHighestLogLimit = std::uint64_t{1} << 32;
   if (options.batch == 0) throw UsageError("--batch must be at least 1");
   if (options.threads < 1) throw UsageError("--threads must be at least 1");
@@ -28,7 +31,8 @@ RunOptions const& checked(RunOptions const& options) {
   if (options.keep_rounds && options.out.empty()) throw UsageError("--keep-rounds needs --out DIR");
   if (options.resume && options.checkpoint.empty()) throw UsageError("--resume needs --checkpoint DIR");
   if (options.reset_clock_after && !options.resume) throw UsageError("--reset-clock-after needs --resume");
-  if (options.journal && options.checkpoint.empty()) throw UsageError("--journal needs --checkpoint DIR");
+  if (options.journal == true && options.checkpoint.empty())
+    throw UsageError("--journal needs --checkpoint DIR");
   if (options.tick && !(*options.tick >= 1e-3 && std::isfinite(*options.tick)))
     throw UsageError("--tick must be at least 1ms");
   if (options.step && !(*options.step > 0 && std::isfinite(*options.step)))
@@ -39,23 +43,30 @@ RunOptions const& checked(RunOptions const& options) {
     throw UsageError("--reset-clock-after does not go with --step");
   if (!options.http_token_file.empty() && options.http.empty())
     throw UsageError("--http-token-file needs --http");
+  if (!options.http_hosts.empty() && options.http.empty()) throw UsageError("--http-host needs --http");
+  if (options.analyses.size() > kMostAnalyses)
+    throw UsageError(fmt::format("a run can have no more than {} analyses", kMostAnalyses));
+}
+
+// With the checkpoint's, and with the defaults that depend on other options.
+RunOptions settled(RunOptions options, std::optional<Manifest> const& checkpoint) {
+  if (checkpoint) take_stored_options(*checkpoint, options);
+  check(options);
+  options.drop_isolated = options.drop_isolated.value_or(options.window.has_value());
+  options.journal = options.journal.value_or(!options.checkpoint.empty());
   return options;
 }
 
 // Ranks that share a file must cut it into the same pieces, which grow with the writers.
 RunOptions for_ingest(RunOptions options, Needs needs, Group& group) {
   options.writers = group.min(options.writers);
-  options.keep_times |= needs.spans;
+  options.keep_times |= needs.insertions;
   return options;
-}
-
-Lanes lanes_for(RunOptions const& options) {
-  return {Repeats::are_kept(options.window, options.repeat.value_or(Repeat::last)) ? 1 : options.writers};
 }
 
 // With a token, any analysis may yet come.
 KeptTimes times_wanted(RunOptions const& options, Needs needs) {
-  if (options.keep_times || !options.http_token_file.empty()) return KeptTimes::spans;
+  if (options.keep_times || !options.http_token_file.empty()) return KeptTimes::all;
   return needs.times ? KeptTimes::latest : KeptTimes::none;
 }
 
@@ -63,14 +74,15 @@ KeptTimes times_wanted(RunOptions const& options, Needs needs) {
 
 Run::Run(Group& group, RunOptions const& options, Host const& host, Inbox& inbox, Requests& from_host)
     : group_(group),
-      options_(checked(options)),
+      checkpoint_(peek_at_checkpoint(group, options)),
+      options_(settled(options, checkpoint_)),
       host_(host),
-      control_(host.stop, options.max_time, std::max(kMostAnalyses, options.analyses.size())),
-      roster_(group, options, host, control_, from_host),
-      ingest_options_(for_ingest(options, roster_.needs(), group)),
-      inputs_(group, ingest_options_, host.pushes ? &inbox : nullptr, roster_.needs().weights),
-      stores_({inputs_.directed(), group.rank(), group.size(), 0, options.log_limit, options.drop_isolated,
-               options.repeat.value_or(Repeat::last), options.sync, lanes_for(ingest_options_)}),
+      control_(host.stop, options.max_time, kMostAnalyses),
+      roster_(group, options_, host, control_, from_host),
+      ingest_options_(for_ingest(options_, roster_.needs(), group)),
+      inputs_(group, ingest_options_, host.pushes ? &inbox : nullptr, roster_.needs().weights, checkpoint_),
+      stores_({inputs_.directed(), group.rank(), group.size(), 0, options.log_limit,
+               options_.drop_isolated == true, Lanes{ingest_options_.writers}}),
       publisher_(listeners(), control_),
       ingest_(group, ingest_options_, inputs_, stores_, control_, publisher_, roster_) {}
 
@@ -94,6 +106,7 @@ Summary Run::go() {
   notify(roster_.describe_absent());
   if (ingest_.clock() != kNoClock && !options_.step) notify(roster_.describe_rare(control_.now()));
   Summary const summary = summarise(costs);
+  if (!summary.doubt.empty()) notify({summary.doubt});
   publisher_.publish(summary);
   fail_if_cancelled();
   if (folder_) folder_->close();
@@ -102,15 +115,20 @@ Summary Run::go() {
 
 void Run::announce() {
   std::vector<std::string> const not_brought_back = roster_.bring_back();
-  ingest_.resume(
-      times_wanted(ingest_options_, roster_.needs()));  // first, so that a refusal leaves --out as it was
+  // First, so that a refusal leaves --out as it was.
+  ingest_.resume(times_wanted(ingest_options_, roster_.needs()),
+                 first_repeat(options_, roster_.needs(), host_.pushes));
   std::vector<std::string> const lacking = roster_.check_needs(ingest_.writer());
   group_.together([&] { open_output(); });
   RunOptions options = ingest_options_;
   options.analyses = roster_.texts();
-  publisher_.publish(StartEvent{std::move(options), group_.size(), inputs_.directed(), ingest_.position(),
-                                roster_.directory().labels(), std::filesystem::current_path(),
-                                http_ ? http_->address() : "", ingest_.clock_history(), inputs_.readings()});
+  options.repeat = ingest_.writer().repeat();
+  options.skip_bad_lines = inputs_.may_skip_lines();
+  double const least_weight = ingest_.least_weight_in_files();
+  publisher_.publish(StartEvent{
+      std::move(options), group_.size(), inputs_.directed(), ingest_.position(), roster_.directory().labels(),
+      std::filesystem::current_path(), http_ ? http_->address() : "", ingest_.clock_history(),
+      inputs_.readings(), least_weight == WeightLimits::kAny ? std::nullopt : std::optional(least_weight)});
   notify(inputs_.notices());
   notify(ingest_.notices());
   notify(not_brought_back);
@@ -124,10 +142,18 @@ void Run::announce() {
 }
 
 void Run::open_output() {
-  if (options_.out.empty() || !group_.is_root()) return;
+  if (!group_.is_root()) return;
+  if (!options_.out.empty() || !options_.checkpoint.empty()) {
+    ingest_.keep_rejected(rejected_.emplace([this] {
+      return folder_ ? folder_->claim(RejectedLines::kFileName)
+                     : options_.checkpoint + '/' + RejectedLines::kFileName;
+    }));
+  }
+  if (options_.out.empty()) return;
   std::vector<std::string> inputs = options_.streams;
   inputs.push_back(options_.graph);
-  folder_.emplace(options_.out, roster_.directory().labels(), inputs, options_.resume);
+  folder_.emplace(options_.out, roster_.directory().labels(), inputs, options_.resume,
+                  inputs_.may_skip_lines());
 }
 
 void Run::notify(std::vector<std::string> const& notices) {

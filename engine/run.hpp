@@ -30,7 +30,8 @@ class Run {
 
   // In the order in which faults should come to light.
   Group& group_;
-  RunOptions const& options_;
+  std::optional<Manifest> checkpoint_;  // that it goes on from
+  RunOptions options_;
   Host const& host_;
   Control control_;
   Roster roster_;
@@ -38,6 +39,7 @@ class Run {
   Inputs inputs_;
   Generations stores_;
   std::optional<OutputFolder> folder_;
+  std::optional<RejectedLines> rejected_;
   std::optional<HttpService> http_;
   Publisher publisher_;
   Ingest ingest_;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "io/formats/format.hpp"
+#include "io/transport/lines.hpp"
 
 namespace freshet {
 namespace {
@@ -22,29 +23,36 @@ void append_lines(Piece& to, Piece const& from, std::uint64_t begin, std::uint64
   ChangeBlock const& block = from.block;
   auto const is_taken = [&](std::uint64_t line) { return line > begin && line <= end; };
   auto const renumbered = [&](std::uint64_t line) { return line == 0 ? 0 : to.lines + line - begin; };
+  std::vector<std::string_view> texts;  // of the lines, from 0
+  for (std::string_view rest = from.text; texts.size() < end;) texts.push_back(take_line(rest));
   auto fault = from.faults.begin();
   auto refusal = refusals.begin();
   for (std::size_t i = 0; i <= block.changes.size(); ++i) {
     for (; fault != from.faults.end() && fault->changes_before == i; ++fault) {
       if (fault->line != 0 && !is_taken(fault->line)) continue;
-      to.faults.push_back({fault->kind, renumbered(fault->line), to.block.changes.size(), fault->cause});
+      to.faults.push_back(*fault);
+      to.faults.back().line = renumbered(fault->line);
+      to.faults.back().changes_before = to.block.changes.size();
     }
     if (i == block.changes.size() || !is_taken(from.change_lines[i])) continue;
     std::uint64_t const line = renumbered(from.change_lines[i]);
     if (refusal != refusals.end() && refusal->first == i) {
-      if (to.faults.empty() || to.faults.back().line != line)  // a line may give both arcs
-        to.faults.push_back({Fault::Kind::bad_line, line, to.block.changes.size(), refusal->second});
+      // A line may give both arcs, and its weight may be in doubt.
+      if (!to.faults.empty() && to.faults.back().line == line) to.faults.pop_back();
+      to.faults.push_back({Fault::Kind::bad_line, line, to.block.changes.size(), refusal->second,
+                           std::string(texts[from.change_lines[i] - 1])});
       ++refusal;
       continue;
     }
     auto const repacked = [&](PackedName name) { return to.block.texts.pack(block.texts.unpack(name)); };
     Change const& change = block.changes[i];
-    add_change(to.block, {repacked(change.source), repacked(change.target), change.op},
+    add_change(to.block, {repacked(change.source), repacked(change.target), change.op, change.is_event},
                block.weights.empty() ? 1 : block.weights[i], block.times.empty() ? kNoTime : block.times[i]);
     to.change_lines.push_back(static_cast<std::uint32_t>(line));
   }
   level(to.block);
   to.lines += end - begin;
+  for (std::string_view const text : std::span(texts).subspan(begin)) to.text.append(text) += '\n';
 }
 
 class JumpGuard final : public Source {
@@ -53,7 +61,7 @@ class JumpGuard final : public Source {
       : source_(std::move(source)),
         most_(spec.max_time_jump.value()),
         clock_(spec.clock.value_or(kNoClock)),
-        skips_(spec.skips_bad_lines) {}
+        skips_(spec.skips(source_->traits().live)) {}
 
   [[nodiscard]] SourceTraits traits() const override { return source_->traits(); }
   [[nodiscard]] std::optional<Reading> reading() const override { return source_->reading(); }
@@ -94,6 +102,7 @@ class JumpGuard final : public Source {
     std::swap(piece.block, lines.block);
     piece.faults.swap(lines.faults);
     piece.change_lines.swap(lines.change_lines);
+    piece.text.swap(lines.text);
     piece.lines = lines.lines;
     lines.clear();
   }

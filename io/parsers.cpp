@@ -69,9 +69,10 @@ void Parsers::parse(Format& first, std::string_view text, std::size_t longest_li
     part.text = text.substr(0, text.size() - rest.size());
     text = rest;
   }
-  writers_.run([&](int writer) {
+  writers_.run([&, limits = piece.limits](int writer) {
     Part& part = parts_[writer];
     part.piece.clear();
+    part.piece.limits = limits;
     if (writer == 0) return first.parse(part.text, longest_line, piece);
     part.format->parse(part.text, longest_line, part.piece);
   });

@@ -46,7 +46,7 @@ std::unique_ptr<Source> open_file(SourceSpec const& spec) {
     if (spec.format.empty())
       binary = stinger_format({start.data(), got}, probe.plain() ? traits.bytes : 0, spec.role);
   }
-  if (!binary.empty()) refuse_where(spec, binary);
+  if (!binary.empty()) refuse_where(spec, binary), refuse_times(spec, binary);
   if (binary == kStingerActions) return open_stinger_actions(spec, decoded(std::move(file)), traits.live);
   if (binary == kStingerGraph) {
     if (!reopens) throw Error("a STINGER graph must be a file, because its arrays are read side by side");
@@ -61,9 +61,16 @@ std::unique_ptr<Source> open_file(SourceSpec const& spec) {
 std::unique_ptr<Source> open_source(SourceSpec const& spec) {
   TimeReader const checked_times(spec.lines);
   Filter const checked_tests(spec.lines.where);
-  if (spec.location.starts_with("rmat:")) refuse_where(spec, "rmat:");
-  if (spec.location.starts_with("rmat:")) return open_rmat(spec);
+  if (spec.location.starts_with("rmat:")) {
+    refuse_where(spec, "rmat:");
+    refuse_times(spec, "rmat:");
+    return open_rmat(spec);
+  }
   ColumnChoice const checked(spec);  // now, since a live source reads its head later
+  if (!spec.needs_times_for.empty() && checked.in_order() && checked.in_order()->time == Columns::kNone) {
+    throw UsageError(fmt::format("{} goes by the lines' times, and {} {} has none; add `time` to that list",
+                                 spec.needs_times_for, columns_option(spec), spec.columns));
+  }
   try {
     auto source = spec.location.starts_with(kTcp) ? open_tcp(spec) : open_file(spec);
     return spec.max_time_jump ? guard_against_jumps(std::move(source), spec) : std::move(source);

@@ -10,6 +10,7 @@
 
 #include <freshet/io.hpp>
 
+#include "io/weight_guard.hpp"
 #include "partition/change.hpp"
 
 namespace freshet {
@@ -49,11 +50,17 @@ struct SourceSpec {
   // A time further than this ahead of the clock is a bad line. `clock` is where earlier sources left it.
   std::optional<double> max_time_jump;
   std::optional<double> clock;
-  bool skips_bad_lines = false;  // then many lines that agree on such a time move the clock
-  bool takes_times = false;      // without wants_times: delivers those that can be read, and otherwise none
+  std::optional<bool> skips_bad_lines{};  // as the option says; see skips()
+  bool takes_times = false;  // without wants_times: delivers those that can be read, and otherwise none
   LineOptions lines{};
   std::optional<double> window{};
   bool wants_weights = false;
+  std::string_view needs_times_for{};  // an option that makes a source without times an error
+
+  // Whether a run goes on past its bad lines. Then many lines that agree on a far time move the clock.
+  [[nodiscard]] bool skips(bool is_live) const {
+    return skips_bad_lines.value_or(is_live && role == Role::stream);
+  }
 };
 
 struct SourceTraits {
@@ -75,13 +82,17 @@ struct Fault {
   enum class Kind {
     bad_line,   // ends the run, unless bad lines are skipped
     discarded,  // always skipped and counted: the cut-off last line of a sender
+    doubtful,   // its changes are still there, until HeavyTotal::settle decides
     fatal,      // nothing after it can be read: a cut-off archive, a failed read
   };
 
   Kind kind = Kind::bad_line;
   std::uint64_t line = 0;            // from 1 within the piece; 0 if no line is to blame
   std::uint64_t changes_before = 0;  // within the piece
-  std::string cause;                 // without the file or the line
+  std::string cause{};               // without the file or the line
+  std::string text{};                // the line, without its end
+  std::uint64_t changes = 0;         // of a doubtful one: how many it gave,
+  double heavy = 0;                  // and what those add to the HeavyTotal
 };
 
 // Something to tell the user about a line.
@@ -102,7 +113,9 @@ struct Piece {
   std::vector<std::string> notices;  // for the user; the same text is shown once for a source
   std::vector<LineNotice> line_notices;
   std::vector<std::uint32_t> change_lines;  // the line of each change, where a text's times are read
+  std::string text;                         // its lines, if they may yet turn out bad for their times
   bool last = false;                        // this reader has no more; further reads give empty last pieces
+  WeightLimits limits{};                    // set by whoever asks for the piece
 
   void clear() {
     block.clear();
@@ -110,6 +123,7 @@ struct Piece {
     notices.clear();
     line_notices.clear();
     change_lines.clear();
+    text.clear();
     lines = records = comments = left_out = 0;
     last = false;
   }

@@ -17,12 +17,25 @@ constexpr std::size_t kSampleBytes = 1 << 15;    // of a file, read before its f
 constexpr std::size_t kBytesForRank = 1 << 15;
 constexpr std::uint64_t kVerticesInPiece = 16384;
 
+// Reads the head as that kind of text. Throws Error if it has lines without times, and an option needs those.
+std::unique_ptr<Format> read_head(TextFormat kind, Head& head) {
+  std::unique_ptr<Format> format = read_as(kind.reader, head);
+  SourceSpec const& spec = head.spec;
+  if (!format || format->declared.has_times || spec.needs_times_for.empty()) return format;
+  if (head.whole && !Head(head).take_content(spec.lines.comment_marks())) return format;
+  if (!format->declared.times_by) refuse_times(spec, format->declared.reading.format);
+  head.line = 0;
+  throw Error(
+      fmt::format("{} goes by the lines' times, and no column is known to hold them; name it, as in {} {}",
+                  spec.needs_times_for, columns_option(spec), format->declared.times_by.value()));
+}
+
 // Why a line, as the first of a table, would be neither a header nor a change.
 std::optional<std::string> why_stray(std::string_view line, SourceSpec const& spec, TextFormat kind) try {
   if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
   Head head{spec, line};
   Piece piece;
-  if (auto const format = kind.reader(head)) format->parse(head.text, kind.longest_line, piece);
+  if (auto const format = read_head(kind, head)) format->parse(head.text, kind.longest_line, piece);
   return piece.faults.empty() ? std::nullopt : std::optional(piece.faults.front().cause);
 } catch (UsageError const&) {
   throw;
@@ -66,7 +79,7 @@ void TextSource::extend_head(Chunk chunk) {
 
   Head head = this->head();
   try {
-    format_ = read_as(kind_.reader, head);
+    format_ = read_head(kind_, head);
   } catch (UsageError const&) {
     throw;
   } catch (Error const& error) {
@@ -89,12 +102,12 @@ void TextSource::extend_head(Chunk chunk) {
 // If there are many, the options are more likely wrong than the lines.
 Chunk TextSource::without_strays(Chunk chunk, Piece& piece) {
   constexpr int kMostStrays = 16;
-  if (!spec_.skips_bad_lines || !spec_.location.starts_with(kTcp) || !head_.empty()) return chunk;
+  if (!spec_.skips(traits_.live) || !spec_.location.starts_with(kTcp) || !head_.empty()) return chunk;
   for (std::string_view rest = chunk.text; !rest.empty() && strays_ < kMostStrays; chunk.text = rest) {
     if (std::string_view const line = take_line(rest); is_content(line, "")) {
       auto const cause = why_stray(line, spec_, kind_);
       if (!cause) break;
-      piece.faults.push_back({Fault::Kind::bad_line, piece.lines + 1, 0, *cause});
+      piece.faults.push_back({Fault::Kind::bad_line, piece.lines + 1, 0, *cause, std::string(line)});
       ++strays_;
     }
     ++piece.lines;
@@ -138,10 +151,14 @@ void TextSource::read(Piece& piece) {
 
 Chunk TextSource::next_chunk(Piece& piece) {
   Chunk const chunk = lines_->next();
-  if (chunk.cut_off) {
-    piece.faults.push_back(
-        {Fault::Kind::discarded, ++piece.lines, 0, "the sender left in the middle of the line"});
+  if (!chunk.cut_off.empty()) {
+    piece.faults.push_back({Fault::Kind::discarded, ++piece.lines, 0,
+                            "the sender left in the middle of the line", std::string(chunk.cut_off)});
   }
+  if (chunk.was_http)
+    piece.notices.emplace_back(
+        "a sender spoke HTTP, as a web page could make a browser do; nothing is taken from such a "
+        "connection");
   return chunk;
 }
 
@@ -180,6 +197,7 @@ void TextSource::parse_lines(std::string_view text, Piece& piece) {
 }
 
 void TextSource::parse(Chunk chunk, Piece& piece) {
+  if (spec_.max_time_jump) piece.text.assign(piece.lines, '\n').append(chunk.text);
   parse_lines(chunk.text, piece);
   if (chunk.unended && traits_.live)
     piece.notices.emplace_back("the last line has no line end; it counts as whole");

@@ -6,7 +6,7 @@
 // A parent changes only when the distance falls, so edges of weight 0 close no circle of parents.
 //
 // Valid because it reads only the copy. On the live graph it would not be: it may read a row many times,
-// and a weight can change in between. The tracker is BestPaths.
+// and a weight can change in between. The tracker is a Mender.
 #include <atomic>
 #include <cmath>
 #include <limits>
@@ -18,7 +18,7 @@
 
 #include "kernels/exec/worklist.hpp"
 #include "kernels/graph/weights.hpp"
-#include "kernels/paths/best_paths.hpp"
+#include "kernels/paths/mender.hpp"
 
 namespace freshet {
 namespace {
@@ -219,47 +219,86 @@ class ShortestPaths final : public Analysis {
   PathTree tree_;
 };
 
+// The Mender's rule for the least sum of weights.
+struct LeastWeight : RuleBase {
+  using Cost = double;
+  using Edge = double;
+  static constexpr bool kBestFirst = true;
+
+  explicit LeastWeight(std::string const& source) : RuleBase(Heading::forward), roots({source}) {}
+
+  [[nodiscard]] std::optional<double> root_cost(Round const& round, Owned v, bool is_new) const {
+    return is_new && roots.contains(round, v) ? std::optional(0.0) : std::nullopt;
+  }
+  std::optional<double> extend(double cost, double weight) const {
+    if (cost + weight != kNoPath) return cost + weight;
+    has_overflowed.store(true, std::memory_order_relaxed);
+    return std::nullopt;
+  }
+  template <class Visit>
+  std::size_t for_row(Round& round, Worker worker, Owned v, Way way, Visit const& visit) const {
+    ValuedRow const row = round.readers().valued(worker, v, trees.side(way));
+    for (auto const& [u, values] : row) visit(u, values.weight);
+    return row.size();
+  }
+  template <class Visit>
+  static void for_edge(Round& round, LoggedHalf const& half, Visit const& visit) {
+    if (auto const values = round.readers().exact(kLead).find(half.row, half.side, half.neighbour))
+      visit(values->weight);
+  }
+  static EdgeChange<double> change_of(Revision const& revision) {
+    double const before = revision.was_present() ? revision.before.weight : kNoPath;
+    double const after = revision.is_present() && !revision.is_birth() ? revision.after.weight : kNoPath;
+    return {after > before, after < before, after};
+  }
+
+  NamedVertices roots;
+  PerVertex<double> costs;
+  mutable std::atomic<bool> has_overflowed = false;
+};
+
 class TrackedPaths final : public Analysis {
  public:
-  explicit TrackedPaths(std::string const& source) : source_(source), roots_({source}) {}
+  explicit TrackedPaths(std::string const& source) : source_(source), rule_(source) {}
 
   Facts compute(Round& round) override {
     refuse_negative_weights(round);
-    best_.search(round, false);
+    mender_.search(round, rule_.roots.find(round));
     return facts(round);
   }
 
   Facts update(Round& round) override {
     check_revised_weights(round, "sssp");
-    changed_.load(round);
-    best_.mend(round, changed_, BestPaths::Over::all_edges);
-    return facts(round);
+    mender_.begin(round);
+    mender_.take_changes(round, round.readers().revisions());
+    return mender_.mend(round) ? facts(round) : compute(round);
   }
 
   Table table(Round& round) override {
     return distance_table(
-        round, [&](Owned v) { return best_.cost(v); },
-        [&](Owned v) { return round.id(best_.link(v).parent); });
+        round, [&](Owned v) { return has_path(v) ? rule_.costs[v] : kNoPath; },
+        [&](Owned v) { return round.id(rule_.trees.parent[v]); });
   }
 
  private:
+  [[nodiscard]] bool has_path(Vertex v) const { return mender_.label(v).has_path(); }
+
   Facts facts(Round& round) const {
-    if (round.group().any(best_.has_overflowed()))
-      refuse_overflow(round, [&](Vertex v) { return best_.has_path(v); });
+    if (round.group().any(rule_.has_overflowed))
+      refuse_overflow(round, [&](Vertex v) { return has_path(v); });
     return {{"source", source_}};
   }
 
   std::string source_;
-  NamedVertices roots_;
-  BestPaths best_{{PathRule::By::weights, Heading::forward}, roots_};
-  ChangedEdges changed_;
+  LeastWeight rule_;
+  Mender<LeastWeight> mender_{rule_};
 };
 
 }  // namespace
 
 std::unique_ptr<Analysis> make_sssp(Setup& setup) {
   std::string const source = setup.named.emplace_back(setup.keys.required_text("source"));
-  setup.needs.weights = true;
+  setup.needs = {.weights = true, .lengths = true, .nonnegative = true};
   if (setup.mode == Mode::copy) return std::make_unique<ShortestPaths>(source);
   return std::make_unique<TrackedPaths>(source);
 }

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <freshet/round.hpp>
+
 #include "kernels/rounds/driver.hpp"
 #include "lab/stepper.hpp"
 #include "verify/reading.hpp"
@@ -18,12 +20,13 @@ class Stage {
   Stage(Experiment const& experiment, Trial& trial)
       : experiment_(experiment), trial_(trial), history_(experiment.history(trial.schedule.changes)) {
     for (Rank const rank : RankRange{experiment.ranks}) {
-      AnalysisPlan const& plan =
+      AnalysisPlan& plan =
           plans_.emplace_back(plan_analysis(experiment.analysis, experiment.kinds, verify::read_names));
+      if (plan.awaits_weights() && has_weights()) plan.use_weights();
       steppers_.emplace_back(
           StoreOptions{experiment.directed, rank, experiment.ranks, 0, experiment.log_limit,
-                       experiment.drop_isolated, experiment.repeat, false, Lanes{experiment.writers, 0}},
-          experiment.graph, trial.schedule,
+                       experiment.drop_isolated, Lanes{experiment.writers, 0}},
+          experiment.repeat, experiment.graph, trial.schedule,
           plan.mode == Mode::track ? std::optional(plan.needs) : std::nullopt);
     }
   }
@@ -32,13 +35,18 @@ class Stage {
   void perform(Group& group) {
     AnalysisPlan& plan = plans_[number(group.rank())];
     Watcher watcher(*this, group.rank());
-    Driver driver(plan, store(group.rank()), group, {.probe = &watcher});
+    Driver driver(plan, store(group.rank()), group,
+                  {.probe = &watcher,
+                   .on_alerts = [&](Round& round, std::vector<Alert> const& alerts,
+                                    std::vector<PathStep> const& steps) {
+                     group.any(false);  // as in a run, none is given if another rank has dropped the round
+                     add_alerts(alerts, steps, round.last());
+                   }});
     group.any(false);  // no writer moves until every driver has noted where the stream starts
     for (int round = 0; round < trial_.schedule.rounds || dropped_; ++round) {
       std::optional<Outcome> const outcome = driver.run_round();
       if (outcome) {
         group.together([&] {
-          if (plan.analysis->has_alerts()) add_alerts(driver, *plan.analysis, outcome->last);
           add_rows(driver.table(), claim_.rows);
           if (plan.witness)
             add_rows(driver.witness(), claim_.witness ? *claim_.witness : claim_.witness.emplace());
@@ -107,9 +115,13 @@ class Stage {
     return verify::replay_alerts(heard_, history_, right);
   }
 
-  void add_alerts(Driver& driver, Analysis& analysis, Position last) {
-    std::vector<Alert> const alerts = driver.alerts();
-    std::vector<PathStep> const steps = analysis.paths();
+  [[nodiscard]] bool has_weights() const {
+    auto const weighs = [](verify::Edit const& edit) { return edit.weight != 1 || edit.is_event; };
+    return experiment_.repeat == Repeat::sum || std::ranges::any_of(experiment_.graph, weighs) ||
+           std::ranges::any_of(trial_.schedule.changes, weighs);
+  }
+
+  void add_alerts(std::vector<Alert> const& alerts, std::vector<PathStep> const& steps, Position last) {
     for (auto step = steps.begin(); Alert const& alert : alerts) {
       verify::Alert& heard = heard_.alerts.emplace_back(
           verify::Alert{.vertex = spell(alert.vertex),

@@ -32,10 +32,12 @@ Schedule completed(Schedule schedule, Point point, int ranks) {
   return schedule;
 }
 
-Stepper::Stepper(StoreOptions const& options, Edits const& graph, Schedule const& schedule,
+Stepper::Stepper(StoreOptions const& options, Repeat repeat, Edits const& graph, Schedule const& schedule,
                  std::optional<Needs> tracker)
     : store_(options), schedule_(schedule) {
-  if (tracker && tracker->times) writer_.keep(KeptTimes::spans);
+  if (tracker && tracker->times) writer_.keep(KeptTimes::all);
+  writer_.weigh_by(repeat);
+  if (adds_up(repeat)) writer_.expect_weights();
   writer_.load(block_of(graph));
   writer_.finish_loading();
   if (tracker) writer_.admit_reader(0, *tracker);
@@ -74,8 +76,8 @@ ChangeBlock Stepper::block_of(std::span<Edit const> changes) const {
   for (std::uint32_t index = 0; index < changes.size(); ++index) {
     Edit const& change = changes[index];
     if (rows_of(change).empty()) continue;
-    block.changes.push_back(
-        {block.texts.pack(change.source), block.texts.pack(change.target), change.op, index});
+    block.changes.push_back({block.texts.pack(change.source), block.texts.pack(change.target), change.op,
+                             change.is_event, index});
     block.times.push_back(change.time);
     if (weighted) block.weights.push_back(change.weight);
   }

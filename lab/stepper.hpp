@@ -18,7 +18,7 @@ Schedule completed(Schedule schedule, Point point, int ranks);
 // Each batch takes a step to stage and begin it, one for each of its halves here, and one to finish it.
 class Stepper {
  public:
-  Stepper(StoreOptions const& options, Edits const& graph, Schedule const& schedule,
+  Stepper(StoreOptions const& options, Repeat repeat, Edits const& graph, Schedule const& schedule,
           std::optional<Needs> tracker = {});
 
   [[nodiscard]] Store const& store() const { return store_; }

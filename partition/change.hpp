@@ -16,6 +16,7 @@ struct Change {
   PackedName source;
   PackedName target;
   Op op = Op::insert;
+  bool is_event = false;    // see Repeat
   std::uint32_t index = 0;  // its place in the block that was read; set by routing
 };
 

@@ -18,7 +18,7 @@ ChangeLog::ChangeLog(std::uint64_t limit, Holds holds, int lanes)
     : limit_(lanes > 1 ? limit + limit / kEntriesForBlank : limit),
       details_(static_cast<std::size_t>(holds)),
       chunk_bytes_(kChunk * (sizeof(Entry) + details_ * sizeof(double))),
-      ring_mask_(std::bit_ceil(limit_ / kChunk + 4) - 1),
+      ring_mask_(std::bit_ceil(std::max(limit_, kMostHeld) / kChunk + 4) - 1),
       ring_((ring_mask_ + 1) * sizeof(void*)),
       claims_(lanes > 1 ? lanes : 0) {}
 
@@ -45,31 +45,25 @@ void ChangeLog::settle(Position batch) {
   settled_.store(end_.load(std::memory_order_relaxed), std::memory_order_release);
 }
 
-void ChangeLog::admit(int reader) {
+void ChangeLog::admit(int reader, bool holds) {
   readers_ = std::max(readers_, reader + 1);
   consumed_.reserve(readers_);
+  holds_.reserve(readers_);
+  holds_[reader] = holds;
   consumed_[reader].store(end_.load(std::memory_order_relaxed), std::memory_order_relaxed);
 }
 
 void ChangeLog::admit_those_of(ChangeLog const& other) {
   consumed_.reserve(other.readers_);
   for (int reader = 0; reader < other.readers_; ++reader) {
-    if (other.consumed_[reader].load(std::memory_order_relaxed) != kNoReader) admit(reader);
+    if (other.consumed_[reader].load(std::memory_order_relaxed) != kNoReader)
+      admit(reader, other.holds_[reader]);
   }
-}
-
-bool ChangeLog::awaits_reader() const {
-  if (appended() == 0 || appended() > limit_) return false;
-  for (int reader = 0; reader < readers_; ++reader) {
-    if (consumed_[reader].load(std::memory_order_relaxed) == 1) return true;
-  }
-  return false;
 }
 
 void ChangeLog::store_details(std::atomic<double>* stored, Revision const& revision) const {
-  auto const& [half, lasts, at, before, after] = revision;
-  std::array const all{before.weight, before.time, before.first, after.weight,
-                       after.time,    after.first, at.clock};
+  auto const& [half, lasts, at, before, after, time_change] = revision;
+  std::array const all{before.weight, before.time, after.weight, after.time, at.clock, time_change.time};
   for (std::size_t i = 0; i < details_; ++i) stored[i].store(all[i], std::memory_order_release);
 }
 
@@ -79,11 +73,13 @@ void ChangeLog::read(Sequence sequence, Revision& revision) const {
       details_in(chunk(sequence).load(std::memory_order_acquire), sequence);
   for (std::size_t i = 0; i < details_; ++i) all[i] = stored[i].load(std::memory_order_acquire);
   Entry const& logged = entry(sequence);
+  std::uint64_t const flags = logged.stamp.load(std::memory_order_acquire);
   revision = {logged.half(),
-              (logged.stamp.load(std::memory_order_acquire) & kLasts) != 0,
-              {logged.batch(), all[6]},
-              {all[0], all[1], all[2]},
-              {all[3], all[4], all[5]}};
+              (flags & kLasts) != 0,
+              {logged.batch(), all[4]},
+              {all[0], all[1]},
+              {all[2], all[3]},
+              {static_cast<TimeChange::Kind>(flags >> kTimeChangeShift & 3), all[5]}};
 }
 
 // A lane may yet write there, however far the others have gone on.
@@ -100,9 +96,8 @@ void ChangeLog::open_chunk(Sequence sequence) {
   // Acquire pairs with a reader's release as it moves on: its reads of those entries are over.
   for (int reader = 0; reader < readers_; ++reader) {
     if (Sequence const next = consumed_[reader].load(std::memory_order_acquire); next != kNoReader)
-      needed = std::min(needed, next);
+      needed = std::min(needed, std::max(next, sequence - std::min(sequence, limit_for(reader))));
   }
-  needed = std::max(needed, sequence - std::min(sequence, limit_));
   if (!claims_.empty()) needed = std::min(needed, oldest_claim());
   for (; oldest_ + kChunk <= needed; oldest_ += kChunk) {
     free_.push_back(in_use_.front());
@@ -129,6 +124,7 @@ bool ChangeLog::Reader::consume_until(Position position, std::vector<Item>& out)
   Sequence const end = log_.settled_.load(std::memory_order_acquire);
   [[maybe_unused]] std::ptrdiff_t const before = std::ssize(out);
   Sequence sequence = next();
+  out.reserve(out.size() + (end - sequence));
   for (; sequence < end && log_.entry(sequence).batch() <= position; ++sequence) {
     if (!log_.entry(sequence).is_blank()) log_.read(sequence, out.emplace_back());
   }

@@ -1,9 +1,9 @@
 // Δ: the recent changes to a rank's rows that had an effect, shared by all trackers.
 //
 // It tells a tracker what changed since its last round, and, chained by row, lets it take back what
-// changed after its position. The writer never waits: it reuses the memory behind the slowest reader,
-// or past the limit whoever is there. Memory is never unmapped, so a reader that was overtaken reads
-// wrong entries at worst, and it checks for that before it trusts any.
+// changed after its position. The writer never waits here: it reuses the memory behind the slowest
+// reader, and past the limit overtakes any that does not *hold* the log. Memory is never unmapped, so a
+// reader that was overtaken reads wrong entries at worst, and it checks for that before it trusts any.
 //
 // Several lanes each claim a few entries at a time, and what is left of a claim after a step stays blank.
 // So the entries are in order by batch and within each row, and readers sort revisions by position.
@@ -28,9 +28,9 @@ class ChangeLog {
   class Reader;
 
   // As the number of doubles that an entry has besides its half.
-  enum class Holds : std::size_t { halves = 0, values_before = 3, revisions = 7 };
+  enum class Holds : std::size_t { halves = 0, values_before = 2, revisions = 6 };
 
-  // Keeps at most `limit` entries, and room for the blank ones among them.
+  // Keeps at most `limit` entries, and room for the blank ones among them, unless a reader holds more.
   ChangeLog(std::uint64_t limit, Holds holds, int lanes);
 
   // From any thread: the reader of that number needs nothing more.
@@ -38,8 +38,9 @@ class ChangeLog {
 
   // ---- For the writer.
 
-  // Between two batches: keeps what follows for the reader of that number, which can then be made.
-  void admit(int reader);
+  // Between two batches: keeps what follows for the reader of that number, which can then be made. If it
+  // `holds` the log, the caller must see to it that it does not fall far behind.
+  void admit(int reader, bool holds = false);
   // The same for all readers that `other` has.
   void admit_those_of(ChangeLog const& other);
 
@@ -54,8 +55,6 @@ class ChangeLog {
   void settle(Position batch);
 
   [[nodiscard]] std::uint64_t appended() const { return end_.load(std::memory_order_relaxed) - 1; }
-  // Whether a reader has yet to begin, and still can.
-  [[nodiscard]] bool awaits_reader() const;
   [[nodiscard]] std::size_t bytes_held() const { return (in_use_.size() + free_.size()) * chunk_bytes_; }
 
  private:
@@ -92,15 +91,20 @@ class ChangeLog {
     fresh.previous.store(newest.load(std::memory_order_relaxed), std::memory_order_release);
     fresh.ends.store(std::uint64_t{slot_for(half.neighbour, half.primary)} << 32 | half.row.index,
                      std::memory_order_release);
-    fresh.stamp.store(number(batch) << kFlagBits | (details != nullptr && details->lasts ? kLasts : 0) |
+    fresh.stamp.store(number(batch) << kFlagBits | (details != nullptr ? flags_of(*details) : 0) |
                           static_cast<unsigned>(half.side) << 1 | half.inserted,
                       std::memory_order_release);
     if (details != nullptr) store_details(details_in(entries, sequence), *details);
     newest.store(sequence, std::memory_order_release);  // pairs with Reader::unconsumed()
   }
 
-  static constexpr int kFlagBits = 3;
+  static constexpr int kFlagBits = 5;
   static constexpr std::uint64_t kLasts = 4;
+  static constexpr int kTimeChangeShift = 3;
+  static std::uint64_t flags_of(Revision const& revision) {
+    return (revision.lasts ? kLasts : 0) | static_cast<std::uint64_t>(revision.time_change.kind)
+                                               << kTimeChangeShift;
+  }
   struct Entry {
     std::atomic<Sequence> previous;  // in the same row
     std::atomic<std::uint64_t> ends;
@@ -120,6 +124,12 @@ class ChangeLog {
   };
   static constexpr Sequence kChunk = 1024;
   static constexpr Sequence kNoReader = 0;
+  // One change can expire every edge, so a reader that holds the log has a limit that memory sets first.
+  static constexpr Sequence kMostHeld = (Sequence{1} << 30) - 4 * kChunk;
+
+  [[nodiscard]] Sequence limit_for(int reader) const {
+    return holds_[reader] ? std::max(limit_, kMostHeld) : limit_;
+  }
 
   [[nodiscard]] std::atomic<Entry*>& chunk(Sequence sequence) const {
     return ring_.as<std::atomic<Entry*>>()[sequence / kChunk & ring_mask_];
@@ -145,6 +155,7 @@ class ChangeLog {
   Pages ring_;
   StableArray<std::atomic<Sequence>> newest_;    // of each row
   StableArray<std::atomic<Sequence>> consumed_;  // each reader's next entry
+  StableArray<bool> holds_;                      // of each reader
   int readers_ = 0;                              // above the highest number admitted
   std::vector<Claim> claims_;                    // of each lane, if there are several
   alignas(kCacheLine) std::atomic<Sequence> end_ = 1;
@@ -160,7 +171,8 @@ class ChangeLog {
 // One tracker's place in the log. Whatever returns false has fallen off the log's end.
 class ChangeLog::Reader {
  public:
-  Reader(ChangeLog const& log, int index) : log_(log), next_(log.consumed_[index]) {}
+  Reader(ChangeLog const& log, int index)
+      : log_(log), next_(log.consumed_[index]), limit_(log.limit_for(index)) {}
   Reader(Reader const&) = delete;
   // Lets go of the log.
   ~Reader() { next_.store(kNoReader, std::memory_order_release); }
@@ -192,11 +204,12 @@ class ChangeLog::Reader {
   [[nodiscard]] Sequence next() const { return next_.load(std::memory_order_relaxed); }
   // Whether this entry, which is not behind the reader, was intact in the reads before this call.
   [[nodiscard]] bool kept(Sequence sequence) const {
-    return log_.end_.load(std::memory_order_acquire) - sequence <= log_.limit_;
+    return log_.end_.load(std::memory_order_acquire) - sequence <= limit_;
   }
 
   ChangeLog const& log_;
   std::atomic<Sequence>& next_;
+  Sequence limit_;
 };
 
 }  // namespace freshet

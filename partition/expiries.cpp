@@ -2,18 +2,24 @@
 
 #include <algorithm>
 
+#include "partition/look_ahead.hpp"
+
 namespace freshet {
 namespace {
 
 constexpr std::size_t kRunLength = 1024;
-constexpr std::size_t kExpiriesAhead = 6;
-
-void ask_for_header(Store const& store, Expiries::Entry const& soon) {
-  store.rows(soon.side).prefetch_header(soon.row);
-}
+constexpr std::size_t kExpiriesAhead = 12;
 
 void ask_for_bucket(Store const& store, Expiries::Entry const& soon) {
   store.rows(soon.side).prefetch_bucket(soon.row, soon.neighbour, true);
+}
+
+// `ahead(n)` gives the entry that comes up n later, of more than kExpiriesAhead that wait.
+template <class Ahead>
+void look_ahead(Store const& store, Ahead const& ahead) {
+  store.rows(ahead(kExpiriesAhead).side).prefetch_header(ahead(kExpiriesAhead).row);
+  ask_for_bucket(store, ahead(kExpiriesAhead * 2 / 3));
+  if (store.repeats) ask_for_insertions(store, [&](std::size_t step) { return ahead(2 * step); });
 }
 
 }  // namespace
@@ -41,10 +47,7 @@ Expiries::Entry Expiries::pop(Store const& store) {
 inline Expiries::Entry Expiries::pop_in_order(Store const& store) {
   Entry const entry = in_order_.front();
   in_order_.pop_front();
-  if (in_order_.size() > 2 * kExpiriesAhead) {
-    ask_for_header(store, in_order_[2 * kExpiriesAhead]);
-    ask_for_bucket(store, in_order_[kExpiriesAhead]);
-  }
+  if (in_order_.size() > kExpiriesAhead) look_ahead(store, [&](std::size_t n) { return in_order_[n]; });
   return entry;
 }
 
@@ -60,10 +63,8 @@ inline Expiries::Entry Expiries::pop_from_run(Store const& store) {
   Run& run = runs_.front();
   Entry const entry = run.entries.back();
   run.entries.pop_back();
-  if (std::size_t const left = run.entries.size(); left > 2 * kExpiriesAhead) {
-    ask_for_header(store, run.entries[left - 2 * kExpiriesAhead]);
-    ask_for_bucket(store, run.entries[left - kExpiriesAhead]);
-  }
+  if (run.entries.size() > kExpiriesAhead)
+    look_ahead(store, [&](std::size_t n) { return run.entries[run.entries.size() - n]; });
   double const next = run.entries.empty() ? kNoTime : run.entries.back().time;
   // In a stream that is nearly in order, the same run mostly stays on top.
   auto const is_older = [&](std::size_t child) { return child < runs_.size() && runs_[child].time < next; };
@@ -81,7 +82,7 @@ void Expiries::push_row(Store const& store, Owned v, Side side) {
   Row const row = store.rows(side).row(v);
   for (std::uint32_t at = 0; row.timed() && at < row.size(); ++at) {
     Slot const half = row.slots()[at];
-    if (is_live(half) && row.time(at) != kNoTime) push({row.time(at), v, neighbour_in(half), side});
+    if (is_live(half) && row.time(at) != kNoTime) push({row.first(at), v, neighbour_in(half), side});
   }
 }
 

@@ -1,7 +1,7 @@
 // The halves that have a time, the oldest first.
 //
-// Each has an entry that is no later than its time. A half that is refreshed gets no other: its entry goes
-// back into the queue when it comes up. A half that is deleted leaves its entry behind.
+// Each has an entry that is no later than its first time. A half that is refreshed gets no other: its entry
+// goes back into the queue when it comes up. A half that is deleted leaves its entry behind.
 //
 // Entries that come out of order gather in a small heap, which is sorted into a run when it is full. One heap
 // of them all would miss the cache at most levels.

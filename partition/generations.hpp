@@ -21,9 +21,9 @@ class Generations {
   [[nodiscard]] std::uint64_t latest_number() const { return number_.load(std::memory_order_acquire); }
 
   // A tracker that ends may not have moved on yet, and so has a place in the latest log too.
-  void dismiss_reader(int reader, Needs needs) const {
+  void dismiss_reader(int reader, bool with_revisions) const {
     std::lock_guard const lock(mutex_);
-    latest_->log_for(needs.revisions()).value().dismiss(reader);
+    if (auto const& log = latest_->log_for(with_revisions)) log->dismiss(reader);
   }
 
   // ---- For the writer.
@@ -36,6 +36,7 @@ class Generations {
       if (auto const& log = latest_->log_for(with_revisions))
         next->start_log(with_revisions).admit_those_of(*log);
     }
+    latest_->is_replaced = true;
     latest_.swap(next);
     number_.store(latest_->generation, std::memory_order_release);  // pairs with latest_number()
     return next;

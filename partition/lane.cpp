@@ -3,11 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
-
-#include <freshet/error.hpp>
-
-#include "partition/repeats.hpp"
+#include "partition/look_ahead.hpp"
 
 namespace freshet {
 namespace {
@@ -15,6 +11,7 @@ namespace {
 // How many halves ahead each cache line is asked for.
 constexpr std::size_t kHeadersAhead = 48;
 constexpr std::size_t kBucketsAhead = 24;
+constexpr std::size_t kStepAhead = 4;
 constexpr std::size_t kTidyEvery = 256;
 constexpr std::uint64_t kLeastStale = 4096;  // entries of the queue of expiries
 
@@ -45,9 +42,9 @@ void Lane::apply_halves(std::size_t end) {
 void Lane::expire_at(double clock) {
   expire(clock);
   // A rebuild reads all rows, so the deletions must have paid for that.
-  if (deleted_with_time_ > kLeastStale + std::max<std::uint64_t>(expiries_.size() / 4 * 3, cover.owned / 4)) {
+  if (spare_entries_ > kLeastStale + std::max<std::uint64_t>(expiries_.size() / 4 * 3, cover.owned / 4)) {
     expiries_.rebuild(store(), index_);
-    deleted_with_time_ = 0;
+    spare_entries_ = 0;
   }
   tidy();
 }
@@ -61,35 +58,41 @@ inline void Lane::apply(std::size_t at) {
     if (rules_.log != nullptr) rules_.log->prefetch(far.row);
     StagedHalf const& near = staged.halves[at + kBucketsAhead];
     rows(near.side).prefetch_bucket(near.row, near.neighbour, Detailed);
+    if (Detailed && rules_.repeats != nullptr) [[unlikely]] {
+      ask_for_insertions(store(), [&](std::size_t step) -> StagedHalf const& {
+        return staged.halves[at + step * kStepAhead];
+      });
+    }
   }
   StagedHalf const half = staged.halves[at];
   Detail const detail = Detailed ? staged.details[at] : Detail{};
-  if (rules_.followed.positions) [[unlikely]] {
-    come_to(rules_.base + half.offset);
+  bool const follows_positions = rules_.followed.positions;
+  if (follows_positions) {
+    now_.position = rules_.base + half.offset;
+    if (rises_passed_ < rules_.rises.size() && rules_.rises[rises_passed_].position <= now_.position)
+      come_to(now_.position);
   }
-  if (Detailed && rules_.window &&
-      (rules_.repeats != nullptr || expiries_.has_due(detail.clock - *rules_.window)))
-    expire(detail.clock);
+  auto const expire_if_due = [&] {
+    if (Detailed && rules_.window && expiries_.has_due(detail.clock - *rules_.window)) expire(detail.clock);
+  };
+  expire_if_due();
 
   if (half.kind == Kind::remove || half.kind == Kind::remove_unknown) {
     auto const cursor = rows(half.side).seek(half.row, half.neighbour);
     bool const present = half.kind == Kind::remove && cursor.present();
-    if (Detailed && present && cursor.time() != kNoTime) ++deleted_with_time_;
+    if (Detailed && present && cursor.time() != kNoTime) ++spare_entries_;
     if (present) remove(cursor, half.side);
     (present ? totals.counts.deleted : totals.counts.absent) += half.primary;
     return;
   }
   if (half.kind == Kind::tick) return void(++totals.counts.ticks);
   std::int32_t const owned = std::max({cover.owned, half.row.index + 1, half.neighbour.index + 1});
-  if (rules_.followed.positions) [[unlikely]] {
-    log_births(owned);
-  }
+  if (follows_positions && owned > cover.owned) log_births(owned);
   cover.owned = owned;
   cover.ghosts = std::max(cover.ghosts, -half.neighbour.index);
-  if (half.kind == Kind::insert) {
+  if (half.kind <= Kind::event) {
     insert(half, detail);
-    // An edge that had no time may have got one that is too old.
-    if (Detailed && rules_.followed.positions && rules_.window) expire(detail.clock);
+    if (follows_positions) expire_if_due();  // an edge that had no time may have got one that is too old
   } else if (half.kind == Kind::loop) {
     ++totals.counts.loops;
   }
@@ -101,15 +104,8 @@ inline void Lane::apply(std::size_t at) {
   Slot const slot = slot_for(half.neighbour, half.primary);
   EdgeValues values{detail.weight, detail.time, detail.time};
   bool needs_entry = detail.time != kNoTime && rules_.window;
-  if (cursor.present()) {
-    totals.counts.repeated += half.primary;
-    needs_entry &= cursor.time() == kNoTime;
-    values.time = later(detail.time, cursor.time());
-    values.first =
-        rules_.kept == KeptTimes::spans ? std::min(detail.time, cursor.values().first) : values.time;
-    totals.has_replaced_weight |= detail.weight != cursor.weight();
-    if (rules_.repeat != Repeat::last) values.weight = repeated_weight(cursor, half, detail);
-  } else {
+  bool const is_new = !cursor.present();
+  if (is_new) {
     totals.counts.inserted += half.primary;
     if (needs_entry && detail.time <= detail.clock - *rules_.window) {
       totals.counts.expired += half.primary;
@@ -119,34 +115,112 @@ inline void Lane::apply(std::size_t at) {
     if (rules_.counts_connected && !store().has_edge_at(half.row)) ++totals.connected;
     if (rules_.log != nullptr)
       rules_.log->append({half.row, half.neighbour, half.side, half.primary, true}, rules_.batch, index_);
+  } else {
+    bool const is_event = half.kind == StagedHalf::Kind::event;
+    totals.counts.repeated += half.primary;
+    totals.has_repeated_event |= is_event;
+    totals.has_replaced_weight |= !is_event && detail.weight != cursor.weight();
+    if (rules_.repeats != nullptr || rules_.repeat != Repeat::last) return repeat(cursor, half, detail);
+    needs_entry &= cursor.time() == kNoTime;
+    values.first = values.time = later(detail.time, cursor.time());
   }
   tell_copies(cursor, slot, half.side);
-  if (rules_.revisions != nullptr) [[unlikely]] {
+  if (rules_.revisions != nullptr && (is_new || rules_.followed.weights || rules_.followed.times))
+      [[unlikely]] {
     revise(cursor, slot, half.side, values);
   }
   table.put(cursor, slot, values);
   if (needs_entry) expiries_.push({values.time, half.row, half.neighbour, half.side});
-}
-
-// What the line's own time pushes out of the window is left out at once, or readers could see a weight that
-// the edge had at no position.
-double Lane::repeated_weight(RowTable::Cursor const& cursor, StagedHalf const& half, Detail const& detail) {
-  double weight = combined(rules_.repeat, cursor.weight(), detail.weight);
-  if (rules_.repeats != nullptr) {
-    double const clock = detail.time == kNoTime ? detail.clock : std::max(detail.clock, detail.time);
-    weight =
-        rules_.repeats->add({store().names.name(half.row), store().names.name(half.neighbour), half.side},
-                            cursor.values(), detail.weight, detail.time, clock - rules_.window.value());
+  if (rules_.followed.insertions && is_new) [[unlikely]] {
+    log_time(table.seek(half.row, half.neighbour), half.side, {TimeChange::Kind::came, detail.time});
   }
-  check_weight(weight, half.row, half.neighbour);
-  return weight;
 }
 
-void Lane::check_weight(double weight, Vertex row, Vertex neighbour) const {
-  if (std::isfinite(weight)) return;
-  throw Error(fmt::format("the weights of the edge between {} and {} add up to more than {:.2g}",
-                          store().names.name(row).spelling(), store().names.name(neighbour).spelling(),
-                          std::numeric_limits<double>::max()));
+template <class Edit>
+RepeatedHalf* Lane::change_insertions(RowTable::Cursor const& cursor, Side side, Edit const& edit) {
+  auto const name = [&] {
+    return Repeats::Half{store().names.name(cursor.v), store().names.name(neighbour_in(*cursor.place.slot)),
+                         side};
+  };
+  return rules_.repeats->change(cursor.repeated(), name, edit);
+}
+
+// An insertion of a half that is there, where more counts than the last weight and the latest time. What the
+// line's own time pushes out of the window is left out at once, or readers could see a weight that the edge
+// had at no position.
+void Lane::repeat(RowTable::Cursor const& cursor, StagedHalf const& half, Detail const& detail) {
+  Repeat const how = rules_.repeat != Repeat::events        ? rules_.repeat
+                     : half.kind == StagedHalf::Kind::event ? Repeat::sum
+                                                            : Repeat::last;
+  EdgeValues const held = cursor.values();
+  double const latest = later(detail.time, held.time);
+  EdgeValues values{combined(how, held.weight, detail.weight), latest, latest};
+  bool const lists_weight = rules_.window && how != Repeat::last;
+  bool const lists_time = rules_.kept == KeptTimes::all && detail.time != kNoTime;
+  RepeatedHalf* repeated = cursor.repeated();
+  if (lists_weight || lists_time || repeated != nullptr) {
+    double const horizon = rules_.window ? later(detail.time, detail.clock) - *rules_.window : kNoClock;
+    bool const is_recent = detail.time > horizon;
+    repeated = change_insertions(cursor, half.side, [&](Insertions& all) {
+      if (how == Repeat::last) all.forget_weights();
+      if (lists_weight) values.weight = held.weight;
+      if (lists_weight && is_recent) all.add_weight(how, held, {detail.time, detail.weight});
+      if (lists_time && (is_recent || held.time == kNoTime) && all.add_time(held, detail.time)) {
+        log_time(cursor, half.side, {TimeChange::Kind::came, detail.time});
+        if (held.time == kNoTime) log_time(cursor, half.side, {TimeChange::Kind::left, kNoTime});
+      }
+      drop_until(horizon, cursor, half.side, all, values);
+      return !all.is_redundant(values);
+    });
+  }
+  replace(cursor, half.side, values, repeated);
+  if (!rules_.window || values.first >= held.first) return;
+  expiries_.push({values.first, half.row, half.neighbour, half.side});
+  spare_entries_ += static_cast<std::uint64_t>(held.time != kNoTime);
+}
+
+// Leaves out the insertions up to `horizon`, but for the latest, which leaves with its half.
+void Lane::drop_until(double horizon, RowTable::Cursor const& cursor, Side side, Insertions& all,
+                      EdgeValues& values) {
+  for (; all.times().size() > 1 && all.times().front() <= horizon; all.drop_first_time())
+    log_time(cursor, side, {TimeChange::Kind::left, all.times().front()});
+  values.weight = all.weigh_after(rules_.repeat, horizon, values.weight);
+  values.first = all.first(values.time);
+}
+
+// Gives a half that is there other values.
+void Lane::replace(RowTable::Cursor const& cursor, Side side, EdgeValues const& values,
+                   RepeatedHalf* repeated) {
+  Slot const slot = *cursor.place.slot;
+  tell_copies(cursor, slot, side);
+  if (rules_.revisions != nullptr) revise(cursor, slot, side, values);
+  rows(side).put(cursor, slot, values, repeated);
+}
+
+// Before the half goes.
+void Lane::forget_insertions(RowTable::Cursor const& cursor, Side side) {
+  if (cursor.repeated() != nullptr) {
+    change_insertions(cursor, side, [&](Insertions const& all) {
+      for (double const time : all.times()) {
+        if (time != cursor.time()) log_time(cursor, side, {TimeChange::Kind::left, time});
+      }
+      return false;
+    });
+  }
+  log_time(cursor, side, {TimeChange::Kind::left, cursor.time()});
+}
+
+// For a half that is there. A reader must not be able to see its lists changed before this.
+void Lane::log_time(RowTable::Cursor const& cursor, Side side, TimeChange change) {
+  if (!rules_.followed.insertions) return;
+  Slot const slot = *cursor.place.slot;
+  rules_.revisions->append({{cursor.v, neighbour_in(slot), side, (slot & kPrimary) != 0, false},
+                            true,
+                            instant(),
+                            cursor.values(),
+                            cursor.values(),
+                            change},
+                           index_);
 }
 
 // Before the half changes. Of a half that lasts, only what some reader follows is logged.
@@ -154,12 +228,11 @@ void Lane::revise(RowTable::Cursor const& cursor, Slot half, Side side,
                   std::optional<EdgeValues> const& after) {
   Revision const revision{{cursor.v, neighbour_in(half), side, (half & kPrimary) != 0, !cursor.present()},
                           cursor.present() && after,
-                          rules_.followed.positions ? now_ : Instant{rules_.batch},
+                          instant(),
                           cursor.present() ? cursor.values() : EdgeValues{},
                           after.value_or(EdgeValues{})};
   bool const is_followed = (rules_.followed.weights && revision.before.weight != revision.after.weight) ||
-                           (rules_.followed.times && revision.before.time != revision.after.time) ||
-                           (rules_.followed.spans && revision.before.first != revision.after.first);
+                           (rules_.followed.times && revision.before.time != revision.after.time);
   if (!revision.lasts || is_followed) rules_.revisions->append(revision, index_);
 }
 
@@ -194,11 +267,11 @@ void Lane::pass_rises(Position position) {
   if (rules_.log != nullptr)
     rules_.log->append({cursor.v, neighbour_in(slot), side, primary, false}, rules_.batch, index_);
   tell_copies(cursor, slot, side);
+  if (rules_.repeats != nullptr) [[unlikely]] {
+    forget_insertions(cursor, side);
+  }
   if (rules_.revisions != nullptr) [[unlikely]] {
     revise(cursor, slot, side, std::nullopt);
-  }
-  if (rules_.repeats != nullptr && !rules_.repeats->is_empty()) [[unlikely]] {
-    rules_.repeats->forget({store().names.name(cursor.v), store().names.name(neighbour_in(slot)), side});
   }
   rows(side).erase(cursor.v, *cursor.place.slot);
   if (rules_.counts_connected && !store().has_edge_at(cursor.v)) --totals.connected;
@@ -221,40 +294,33 @@ void Lane::expire(double clock) {
     Expiries::Entry const due = expiries_.pop(store());
     auto const cursor = rows(due.side).seek(due.row, due.neighbour);
     if (!cursor.present() || cursor.time() == kNoTime) {
-      deleted_with_time_ -= static_cast<std::uint64_t>(deleted_with_time_ > 0);
-    } else if (cursor.time() > horizon) {
-      expiries_.push({cursor.time(), due.row, due.neighbour, due.side});
-    } else {
+      spare_entries_ -= static_cast<std::uint64_t>(spare_entries_ > 0);
+    } else if (cursor.time() <= horizon) {
       totals.counts.expired += *cursor.place.slot & kPrimary;
       remove(cursor, due.side);
+    } else {
+      EdgeValues values = cursor.values();
+      if (values.first <= horizon) {
+        RepeatedHalf* const repeated = change_insertions(cursor, due.side, [&](Insertions& all) {
+          drop_until(horizon, cursor, due.side, all, values);
+          return !all.is_redundant(values);
+        });
+        replace(cursor, due.side, values, repeated);
+      }
+      expiries_.push({values.first, due.row, due.neighbour, due.side});
     }
   }
-  if (rules_.repeats != nullptr) expire_repeats(horizon);
-}
-
-void Lane::expire_repeats(double horizon) {
-  rules_.repeats->expire(horizon, [&](Repeats::Half const& half, double weight) {
-    auto const find = [&](Name name) { return store().names.find(name, name.hash()).value(); };
-    auto const cursor = rows(half.side()).seek(find(half.row()).owned(), find(half.neighbour()));
-    Slot const slot = *cursor.place.slot;
-    check_weight(weight, cursor.v, neighbour_in(slot));
-    EdgeValues values = cursor.values();
-    values.weight = weight;
-    tell_copies(cursor, slot, half.side());
-    if (rules_.revisions != nullptr) revise(cursor, slot, half.side(), values);
-    rows(half.side()).put(cursor, slot, values);
-  });
 }
 
 void Lane::expire_after(double horizon) {
   expiries_.rebuild(store(), index_);
   for (Expiries all = std::exchange(expiries_, {}); all.size() > 0;) {
     Expiries::Entry const entry = all.pop(store());
-    if (entry.time <= horizon) {
+    auto const cursor = rows(entry.side).seek(entry.row, entry.neighbour);
+    if (cursor.time() <= horizon) {
       expiries_.push(entry);
       continue;
     }
-    auto const cursor = rows(entry.side).seek(entry.row, entry.neighbour);
     totals.counts.expired += *cursor.place.slot & kPrimary;
     remove(cursor, entry.side);
   }
@@ -262,7 +328,7 @@ void Lane::expire_after(double horizon) {
 
 void Lane::take_expiries(Expiries& expiries) {
   std::swap(expiries_, expiries);
-  deleted_with_time_ = 0;
+  spare_entries_ = 0;
 }
 
 void Lane::tidy() {

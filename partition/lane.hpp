@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "partition/renumbering.hpp"
+#include "partition/repeats.hpp"
 #include "partition/snapshot.hpp"
 #include "partition/staged.hpp"
 
@@ -18,7 +19,7 @@ struct LaneRules {
   std::optional<double> window;
   bool counts_connected;
   KeptTimes kept;
-  Repeat repeat;
+  Repeat repeat = Repeat::last;
   Repeats* repeats = nullptr;
   ChangeLog* log = nullptr;  // none while loading
   ChangeLog* revisions = nullptr;
@@ -37,7 +38,8 @@ class alignas(kCacheLine) Lane {
     Counts counts;
     std::uint64_t edges = 0;
     std::uint64_t connected = 0;
-    bool has_replaced_weight = false;
+    bool has_replaced_weight = false;  // by an insertion that is no event
+    bool has_repeated_event = false;
   };
 
   Lane(LaneRules const& rules, int index) : rules_(rules), index_(index) {}
@@ -65,16 +67,22 @@ class alignas(kCacheLine) Lane {
   template <bool Detailed>
   [[gnu::always_inline]] inline void apply(std::size_t at);
   void insert(StagedHalf const& half, Detail const& detail);
-  double repeated_weight(RowTable::Cursor const& cursor, StagedHalf const& half, Detail const& detail);
+  void repeat(RowTable::Cursor const& cursor, StagedHalf const& half, Detail const& detail);
+  void replace(RowTable::Cursor const& cursor, Side side, EdgeValues const& values, RepeatedHalf* repeated);
+  void drop_until(double horizon, RowTable::Cursor const& cursor, Side side, Insertions& all,
+                  EdgeValues& values);
+  void forget_insertions(RowTable::Cursor const& cursor, Side side);
+  template <class Edit>
+  RepeatedHalf* change_insertions(RowTable::Cursor const& cursor, Side side, Edit const& edit);
+  void log_time(RowTable::Cursor const& cursor, Side side, TimeChange change);
+  [[nodiscard]] Instant instant() const { return rules_.followed.positions ? now_ : Instant{rules_.batch}; }
   void remove(RowTable::Cursor const& cursor, Side side);
   void tell_copies(RowTable::Cursor const& cursor, Slot half, Side side);
   void revise(RowTable::Cursor const& cursor, Slot half, Side side, std::optional<EdgeValues> const& after);
   void log_births(std::int32_t owned);
   void come_to(Position position);
   void pass_rises(Position position);
-  void check_weight(double weight, Vertex row, Vertex neighbour) const;
   void expire(double clock);
-  void expire_repeats(double horizon);
   void tidy();
 
   LaneRules const& rules_;
@@ -82,7 +90,7 @@ class alignas(kCacheLine) Lane {
   Instant now_;  // if the readers of revisions follow positions
   std::size_t rises_passed_ = 0;
   Expiries expiries_;
-  std::uint64_t deleted_with_time_ = 0;  // halves whose entries may still be in there
+  std::uint64_t spare_entries_ = 0;  // in there, of halves that are gone or have an earlier one
 };
 
 }  // namespace freshet

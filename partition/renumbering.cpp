@@ -46,7 +46,7 @@ void Renumbering::forget_until(double horizon) {
       Expiries::Entry entry = lane.pop(*next);
       auto const half = next->rows(entry.side).seek(entry.row, entry.neighbour);
       if (!half.present() || half.time() == kNoTime) continue;
-      entry.time = half.time();
+      entry.time = half.values().first;
       lane.push(entry);
       if (entry.time <= horizon) break;  // the next batch expires it
     }
@@ -74,9 +74,9 @@ void Renumbering::copy_half(Changed const& half) {
   table.reserve(row.index + 1);
   auto const to = table.seek(row, *neighbour);
   if (!from.present()) return to.present() ? table.erase(row, *to.place.slot) : void();
-  if (expires_ && from.time() < (to.present() ? to.time() : kNoTime))
-    expiries_of(row).push({from.time(), row, *neighbour, half.side});
-  table.put(to, slot_for(*neighbour, (*from.place.slot & kPrimary) != 0), from.values());
+  if (expires_ && from.values().first < (to.present() ? to.values().first : kNoTime))
+    expiries_of(row).push({from.values().first, row, *neighbour, half.side});
+  table.put(to, slot_for(*neighbour, (*from.place.slot & kPrimary) != 0), from.values(), from.repeated());
 }
 
 // Returns the number of its halves.

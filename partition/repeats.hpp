@@ -1,35 +1,62 @@
-// Under a window and --repeat sum, min or max: the insertions that give a half its weight, until each leaves.
+// The Insertions of the halves that have been inserted again, where a weight or a reader depends on each.
 //
-// Only a half that has been inserted again is in here. It goes by names, so renumbering does not concern it.
+// It goes by names, so renumbering does not concern it, and the writer has a short cut in the half's row. Its
+// shards have a lock each, which is held for the change or the copy of one half's lists.
 #pragma once
 
-#include <map>
+#include <array>
+#include <atomic>
 #include <mutex>
 #include <string>
 #include <unordered_map>
-#include <vector>
 
-#include <freshet/function_ref.hpp>
+#include <freshet/pages.hpp>
 
-#include "base/exact_sum.hpp"
-#include "partition/revision.hpp"
+#include "partition/insertions.hpp"
 
 namespace freshet {
 
-// For a half that weighs `held`, where no insertion leaves.
-double combined(Repeat repeat, double held, double weight);
+struct RepeatedHalf {
+  Insertions insertions{};
+  std::mutex* guard = nullptr;  // its shard's
+};
 
-// All of it is the writer's, but for saved().
 class Repeats {
  public:
-  class Half {
-   public:
-    Half(Name row, Name neighbour, Side side);
+  struct Half {
+    Name row;
+    Name neighbour;
+    Side side;
+  };
 
-    [[nodiscard]] Name row() const { return {row_, std::string_view(texts_).substr(0, row_bytes_)}; }
-    [[nodiscard]] Name neighbour() const { return {neighbour_, std::string_view(texts_).substr(row_bytes_)}; }
-    [[nodiscard]] Side side() const { return side_; }
-    bool operator==(Half const&) const = default;
+  // ---- For the lane that has the half's row.
+
+  // Calls `edit(insertions)`, which returns whether they are worth keeping. `known` is what the last call for
+  // that half returned, and `name()` gives the Half.
+  template <class Naming, class Edit>
+  RepeatedHalf* change(RepeatedHalf* known, Naming const& name, Edit const& edit) {
+    if (known == nullptr || saving_) known = &prepare(name());
+    std::lock_guard const lock(*known->guard);
+    return edit(known->insertions) ? known : (erase(name()), nullptr);
+  }
+
+  // ---- For the first writer, between two batches.
+
+  void start_saving() { saving_ = true; }
+  void end_saving();
+
+  // ---- For any thread. Both give empty lists for a half that has none.
+
+  [[nodiscard]] Insertions now(Half const& half) const;
+  // During a save: what it had at the start.
+  [[nodiscard]] Insertions saved(Half const& half) const;
+
+ private:
+  // A Half that holds its own texts.
+  class Key {
+   public:
+    explicit Key(Half const& half);
+    operator Half() const;
 
    private:
     std::uint64_t row_;
@@ -38,51 +65,31 @@ class Repeats {
     Side side_;
     std::string texts_;
   };
-  // Weights by time. The insertions of one time count as one.
-  using Insertions = std::map<double, double>;
-
-  // If so, the store has one lane.
-  static bool are_kept(std::optional<double> window, Repeat repeat) {
-    return window && repeat != Repeat::last;
-  }
-
-  explicit Repeats(Repeat repeat) : repeat_(repeat) {}
-
-  [[nodiscard]] bool is_empty() const { return lists_.empty(); }
-  // For a half that is there. Returns its weight, without the insertions up to `horizon`.
-  double add(Half const& half, EdgeValues const& held, double weight, double time, double horizon);
-  void forget(Half const& half);
-  // Tells the new weight of each half that has insertions up to `horizon`, and later ones.
-  void expire(double horizon, FunctionRef<void(Half const&, double weight)> reweigh);
-
-  // From one to the other, saved() on any thread gives what a half had at the first. That may be nothing.
-  void start_saving();
-  void end_saving();
-  [[nodiscard]] Insertions saved(Half const& half) const;
-
- private:
   struct Hash {
-    std::size_t operator()(Half const& half) const {
-      return mix(half.row().hash()) ^ half.neighbour().hash();
+    using is_transparent = void;
+    std::size_t operator()(Half const& half) const { return mix(half.row.hash()) ^ half.neighbour.hash(); }
+  };
+  struct Equal {
+    using is_transparent = void;
+    bool operator()(Half const& a, Half const& b) const {
+      return a.row == b.row && a.neighbour == b.neighbour && a.side == b.side;
     }
   };
-  using Queue = std::multimap<double, Half const*>;
-  struct List {
-    Insertions insertions;  // for min and max, only those that are better than all later ones
-    ExactSum sum;
-    Queue::iterator oldest;
+  using Lists = std::unordered_map<Key, RepeatedHalf, Hash, Equal>;
+  struct alignas(kCacheLine) Shard {
+    std::mutex mutex;
+    Lists lists;
+    Lists before;  // of the halves that have changed during a save
   };
+  static constexpr int kShardBits = 8;
 
-  void insert(List& list, double weight, double time) const;
-  double settle(Half const& half, List& list, double horizon);
-  void save(Half const& half);
+  RepeatedHalf& prepare(Half const& half);
+  // With its shard locked.
+  void erase(Half const& half);
+  [[nodiscard]] Shard& shard_of(Half const& half) const { return shards_[Hash()(half) >> (64 - kShardBits)]; }
 
-  Repeat repeat_;
-  mutable std::mutex mutex_;  // held for the copy of one list at most
-  std::unordered_map<Half, List, Hash> lists_;
-  Queue queue_;
+  mutable std::array<Shard, 1 << kShardBits> shards_;
   bool saving_ = false;
-  std::unordered_map<Half, Insertions, Hash> before_;  // of the halves that have changed during a save
 };
 
 }  // namespace freshet

@@ -8,21 +8,30 @@ namespace freshet {
 struct EdgeValues {
   double weight = 1;
   double time = kNoTime;   // the latest among its insertions
-  double first = kNoTime;  // the earliest, if the store keeps that, and otherwise `time`
+  double first = kNoTime;  // the earliest that Repeats has, or else `time`. The log does not keep it
 
   bool operator==(EdgeValues const&) const = default;
 };
 
 // How much a store knows of its edges' times.
-enum class KeptTimes : std::uint64_t { none, latest, spans };
+enum class KeptTimes : std::uint64_t { none, latest, all };
 
-// A half came, went or got other values; or its row came to exist.
+// For readers that follow each of an edge's times. They come after their half, and leave before it.
+struct TimeChange {
+  enum class Kind : std::uint8_t { none, came, left };
+
+  Kind kind = Kind::none;
+  double time = kNoTime;  // an edge without a time has this one
+};
+
+// A half came, went or got other values; one of its times came or left; or its row came to exist.
 struct Revision {
   LoggedHalf half;
   bool lasts = false;  // it was there before, and is after. Then it does not count as inserted
   Instant at;          // exact only if a reader needs positions; otherwise the batch's end, without a clock
   EdgeValues before;
   EdgeValues after;
+  TimeChange time_change{};
 
   [[nodiscard]] bool is_birth() const { return half.neighbour == Vertex(half.row); }
   [[nodiscard]] bool was_present() const { return !half.inserted; }

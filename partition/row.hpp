@@ -1,5 +1,4 @@
-// One vertex's halves: a hash table of slots in buckets, then their weights, times and first times if it has
-// any.
+// One vertex's halves: a hash table of slots in buckets, then their weights, times and spans if it has any.
 //
 // A half keeps its slot for the life of the array, so a scan meets it at most once.
 #pragma once
@@ -12,9 +11,17 @@
 
 namespace freshet {
 
+struct RepeatedHalf;
+
 // The array's address and shape in one word, so that one atomic store replaces a row.
 class Row {
  public:
+  // Of a half that has been inserted again.
+  struct Span {
+    double first;
+    RepeatedHalf* repeated;  // for the writer alone; null if the half's values say all
+  };
+
   struct Shape {
     std::uint32_t buckets = 0;  // at most eight significant bits
     bool weighted = false;
@@ -22,7 +29,8 @@ class Row {
     bool spanned = false;
 
     [[nodiscard]] std::size_t bytes() const {
-      return std::size_t{buckets} * kBucket * (sizeof(Slot) + sizeof(double) * (weighted + timed + spanned));
+      return std::size_t{buckets} * kBucket *
+             (sizeof(Slot) + sizeof(double) * (weighted + timed) + sizeof(Span) * spanned);
     }
   };
 
@@ -52,7 +60,7 @@ class Row {
 
   [[nodiscard]] double* weights() const { return reinterpret_cast<double*>(slots() + size()); }
   [[nodiscard]] double* times() const { return weights() + (weighted() ? size() : 0); }
-  [[nodiscard]] double* firsts() const { return times() + size(); }
+  [[nodiscard]] Span* spans() const { return reinterpret_cast<Span*>(times() + size()); }
   // After the slot was loaded as live.
   [[nodiscard]] double weight(std::size_t at) const {
     double value = 1;
@@ -69,10 +77,13 @@ class Row {
 
   [[nodiscard]] double first(std::size_t at) const {
     double value = time(at);
-    if (spanned()) __atomic_load(firsts() + at, &value, __ATOMIC_ACQUIRE);
+    if (spanned()) __atomic_load(&spans()[at].first, &value, __ATOMIC_ACQUIRE);
     return value;
   }
 
+  [[nodiscard]] RepeatedHalf* repeated(std::size_t at) const {
+    return spanned() ? spans()[at].repeated : nullptr;
+  }
   [[nodiscard]] EdgeValues values(std::size_t at) const { return {weight(at), time(at), first(at)}; }
 
   [[nodiscard]] std::uint32_t home(Vertex neighbour) const {

@@ -67,13 +67,13 @@ void RowTable::follow_hub(Owned v, std::size_t changed) {
   memory.successors.erase(found);
 }
 
-void RowTable::rebuild_and_write(Owned v, Slot half, EdgeValues const& values) {
-  rebuild(v, values);
-  write(seek(v, neighbour_in(half)), half, values);
+void RowTable::rebuild_and_write(Owned v, Slot half, EdgeValues const& values, RepeatedHalf* repeated) {
+  rebuild(v, values, repeated != nullptr);
+  write(seek(v, neighbour_in(half)), half, values, repeated);
 }
 
 // A reader that is still in the old array sees the row as it was.
-void RowTable::rebuild(Owned v, EdgeValues const& values) {
+void RowTable::rebuild(Owned v, EdgeValues const& values, bool spanned) {
   Row const old = row(v);
   Memory& memory = memories_[lanes_.of(v)];
   if (old.buckets() >= kHubBuckets) {
@@ -82,7 +82,7 @@ void RowTable::rebuild(Owned v, EdgeValues const& values) {
   }
   fill(v, old,
        {buckets_for(degree_hint(v)), values.weight != 1 || old.weighted(),
-        values.time != kNoTime || old.timed(), values.first != values.time || old.spanned()},
+        values.time != kNoTime || old.timed(), spanned || old.spanned()},
        [](Slot half) { return half; });
   memory.heap.release(old.slots(), old.shape().bytes());
 }

@@ -49,6 +49,7 @@ class RowTable {
     [[nodiscard]] double weight() const { return row.weight(at()); }
     [[nodiscard]] double time() const { return row.time(at()); }
     [[nodiscard]] EdgeValues values() const { return row.values(at()); }
+    [[nodiscard]] RepeatedHalf* repeated() const { return row.repeated(at()); }
   };
 
   void reserve(std::int32_t rows) { headers_.reserve(rows); }
@@ -70,14 +71,15 @@ class RowTable {
   }
 
   // Makes the half live, with these values.
-  [[gnu::always_inline]] void put(Cursor const& cursor, Slot half, EdgeValues values) {
+  [[gnu::always_inline]] void put(Cursor const& cursor, Slot half, EdgeValues values,
+                                  RepeatedHalf* repeated = nullptr) {
     auto const [weight, time, first] = values;
     bool const fits =
         (cursor.place.found || headers_[cursor.v.index].used < most_used(cursor.row.buckets())) &&
         (weight == 1 || cursor.row.weighted()) && (time == kNoTime || cursor.row.timed()) &&
-        (first == time || cursor.row.spanned());
-    if (!fits) return rebuild_and_write(cursor.v, half, {weight, time, first});
-    write(cursor, half, values);
+        (repeated == nullptr || cursor.row.spanned());
+    if (!fits) return rebuild_and_write(cursor.v, half, {weight, time, first}, repeated);
+    write(cursor, half, values, repeated);
     if (cursor.row.buckets() >= kHubBuckets) [[unlikely]] {
       follow_hub(cursor.v, cursor.at());
     }
@@ -135,7 +137,8 @@ class RowTable {
     header.live.store(header.live.load(std::memory_order_relaxed) + change, std::memory_order_release);
   }
 
-  [[gnu::always_inline]] void write(Cursor const& cursor, Slot half, EdgeValues values) {
+  [[gnu::always_inline]] void write(Cursor const& cursor, Slot half, EdgeValues values,
+                                    RepeatedHalf* repeated) {
     auto [weight, time, first] = values;
     Header& header = headers_[cursor.v.index];
     header.used += static_cast<std::uint32_t>(!cursor.place.found);
@@ -144,13 +147,18 @@ class RowTable {
     if (cursor.row.weighted()) __atomic_store(cursor.row.weights() + cursor.at(), &weight, __ATOMIC_RELEASE);
     if (cursor.row.timed()) {
       __atomic_store(cursor.row.times() + cursor.at(), &time, __ATOMIC_RELEASE);
-      if (cursor.row.spanned()) __atomic_store(cursor.row.firsts() + cursor.at(), &first, __ATOMIC_RELEASE);
+      if (cursor.row.spanned()) {
+        Row::Span& span = cursor.row.spans()[cursor.at()];
+        span.repeated = repeated;
+        __atomic_store(&span.first, &first, __ATOMIC_RELEASE);
+      }
     }
     __atomic_store_n(cursor.place.slot, half, __ATOMIC_RELEASE);
   }
-  [[gnu::noinline]] void rebuild_and_write(Owned v, Slot half, EdgeValues const& values);
+  [[gnu::noinline]] void rebuild_and_write(Owned v, Slot half, EdgeValues const& values,
+                                           RepeatedHalf* repeated);
   // With room for such values too.
-  void rebuild(Owned v, EdgeValues const& values);
+  void rebuild(Owned v, EdgeValues const& values, bool spanned = false);
   [[gnu::noinline]] void follow_hub(Owned v, std::size_t changed);
   // The next free slot for a half that is not in an array which is being filled.
   [[gnu::always_inline]] static std::size_t claim_slot(Row fresh, std::uint8_t* filled, Slot half) {
@@ -162,7 +170,7 @@ class RowTable {
     if (fresh.weighted()) fresh.weights()[to] = old.weight(from);
     if (!fresh.timed()) return;
     fresh.times()[to] = old.time(from);
-    if (fresh.spanned()) fresh.firsts()[to] = old.first(from);
+    if (fresh.spanned()) fresh.spans()[to] = {old.first(from), old.repeated(from)};
   }
   template <class Convert>
   void fill(Owned v, Row old, Row::Shape shape, Convert const& convert);

@@ -9,6 +9,7 @@
 #include <memory>
 #include <vector>
 
+#include "partition/repeats.hpp"
 #include "partition/store.hpp"
 
 namespace freshet {
@@ -30,6 +31,11 @@ class Snapshot {
   // The edges whose primary half is at `v`, which is past all vertices read before. Valid until the next
   // call.
   std::vector<Edge> const& read(Owned v);
+  // Those of one of them.
+  [[nodiscard]] Insertions insertions(Owned v, Vertex target) const {
+    return repeats_ ? repeats_->saved({store_->names.name(v), store_->names.name(target), Side::out})
+                    : Insertions();
+  }
   // Reads no more.
   void close() { rows_read_.store(cover_.owned, std::memory_order_release); }
 
@@ -50,6 +56,7 @@ class Snapshot {
   void take_back(Owned v);
 
   std::shared_ptr<Store const> store_;
+  std::shared_ptr<Repeats const> repeats_ = store_->repeats;
   Cover cover_;
   std::uint64_t most_noted_;
   ChangeLog log_;

@@ -10,7 +10,7 @@
 namespace freshet {
 
 struct StagedHalf {
-  enum class Kind : std::uint8_t { insert, remove, remove_unknown, loop, vertex, tick };
+  enum class Kind : std::uint8_t { insert, event, remove, remove_unknown, loop, vertex, tick };
 
   Owned row;
   Vertex neighbour;

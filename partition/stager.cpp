@@ -15,6 +15,10 @@ constexpr std::size_t kLeastShared = 1024;  // changes in a block that all write
   return (hash_a < hash_b) != ((hash_a ^ hash_b) % 2 == 1);
 }
 
+StagedHalf::Kind kind_of_insertion(Change const& change) {
+  return change.is_event ? StagedHalf::Kind::event : StagedHalf::Kind::insert;
+}
+
 struct Consecutive {
   std::size_t begin;
   std::size_t end;
@@ -149,7 +153,7 @@ template <bool WithTexts, Stager::NewNames Names, class Places, class Take>
     Name const target = unpack(change.target);
     Ends ends{names.find_or_none(source, hashes.source),
               names.find_or_none(target, hashes.target),
-              change.op == Op::remove ? StagedHalf::Kind::remove : StagedHalf::Kind::insert,
+              change.op == Op::remove ? StagedHalf::Kind::remove : kind_of_insertion(change),
               owner_of(hashes.source, options.ranks) == options.rank,
               owner_of(hashes.target, options.ranks) == options.rank,
               options.directed || leads(source, hashes.source, target, hashes.target)};

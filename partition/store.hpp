@@ -22,8 +22,6 @@ struct StoreOptions {
   int trackers = 0;             // the log's readers from the start; without one there is no log
   std::uint64_t log_limit = 0;  // in changes, each of which may have both halves here
   bool drop_isolated = false;
-  Repeat repeat = Repeat::last;
-  bool in_step = false;  // the writer waits for the trackers, so none need fall off the log of revisions
   Lanes lanes{};
 };
 
@@ -59,11 +57,10 @@ struct Store {
   std::optional<ChangeLog>& log_for(bool with_revisions) { return with_revisions ? revisions : log; }
   ChangeLog& start_log(bool with_revisions) {
     std::optional<ChangeLog>& wanted = log_for(with_revisions);
-    constexpr std::uint64_t kAsGoodAsNoLimit = std::uint64_t{1} << 31;
     if (!wanted)
-      wanted.emplace(
-          std::max(2 * options.log_limit, with_revisions && options.in_step ? kAsGoodAsNoLimit : 0),
-          with_revisions ? ChangeLog::Holds::revisions : ChangeLog::Holds::halves, options.lanes.count);
+      wanted.emplace(2 * options.log_limit,
+                     with_revisions ? ChangeLog::Holds::revisions : ChangeLog::Holds::halves,
+                     options.lanes.count);
     reserve_rows();
     return *wanted;
   }
@@ -76,10 +73,11 @@ struct Store {
   RowTable in_rows{epochs, options.lanes};  // stays empty in an undirected graph
   std::optional<ChangeLog> log;
   std::optional<ChangeLog> revisions;  // for the trackers that need more than which halves came and went
-  std::shared_ptr<Repeats> repeats;    // under a window, unless the last weight counts
+  std::shared_ptr<Repeats> repeats;    // if a weight or a reader depends on each insertion
   Progress progress;
   Instant origin;                      // at which it took the place of the one before
-  std::atomic<bool> weighted = false;  // some change that reached this rank carried a weight
+  std::atomic<bool> weighted = false;  // some change that reached this rank carried a weight, or may add one
+  std::atomic<bool> is_replaced = false;  // the next generation has taken over, and changes `repeats`
 
   // The readers' own; see GhostDirectory::of.
   mutable std::shared_ptr<GhostDirectory> ghost_directory;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "partition/generations.hpp"
-#include "partition/repeats.hpp"
 
 namespace freshet {
 namespace {
@@ -21,13 +20,23 @@ std::vector<Lane> lanes_for(LaneRules const& rules) {
 
 Writer::Writer(Store& store, std::optional<double> window, int threads)
     : rules_{&store, window, window || store.options.drop_isolated,
-             window ? KeptTimes::latest : KeptTimes::none, store.options.repeat},
+             window ? KeptTimes::latest : KeptTimes::none},
       lanes_(lanes_for(rules_)),
       threads_(threads),
-      stager_(rules_, lanes_, threads_) {
-  if (Repeats::are_kept(window, rules_.repeat)) store.repeats = std::make_shared<Repeats>(rules_.repeat);
-  rules_.repeats = store.repeats.get();
-  if (rules_.repeat == Repeat::sum) store.weighted.store(true, std::memory_order_relaxed);
+      stager_(rules_, lanes_, threads_) {}
+
+void Writer::keep(KeptTimes times) {
+  rules_.kept = std::max(rules_.kept, times);
+  if (times == KeptTimes::all) list_repeats();
+}
+
+void Writer::weigh_by(Repeat repeat) {
+  rules_.repeat = repeat;
+  if (repeat != Repeat::last && rules_.window) list_repeats();
+}
+
+void Writer::list_repeats() {
+  if (rules_.repeats == nullptr) rules_.repeats = (rules_.store->repeats = std::make_shared<Repeats>()).get();
 }
 
 template <class Work>
@@ -114,7 +123,8 @@ Lane::Totals Writer::totals() const {
   Lane::Totals sum;
   for (Lane const& lane : lanes_) {
     sum = {sum.counts + lane.totals.counts, sum.edges + lane.totals.edges,
-           sum.connected + lane.totals.connected, sum.has_replaced_weight || lane.totals.has_replaced_weight};
+           sum.connected + lane.totals.connected, sum.has_replaced_weight || lane.totals.has_replaced_weight,
+           sum.has_repeated_event || lane.totals.has_repeated_event};
   }
   return sum;
 }
@@ -127,10 +137,10 @@ void Writer::expire_after(double horizon) {
   rules_.store->progress.finish(rules_.batch, cover_, kNoClock);
 }
 
-void Writer::admit_reader(int reader, Needs needs) {
+void Writer::admit_reader(int reader, Needs needs, bool holds) {
   ChangeLog& log = rules_.store->start_log(needs.revisions());
   (needs.revisions() ? rules_.revisions : rules_.log) = &log;
-  log.admit(reader);
+  log.admit(reader, holds);
   rules_.followed = rules_.followed + needs;
 }
 

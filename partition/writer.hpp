@@ -31,8 +31,13 @@ class Writer {
   [[nodiscard]] ForkJoin& threads() { return threads_; }
 
   // Before anything is loaded. A window needs the latest times anyway.
-  void keep(KeptTimes times) { rules_.kept = std::max(rules_.kept, times); }
+  void keep(KeptTimes times);
   [[nodiscard]] KeptTimes kept() const { return rules_.kept; }
+  // Then too, or between two batches if the other way has given the same weights so far.
+  void weigh_by(Repeat repeat);
+  [[nodiscard]] Repeat repeat() const { return rules_.repeat; }
+  // Before changes are applied that may give an edge a weight, though they carry none.
+  void expect_weights() { rules_.store->weighted.store(true, std::memory_order_relaxed); }
 
   // Adds to the starting graph, before any reader starts.
   void load(ChangeBlock const& block);
@@ -57,12 +62,16 @@ class Writer {
 
   // ---- Between two batches.
 
-  // The log keeps what follows for the reader of that number. The first starts it.
-  void admit_reader(int reader, Needs needs = {});
+  // The log keeps what follows for the reader of that number; see ChangeLog::admit. The first starts it.
+  void admit_reader(int reader, Needs needs = {}, bool holds = false);
   // Once the last reader of that log has gone.
   void end_log(bool with_revisions);
   // Keeps a snapshot of the current store exact, until it is called with null.
   void serve(Snapshot* snapshot);
+  // Before any reader starts: as the run that saved the graph had it.
+  void set_repeated_event(bool has_one) {
+    for (Lane& lane : lanes_) lane.totals.has_repeated_event = has_one;
+  }
   // Before any reader starts. Unsets the clock, and the edges with a later time expire.
   void expire_after(double horizon);
 
@@ -76,7 +85,9 @@ class Writer {
   [[nodiscard]] Cover cover() const { return cover_; }
   // The owned vertices that have an edge. They are counted only under a window, or if the others are dropped.
   [[nodiscard]] std::uint64_t connected() const { return totals().connected; }
-  // Whether an insertion has given an edge that was there another weight in place of its own.
+  // Whether an event has come for an edge that was there, and whether any other insertion has brought
+  // such an edge another weight.
+  [[nodiscard]] bool has_repeated_event() const { return totals().has_repeated_event; }
   [[nodiscard]] bool has_replaced_weight() const { return totals().has_replaced_weight; }
   [[nodiscard]] Counts counts() const { return totals().counts; }
   [[nodiscard]] std::uint64_t edges() const { return totals().edges; }  // whose primary half is here
@@ -87,6 +98,7 @@ class Writer {
   void in_lanes(std::uint64_t changes, Work const& work);
   [[nodiscard]] Lane::Totals totals() const;
   void end_step();
+  void list_repeats();
   void renumber_staged(Renumbering& renumbering);
 
   LaneRules rules_;

@@ -14,6 +14,7 @@
 #include <freshet/function_ref.hpp>
 
 #include "io/formats/fields.hpp"
+#include "io/output/csv.hpp"
 
 namespace freshet::report {
 namespace {
@@ -41,6 +42,7 @@ class ResultFile {
     }
     if (!header.empty() && fields_.all.size() != header.size())
       throw Error(fmt::format("{}:{}: the line does not fit the header", path_, number_));
+    std::ranges::transform(fields_.all, fields_.all.begin(), unmarked);
     return true;
   }
   [[nodiscard]] Cells row() const { return fields_.all; }

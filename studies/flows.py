@@ -1,5 +1,5 @@
 """A feed of ever-new names, and what the analyses must say of it. Any stretch can be made again."""
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,13 +51,13 @@ def lines(after: int, until: int) -> bytes:
 class Graph:
     """The directed graph at a position, without isolated vertices, and plain serial analyses of it."""
 
-    edges: set[tuple[str, str]]
+    edges: Counter[tuple[str, str]]  # with their insertions
 
     @classmethod
     def at(cls, position: int, window: int) -> "Graph":
         sources, targets, times = changes(max(0, position - (window + 1) * CHANGES_IN_SECOND), position)
         kept = (times > position // CHANGES_IN_SECOND - window) & (sources != targets)
-        return cls(set(zip(map(name_of, sources[kept].tolist()), map(name_of, targets[kept].tolist()))))
+        return cls(Counter(zip(map(name_of, sources[kept].tolist()), map(name_of, targets[kept].tolist()))))
 
     def vertices(self) -> list[str]:
         return sorted({end for edge in self.edges for end in edge})
@@ -82,15 +82,15 @@ class Graph:
         return sum(len(row & rows[other]) for row in rows.values() for other in row) // 6
 
     def scores(self, kind: str, alpha: float) -> dict[str, float]:
-        """PageRank or Katz centrality, by iteration."""
+        """PageRank with weights, or Katz centrality without, by iteration."""
         names = self.vertices()
         number = {name: index for index, name in enumerate(names)}
         sources, targets = np.array([(number[u], number[v]) for u, v in self.edges]).T
-        out = np.bincount(sources, minlength=len(names))
-        shares = np.maximum(out, 1) if kind == "pagerank" else np.ones(len(names))
+        weights = np.array(list(self.edges.values()))
+        shares = weights / np.bincount(sources, weights)[sources] if kind == "pagerank" else 1
         scores = np.ones(len(names))
         for _ in range(200):
-            scores = 1 + alpha * np.bincount(targets, (scores / shares)[sources], len(names))
+            scores = 1 + alpha * np.bincount(targets, scores[sources] * shares, len(names))
         return dict(zip(names, (scores / (scores.sum() if kind == "pagerank" else 1)).tolist()))
 
 

@@ -66,9 +66,9 @@ class Soak:
     def resume(self, ranks: int) -> Service:
         shown, self.reaching, self.alerted_until = self.shown, set(), -1
         options: list[object] = [
-            "--directed", "--columns", "src,dst,time", "--window", self.args.window, "--drop-isolated",
+            "--directed", "--columns", "src,dst,time", "--window", self.args.window,
             "--checkpoint", self.folder / "saved", "--checkpoint-every", self.args.duration / 50, "--resume",
-            "--journal", "--brief", "--http-token-file", self.folder / "token", "--threads", 1,
+            "--brief", "--http-token-file", self.folder / "token", "--threads", 1,
             *(f"-a{text}" for text in TRACKERS)]
         service = Service(self.args.freshet, options, ranks, self.token, self.hear)
         self.sent = service.start["position"]

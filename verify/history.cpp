@@ -13,8 +13,10 @@ History::History(Rules const& rules)
       window_(rules.window),
       drop_isolated_(rules.drop_isolated),
       repeat_(rules.repeat),
-      keeps_transitions_(rules.keeps_transitions) {
-  if (window_ && repeat_ != Repeat::last) tally_ = std::make_shared<Tally>(repeat_);
+      keeps_transitions_(rules.keeps_transitions),
+      keeps_insertions_(rules.keeps_transitions && rules.keeps_insertions) {
+  if (window_ && repeat_ != Repeat::last)
+    tally_ = std::make_shared<Tally>(repeat_ == Repeat::events ? Repeat::sum : repeat_);
 }
 
 void History::load(Edit const& edit) {
@@ -25,6 +27,7 @@ void History::load(Edit const& edit) {
 
 void History::append(Edit const& edit) {
   ++position_;
+  if (window_ && clock_ && edit.op == Op::insert && edit.time <= *clock_ - *window_) ++too_old_;
   apply(edit);
 }
 
@@ -33,7 +36,7 @@ void History::reset_clock(double after) {
   if (!window_) return;
   if (tally_.use_count() > 1) tally_ = std::make_shared<Tally>(*tally_);
   for (auto const& [ends, latest] : latest_) {
-    if (latest.span.last != kNoTime && latest.span.last > after && remove(ends)) ++counters_.expired;
+    if (latest.time != kNoTime && latest.time > after && remove(ends)) ++counters_.expired;
   }
 }
 
@@ -72,27 +75,32 @@ void History::insert(Vertex source, Vertex target, Edit const& edit) {
   Latest& latest = latest_[ends];
   bool const repeat = present(latest);
   ++(repeat ? counters_.repeated : counters_.inserted);
-  Span span = repeat ? latest.span : Span{};
-  bool const is_later = edit.time != kNoTime && (span.last == kNoTime || edit.time > span.last);
-  if (is_later) span.last = edit.time;
-  span.first = std::min(span.first, edit.time);
-  if (window_ && edit.time != kNoTime && (is_later || tally_)) deadlines_.emplace(edit.time, ends);
-  double weight = repeat ? combine(repeat_, lives_[latest.life].edge.weight, edit.weight) : edit.weight;
-  if (tally_) weight = tally_->add(ends, edit.time, edit.weight);
+  double const before = repeat ? latest.time : kNoTime;
+  bool const is_later = edit.time != kNoTime && (before == kNoTime || edit.time > before);
+  double const time = is_later ? edit.time : before;
+  if (window_ && edit.time != kNoTime && (is_later || tally_ || keeps_insertions_))
+    deadlines_.emplace(edit.time, ends);
+
+  Repeat const how = repeat_ != Repeat::events ? repeat_ : edit.is_event ? Repeat::sum : Repeat::last;
+  double weight = repeat ? combine(how, lives_[latest.life].edge.weight, edit.weight) : edit.weight;
+  if (tally_ && how == Repeat::last)
+    tally_->forget(ends);  // a weight that is set lasts as the edge's time does
+  if (tally_) weight = tally_->add(ends, how == Repeat::last ? time : edit.time, edit.weight);
   if (!repeat) {
     ++counters_.edges;
     count_ends({source, target}, 1);
   }
-  set(latest, {source, target, weight}, span);
+  set(latest, {position_, {source, target, weight}, true, time, edit.time});
 }
 
 // The edge is there from now on, like this.
-void History::set(Latest& latest, Edge const& edge, Span span) {
+void History::set(Latest& latest, Transition const& next) {
+  Edge const& edge = next.edge;
   bool const was_there = present(latest);
   bool const is_new_life = !was_there || lives_[latest.life].edge.weight != edge.weight;
-  if (keeps_transitions_ && (is_new_life || span != latest.span))
-    transitions_.push_back({position_, edge, true, span});
-  latest.span = span;
+  if (keeps_transitions_ && (is_new_life || next.latest != latest.time || keeps_insertions_))
+    transitions_.push_back(next);
+  latest.time = next.latest;
   if (!is_new_life) return;
   if (was_there) lives_[latest.life].until = position_;
   lives_.push_back({.edge = edge, .from = position_, .earlier = latest.life});
@@ -115,7 +123,7 @@ bool History::remove(Ends ends) {
   lives_[found->second.life].until = position_;
   --counters_.edges;
   if (tally_) tally_->forget(ends);
-  if (keeps_transitions_) transitions_.push_back({position_, lives_[found->second.life].edge, false, {}});
+  if (keeps_transitions_) transitions_.push_back({position_, lives_[found->second.life].edge, false});
   count_ends(lives_[found->second.life].edge, -1);
   return true;
 }
@@ -134,12 +142,13 @@ void History::expire(double horizon) {
     Ends const ends = deadlines_.top().second;
     Latest& latest = latest_.at(ends);
     if (!present(latest)) continue;
-    if (latest.span.last <= horizon) {
+    if (latest.time <= horizon) {
       remove(ends);
       ++counters_.expired;
-    } else if (tally_) {
-      Edge const edge = lives_[latest.life].edge;
-      set(latest, {edge.source, edge.target, tally_->drop_until(ends, horizon)}, latest.span);
+    } else if (tally_ || keeps_insertions_) {
+      Edge edge = lives_[latest.life].edge;
+      if (tally_) edge.weight = tally_->drop_until(ends, horizon);
+      set(latest, {position_, edge, true, latest.time, kNoTime, horizon});
     }
   }
 }

@@ -18,7 +18,13 @@ std::vector<MovingGraph::Change> const& MovingGraph::advance(std::uint64_t posit
     changes_.push_back({source, target, find(source, target), std::nullopt});
     Row& backwards = (history_.directed() ? in_ : out_)[target];
     if (all[applied_].present) {
-      out_[source][target] = backwards[source] = {weight, all[applied_].span};
+      std::optional<Held> const& before = changes_.back().before;
+      auto const times = before                        ? before->times
+                         : history_.keeps_insertions() ? std::make_shared<std::set<double>>()
+                                                       : nullptr;
+      if (times && all[applied_].added != kNoTime) times->insert(all[applied_].added);
+      if (times) times->erase(times->begin(), times->upper_bound(all[applied_].horizon));
+      out_[source][target] = backwards[source] = {weight, all[applied_].latest, times};
     } else {
       out_[source].erase(target);
       backwards.erase(source);

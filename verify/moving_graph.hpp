@@ -1,7 +1,9 @@
 // The graph of a history at one position after another.
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -13,7 +15,8 @@ class MovingGraph {
  public:
   struct Held {
     double weight;
-    Span span;
+    double latest;
+    std::shared_ptr<std::set<double>> times;  // of its insertions in the window, as they are by now
   };
   using Row = std::unordered_map<Vertex, Held>;
   struct Change {

@@ -30,10 +30,10 @@ double ReachSet::through(Vertex parent, std::optional<MovingGraph::Held> const& 
   double const label = labels_[parent];
   if (!edge) return kNone;
   if (!ordered_) return label + 1;
-  if (edge->span.last == kNoTime) return label;
-  Span const span = forward_ ? edge->span : Span{-edge->span.last, -edge->span.first};
-  if (label > span.last) return kNone;
-  return std::max(label, span.first);
+  if (edge->latest == kNoTime) return label;
+  std::set<double> const& times = *edge->times;
+  if (forward_) return label > *times.rbegin() ? kNone : *times.lower_bound(label);
+  return -label < *times.begin() ? kNone : -*std::prev(times.upper_bound(-label));
 }
 
 void ReachSet::offer(Vertex parent, Vertex v) {

@@ -52,14 +52,18 @@ class KeptHistory {
         rounds_[fmt::format("{},{},{}", row[0], row[1], row[2])].push_back(&row);
       }
     }
-    Rows rows{{all_.header.begin() + kPrefix, all_.header.end()}, {}};
+    std::ptrdiff_t const suffix = all_.header.back() == "alpha" ? 1 : 0;
+    Rows rows{{all_.header.begin() + kPrefix, all_.header.end() - suffix}, {}};
     for (auto const* const row :
          rounds_[fmt::format("{},{},{}", round.number, round.claim.first, round.claim.last)]) {
       std::string const& clock = row->at(kPrefix - 1);
       if (round.clock.contradicts(clock.empty() ? std::nullopt
                                                 : std::optional(std::strtod(clock.c_str(), nullptr))))
         throw Error(path_ + " has another clock than the result");
-      rows.cells.emplace_back(row->begin() + kPrefix, row->end());
+      auto const* const alpha = find_fact<double>(round.claim, "alpha");
+      if (suffix > 0 && (alpha == nullptr || *alpha != std::strtod(row->back().c_str(), nullptr)))
+        throw Error(path_ + " has another alpha than the result");
+      rows.cells.emplace_back(row->begin() + kPrefix, row->end() - suffix);
     }
     return rows;
   }
@@ -164,6 +168,13 @@ Report verify_run(std::string const& directory) {
     check_rounds(directory, analysis, replay, report);
     check_alerts(analysis, events.brief, replay, report);
     check_ending(analysis, events.summary, report);
+  }
+  for (Analysis const& analysis : events.cut_short) check_cut_short(analysis, replay, report);
+  if (std::uint64_t const lines = report.changes - replay.history.counters().ticks;
+      2 * replay.history.too_old() > lines) {
+    report.uncovered.push_back(
+        fmt::format("{} of the {} lines, which were too old for the window when they came; sort them by time",
+                    replay.history.too_old(), lines));
   }
   report.has_checked |= report.right + report.alerts > 0 && replay.history.counters().vertices > 0;
   return report;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "comm/router.hpp"
+#include "engine/checkpoints/stored_options.hpp"
 #include "io/checkpoint/part.hpp"
 
 namespace freshet {
@@ -55,11 +56,14 @@ void Checkpoints::check_options(Manifest const& manifest) const {
                                     ? fmt::format("it was made with --window {}", *manifest.window)
                                     : "it was made without --window");
   }
-  if (manifest.drop_isolated && !options_.drop_isolated)
-    refuse_checkpoint(options_, "it was made with --drop-isolated");
-  if (manifest.repeat != options_.repeat.value_or(Repeat::last))
+  if (manifest.drop_isolated && !writer_.store().options.drop_isolated)
+    refuse_checkpoint(options_,
+                      "it was made without its isolated vertices, so --keep-isolated comes too late");
+  bool const may_change = !manifest.is_repeat_chosen && !manifest.has_repeated_event &&
+                          (options_.repeat == Repeat::last || options_.repeat == Repeat::events);
+  if (options_.repeat && options_.repeat != manifest.repeat && !may_change)
     refuse_checkpoint(options_, fmt::format("it was made with --repeat {}", spelling_of(manifest.repeat)));
-  if (options_.keep_times && manifest.kept != KeptTimes::spans)
+  if (options_.keep_times && manifest.kept != KeptTimes::all)
     refuse_checkpoint(options_, "it was made without --keep-times, which ordered=true needs");
   if (options_.limit && Position{*options_.limit} < manifest.position()) {
     refuse_checkpoint(options_,
@@ -68,10 +72,11 @@ void Checkpoints::check_options(Manifest const& manifest) const {
 }
 
 // The ranks deal the parts among themselves, and route them as they would a starting graph.
-void Checkpoints::restore(double clock) {
+double Checkpoints::restore(double clock) {
   Manifest const& manifest = latest_.value();
   Router router(group_);
   ChangeBlock block;
+  double heavy = 0;
   for (std::size_t first = 0; first < manifest.parts.size(); first += group_.size()) {
     std::optional<PartReader> reader;
     if (std::size_t const part = first + number(group_.rank()); part < manifest.parts.size()) {
@@ -79,14 +84,17 @@ void Checkpoints::restore(double clock) {
     }
     for (block.clear(); group_.any(reader && reader->read(block)); block.clear()) {
       if (!manifest.weighted) block.weights.clear();
+      for (double const weight : block.weights) heavy += WeightLimits::heavy_part(weight);
       if (writer_.kept() == KeptTimes::none) block.times.clear();
       for (ChangeBlock const& mine : router.route(block)) writer_.load(mine);
     }
   }
   writer_.finish_loading(manifest.position(), manifest.window ? manifest.streams.back().clock : clock,
                          group_.is_root() ? manifest.counts : Counts{});
+  writer_.set_repeated_event(manifest.has_repeated_event);
   control_.raise_durable(manifest.position());
   since_saving_.lap();
+  return group_.sum(heavy);
 }
 
 bool Checkpoints::reset_clock(Position position, double clock) {
@@ -105,10 +113,11 @@ bool Checkpoints::reset_clock(Position position, double clock) {
 
 // So a journal always follows a checkpoint, and no run appends to a segment that another may have torn.
 void Checkpoints::start_journal(Place place) {
-  if (!group_.from_root(options_.journal || (folder_ && !journal::segments_in(options_.checkpoint).empty())))
+  if (!group_.from_root(options_.journal == true ||
+                        (folder_ && !journal::segments_in(options_.checkpoint).empty())))
     return;
   save_at_end(std::move(place));
-  if (!options_.journal || !folder_) return;
+  if (options_.journal != true || !folder_) return;
   journal_.emplace(options_.checkpoint, latest_.value().position(),
                    [this](Position durable) { control_.raise_durable(durable); });
 }
@@ -127,7 +136,8 @@ Checkpoints::State Checkpoints::poll() {
   Saver const& saver = saver_.value();
   if (saver.snapshot() != nullptr && saver.has_ended()) collect();
   bool const is_long = journal_ && journal_->segment_bytes() > std::max(kLongJournal, 2 * saved_bytes_);
-  return {edited_ || is_long || since_saving_.seconds() >= options_.checkpoint_every,
+  bool const is_outdated = edited_ || (latest_ && latest_->repeat != writer_.repeat());
+  return {is_outdated || is_long || since_saving_.seconds() >= options_.checkpoint_every,
           saver.snapshot() != nullptr};
 }
 
@@ -135,7 +145,9 @@ void Checkpoints::start(Place place, bool ingest_waits) {
   Stopwatch const watch;
   since_saving_.lap();
   Position const position = place.streams.back().position;
-  if (!std::exchange(edited_, false) && latest_ && latest_->position() == position) return;
+  if (!std::exchange(edited_, false) && latest_ && latest_->position() == position &&
+      latest_->repeat == writer_.repeat())
+    return;
   Store const& store = writer_.store();
   Manifest manifest{.generation = latest_ ? latest_->generation + 1 : 1,
                     .directed = store.options.directed,
@@ -145,9 +157,13 @@ void Checkpoints::start(Place place, bool ingest_waits) {
                     .graph = place.graph,
                     .streams = std::move(place.streams),
                     .clock_history = clock_history_,
-                    .drop_isolated = options_.drop_isolated,
-                    .repeat = options_.repeat.value_or(Repeat::last),
-                    .kept = writer_.kept()};
+                    .drop_isolated = store.options.drop_isolated,
+                    .repeat = writer_.repeat(),
+                    .kept = writer_.kept(),
+                    .is_repeat_chosen = options_.repeat.has_value(),
+                    .has_repeated_event = group_.any(writer_.has_repeated_event()),
+                    .least_weight = place.least_weight,
+                    .options = options_to_store(options_)};
   if (journal_) journal_->end_segment();
   auto const on_saved = [this, position, watch, ingest_waits,
                          clock = manifest.streams.back().clock](std::uint64_t bytes) {

@@ -20,6 +20,7 @@ class Checkpoints {
   struct Place {
     Bookmark graph;
     std::vector<Bookmark> streams;
+    double least_weight;  // with which files are read
   };
 
   // Throws if the folder holds a checkpoint that this run is not to go on from, or cannot.
@@ -35,8 +36,8 @@ class Checkpoints {
 
   // ---- Before the stream, in this order.
 
-  // Gives the writer the latest one as its starting graph.
-  void restore(double clock);
+  // Gives the writer the latest one as its starting graph. Returns the total of its heavy weights.
+  double restore(double clock);
   // Returns whether --reset-clock-after took effect.
   bool reset_clock(Position position, double clock);
   // Replaces an earlier run's journal by a checkpoint, and starts this run's.

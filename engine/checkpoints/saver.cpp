@@ -32,7 +32,7 @@ std::optional<Manifest> Saver::save(Manifest manifest, OnSaved const& on_saved) 
   std::optional<std::uint64_t> bytes;
   try {
     group_.together([&] {
-      std::optional<Seal> const mine = write_part(part, *snapshot_, abandoned_);
+      std::optional<Seal> const mine = write_part(part, *snapshot_, manifest.repeat, abandoned_);
       if (!group_.all(mine.has_value())) return void(std::remove(part.c_str()));
       manifest.parts = group_.gather_at_root(std::vector{mine.value()});
       bytes = group_.sum(mine.value().bytes + (folder_ != nullptr ? folder_->commit(manifest).bytes : 0));

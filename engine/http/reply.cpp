@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/output/json_line.hpp"
+
 namespace freshet {
 namespace {
 
@@ -40,8 +42,7 @@ HttpRequest HttpRequest::of(std::string_view target) {
 }
 
 HttpReply HttpReply::json(nlohmann::ordered_json const& body, Status status) {
-  return {status, "application/json",
-          body.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n'};
+  return {status, "application/json", line_of(body)};
 }
 
 HttpReply HttpReply::error(Status status, std::string const& message) {

@@ -22,6 +22,7 @@ struct HttpRequest {
   std::string path;  // decoded
   std::multimap<std::string, std::string> parameters;
   Method method = Method::get;
+  std::string host;
   std::string authorization;
   std::optional<std::string> body;  // of a POST, unless it is longer than kLongestBody
 };
@@ -32,6 +33,7 @@ struct HttpReply {
     kCreated = 201,
     kBadRequest = 400,
     kUnauthorized = 401,
+    kForbidden = 403,
     kNotFound = 404,
     kNotAllowed = 405,
     kTooLong = 431,

@@ -85,6 +85,7 @@ class Client : public std::enable_shared_from_this<Client> {
     auto const& message = parser_.get();
     HttpRequest request = HttpRequest::of({message.target().data(), message.target().size()});
     request.method = method_of(message.method());
+    request.host = std::string(message[http::field::host]);
     request.authorization = std::string(message[http::field::authorization]);
     if (has_body) request.body = message.body();
     deadline_.cancel();

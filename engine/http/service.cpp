@@ -46,7 +46,8 @@ HttpReply reply_to(Request::Kind kind, Request::Answer const& answer) {
 
 HttpService::HttpService(Group& group, RunOptions const& options, Directory const& analyses,
                          Requests& requests, Generations const& stores, Control const& control)
-    : analyses_(analyses),
+    : hosts_(options),
+      analyses_(analyses),
       requests_(requests),
       status_(control, analyses),
       page_(control, status_, alerts_),
@@ -72,6 +73,9 @@ void HttpService::note(Event const& event) {
 }
 
 void HttpService::handle(HttpRequest const& request, Respond respond) {
+  if (!hosts_.has(request.host))
+    return respond(HttpReply::error(HttpReply::kForbidden,
+                                    "this server does not know that Host; --http-host NAME adds one"));
   if (request.method == HttpRequest::Method::get && request.path == "/timeline" &&
       parameter(request, "until") == "end")
     return page_.await_end(std::move(respond));

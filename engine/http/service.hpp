@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "engine/http/hosts.hpp"
 #include "engine/http/live_page.hpp"
 #include "engine/http/queries.hpp"
 #include "engine/http/recent_alerts.hpp"
@@ -33,6 +34,7 @@ class HttpService {
   [[nodiscard]] Routed route_change(HttpRequest const& request) const;
   [[nodiscard]] Routed ask_analysis(Question question) const;
 
+  KnownHosts hosts_;
   Directory const& analyses_;
   Requests& requests_;
   std::optional<Token> token_;

@@ -31,6 +31,7 @@ struct Feed::Report {
   bool last = true;
   bool stops = false;
   bool has_news = false;  // notices, or lines to skip
+  WeightNews weights{};
 };
 
 Feed::Feed(Group& group, std::unique_ptr<SharedSource> source, Rules const& rules, FeedState& state,
@@ -54,6 +55,7 @@ void Feed::fetch_again(ChangeBlock& block, std::uint64_t bad_lines) {
   stop_.reset();
   step_places_.clear();
   number_piece(true);
+  if (rules_.file_limits.bounds_total) defuse_weights();
   state_.bad_lines = bad_lines;
   source_->set_clock(state_.clock);
 }
@@ -119,6 +121,8 @@ void Feed::read(bool quietly) {
   }
   Stopwatch const watch;
   bool const ticks = ticks_due_ > 0;
+  WeightLimits const limits = piece_.limits =
+      is_live() && !rules_.is_graph ? rules_.live_limits : rules_.file_limits;
   if (ticks) {
     make_ticks();
   } else if (source_->reader() != nullptr) {
@@ -133,6 +137,7 @@ void Feed::read(bool quietly) {
     publisher_.publish(
         NoticeEvent{.message = describe(0, "read as " + reading->spelling()), .source = reading});
   }
+  limits.bounds_total ? settle_weights() : state_.heavy.settle(piece_);
   cut_at_fault();
   if (rules_.step) step_places_ = add_step_ticks(piece_, clock_before_mine(), *rules_.step, rules_.window);
   number_piece(quietly);
@@ -191,6 +196,7 @@ void Feed::number_piece(bool quietly) {
     failing_ |= stops;
     exhausted &= report.last;
     has_news |= report.has_news;
+    state_.news = state_.news + report.weights;
   }
   if (has_news) share_notices(quietly);
   bool const at_limit = state_.position == rules_.limit;
@@ -218,10 +224,39 @@ Position Feed::next_step(Position position) const {
   return next == steps_.end() ? kEndless : *next;
 }
 
+// Whether a heavy line stays depends on those of the lower ranks, so every rank goes through them all.
+void Feed::settle_weights() {
+  struct Heavy {
+    Rank rank;
+    double total;
+  };
+  std::vector<Heavy> lines;
+  for (Fault const& fault : piece_.faults) {
+    if (fault.kind == Fault::Kind::doubtful && fault.cause.empty())
+      lines.push_back({group_.rank(), fault.heavy});
+  }
+  lines = group_.gather_everywhere(lines);
+  auto line = lines.begin();
+  for (; line != lines.end() && line->rank < group_.rank(); ++line) state_.heavy.admit(line->total);
+  state_.heavy.settle(piece_);
+  for (; line != lines.end(); ++line) {
+    if (line->rank != group_.rank()) state_.heavy.admit(line->total);
+  }
+}
+
+// A journal of format 1 may hold a weight that overflows a sum. Its change has a position, so it stays, with
+// none.
+void Feed::defuse_weights() {
+  for (double& weight : piece_.block.weights) {
+    if (!state_.heavy.admit(WeightLimits::heavy_part(weight))) weight = 0;
+  }
+  state_.heavy.raise_to(group_.from_root(state_.heavy.value()));
+}
+
 void Feed::cut_at_fault() {
+  bool const skips = rules_.skip_bad_lines.value_or(is_live() && !rules_.is_graph);
   auto const stops = [&](Fault const& fault) {
-    return fault.kind == Fault::Kind::fatal ||
-           (fault.kind == Fault::Kind::bad_line && !rules_.skip_bad_lines);
+    return fault.kind == Fault::Kind::fatal || (fault.kind == Fault::Kind::bad_line && !skips);
   };
   auto const first = std::ranges::find_if(piece_.faults, stops);
   stop_.reset();
@@ -251,13 +286,23 @@ double Feed::latest_time() const {
 }
 
 Feed::Report Feed::report_on_piece() const {
+  bool const has_weights = !piece_.block.weights.empty();
+  bool const has_events =
+      rules_.watches_events && std::ranges::any_of(piece_.block.changes, &Change::is_event);
+  auto const has_weight_column = [&] {
+    std::optional<Reading> const reading = source_->reading();
+    return reading && std::ranges::count(reading->columns, "weight",
+                                         [](auto const& column) { return column.first; }) > 0;
+  };
+  bool const are_weighted = has_events && (has_weights || (!state_.news.events && has_weight_column()));
   return {piece_.block.changes.size(),
           piece_.lines,
           piece_.records,
           latest_time(),
           piece_.last,
           stop_.has_value(),
-          !piece_.faults.empty() || !piece_.notices.empty()};
+          !piece_.faults.empty() || !piece_.notices.empty(),
+          {has_weights, has_events, are_weighted}};
 }
 
 // Either every rank reads, or rank 0 alone; and then a piece costs one report, however many ranks there are.
@@ -289,6 +334,15 @@ void Feed::share_notices(bool quietly) {
 
   std::uint64_t shown = std::exchange(skipped_, skipped_ + skipped);
   notices = gather_texts(group_, notices);
+  std::vector<char> lines;
+  for (Fault const& fault : piece_.faults) {
+    lines.insert(lines.end(), fault.text.begin(), fault.text.end());
+    lines.push_back('\n');
+  }
+  lines = group_.gather_at_root(std::move(lines));
+  if (rules_.rejected != nullptr) {
+    if (auto full = rules_.rejected->add({lines.data(), lines.size()})) notices.push_back(std::move(*full));
+  }
   for (std::string const& skip : gather_texts(group_, skips))
     notices.push_back(++shown <= kSkipsShown ? skip : describe(0, "further bad lines are only counted"));
   for (std::string const& notice : notices) {

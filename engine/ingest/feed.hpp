@@ -11,8 +11,20 @@
 #include "engine/ingest/shared_source.hpp"
 #include "engine/output/publisher.hpp"
 #include "io/checkpoint/manifest.hpp"
+#include "io/output/rejected_lines.hpp"
 
 namespace freshet {
+
+// What the changes so far have brought.
+struct WeightNews {
+  bool weights = false;
+  bool events = false;           // only while Rules::watches_events
+  bool weighted_events = false;  // likewise
+
+  WeightNews operator+(WeightNews other) const {
+    return {weights || other.weights, events || other.events, weighted_events || other.weighted_events};
+  }
+};
 
 // What carries over from one source to the next.
 struct FeedState {
@@ -22,12 +34,14 @@ struct FeedState {
   std::uint64_t fingerprint = 0;  // this rank's share
   double parse_seconds = 0;
   double route_seconds = 0;
+  WeightNews news{};
+  HeavyTotal heavy{};
 };
 
 class Feed {
  public:
   struct Rules {
-    bool skip_bad_lines = false;
+    std::optional<bool> skip_bad_lines;
     bool needs_times = false;  // and so tells of those that seem wrong
     std::optional<double> window;
     bool fingerprinted = false;
@@ -36,10 +50,16 @@ class Feed {
     std::optional<double> step;
     bool delivers_times = false;
     bool directed = false;
+    bool is_graph = true;
+    bool watches_events = false;
+    WeightLimits file_limits{};
+    WeightLimits live_limits{};
+    RejectedLines* rejected = nullptr;  // on rank 0
   };
   // Some changes for this rank. Their positions are `base` + index + 1.
   using Take = FunctionRef<void(ChangeBlock const& block, Position base)>;
 
+  // The rules may change between two pieces.
   Feed(Group& group, std::unique_ptr<SharedSource> source, Rules const& rules, FeedState& state,
        Publisher& publisher);
 
@@ -91,6 +111,8 @@ class Feed {
   void share_steps();
   void number_piece(bool quietly);
   double clock_before_mine();
+  void settle_weights();
+  void defuse_weights();
   void cut_at_fault();
   void cut(std::uint64_t changes);
   [[nodiscard]] Report report_on_piece() const;
@@ -105,7 +127,7 @@ class Feed {
 
   Group& group_;
   std::unique_ptr<SharedSource> source_;
-  Rules rules_;
+  Rules const& rules_;
   FeedState& state_;
   Publisher& publisher_;
   Router router_;

@@ -16,8 +16,6 @@ struct GraphTotals {
   // Of the vertices in memory. They are known only under a window, or if the isolated ones are dropped.
   std::uint64_t connected = 0;
   std::uint64_t isolated = 0;
-  bool weighted = false;
-  bool awaits_tracker = false;  // one that reads revisions has yet to begin in this store
   bool has_replaced_weight = false;
   std::uint64_t resident_bytes = 0;
 
@@ -30,8 +28,6 @@ struct GraphTotals {
             writer.edges(),
             writer.connected(),
             held - writer.connected(),
-            store.weighted.load(std::memory_order_relaxed),
-            store.revisions && store.revisions->awaits_reader(),
             writer.has_replaced_weight()};
   }
   GraphTotals operator+(GraphTotals const& other) const {
@@ -40,8 +36,6 @@ struct GraphTotals {
             edges + other.edges,
             connected + other.connected,
             isolated + other.isolated,
-            weighted || other.weighted,
-            awaits_tracker || other.awaits_tracker,
             has_replaced_weight || other.has_replaced_weight,
             resident_bytes + other.resident_bytes};
   }

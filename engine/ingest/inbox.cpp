@@ -7,12 +7,26 @@
 #include "base/stopwatch.hpp"
 #include "io/formats/fields.hpp"
 #include "io/formats/format.hpp"
+#include "io/output/csv.hpp"
 
 namespace freshet {
 namespace {
 
 constexpr std::size_t kMostWaitingChanges = 1 << 15;
 constexpr std::size_t kMostWaitingText = 1 << 22;
+
+// As CSV: the source, the target, the weight and the time.
+std::string as_line(ChangeBlock const& block, std::size_t i) {
+  std::string line;
+  for (PackedName const end : {block.changes[i].source, block.changes[i].target}) {
+    append_cell(line, block.texts.unpack(end).spelling());
+    line += ',';
+  }
+  append_cell(line, block.weights[i]);
+  line += ',';
+  if (!block.times.empty() && block.times[i] != kNoTime) append_cell(line, block.times[i]);
+  return line;
+}
 
 }  // namespace
 
@@ -35,6 +49,8 @@ class Inbox::Reader final : public Source {
     lock.unlock();
     inbox_.emptied_.notify_all();
     level(piece.block);
+    for (std::size_t i = 0; piece.limits.are_set() && i < piece.block.weights.size(); ++i)
+      doubt_weights(piece, i, i + 1, 0, [&] { return as_line(piece.block, i); });
 
     if (!group_.any(!piece.block.changes.empty())) return;
     quiet_.lap();
@@ -82,7 +98,9 @@ bool Inbox::push(std::span<PushedChange const> changes) {
   if (closed_) return false;
   if (block_.changes.empty()) filled_.notify_one();
   for (std::size_t i = 0; i < changes.size(); ++i) {
-    add_change(block_, {block_.texts.pack(names[2 * i]), block_.texts.pack(names[2 * i + 1]), changes[i].op},
+    add_change(block_,
+               {block_.texts.pack(names[2 * i]), block_.texts.pack(names[2 * i + 1]), changes[i].op,
+                changes[i].op == Op::insert && changes[i].data.time},
                changes[i].data.weight, changes[i].data.time.value_or(kNoTime));
   }
   pushed_ += changes.size();

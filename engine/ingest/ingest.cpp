@@ -4,6 +4,7 @@
 
 #include "base/resident.hpp"
 #include "engine/checkpoints/recovery.hpp"
+#include "engine/ingest/weighing.hpp"
 
 namespace freshet {
 namespace {
@@ -12,7 +13,8 @@ constexpr double kReportEvery = 0.1;
 constexpr double kLongestPause = 0.05;  // between looks at whether the run goes on
 // A silent source leaves as much time for chores as so many changes would.
 constexpr std::uint64_t kChangesInSilence = 4096;
-constexpr std::uint64_t kManyIsolated = 1000;
+constexpr double kFading = 0.75;
+constexpr double kBetweenNotices = 600;  // seconds, of ingest waiting
 
 }  // namespace
 
@@ -29,15 +31,29 @@ Ingest::Ingest(Group& group, RunOptions const& options, Inputs& inputs, Generati
   if (!options.checkpoint.empty()) checkpoints_.emplace(group, options, writer_, stores, control, publisher);
 }
 
-void Ingest::resume(KeptTimes wanted) {
-  bool const resumes = checkpoints_ && checkpoints_->latest();
-  writer_.keep(resumes ? checkpoints_->latest().value().kept : wanted);
+void Ingest::resume(KeptTimes wanted, Repeat repeat) {
+  has_resumed_ = checkpoints_ && checkpoints_->latest();
+  writer_.keep(has_resumed_ ? checkpoints_->latest().value().kept : wanted);
   if (writer_.kept() != KeptTimes::none) streams_.deliver_times();
-  if (!resumes) return;
+  if (!has_resumed_) {
+    writer_.weigh_by(repeat);
+    streams_.limit_files({limits_for(attendant_.needs(), repeat).least, adds_up(repeat)});
+    return follow_needs();
+  }
   Stopwatch const watch;
   Manifest const& manifest = checkpoints_.value().latest().value();
+  try {
+    repeat = next_repeat(options_, attendant_.needs(), manifest.repeat, manifest.has_repeated_event);
+  } catch (Error const& error) {
+    refuse_checkpoint(options_, error.what());
+  }
+  writer_.weigh_by(manifest.repeat);
+  streams_.limit_files({manifest.least_weight, adds_up(repeat)});
+  follow_needs();
   streams_.catch_up(manifest);
-  checkpoints_->restore(streams_.clock_at(manifest.position()));
+  double const heavy = checkpoints_->restore(streams_.clock_at(manifest.position()));
+  streams_.take_over(manifest.weighted, heavy);
+  writer_.weigh_by(repeat);
   applied_ = finished_ = manifest.position();
   recover(*checkpoints_);
   if (checkpoints_->reset_clock(finished_, clock())) streams_.unset_clock();
@@ -73,6 +89,8 @@ void Ingest::load() {
     });
     writer_.finish_loading(Position{}, streams_.state().clock);
   }
+  check_events();
+  look_for_weights();
   if (checkpoints_) checkpoints_->start_journal(place());
   totals_ = GraphTotals::of(writer_);
   control_.set_finished(finished_, true);
@@ -97,12 +115,15 @@ void Ingest::stream(Arrivals& arrivals) {
 
 void Ingest::read_piece(Feed& feed) {
   double const asked = control_.now();
+  follow_needs();
+  lead_.set_live(feed.is_live());
   feed.fetch();
   double const fetched = control_.now();
   rises_are_staged_ = false;
   Position const read = streams_.state().position;
   if (feed.is_live()) read > applied_ ? pauses_.excuse(fetched - asked) : pauses_.idle(fetched);
-  if (checkpoints_ && options_.journal && read > applied_) {
+  check_events();
+  if (checkpoints_ && options_.journal == true && read > applied_) {
     checkpoints_->record({streams_.current_index(), feed.base(), feed.bookmark_at(read)},
                          feed.is_live() ? &feed.unsent() : nullptr);
   }
@@ -111,7 +132,8 @@ void Ingest::read_piece(Feed& feed) {
     writer_.stage(block, base);
     batch_seconds_ += watch.seconds();
   });
-  if (streams_.is_over()) control_.set_end(read);
+  look_for_weights();
+  if (streams_.is_over()) check_end(), control_.set_end(read);
   // The last batch before a silence.
   if (applied_ == read && fetched - latest_.time >= kReportEvery && !publisher_.is_full()) report();
   if (applied_ == read) return;
@@ -120,11 +142,84 @@ void Ingest::read_piece(Feed& feed) {
   if (!first_read_) first_read_ = read_at;
 }
 
+// A stream that has ended, and cannot be what the user meant.
+void Ingest::check_end() const {
+  FeedState const& fed = streams_.state();
+  if (has_resumed_ || Position{options_.limit.value_or(number(kEndless))} == fed.position) return;
+  if (fed.position == Position{} && fed.bad_lines > 0 && !options_.skip_bad_lines)
+    throw Error("every line of the stream was bad; `freshet inspect` says how it is read");
+  if (fed.position > Position{} && fed.clock == kNoClock && (options_.window || options_.step)) {
+    throw Error(
+        fmt::format("{} goes by the changes' times, and none had one; name their column with --columns, or "
+                    "give them with what is pushed",
+                    options_.window ? "--window" : "--step"));
+  }
+}
+
+void Ingest::follow_needs() {
+  Needs const needs = attendant_.needs();
+  streams_.follow_needs(limits_for(needs, writer_.repeat()),
+                        needs.amounts || needs.lengths || writer_.repeat() == Repeat::events);
+}
+
+// Before the changes that have been read are kept anywhere.
+void Ingest::check_events() {
+  WeightNews const news = streams_.state().news;
+  if (news.weighted_events) attendant_.hear_of_weighted_events();
+  if (!news.events || !is_torn(options_, attendant_.needs())) return;
+  if (news.weighted_events) throw Error(kTorn);
+  if (std::exchange(told_of_counts_, true)) return;
+  publisher_.publish(
+      NoticeEvent{"every edge weighs 1, since sssp takes weights as lengths; with --repeat sum an "
+                  "edge weighs as many rows as it has, for all analyses"});
+}
+
+// Before the changes that have been read are applied. No rank applies a weight until all have told their
+// analyses.
+void Ingest::look_for_weights() {
+  WeightNews const news = streams_.state().news;
+  if (has_weights_ || !(news.weights || writer_.repeat() == Repeat::sum ||
+                        (writer_.repeat() == Repeat::events && news.events)))
+    return;
+  has_weights_ = true;
+  if (attendant_.awaits_weights()) finish_batch();
+  writer_.expect_weights();
+  attendant_.start_weighing(writer_);
+  group_.any(false);
+}
+
+// Between two batches. Since all ranks know the same of the trackers, they wait together, and need no message
+// unless they may have to.
+void Ingest::wait_for_trackers() {
+  if (lead_.has_room(finished_, followed_)) return;
+  double const start = control_.now();
+  for (bool has_asked = false; order_ < Order::stop && !lead_.has_room(finished_, followed_);
+       has_asked = true) {
+    if (has_asked && lead_.is_at_limit(finished_, followed_) &&
+        control_.now() >= told_of_waiting_.value_or(-kNoTime) + kBetweenNotices) {
+      told_of_waiting_ = control_.now();
+      publisher_.offer(
+          NoticeEvent{fmt::format("at position {}, ingest waits for an analysis that is {} changes behind "
+                                  "(--log-limit), so that no alert is "
+                                  "lost; with --when-behind skip it would go on",
+                                  number(finished_), options_.log_limit)});
+    }
+    control_.hurry(finished_);
+    if (has_asked)
+      control_.wait_for_trackers([&] { return lead_.has_room(finished_, control_.followed()); },
+                                 kLongestPause);
+    agree();
+  }
+  double const worked = start - std::exchange(last_waited_, control_.now());
+  excess_waiting_ = kFading * excess_waiting_ + (last_waited_ - start) - worked;
+}
+
 // A run that stops leaves the rest of a file's piece. What came live cannot be read again, so it goes in.
 void Ingest::apply_piece(Feed const& feed) {
   bool const live = feed.is_live();
   Position const read = streams_.state().position;
   while (applied_ < read) {
+    if (applied_ == finished_) wait_for_trackers();
     Position const due = options_.rate ? wait_until_due() : kEndless;
     if (order_ == Order::cancel || (order_ == Order::stop && !live)) return;
     Position const full = finished_ + std::min(options_.batch, kEndless - finished_);
@@ -168,6 +263,7 @@ void Ingest::finish_batch(bool ends_step) {
   writer_.finish(clock);
   bool const wants_rounds = !options_.step || ends_step;
   control_.set_finished(applied_, wants_rounds);
+  if (lead_.calls_for_hurry(applied_, control_.hurried())) control_.hurry(applied_);
   double const now = options_.window ? control_.now() : before;
   batch_seconds_ += now - before;
   apply_seconds_ += batch_seconds_;
@@ -191,7 +287,7 @@ void Ingest::report() {
 // Between two batches, after so many changes.
 void Ingest::do_chores(std::uint64_t changes) {
   if (!winding_up_) {
-    reclaimer_.step(changes, attendant_);
+    if (reclaimer_.step(changes, attendant_)) control_.hurry(finished_);
     if (std::exchange(save_is_due_, false)) checkpoints_.value().start_save(place());
     if (std::exchange(has_business_, false)) attendant_.attend(writer_, backlog());
   }
@@ -235,13 +331,17 @@ Position Ingest::agree(Position proposal) {
     bool has_business;
     Position proposal;
     GraphTotals totals;
+    Followed followed;
+    bool is_held_up;
   };
   auto const merge = [](Vote const& a, Vote const& b) {
     return Vote{std::max(a.order, b.order),
                 {a.save.is_due || b.save.is_due, a.save.is_under_way || b.save.is_under_way},
                 a.has_business || b.has_business,
                 std::min(a.proposal, b.proposal),
-                a.totals + b.totals};
+                a.totals + b.totals,
+                a.followed + b.followed,
+                a.is_held_up || b.is_held_up};
   };
   if (double const now = control_.now(); now >= memory_is_due_) {
     resident_bytes_ = resident_bytes();
@@ -251,11 +351,13 @@ Position Ingest::agree(Position proposal) {
   Order const mine = control_.cancelled()         ? Order::cancel
                      : control_.is_told_to_stop() ? Order::stop
                                                   : Order::go_on;
-  Vote const all =
-      group_.reduce(Vote{std::max(order_, mine), checkpoints_ ? checkpoints_->poll() : Checkpoints::State{},
-                         attendant_.has_business(), proposal, totals_},
-                    merge);
+  Vote const all = group_.reduce(
+      Vote{std::max(order_, mine), checkpoints_ ? checkpoints_->poll() : Checkpoints::State{},
+           attendant_.has_business(), proposal, totals_, control_.followed(), excess_waiting_ > 0},
+      merge);
   order_ = all.order;
+  followed_ = all.followed;
+  lead_.set_held_up(all.is_held_up);
   save_is_due_ = order_ == Order::go_on && all.save.is_due && !all.save.is_under_way;
   has_business_ = order_ == Order::go_on && all.has_business;
   look_at(all.totals);
@@ -269,20 +371,15 @@ void Ingest::look_at(GraphTotals const& all) {
   if (!options_.http.empty())
     control_.totals.offer({all, finished_, streams_.state().bad_lines, latest_.lag, clock()});
   reclaimer_.consider(all, attendant_.vertices_named());
-  if (auto const notice = all.weighted ? attendant_.hear_of_weights() : std::nullopt)
+  if (auto const notice = streams_.state().news.weights || writer_.repeat() == Repeat::sum
+                              ? attendant_.hear_of_weights()
+                              : std::nullopt)
     publisher_.publish(NoticeEvent{*notice});
   if (all.has_replaced_weight && !options_.repeat && attendant_.needs().weights &&
       !std::exchange(told_of_repeats_, true))
     publisher_.publish(
         NoticeEvent{"some edges come again with another weight, and the last one counts; --repeat last, sum, "
                     "min or max says which should"});
-  if (!options_.window || options_.drop_isolated || all.isolated <= std::max(all.connected, kManyIsolated))
-    return;
-  if (std::exchange(told_of_isolated_, true)) return;
-  publisher_.publish(
-      NoticeEvent{fmt::format("at position {}, {} of the {} vertices have no edge left; they take memory, "
-                              "time and rows of results, unless --drop-isolated lets them go",
-                              number(finished_), all.isolated, all.vertices)});
 }
 
 // Waits a moment at most. Returns whether every analysis has a round at `position`, or has ended.
@@ -290,7 +387,21 @@ bool Ingest::analyses_reach(Position position) {
   return agree(control_.wait_for_analyses(position, kLongestPause) ? kEndless : Position{}) == kEndless;
 }
 
-Checkpoints::Place Ingest::place() { return {streams_.graph_bookmark(), streams_.bookmarks_at(finished_)}; }
+Checkpoints::Place Ingest::place() {
+  return {streams_.graph_bookmark(), streams_.bookmarks_at(finished_), least_weight_in_files()};
+}
+
+// Small numbers are more likely to count days or years than the seconds of a few hours in 1970.
+std::string Ingest::doubt_about_times(Counts const& counts) const {
+  constexpr double kHour = 3600;
+  double const length = options_.window.value_or(options_.step.value_or(0));
+  if (length < kHour || clock() == kNoClock || std::abs(clock()) >= length ||
+      counts.expired + counts.ticks > 0 || !options_.time_unit.empty() || !options_.time_format.empty())
+    return {};
+  return fmt::format(
+      "{}, since the times count as seconds, and end at {}; if they count days or the like, give --time-unit",
+      options_.window ? "nothing expired" : "no step ended", clock());
+}
 
 void Ingest::summarise(Summary& summary) {
   using Count = Spread<std::uint64_t>;
@@ -300,6 +411,7 @@ void Ingest::summarise(Summary& summary) {
   summary.stopped = stopped_;
   summary.counts = group_.sum(writer_.counts());
   summary.bad_lines = fed.bad_lines;
+  summary.doubt = doubt_about_times(summary.counts);
   summary.vertices = group_.sum(Count::of(GraphTotals::of(writer_).vertices));
   summary.ghosts = group_.sum(Count::of(writer_.cover().ghosts));
   summary.edges = group_.sum(Count::of(writer_.edges()));

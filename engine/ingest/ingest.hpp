@@ -6,6 +6,7 @@
 
 #include "engine/checkpoints/checkpoints.hpp"
 #include "engine/ingest/arrivals.hpp"
+#include "engine/ingest/lead.hpp"
 #include "engine/ingest/pause_meter.hpp"
 #include "engine/ingest/reclaimer.hpp"
 #include "engine/ingest/streams.hpp"
@@ -18,8 +19,10 @@ class Ingest {
          Publisher& publisher, Attendant& attendant);
 
   // Loads the checkpoint and its journal, if the run has one to go on from. That settles which times are
-  // kept.
-  void resume(KeptTimes wanted);
+  // kept and how weights are combined, which are otherwise as wanted.
+  void resume(KeptTimes wanted, Repeat repeat);
+  // Local, before load().
+  void keep_rejected(RejectedLines& rejected) { streams_.keep_rejected(rejected); }
   // Reads the starting graph unless it has resumed, and starts the journal.
   void load();
   // Applies the streams. Returns when the analyses have their final results, or the run is cancelled.
@@ -34,6 +37,7 @@ class Ingest {
   [[nodiscard]] double clock() const { return writer_.store().progress.latest().clock; }
   [[nodiscard]] Writer& writer() { return writer_; }
   // After resume().
+  [[nodiscard]] double least_weight_in_files() const { return streams_.file_limits().least; }
   [[nodiscard]] bool follows_crash() const { return has_recovered_; }
   [[nodiscard]] ClockHistory clock_history() const {
     return checkpoints_ ? checkpoints_->clock_history() : ClockHistory{};
@@ -51,6 +55,12 @@ class Ingest {
 
   void recover(Checkpoints& checkpoints);
   void read_piece(Feed& feed);
+  void check_end() const;
+  void follow_needs();
+  void check_events();
+  void look_for_weights();
+  void wait_for_trackers();
+  [[nodiscard]] std::string doubt_about_times(Counts const& counts) const;
   void apply_piece(Feed const& feed);
   void apply_until(Position end);
   Position wait_until_due();
@@ -81,12 +91,19 @@ class Ingest {
   bool winding_up_ = false;
   bool stopped_ = false;
   bool has_recovered_ = false;
-  bool told_of_isolated_ = false;
+  bool has_resumed_ = false;
+  bool has_weights_ = false;
+  bool told_of_counts_ = false;
   bool told_of_repeats_ = false;
   bool rises_are_staged_ = false;  // those of the latest piece
   Position applied_{};
   Position finished_{};  // behind applied_ while a batch waits for the next piece to fill it
   Position agreed_at_{};
+  Lead lead_{options_};
+  Followed followed_;  // over all ranks, when they last agreed
+  double last_waited_ = 0;
+  double excess_waiting_ = 0;  // seconds of waiting for trackers less those of work, of late
+  std::optional<double> told_of_waiting_;
   GraphTotals totals_;  // this rank's, at finished_
   double load_seconds_ = 0;
   double apply_seconds_ = 0;

@@ -1,27 +1,21 @@
 #include "engine/ingest/inputs.hpp"
 
 #include <cstdlib>
+#include <filesystem>
 
 #include <freshet/group.hpp>
 
 #include "engine/ingest/room.hpp"
-#include "io/checkpoint/folder.hpp"
 #include "io/name_list.hpp"
 
 namespace freshet {
-namespace {
-
-bool stems_from_release(std::string const& checkpoint) try {
-  return read_manifest(manifest_path(checkpoint)).clock_history.jumps_skipped_until.has_value();
-} catch (Error const&) {
-  return false;  // there is none, or the resume will say what is wrong with it
-}
-
-}  // namespace
-
-Inputs::Inputs(Group& group, RunOptions const& options, Inbox* inbox, bool wants_weights)
-    : group_(group), options_(options), directed_(options.directed), wants_weights_(wants_weights) {
-  as_released_ = group.from_root(group.is_root() && options.resume && stems_from_release(options.checkpoint));
+Inputs::Inputs(Group& group, RunOptions const& options, Inbox* inbox, bool wants_weights,
+               std::optional<Manifest> const& checkpoint)
+    : group_(group),
+      options_(options),
+      directed_(options.directed),
+      wants_weights_(wants_weights),
+      checkpoint_(checkpoint) {
   auto const note = [&](SharedSource const& source) {
     if (auto reading = source.reading()) readings_.push_back(std::move(*reading));
   };
@@ -55,11 +49,6 @@ std::vector<std::string> Inputs::notices() const {
         "Open MPI 5's mpirun can pass on parts of standard input twice; make a FIFO with mkfifo, and give "
         "its name in place of -");
   }
-  if (has_live_stream_ && !options_.checkpoint.empty() && !options_.journal) {
-    notices.emplace_back(
-        "a live stream cannot be read again, so a crash loses what came after the last checkpoint; --journal "
-        "keeps it");
-  }
   if (options_.tick && !has_live_stream_)
     notices.emplace_back("--tick is for pipes, TCP and pushes, and does nothing to a file");
   return notices;
@@ -76,7 +65,12 @@ std::unique_ptr<SharedSource> Inputs::open(SourceSpec::Role role, std::string co
   spec.directed = directed_;
   if (clock != kNoClock) spec.clock = clock;
   spec.wants_weights = wants_weights_;
-  spec.lines.as_released = as_released_;
+  spec.lines.as_released = checkpoint_ && checkpoint_->clock_history.jumps_skipped_until;
+  std::error_code no_file;
+  // What a checkpoint has taken in is read again as it was, and a feed that has had no times needs none now.
+  if (checkpoint_ && checkpoint_->position() > Position{} &&
+      (std::filesystem::is_regular_file(location, no_file) || checkpoint_->streams.back().clock == kNoClock))
+    spec.needs_times_for = {};
   auto source = std::make_unique<SharedSource>(group_, spec);
   if (!directed_) directed_ = source->traits().directed;
   return source;
@@ -104,7 +98,11 @@ SourceSpec spec_for(RunOptions const& options, SourceSpec::Role role, std::strin
       .lines = {options.comments, options.time_unit, options.time_format, options.where,
                 is_graph && std::ranges::any_of(options.streams,
                                                 [](std::string const& stream) { return stream != kPushed; })},
-      .window = options.window};
+      .window = options.window,
+      .needs_times_for = is_graph && !options.streams.empty() ? ""
+                         : options.window                     ? "--window"
+                         : options.step                       ? "--step"
+                                                              : ""};
 }
 
 std::vector<std::string> read_names(Group& group, std::string const& path) {

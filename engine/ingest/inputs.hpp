@@ -8,16 +8,19 @@
 
 #include "engine/ingest/inbox.hpp"
 #include "engine/ingest/shared_source.hpp"
+#include "io/checkpoint/manifest.hpp"
 
 namespace freshet {
 
 class Inputs {
  public:
   // With an inbox, the last stream is what is pushed there.
-  Inputs(Group& group, RunOptions const& options, Inbox* inbox, bool wants_weights);
+  Inputs(Group& group, RunOptions const& options, Inbox* inbox, bool wants_weights,
+         std::optional<Manifest> const& checkpoint);
 
   // As the options say, or else as the first source that declares it.
   [[nodiscard]] bool directed() const { return directed_.value_or(false); }
+  [[nodiscard]] bool may_skip_lines() const { return options_.skip_bad_lines.value_or(has_live_stream_); }
   // What the user should know of them before they are read.
   [[nodiscard]] std::vector<std::string> notices() const;
 
@@ -36,7 +39,7 @@ class Inputs {
   RunOptions const& options_;
   std::optional<bool> directed_;
   bool wants_weights_;
-  bool as_released_ = false;
+  std::optional<Manifest> const& checkpoint_;
   std::vector<Reading> readings_;
   bool has_live_stream_ = false;
   std::unique_ptr<SharedSource> graph_;

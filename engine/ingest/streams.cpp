@@ -35,15 +35,16 @@ void Streams::read_graph(Feed::Take take) {
 }
 
 void Streams::pass_graph(FunctionRef<void(Feed&)> step) {
+  FeedState loaded;
   if (auto source = inputs_.take_graph()) {
     if (jumps_skipped_until_) source->skip_all_jumps(number(kEndless));
     source->parse_on(writers_);
-    FeedState loaded;
     Feed feed(group_, std::move(source), rules_, loaded, publisher_);
     while (!feed.is_over()) step(feed);
     graph_ = feed.bookmark_at(loaded.position);
   }
-  state_ = {.clock = graph_.clock, .bad_lines = graph_.bad_lines};
+  state_ = {.clock = graph_.clock, .bad_lines = graph_.bad_lines, .news = loaded.news, .heavy = loaded.heavy};
+  rules_.is_graph = false;
   if (options_.limit) rules_.limit = Position{*options_.limit};
   rules_.tick = options_.tick;
   rules_.step = options_.step;

@@ -18,6 +18,21 @@ class Streams {
 
   // Before any reading, if the store keeps them.
   void deliver_times() { rules_.delivers_times = true; }
+  // Then too. Files are read with these limits, whatever analyses come and go.
+  void limit_files(WeightLimits limits) { rules_.file_limits = limits; }
+  [[nodiscard]] WeightLimits file_limits() const { return rules_.file_limits; }
+  void keep_rejected(RejectedLines& rejected) { rules_.rejected = &rejected; }
+  // Before any piece.
+  void follow_needs(WeightLimits live_limits, bool watches_events) {
+    rules_.live_limits = live_limits;
+    rules_.watches_events = watches_events;
+  }
+  // After catch_up(): what the checkpoint's graph has.
+  void take_over(bool has_weights, double heavy) {
+    state_.news.weights |= has_weights;
+    state_.heavy.raise_to(heavy);
+  }
+
   // One of these two comes first. Reads the starting graph, if there is one.
   void read_graph(Feed::Take take);
   // Goes to the checkpoint's position without delivering anything. Throws if the inputs are not its own.

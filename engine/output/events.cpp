@@ -4,6 +4,7 @@
 
 #include <freshet/events.hpp>
 
+#include "engine/output/json_line.hpp"
 #include "engine/output/reading_json.hpp"
 
 namespace freshet {
@@ -42,7 +43,7 @@ void describe(StartEvent const& event, Json& json) {
   json["graph_columns"] = options.graph_columns;
   json["window"] = or_null(options.window);
   json["max_time_jump"] = or_null(options.max_time_jump);
-  json["on_bad_line"] = options.skip_bad_lines ? "skip" : "stop";
+  json["on_bad_line"] = options.skip_bad_lines == true ? "skip" : "stop";
   json["batch"] = options.batch;
   json["rate"] = or_null(options.rate);
   json["limit"] = or_null(options.limit);
@@ -50,6 +51,7 @@ void describe(StartEvent const& event, Json& json) {
   json["analyze"] = options.analyses;
   json["labels"] = event.labels;
   json["log_limit"] = options.log_limit;
+  json["when_behind"] = options.when_behind == WhenBehind::wait ? "wait" : "skip";
   json["out"] = or_null(options.out);
   json["keep_rounds"] = options.keep_rounds;
   json["trace"] = options.trace;
@@ -58,13 +60,15 @@ void describe(StartEvent const& event, Json& json) {
   json["resume"] = options.resume;
   json["max_time"] = or_null(options.max_time);
   json["http"] = or_null(event.http);
+  json["http_host"] = options.http_hosts;
   json["reset_clock_after"] = or_null(options.reset_clock_after);
-  json["drop_isolated"] = options.drop_isolated;
-  json["journal"] = options.journal;
+  json["drop_isolated"] = options.drop_isolated == true;
+  json["journal"] = options.journal == true;
   json["tick"] = or_null(options.tick);
   json["brief"] = options.brief;
   json["http_token_file"] = or_null(options.http_token_file);
   json["repeat"] = spelling_of(options.repeat.value_or(Repeat::last));
+  json["least_weight"] = or_null(event.least_weight);
   json["step"] = or_null(options.step);
   json["keep_times"] = options.keep_times;
   json["comments"] = or_null(options.comments);
@@ -157,6 +161,7 @@ void describe(NoticeEvent const& event, Json& json) {
   json["message"] = event.message;
   if (!event.added.empty()) json["added"] = event.added;
   if (!event.removed.empty()) json["removed"] = event.removed;
+  if (event.repeat) json["repeat"] = spelling_of(*event.repeat);
 }
 
 void describe(Summary const& summary, Json& json) {
@@ -188,6 +193,7 @@ void describe(Summary const& summary, Json& json) {
   json["sent_bytes"] = summary.sent_bytes.sum;
   json["sent_messages"] = summary.sent_messages.sum;
   json["failed_analyses"] = summary.failed_analyses;
+  if (!summary.doubt.empty()) json["doubt"] = summary.doubt;
   extremes("edges", summary.edges);
   extremes("ghosts", summary.ghosts);
   extremes("bytes", summary.peak_bytes);
@@ -209,7 +215,7 @@ std::string to_json(Event const& event) {
   Json json = Json::object();
   json.get_ref<Json::object_t&>().reserve(kFieldsOfAlert);  // growing would copy every field
   std::visit([&](auto const& which) { describe(which, json); }, event);
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return line_of(json);
 }
 
 }  // namespace freshet

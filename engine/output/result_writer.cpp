@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "engine/output/alerts.hpp"
 #include "engine/output/table_file.hpp"
 
 namespace freshet {
@@ -51,31 +50,13 @@ void ResultWriter::publish(Driver& driver, NameTable const& names, ResultEvent r
   run_.publisher.wait_for_room(stop_);
 }
 
-void ResultWriter::publish_alerts(Driver& driver, NameTable const& names, Outcome const& outcome,
-                                  bool initial, Position before) {
-  Analysis& analysis = *plan_.analysis;
-  if (!analysis.has_alerts()) return;
-  double const now = run_.control.now();
-  AlertEvent const loss{.analysis = plan_.label,
-                        .initial = initial,
-                        .position = outcome.last,
-                        .latency = now - (initial ? made_at_ : run_.arrivals.due(before + 1)),
-                        .clock = if_set(outcome.clock),
-                        .kind = analysis.alert_kind()};
-  std::vector<Alert> alerts = driver.alerts();
-  std::vector<AlertEvent> events =
-      gather_alerts(group_, names, std::move(alerts), analysis.paths(), loss,
-                    [&](Position position) { return now - run_.arrivals.due(position); });
-  if (run_.options.drop_isolated && loss.kind != AlertKind::cycle) alerted_.follow(events, loss);
-  for (AlertEvent& event : events) {
-    run_.publisher.wait_for_room(stop_);
-    run_.publisher.publish(std::move(event));
-  }
-}
-
 // In round 0, `covered` is where the analysis began.
-void ResultWriter::add_to_history(NameTable const& names, Table const& table, ResultEvent const& result,
+void ResultWriter::add_to_history(NameTable const& names, Table table, ResultEvent const& result,
                                   Position covered) {
+  for (auto const& [name, fact] : result.facts) {
+    if (name == plan_.fact_in_history)
+      table.push_back({name, std::vector(row_count(table), std::get<double>(fact))});
+  }
   if (group_.is_root() && !history_)
     history_.emplace(run_.folder->claim(plan_.label + ".history.csv"), csv_header(table), covered);
   std::string const prefix = HistoryFile::prefix(result.round, result.first, result.last, result.clock);

@@ -13,8 +13,10 @@ constexpr std::size_t kLeastRowsInPart = 256;  // on one
 using Ids = std::vector<VertexId>;
 
 Column const* ranking_column(Table const& table) {
-  auto const found =
-      std::ranges::find_if(table, [](Column const& c) { return !std::holds_alternative<Ids>(c.cells); });
+  auto found = std::ranges::find_if(table, &Column::ranks);
+  if (found == table.end())
+    found =
+        std::ranges::find_if(table, [](Column const& c) { return !std::holds_alternative<Ids>(c.cells); });
   return found == table.end() ? nullptr : &*found;
 }
 
@@ -25,7 +27,7 @@ Table pick_rows(Table const& table, std::vector<std::size_t> const& rows) {
       Cells picked;
       picked.reserve(rows.size());
       for (std::size_t const row : rows) picked.push_back(cells[row]);
-      some.push_back({column.title, std::move(picked)});
+      some.push_back({column.title, std::move(picked), column.ranks});
     };
     std::visit(pick, column.cells);
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <freshet/round.hpp>
+
 #include "engine/output/tables.hpp"
 #include "engine/rounds/latest_store.hpp"
 
@@ -25,7 +27,8 @@ AnalysisThread::AnalysisThread(RunContext const& run, AnalysisPlan plan, Group g
       results_(run, plan_, group_, slot.stop),
       store_(run.stores.latest()),
       covered_(store_->progress.finished()) {
-  if (!run.options.drop_isolated) plan_.make_again = nullptr;
+  if (!store_->options.drop_isolated && !plan_.awaits_weights()) plan_.make_again = nullptr;
+  slot_.taken = slot_.alerted = covered_;
   make_driver();
 }
 
@@ -34,7 +37,13 @@ void AnalysisThread::make_driver(std::optional<Instant> start) {
     if (++notices_ > kMostNoticesRepeated && first_round_in_store_ > 0) return;
     run_.publisher.publish(NoticeEvent{fmt::format("{}: {}", plan_.label, message)});
   };
-  RoundOptions const options{run_.options.threads, run_.host.probe, &slot_.stop, on_notice};
+  auto const on_alerts = [this](Round& round, std::vector<Alert> alerts, std::vector<PathStep> steps) {
+    results_.alerts().publish(store_->names, {round.last(), round.clock()}, std::move(alerts),
+                              std::move(steps));
+  };
+  auto const on_taken = [this](Position position) { run_.control.advance(slot_.taken, position); };
+  RoundOptions const options{
+      run_.options.threads, run_.host.probe, &slot_.stop, on_notice, on_alerts, on_taken};
   driver_ = std::make_unique<Driver>(plan_, *store_, group_, options, slot_.number, start);
 }
 
@@ -53,7 +62,11 @@ void AnalysisThread::start(std::function<bool()> may_run) {
     for_results_.close(why_ended_);
     if (driver_) costs_.halo_seconds += driver_->halo_seconds();
     driver_.reset();
-    if (plan_.mode == Mode::track) run_.stores.dismiss_reader(slot_.number, plan_.needs);
+    if (plan_.mode == Mode::track) {
+      run_.stores.dismiss_reader(slot_.number, plan_.needs.revisions());
+      if (plan_.awaits_weights() && slot_.weightless_until.load() != kEndless)
+        run_.stores.dismiss_reader(slot_.number, true);
+    }
     plan_.analysis.reset();
     plan_.make_again = nullptr;
     unlisted_.reset();
@@ -94,6 +107,8 @@ void AnalysisThread::run() {
     bool stops;
     bool suspends;
     bool has_work;
+    bool is_behind;
+    bool has_weights;
     std::uint64_t asks;
     std::uint64_t rounds_asked;
     std::uint64_t results_asked;
@@ -103,6 +118,8 @@ void AnalysisThread::run() {
     return Call{a.stops || b.stops,
                 a.suspends || b.suspends,
                 a.has_work && b.has_work,
+                a.is_behind || b.is_behind,
+                a.has_weights && b.has_weights,
                 std::max(a.asks, b.asks),
                 std::max(a.rounds_asked, b.rounds_asked),
                 std::min(a.results_asked, b.results_asked),
@@ -111,30 +128,40 @@ void AnalysisThread::run() {
   for (;;) {
     bool const has_work = round_ == 0 || wait_for_changes();
     bool const suspends = run_.control.is_suspended();  // before the generation, which is then the last
-    Call const all = group_.reduce(Call{slot_.stop, suspends, has_work, latest_.asks, rounds_asked_,
-                                        results_asked_, run_.stores.latest_number()},
-                                   merge);
+    Call const all = group_.reduce(
+        Call{slot_.stop, suspends, has_work, is_behind(), slot_.weightless_until.load() != kEndless,
+             latest_.asks, rounds_asked_, results_asked_, run_.stores.latest_number()},
+        merge);
     if (all.stops || (all.suspends && !plan_.needs.positions)) return void(is_stopped());
     if (all.suspends && round_ > 0) {
-      if (all.generation == store_->generation || catch_up()) follow();
+      if (all.generation == store_->generation || catch_up()) follow(true);
       return;
     }
     if (all.asks > std::exchange(asks_heard_, all.asks)) list_rows(true);
     for (; results_asked_heard_ < all.results_asked; ++results_asked_heard_)
       awaiting_.push_back(for_results_.pop());
     bool const is_asked = all.rounds_asked > std::exchange(rounds_asked_heard_, all.rounds_asked);
-    if (!is_asked && awaiting_.empty() && !all.has_work) continue;
-    if (all.generation > store_->generation && !catch_up()) return;
-    if (!run_round()) return;
+    bool const is_due = is_asked || !awaiting_.empty() || all.has_work;
+    if (!is_due && !all.is_behind) continue;
+    if (all.has_weights && round_ > 0 && plan_.awaits_weights()) {
+      move_on(true);
+    } else if (all.generation > store_->generation && !catch_up()) {
+      return;
+    }
+    if (!(is_due ? run_round() : follow(slot_.alerts == Alerts::exact))) return;
   }
 }
 
-// False if it was woken by an ask alone.
+bool AnalysisThread::is_behind() const {
+  return slot_.alerts != Alerts::none && run_.control.hurried() > followed_;
+}
+
+// False if it was woken only by an ask, or to keep up with the log.
 bool AnalysisThread::wait_for_changes() {
   Control& control = run_.control;
   auto const is_asked = [&] {
     return latest_.asks > asks_heard_ || rounds_asked_ > rounds_asked_heard_ ||
-           results_asked_ > results_asked_heard_ || !awaiting_.empty();
+           results_asked_ > results_asked_heard_ || !awaiting_.empty() || is_behind();
   };
   auto const is_over = [&] {
     return slot_.stop || control.is_suspended() || control.end() == control.finished();
@@ -157,11 +184,9 @@ bool AnalysisThread::wait_for_changes() {
   return has_work();
 }
 
-// A round that gives alerts, and no result. Returns whether the analysis can go on.
-bool AnalysisThread::follow() {
-  Position const before = followed_;
-  if (auto const outcome = try_round())
-    results_.publish_alerts(*driver_, store_->names, *outcome, false, before);
+// A round that gives no result. Returns whether the analysis can go on.
+bool AnalysisThread::follow(bool wants_difference) {
+  try_round(wants_difference);
   return !failed_;
 }
 
@@ -169,28 +194,36 @@ bool AnalysisThread::follow() {
 // Returns whether it can go on.
 bool AnalysisThread::catch_up() {
   if (!plan_.needs.positions) return move_on(), true;
-  if (round_ == 0) return true;
-  if (followed_ < store_->progress.finished() && !follow()) return false;
+  if (round_ == 0 && !has_dropped_round_) return true;
+  bool const is_exact = slot_.alerts == Alerts::exact;
+  if (round_ > 0 && followed_ < store_->progress.finished() && !follow(is_exact)) return false;
   move_on();
   if (followed_ < store_->origin.position)
     tell_of_trouble(TroubleEvent::Kind::restart, "fell behind while vertices were reclaimed",
                     store_->origin.position);
-  return follow();
+  return round_ == 0 || follow(is_exact && run_.options.when_behind == WhenBehind::skip);
 }
 
 // To the latest store. All that the analysis holds is by the old one's indices, so it starts afresh.
-void AnalysisThread::move_on() {
+void AnalysisThread::move_on(bool to_weights) {
   // First, since only a reader that is still on the old log gets a place in the new one.
   std::shared_ptr<Store const> next = latest_store(group_, run_.stores, slot_.stop);
   costs_.halo_seconds += driver_->halo_seconds();
   driver_.reset();
   unlisted_.reset();
   store_ = std::move(next);
-  std::unique_ptr<Analysis> const earlier = std::exchange(plan_.analysis, plan_.make_again());
+  std::unique_ptr<Analysis> const earlier = std::move(plan_.analysis);
+  if (to_weights) {
+    if (plan_.mode == Mode::track) run_.stores.dismiss_reader(slot_.number, false);
+    has_gone_over_ = true;
+    plan_.use_weights();
+  } else {
+    plan_.analysis = plan_.make_again(plan_.needs.weights);
+  }
   plan_.analysis->go_on_from(*earlier);
   first_round_in_store_ = round_;
   make_driver(plan_.needs.positions ? std::optional(store_->origin) : std::nullopt);
-  results_.start_afresh();
+  results_.alerts().start_afresh();
 }
 
 void AnalysisThread::tell_of_trouble(TroubleEvent::Kind kind, std::string message,
@@ -202,12 +235,14 @@ void AnalysisThread::tell_of_trouble(TroubleEvent::Kind kind, std::string messag
 }
 
 // Nothing if it has failed, or has dropped the round.
-std::optional<Outcome> AnalysisThread::try_round() {
+std::optional<Outcome> AnalysisThread::try_round(bool wants_difference) {
   Stopwatch const watch;
   unlisted_.reset();
+  AlertWriter& alerts = results_.alerts();
+  alerts.begin_round(round_ == 0, slot_.alerts == Alerts::exact ? followed_ : covered_);
   std::optional<Outcome> outcome;
   try {
-    outcome = driver_->run_round();
+    outcome = driver_->run_round(wants_difference);
   } catch (SharedFailure const& failure) {
     failed_ = true;
     if (is_stopped()) return std::nullopt;
@@ -216,10 +251,16 @@ std::optional<Outcome> AnalysisThread::try_round() {
     tell_of_trouble(TroubleEvent::Kind::error, failure.what());
     return std::nullopt;
   }
-  costs_.compute_seconds += watch.seconds();
+  costs_.compute_seconds += watch.seconds() - alerts.seconds();
+  if (outcome && plan_.awaits_weights() && outcome->last > slot_.weightless_until.load()) {
+    return move_on(true), std::nullopt;  // every rank knows by now, since one has begun a batch with weights
+  }
   if (outcome) {
+    if (wants_difference) alerts.end_round({outcome->last, outcome->clock});
     followed_ = outcome->first;
+    slot_.settled_in = store_->generation + 1;
   } else {
+    has_dropped_round_ = true;
     std::optional<Position> const again = driver_->starts_again_at();
     tell_of_trouble(
         TroubleEvent::Kind::restart,
@@ -228,6 +269,7 @@ std::optional<Outcome> AnalysisThread::try_round() {
                           : "works on copies until it catches up"),
         again);
   }
+  if (slot_.alerts == Alerts::exact) run_.control.advance(slot_.alerted, followed_);
   return outcome;
 }
 
@@ -235,17 +277,15 @@ std::optional<Outcome> AnalysisThread::try_round() {
 bool AnalysisThread::run_round() {
   Control& control = run_.control;
   double const start = control.now();
-  Position const before = followed_;
-  std::optional<Outcome> outcome = try_round();
+  std::optional<Outcome> outcome = try_round(true);
   if (!outcome) return !failed_;
-  double const seconds = control.now() - start;
+  double const seconds = control.now() - start - results_.alerts().seconds();
 
   bool const final = group_.any(control.end() == outcome->first);
   latest_.rounds = round_ + 1;
   // A tracker's first round is for the position at which it was made.
   auto const covered_until = std::ranges::upper_bound(awaiting_, outcome->first, {}, &Request::position);
   std::span const answered(awaiting_.begin(), covered_until);
-  results_.publish_alerts(*driver_, store_->names, *outcome, round_ == 0, before);
   results_.publish(*driver_, store_->names,
                    {plan_.label,
                     plan_.kind,

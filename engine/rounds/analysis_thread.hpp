@@ -36,6 +36,8 @@ class AnalysisThread {
   [[nodiscard]] bool has_ended() const { return ended_; }
   Costs join();
 
+  // Whether it has been made again to use weights, and has left the log that has none.
+  [[nodiscard]] bool has_gone_over_to_weights() const { return has_gone_over_; }
   // On every rank: there is to be another round, even if nothing changes.
   void ask_for_round();
   // The same. Its receiver gets that round, and it is answered when the listeners have had its events.
@@ -46,10 +48,11 @@ class AnalysisThread {
   bool is_stopped();
   bool wait_for_changes();
   void make_driver(std::optional<Instant> start = {});
-  bool follow();
+  [[nodiscard]] bool is_behind() const;
+  bool follow(bool wants_difference);
   bool catch_up();
-  void move_on();
-  std::optional<Outcome> try_round();
+  void move_on(bool to_weights = false);
+  std::optional<Outcome> try_round(bool wants_difference);
   void tell_of_trouble(TroubleEvent::Kind kind, std::string message,
                        std::optional<Position> missed_until = {});
   bool run_round();
@@ -65,11 +68,13 @@ class AnalysisThread {
   std::unique_ptr<Driver> driver_;
   std::thread thread_;
   std::atomic<bool> ended_ = false;
+  std::atomic<bool> has_gone_over_ = false;
   std::uint64_t round_ = 0;
   std::uint64_t first_round_in_store_ = 0;
   Position covered_;  // the `first` of the last round
   Position followed_ =
-      covered_;          // its alerts have been given up to here, or it has said that they are missed
+      covered_;  // its alerts have been given up to here, or it has said that they are missed
+  bool has_dropped_round_ = false;
   bool failed_ = false;  // or was stopped in mid-round
   double last_start_ = 0;
   std::optional<LatestResult::Rows> unlisted_;  // the last round, without its rows

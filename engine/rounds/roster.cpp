@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "engine/ingest/inputs.hpp"
+#include "engine/ingest/weighing.hpp"
 #include "engine/start_together.hpp"
 #include "io/checkpoint/added.hpp"
 #include "kernels/communities/followers.hpp"
@@ -15,7 +16,7 @@ namespace {
 std::optional<std::string> check_needs_of(std::string const& label, Needs needs, Writer const& writer) {
   if (needs.direction && !writer.store().options.directed)
     throw UsageError(label + ": the graph must be directed; add --directed");
-  if (needs.spans && writer.kept() != KeptTimes::spans)
+  if (needs.insertions && writer.kept() != KeptTimes::all)
     throw UsageError(label +
                      ": ordered=true can be added only to a run that has had --keep-times from its start");
   if (!needs.times || writer.kept() != KeptTimes::none) return std::nullopt;
@@ -32,6 +33,7 @@ Roster::Roster(Group& group, RunOptions const& options, Host const& host, Contro
     check_label(made.label);
     enrol(std::move(made), false);
   }
+  if (options.resume) return;  // the leader may be one that is brought back
   for (Member& member : members_) connect(member.plan.value());
 }
 
@@ -40,7 +42,6 @@ Roster::Member::Member(AnalysisPlan given, bool added, AnalysisSlot& its_slot,
     : text(given.text),
       label(given.label),
       tracks(given.mode == Mode::track),
-      has_alerts(given.analysis->has_alerts()),
       needs(given.needs),
       every(given.every),
       ignores_weights(given.ignores_weights),
@@ -62,6 +63,7 @@ AnalysisPlan Roster::plan(std::string const& text, bool may_read_files) {
   if (made.history && options_.out.empty())
     throw UsageError(fmt::format("{}: history=true writes a file, so it needs --out DIR", made.label));
   prepare_to_lead(made);
+  if (graph_has_weights_ && made.awaits_weights()) made.use_weights();
   return made;
 }
 
@@ -74,6 +76,9 @@ Roster::Member& Roster::enrol(AnalysisPlan plan, bool was_added) {
   std::erase_if(not_brought_back_, [&](std::string const& text) { return label_in(text) == plan.label; });
   AnalysisSlot& slot = control_.take_slot();
   slot.needs_every_change = plan.needs.positions;
+  slot.alerts = !plan.analysis->has_alerts() ? Alerts::none
+                : plan.analysis->is_exact()  ? Alerts::exact
+                                             : Alerts::differences;
   auto const latest = std::make_shared<LatestResult>(slot);
   directory_.add(plan.label, latest);
   return members_.emplace_back(std::move(plan), was_added, slot, latest);
@@ -90,37 +95,55 @@ Roster::Member* Roster::connect(AnalysisPlan& plan) {
   return &*leader;
 }
 
+// Followers are connected last, when it is settled which analyses there are.
 std::vector<std::string> Roster::bring_back() {
-  if (options_.checkpoint.empty()) return {};
+  if (!options_.resume) return {};
   std::vector<std::string> texts;
   group_.together([&] {
-    if (options_.resume && group_.is_root()) texts = read_added(options_.checkpoint);
+    if (group_.is_root()) texts = read_added(options_.checkpoint);
   });
   texts.resize(group_.from_root(texts.size()));
   std::vector<std::string> notices;
+  auto const leave_out = [&](std::string const& text, char const* reason) {
+    not_brought_back_.push_back(text);
+    notices.push_back(fmt::format("{} had been added, and is not brought back: {}", text, reason));
+  };
   for (std::string& text : texts) {
     text = group_.broadcast(text);
     if (std::ranges::count(options_.analyses, text) > 0) continue;
     try {
       group_.together([&] {
         AnalysisPlan made = plan(text, true);
-        connect(made);
         if (auto const replaced = std::ranges::find(members_, made.label, &Member::label);
             replaced != members_.end()) {
           notices.push_back(
               fmt::format("{} had been added, and again takes the place of {}", text, replaced->text));
-          replaced->slot.is_taken = false;
-          directory_.remove(made.label);
-          members_.erase(replaced);
+          strike_off(replaced);
         }
         enrol(std::move(made), true);
       });
     } catch (SharedFailure const& failure) {
-      not_brought_back_.push_back(text);
-      notices.push_back(fmt::format("{} had been added, and is not brought back: {}", text, failure.what()));
+      leave_out(text, failure.what());
+    }
+  }
+  for (auto member = members_.begin(); member != members_.end();) {
+    try {
+      connect(member->plan.value());
+      ++member;
+    } catch (UsageError const& error) {
+      if (!member->was_added) throw;
+      leave_out(member->text, error.what());
+      strike_off(member++);
     }
   }
   return notices;
+}
+
+void Roster::strike_off(Members::iterator member) {
+  directory_.remove(member->label);
+  control_.leave(member->slot);
+  member->slot.is_taken = false;
+  members_.erase(member);
 }
 
 void Roster::save_added() {
@@ -161,10 +184,39 @@ std::optional<std::string> Roster::hear_of_weights() {
     if (std::exchange(member.ignores_weights, false)) labels.push_back(member.label);
   }
   if (labels.empty()) return std::nullopt;
-  return fmt::format(
-      "the edges have weights, which are ignored by {}; pagerank, katz, communities and degree take "
-      "weighted=true",
-      fmt::join(labels, ", "));
+  return fmt::format("the edges have weights, which are ignored by {}; katz and degree take weighted=true",
+                     fmt::join(labels, ", "));
+}
+
+bool Roster::awaits_weights() const {
+  return std::ranges::any_of(
+      members_, [](Member const& member) { return member.needs.amounts && !member.needs.weights; });
+}
+
+// One that is running sees the position in its slot, and makes itself again.
+void Roster::start_weighing(Writer& writer) {
+  graph_has_weights_ = true;
+  for (Member& member : members_) {
+    if (!member.needs.amounts || std::exchange(member.needs.weights, true)) continue;
+    if (member.plan) {
+      member.plan->use_weights();
+    } else if (!member.thread.value().has_ended()) {
+      admit_to_log(member, writer);
+      member.is_on_both_logs = member.tracks;
+      member.slot.weightless_until = control_.finished();
+    }
+  }
+}
+
+// Under --when-behind skip, not one that may have fallen off the log.
+bool Roster::awaits_tracker(Store const& store) const {
+  if (options_.when_behind == WhenBehind::skip &&
+      store.progress.finished() - store.origin.position > options_.log_limit)
+    return false;
+  return std::ranges::any_of(members_, [&](Member const& member) {
+    return member.thread && (member.needs.positions || member.needs.insertions) &&
+           member.slot.settled_in <= store.generation;
+  });
 }
 
 std::vector<std::string> Roster::describe_rare(double seconds) const {
@@ -189,34 +241,48 @@ void Roster::start(RunContext const& run, Writer& writer) {
   }
 }
 
+// It holds the log if ingest waits for it.
+void Roster::admit_to_log(Member const& member, Writer& writer) const {
+  bool const holds = (member.slot.alerts != Alerts::none && options_.when_behind == WhenBehind::wait) ||
+                     (options_.sync && member.needs.revisions());
+  if (member.tracks) writer.admit_reader(member.slot.number, member.needs, holds);
+}
+
+void Roster::end_unread_logs(Writer& writer) const {
+  for (bool const with_revisions : {false, true}) {
+    auto const reads_it = [&](Member const& member) {
+      return member.tracks && (member.needs.revisions() == with_revisions || member.is_on_both_logs);
+    };
+    if (std::ranges::none_of(members_, reads_it)) writer.end_log(with_revisions);
+  }
+}
+
 void Roster::make_thread(Member& member, Group group, Writer& writer) {
-  if (member.tracks) writer.admit_reader(member.slot.number, member.needs);
+  admit_to_log(member, writer);
   member.thread.emplace(run_.value(), std::move(member.plan.value()), std::move(group), member.slot,
                         *member.latest);
   member.plan.reset();
 }
 
 bool Roster::has_business() const {
-  auto const is_gone = [](Member const& member) {
-    return !member.removals.empty() && member.thread.value().has_ended();
+  auto const has_left_log = [](Member const& member) {
+    return (!member.removals.empty() && member.thread.value().has_ended()) ||
+           (member.is_on_both_logs && member.thread.value().has_gone_over_to_weights());
   };
-  return from_host_.has_any() || from_clients_.has_any() || std::ranges::any_of(members_, is_gone);
+  return from_host_.has_any() || from_clients_.has_any() || std::ranges::any_of(members_, has_left_log);
 }
 
 void Roster::attend(Writer& writer, Backlog backlog) {
   for (auto member = members_.begin(); member != members_.end();) {
     auto const next = std::next(member);
+    if (member->thread.value().has_gone_over_to_weights()) member->is_on_both_logs = false;
     if (!member->removals.empty() && group_.all(member->thread.value().has_ended())) {
       costs_ = costs_ + member->thread.value().join();
-      bool const with_revisions = member->needs.revisions();
-      auto const shares_log = [&](Member const& other) {
-        return other.tracks && other.needs.revisions() == with_revisions;
-      };
-      if (member->tracks && std::ranges::count_if(members_, shares_log) == 1) writer.end_log(with_revisions);
       forget(member);
     }
     member = next;
   }
+  end_unread_logs(writer);
   // What the host has pushed comes first. A file may be long, so only a round waits for its end.
   bool const is_due = from_host_.has_any() && (backlog == Backlog::none ||
                                                (backlog == Backlog::file && !from_host_.next_wants_round()));
@@ -267,11 +333,15 @@ Request::Answer Roster::add(std::string const& text, bool may_read_files, Writer
   std::optional<AnalysisPlan> made;
   Member* leader = nullptr;
   std::optional<std::string> lacking;
+  bool const has_repeated_event = group_.any(writer.has_repeated_event());
+  Repeat repeat = writer.repeat();
   try {
     group_.together([&] {
       made = plan(text, may_read_files);
       check_label(made->label);
       lacking = check_needs_of(made->label, made->needs, writer);
+      if (is_torn(options_, needs() + made->needs) && has_weighted_events_) throw UsageError(kTorn);
+      repeat = next_repeat(options_, needs() + made->needs, repeat, has_repeated_event);
       leader = connect(*made);
       control_.check_room();
       if (run.folder != nullptr) run.folder->admit(made->label);
@@ -281,9 +351,12 @@ Request::Answer Roster::add(std::string const& text, bool may_read_files, Writer
   }
   Member& member = enrol(std::move(made.value()), true);
   save_added();
-  run.publisher.publish(NoticeEvent{.message = fmt::format("{}: added at position {}, as {}", member.label,
-                                                           number(control_.finished()), text),
-                                    .added = member.label});
+  run.publisher.publish(NoticeEvent{
+      .message =
+          fmt::format("{}: added at position {}, as {}", member.label, number(control_.finished()), text),
+      .added = member.label,
+      .repeat = repeat != writer.repeat() ? std::optional(repeat) : std::nullopt});
+  writer.weigh_by(repeat);
   if (lacking) run.publisher.publish(NoticeEvent{*lacking});
   make_thread(member, group_.duplicate(), writer);
   start_together(group_,
@@ -300,7 +373,9 @@ void Roster::ask_for_alerts(Request request) {
     Request::Answer all{Request::Answer::Kind::done};
     std::mutex mutex{};
   };
-  auto const gives_alerts = [](Member const& member) { return member.has_alerts && member.removals.empty(); };
+  auto const gives_alerts = [](Member const& member) {
+    return member.slot.alerts != Alerts::none && member.removals.empty();
+  };
   auto const answers = std::make_shared<Answers>();
   answers->pass_on = std::move(request.answer);
   answers->awaited += std::ranges::count_if(members_, gives_alerts);
@@ -319,9 +394,7 @@ void Roster::ask_for_alerts(Request request) {
 void Roster::forget(Members::iterator member) {
   std::string const label = member->label;
   std::vector<Request> const removals = std::move(member->removals);
-  directory_.remove(label);
-  member->slot.is_taken = false;
-  members_.erase(member);
+  strike_off(member);
   Position const position = control_.finished();
   run_.value().publisher.publish(NoticeEvent{
       .message = fmt::format("{}: removed at position {}", label, number(position)), .removed = label});
@@ -356,7 +429,7 @@ std::vector<std::string> Roster::describe_absent() {
   look_at(*run_.value().stores.latest());
   std::vector<std::string> notices;
   for (Member const& member : members_)
-    std::ranges::copy(member.names.describe(group_, member.label, options_.drop_isolated),
+    std::ranges::copy(member.names.describe(group_, member.label, options_.drop_isolated == true),
                       std::back_inserter(notices));
   return notices;
 }

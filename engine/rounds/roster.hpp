@@ -44,7 +44,7 @@ class Roster final : public Attendant {
     std::string text;
     std::string label;
     bool tracks;
-    bool has_alerts;
+    bool is_on_both_logs = false;  // while it goes over to weights
     Needs needs;
     double every;
     bool ignores_weights;  // and has not said so
@@ -63,6 +63,10 @@ class Roster final : public Attendant {
   void attend(Writer& writer, Backlog backlog) override;
   [[nodiscard]] std::uint64_t vertices_named() const override;
   std::optional<std::string> hear_of_weights() override;
+  [[nodiscard]] bool awaits_weights() const override;
+  void start_weighing(Writer& writer) override;
+  void hear_of_weighted_events() override { has_weighted_events_ = true; }
+  [[nodiscard]] bool awaits_tracker(Store const& store) const override;
   void look_at(Store const& store) override;
   void close() override;
 
@@ -70,10 +74,13 @@ class Roster final : public Attendant {
   void check_label(std::string const& label) const;
   Member& enrol(AnalysisPlan plan, bool was_added);
   Member* connect(AnalysisPlan& plan);
+  void admit_to_log(Member const& member, Writer& writer) const;
+  void end_unread_logs(Writer& writer) const;
   void make_thread(Member& member, Group group, Writer& writer);
   void take(Request request, bool is_from_host, Writer& writer);
   Request::Answer add(std::string const& text, bool may_read_files, Writer& writer);
   void ask_for_alerts(Request request);
+  void strike_off(Members::iterator member);
   void forget(Members::iterator member);
   void save_added();
 
@@ -87,6 +94,8 @@ class Roster final : public Attendant {
   Members members_;
   std::vector<std::string> not_brought_back_;  // as after -a
   std::optional<RunContext> run_;
+  bool graph_has_weights_ = false;
+  bool has_weighted_events_ = false;
   Costs costs_;  // of those that have been removed
 };
 

@@ -29,7 +29,8 @@ struct StartEvent {
   std::string directory;  // that relative paths are from
   std::string http;       // HOST:PORT, with the port that the server got
   ClockHistory clock_history{};
-  std::vector<Reading> sources{};  // but for live ones, which have yet to give a line
+  std::vector<Reading> sources{};        // but for live ones, which have yet to give a line
+  std::optional<double> least_weight{};  // other than 0, that a line of a file may have
 };
 
 struct IngestEvent {
@@ -102,6 +103,8 @@ struct NoticeEvent {
   std::string removed{};
   // How a live source is read, if that is the news. In JSON it is a `source` event.
   std::optional<Reading> source{};
+  // How an edge's insertions give its weight from now on, if that is the news.
+  std::optional<Repeat> repeat{};
 };
 
 // Over the ranks.
@@ -142,6 +145,7 @@ struct Summary {
   std::optional<double> clock{};
   double longest_lag = 0;
   double run_seconds = 0;
+  std::string doubt{};  // about the whole run, if there is one
 };
 
 using Event = std::variant<StartEvent, IngestEvent, ResultEvent, AlertEvent, TroubleEvent, CheckpointEvent,

@@ -79,6 +79,7 @@ struct Edit {
   std::string target;
   double weight = 1;
   double time = kNoTime;
+  bool is_event = false;  // see Repeat
 };
 
 // As in the summary event. The first six count the stream only.
@@ -96,20 +97,14 @@ struct Counters {
   friend bool operator==(Counters const&, Counters const&) = default;
 };
 
-// From the least to the greatest time among an edge's insertions since it was last absent.
-struct Span {
-  double first = kNoTime;
-  double last = kNoTime;
-
-  friend bool operator==(Span const&, Span const&) = default;
-};
-
-// An edge came, went, or got another weight or span.
+// An edge came, went, or got another weight or other times.
 struct Transition {
   std::uint64_t position = 0;
   Edge edge;
   bool present = false;
-  Span span;
+  double latest = kNoTime;    // of its times
+  double added = kNoTime;     // to them
+  double horizon = kNoClock;  // those up to here have left the window
 };
 
 struct Rules {
@@ -118,6 +113,7 @@ struct Rules {
   bool drop_isolated = false;
   Repeat repeat = Repeat::last;
   bool keeps_transitions = true;
+  bool keeps_insertions = true;  // among them, the coming and leaving of each time
 };
 
 class Tally;
@@ -135,6 +131,7 @@ class History {
 
   [[nodiscard]] bool directed() const { return directed_; }
   [[nodiscard]] bool drops_isolated() const { return drop_isolated_; }
+  [[nodiscard]] bool keeps_insertions() const { return keeps_insertions_; }
   [[nodiscard]] std::uint64_t position() const { return position_; }
   [[nodiscard]] std::optional<double> clock() const { return clock_; }
   [[nodiscard]] std::optional<double> clock_at(std::uint64_t position) const;
@@ -142,6 +139,8 @@ class History {
   [[nodiscard]] std::string const& name(Vertex v) const { return names_[v]; }
   [[nodiscard]] Counters const& counters() const { return counters_; }
 
+  // The stream's lines that were too old for the window when they came.
+  [[nodiscard]] std::uint64_t too_old() const { return too_old_; }
   [[nodiscard]] Vertex find(std::string const& name) const;  // or kNobody
   // With those that are isolated, even if they are dropped.
   [[nodiscard]] Vertex vertices_at(std::uint64_t position) const;
@@ -166,7 +165,7 @@ class History {
 
   struct Latest {
     std::size_t life = kNoLife;
-    Span span;
+    double time = kNoTime;
   };
 
   using Deadline = std::pair<double, Ends>;
@@ -174,7 +173,7 @@ class History {
   void apply(Edit const& edit);
   Vertex make_vertex(std::string const& name);
   void insert(Vertex source, Vertex target, Edit const& edit);
-  void set(Latest& latest, Edge const& edge, Span span);
+  void set(Latest& latest, Transition const& next);
   void set_clock(std::optional<double> clock);
   bool remove(Ends ends);
   void expire(double horizon);
@@ -186,6 +185,8 @@ class History {
   bool drop_isolated_;
   Repeat repeat_;
   bool keeps_transitions_;
+  bool keeps_insertions_;
+  std::uint64_t too_old_ = 0;
   std::shared_ptr<Tally> tally_;  // null unless insertions count one by one; copied before it is changed
   std::vector<std::pair<std::uint64_t, std::optional<double>>> clocks_;  // from each of these positions on
   std::vector<Transition> transitions_;

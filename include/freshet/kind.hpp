@@ -25,10 +25,12 @@ char const* name_of(Mode mode);
 using Fact = std::variant<bool, std::int64_t, double, std::string, std::vector<std::string>>;
 using Facts = std::vector<std::pair<std::string, Fact>>;
 
-// One rank's rows of a result. Vertices appear by name. The first column of numbers ranks the rows.
+// One rank's rows of a result. Vertices appear by name. The first column of numbers ranks the rows,
+// unless another says that it does.
 struct Column {
   std::string title;
   std::variant<std::vector<VertexId>, std::vector<std::int64_t>, std::vector<double>> cells;
+  bool ranks = false;
 };
 using Table = std::vector<Column>;
 
@@ -61,11 +63,10 @@ class Analysis {
   virtual Table table(Round& round) = 0;
   // Local. False if it decides edges in a way of its own, and its result can be checked without them.
   [[nodiscard]] virtual bool has_witness() const { return true; }
-  // Local: whether it gives alerts at all. Then this rank's share of that round's.
+  // Local: whether it calls Round::give_alerts.
   [[nodiscard]] virtual bool has_alerts() const { return false; }
-  virtual std::vector<Alert> alerts(Round& /*round*/) { return {}; }
-  // Local, after that: the steps of those alerts' paths, one path after another.
-  virtual std::vector<PathStep> paths() { return {}; }
+  // Local: whether each comes at its own change. Otherwise they tell how a result differs from the last.
+  [[nodiscard]] virtual bool is_exact() const { return false; }
   [[nodiscard]] virtual AlertKind alert_kind() const { return AlertKind::reach; }
   // Local, before its first round. It takes the place of one of its kind, since the vertices are numbered
   // anew.
@@ -80,6 +81,8 @@ struct Setup {
   // Add the vertices that the keys name. The run ends with a notice for each that never existed.
   std::vector<std::string> named{};
   Needs needs{};
+  // Once it has, an analysis that needs amounts and has not read weights so far is made again.
+  bool graph_has_weights = false;
 };
 
 using MakeAnalysis = std::unique_ptr<Analysis>(Setup& setup);
@@ -88,11 +91,12 @@ struct Kind {
   std::string name;
   std::vector<Mode> modes;  // the first is the default
   std::function<MakeAnalysis> make;
-  std::string summary;           // for --help
-  std::string why_not_live;      // where reading the live graph would be invalid
-  bool finite = false;           // a number that is not finite is an error, and no result
-  bool ignores_weights = false;  // unless it is given weighted=
-  std::string tracking_key{};    // if that is given, the mode defaults to track
+  std::string summary;            // for --help
+  std::string why_not_live;       // where reading the live graph would be invalid
+  bool finite = false;            // a number that is not finite is an error, and no result
+  bool ignores_weights = false;   // unless it is given weighted=
+  std::string tracking_key{};     // if that is given, the mode defaults to track
+  std::string fact_in_history{};  // a number without which the rows of two rounds cannot be compared
 };
 
 std::vector<Kind> const& built_in_kinds();

@@ -10,8 +10,12 @@
 
 namespace freshet {
 
+// What ingest does when a tracker that alerts is a whole log behind.
+enum class WhenBehind { wait, skip };
+
+// An option that is empty was not given. It is then as the checkpoint has it, or else has its default.
 struct RunOptions {
-  // Input. An empty string is an option that was not given.
+  // Input.
   std::string graph;
   std::vector<std::string> streams;
   std::optional<bool> directed;
@@ -21,7 +25,7 @@ struct RunOptions {
   std::string graph_columns;
   std::optional<double> window;
   std::optional<double> max_time_jump;
-  bool skip_bad_lines = false;
+  std::optional<bool> skip_bad_lines;
 
   // Ingest.
   std::uint64_t batch = 10'000;
@@ -46,8 +50,8 @@ struct RunOptions {
   std::optional<double> max_time;
   std::string http;
   std::optional<double> reset_clock_after{};
-  bool drop_isolated = false;
-  bool journal = false;
+  std::optional<bool> drop_isolated{};
+  std::optional<bool> journal{};
   std::optional<double> tick{};
   bool brief = false;
   std::string http_token_file{};
@@ -61,6 +65,9 @@ struct RunOptions {
   int writers = 1;
   // The words that gave these options, if any did. They are only for showing.
   std::vector<std::string> arguments{};
+
+  WhenBehind when_behind = WhenBehind::wait;
+  std::vector<std::string> http_hosts{};
 };
 
 }  // namespace freshet

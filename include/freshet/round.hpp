@@ -100,6 +100,14 @@ class Round {
 
   // ---- Results.
 
+  // Collective, for a tracker, any number of times in a round. The alerts go out before this returns, in the
+  // order of their positions. `steps` has their paths, one after another.
+  void give_alerts(std::vector<Alert> alerts, std::vector<PathStep> steps = {});
+  // Whether to give alerts for how this round's set differs from that of the alerts so far. If not, an exact
+  // tracker's users know the set already, and any other leaves the difference to a later round.
+  [[nodiscard]] bool wants_difference() const { return wants_difference_; }
+  void want_difference(bool wanted) { wants_difference_ = wanted; }
+
   // A column with `cell(v)` for each vertex that is owned here and included, and that `keep` accepts. Both
   // are called in order, on the analysis's own thread.
   template <class Cell, class Keep>
@@ -131,6 +139,8 @@ class Round {
   bool directed_;
   Probe* probe_;
   std::function<void(std::string const&)> on_notice_;
+  std::function<void(Round&, std::vector<Alert>, std::vector<PathStep>)> on_alerts_;
+  bool wants_difference_ = true;
   std::unique_ptr<Readers> readers_;
   Halo halo_;
   Team team_;

@@ -112,7 +112,7 @@ struct LoggedHalf {
   bool inserted;
 };
 
-enum class Op : std::uint32_t {
+enum class Op : std::uint16_t {
   insert,
   remove,
   vertex,  // makes the source exist, as a file's list of vertices does; the target is the source
@@ -131,23 +131,35 @@ struct Instant {
   double clock = kNoClock;
 };
 
-// How an edge's insertions give its weight.
-enum class Repeat { last, sum, min, max };
+// How an edge's insertions give its weight. An *event* is an insertion from a row that has a time and no op.
+enum class Repeat {
+  last,
+  sum,
+  min,
+  max,
+  events,  // an event adds to the weight, and any other insertion sets it
+};
 char const* spelling_of(Repeat repeat);
+constexpr bool adds_up(Repeat repeat) { return repeat == Repeat::sum || repeat == Repeat::events; }
 
 // What an analysis needs of a run, beyond which edges there are.
 struct Needs {
-  bool weights = false;
-  bool times = false;      // each edge's latest
-  bool spans = false;      // and its first
-  bool positions = false;  // a tracker's: every change, with its own position
+  bool weights = false;     // it reads them
+  bool times = false;       // each edge's latest
+  bool insertions = false;  // and those of all its insertions in the window
+  bool positions = false;   // a tracker's: every change, with its own position
   bool direction = false;
+  bool amounts = false;      // it takes weights as amounts, which add up, once the graph has any
+  bool lengths = false;      // it takes them as lengths, which do not
+  bool nonnegative = false;  // it has no answer for a negative weight
 
   // Whether a tracker reads the log that has these details.
   [[nodiscard]] bool revisions() const { return weights || times || positions; }
   Needs operator+(Needs other) const {
-    return {weights || other.weights, times || other.times, spans || other.spans,
-            positions || other.positions, direction || other.direction};
+    return {weights || other.weights,       times || other.times,
+            insertions || other.insertions, positions || other.positions,
+            direction || other.direction,   amounts || other.amounts,
+            lengths || other.lengths,       nonnegative || other.nonnegative};
   }
 };
 

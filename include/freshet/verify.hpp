@@ -63,7 +63,9 @@ struct Report {
   std::uint64_t alerts = 0;        // replayed without fault
   std::vector<Gap> unchecked;
   std::vector<std::string> wrong;  // each names its subject and says why
-  bool has_checked = false;        // the summary, an alert, or a result about more than an empty graph
+  // What the run itself left out: alerts that it missed, or most of its lines. It has not passed then.
+  std::vector<std::string> uncovered;
+  bool has_checked = false;  // the summary, an alert, or a result about more than an empty graph
 
   void add_gap(std::string const& subject, std::string const& reason, std::uint64_t rounds = 0);
 };

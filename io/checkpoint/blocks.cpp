@@ -9,7 +9,7 @@ namespace freshet {
 namespace {
 
 constexpr std::string_view kMagic = "FRESHET\n";
-constexpr std::uint64_t kFormatVersion = 2;
+constexpr std::uint64_t kFormatVersion = 3;
 constexpr std::uint64_t kLongestBlock = 1 << 26;
 // On many file systems a journal's sync has to wait for these bytes too.
 constexpr std::uint64_t kMostUnsynced = 8 << 20;
@@ -20,7 +20,7 @@ std::uint64_t checksum(std::string_view block, Seal const& before) {
 
 }  // namespace
 
-BlockWriter::BlockWriter(std::string path) : file_(std::move(path)) {
+BlockWriter::BlockWriter(std::string path) : file_(std::move(path), Access::owner) {
   std::string head(kMagic);
   put(head, kFormatVersion);
   file_.write(head);

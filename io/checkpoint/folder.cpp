@@ -31,6 +31,21 @@ std::string part_path(std::string const& folder, std::uint64_t generation, std::
   return fmt::format("{}.{}.{}", manifest_path(folder), generation, part);
 }
 
+CheckpointFolder::CheckpointFolder(std::string path)
+    : path_(std::move(path)), lock_(path_, "checkpoint", Access::owner) {
+  namespace fs = std::filesystem;
+  for (auto const& file : fs::directory_iterator(path_)) {
+    std::string const name = file.path().filename();
+    bool const is_ours = is_part(name) || WholeFile::final_name(name) == kManifestName ||
+                         WholeFile::final_name(name) == "freshet-analyses" ||
+                         name.starts_with("freshet-journal.");
+    std::error_code not_the_owner;
+    if (is_ours)
+      fs::permissions(file, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
+                      not_the_owner);
+  }
+}
+
 bool CheckpointFolder::has_checkpoint() const { return std::filesystem::exists(manifest_path(path_)); }
 
 Seal CheckpointFolder::commit(Manifest const& manifest) const {

@@ -14,8 +14,9 @@ std::string part_path(std::string const& folder, std::uint64_t generation, std::
 // Rank 0's hold on the folder.
 class CheckpointFolder {
  public:
-  // Makes the folder. Throws Error if it cannot be written, or if another run has it.
-  explicit CheckpointFolder(std::string path) : path_(std::move(path)), lock_(path_, "checkpoint") {}
+  // Makes the folder, and keeps Freshet's files in it to their owner. Throws Error if it cannot be written,
+  // or if another run has it.
+  explicit CheckpointFolder(std::string path);
 
   [[nodiscard]] std::vector<std::string> const& notices() const { return lock_.notices(); }
   [[nodiscard]] bool has_checkpoint() const;

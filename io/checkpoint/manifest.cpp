@@ -59,6 +59,11 @@ Seal write_manifest(std::string path, Manifest const& manifest) {
   put<std::uint64_t>(block, manifest.drop_isolated ? 1 : 0);
   put(block, static_cast<std::uint64_t>(manifest.repeat));
   put(block, manifest.kept);
+  put<std::uint64_t>(block, manifest.is_repeat_chosen ? 1 : 0);
+  put<std::uint64_t>(block, manifest.has_repeated_event ? 1 : 0);
+  put(block, manifest.least_weight);
+  put<std::uint64_t>(block, manifest.options.size());
+  block += manifest.options;
   BlockWriter file(std::move(path));
   file.write(block);
   return file.commit();
@@ -89,9 +94,14 @@ Manifest read_manifest(std::string path) {
   manifest.drop_isolated = file.take<std::uint64_t>() != 0;
   auto const repeat = file.take<std::uint64_t>();
   manifest.kept = file.take<KeptTimes>();
-  if (repeat > static_cast<std::uint64_t>(Repeat::max) || manifest.kept > KeptTimes::spans)
+  if (repeat > static_cast<std::uint64_t>(Repeat::events) || manifest.kept > KeptTimes::all)
     file.refuse("it has an unknown option");
   manifest.repeat = static_cast<Repeat>(repeat);
+  if (file.version() == 2) return manifest;
+  manifest.is_repeat_chosen = file.take<std::uint64_t>() != 0;
+  manifest.has_repeated_event = file.take<std::uint64_t>() != 0;
+  manifest.least_weight = file.take<double>();
+  manifest.options = file.take_bytes(file.take<std::uint64_t>());
   return manifest;
 }
 

@@ -8,6 +8,7 @@
 #include <freshet/types.hpp>
 
 #include "io/checkpoint/blocks.hpp"
+#include "io/weight_guard.hpp"
 #include "partition/change.hpp"
 #include "partition/revision.hpp"
 
@@ -38,6 +39,10 @@ struct Manifest {
   bool drop_isolated = false;
   Repeat repeat = Repeat::last;
   KeptTimes kept = KeptTimes::none;  // under a window, the latest times whatever this says
+  bool is_repeat_chosen = true;      // or else the run's analyses have picked it
+  bool has_repeated_event = false;
+  double least_weight = WeightLimits::kAny;  // in files
+  std::string options{};                     // the others that a resume takes over, as a CBOR map
 
   [[nodiscard]] Position position() const { return streams.back().position; }
 };

@@ -1,6 +1,5 @@
 #include "io/checkpoint/part.hpp"
 
-#include "partition/repeats.hpp"
 #include "partition/snapshot.hpp"
 
 namespace freshet {
@@ -23,25 +22,24 @@ void put_edge(std::string& block, Name target, double weight, double time) {
   if (time != kNoTime) put(block, time);
 }
 
-// As insertions that give the same edge again, under the same --repeat.
-void put_insertions(std::string& block, Store const& store, Owned v, Snapshot::Edge const& edge) {
-  Name const target = store.names.name(edge.target);
-  auto const [weight, time, first] = edge.values;
-  Repeats::Insertions const all =
-      store.repeats ? store.repeats->saved({store.names.name(v), target, Side::out}) : Repeats::Insertions();
+// As insertions that give the same edge again under the same --repeat, if all count as events.
+template <class Put>
+void for_each_insertion(EdgeValues const& values, Insertions const& all, Repeat repeat, Put const& put_one) {
+  Insertions::Weighed const only{values.time, values.weight};
+  std::span<Insertions::Weighed const> const weights =
+      all.weights().empty() ? std::span(&only, 1) : all.weights();
   // With this weight an insertion only gives the edge a time.
-  double const neutral = store.options.repeat == Repeat::sum ? 0
-                         : all.empty()                       ? weight
-                                                             : all.rbegin()->second;
-  if (first != time) put_edge(block, target, neutral, first);
-  if (all.empty()) return put_edge(block, target, weight, time);
-  for (auto const& [its_time, its_weight] : all) put_edge(block, target, its_weight, its_time);
-  if (!all.contains(time)) put_edge(block, target, neutral, time);
+  double const neutral = adds_up(repeat) ? 0 : weights.back().weight;
+  for (double const time : all.times().empty() ? std::span(&values.time, 1) : all.times()) {
+    if (!std::ranges::binary_search(weights, time, {}, &Insertions::Weighed::time)) put_one(neutral, time);
+  }
+  for (auto const [time, weight] : weights) put_one(weight, time);
 }
 
 }  // namespace
 
-std::optional<Seal> write_part(std::string path, Snapshot& snapshot, std::atomic<bool> const& abandoned) {
+std::optional<Seal> write_part(std::string path, Snapshot& snapshot, Repeat repeat,
+                               std::atomic<bool> const& abandoned) {
   Store const& store = snapshot.store();
   BlockWriter file(std::move(path));
   std::string block;
@@ -57,8 +55,11 @@ std::optional<Seal> write_part(std::string path, Snapshot& snapshot, std::atomic
     std::vector<Snapshot::Edge> const& edges = snapshot.read(v);
     if (!edges.empty() || !store.options.drop_isolated) start_row(v);
     for (Snapshot::Edge const& edge : edges) {
-      if (block.size() >= kFullBlock) start_row(v);
-      put_insertions(block, store, v, edge);
+      for_each_insertion(edge.values, snapshot.insertions(v, edge.target), repeat,
+                         [&](double weight, double time) {
+                           if (block.size() >= kFullBlock) start_row(v);
+                           put_edge(block, store.names.name(edge.target), weight, time);
+                         });
     }
   }
   snapshot.close();
@@ -77,7 +78,7 @@ bool PartReader::read(ChangeBlock& block) {
     if (name.is_text()) name = block.texts.pack(file_.take_bytes(name.word - kTextTag));
     bool const is_edge = (flags & kIsEdge) != 0;
     if (!is_edge) source = name;
-    block.changes.push_back({source, name, is_edge ? Op::insert : Op::vertex});
+    block.changes.push_back({source, name, is_edge ? Op::insert : Op::vertex, is_edge});
     block.weights.push_back((flags & kHasWeight) != 0 ? file_.take<double>() : 1);
     block.times.push_back((flags & kHasTime) != 0 ? file_.take<double>() : kNoTime);
   }

@@ -11,7 +11,8 @@ namespace freshet {
 class Snapshot;
 
 // Gives up, and leaves no file, once `abandoned` is true.
-std::optional<Seal> write_part(std::string path, Snapshot& snapshot, std::atomic<bool> const& abandoned);
+std::optional<Seal> write_part(std::string path, Snapshot& snapshot, Repeat repeat,
+                               std::atomic<bool> const& abandoned);
 
 class PartReader {
  public:

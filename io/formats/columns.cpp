@@ -9,6 +9,7 @@
 
 #include "io/formats/fields.hpp"
 #include "io/formats/format.hpp"
+#include "io/formats/times.hpp"
 
 namespace freshet {
 namespace {
@@ -88,6 +89,16 @@ void apply_producers(Columns& columns, bool time_is_chosen) {
 bool is_free(Columns const& columns, std::size_t place) {
   return place != columns.direction && place != columns.day &&
          std::ranges::none_of(kRoles, [&](Role const& role) { return columns.*role.place == place; });
+}
+
+// The first column without a role that holds dates, or seconds since 1970.
+std::optional<std::string> likely_time(Columns const& columns, std::span<std::vector<std::string> const> rows,
+                                       TimeReader const& times) {
+  constexpr double kYear1973 = 1e8;
+  for (std::size_t place = 0; place < std::min(columns.names.size(), rows[0].size()); ++place) {
+    if (is_free(columns, place) && times.read(rows[0][place]) > kYear1973) return columns.names[place];
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -207,6 +218,8 @@ void ColumnChoice::look_at(Columns& columns, std::span<std::vector<std::string> 
         weight = place;
     }
   }
+  if (auto const time = likely_time(columns, rows, TimeReader(spec_.lines)))
+    declared.times_by = "time=" + *time;
   if (spec_.wants_weights && columns.weight == Columns::kNone && weight != Columns::kNone)
     declared.notices.push_back(
         fmt::format("no column is called weight, so every edge weighs 1; {} weight={} takes that one",

@@ -10,6 +10,7 @@
 
 #include <freshet/error.hpp>
 #include <freshet/io.hpp>
+#include <freshet/text.hpp>
 
 namespace freshet {
 namespace {
@@ -108,15 +109,7 @@ std::string lower_case(std::string_view text) {
 
 std::string shown(std::string_view text) {
   constexpr std::size_t longest = 60;
-  std::string_view const part = text.substr(0, longest);
-  bool const readable = is_utf8(part);
-  std::string out = "'";
-  for (char const c : part) {
-    auto const byte = static_cast<unsigned char>(c);
-    bool const escaped = (byte < ' ' && c != '\t') || byte == 127 || (byte > 127 && !readable);
-    out += escaped ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
-  }
-  return out + (text.size() > longest ? "...'" : "'");
+  return fmt::format("'{}{}'", printable(text.substr(0, longest)), text.size() > longest ? "..." : "");
 }
 
 std::optional<double> as_number(std::string_view field) {

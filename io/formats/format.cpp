@@ -36,6 +36,13 @@ void refuse_where(SourceSpec const& spec, std::string_view format) {
       fmt::format("{} is read as {}, which has no columns for --where", display_name(spec.location), format));
 }
 
+void refuse_times(SourceSpec const& spec, std::string_view format) {
+  if (spec.needs_times_for.empty()) return;
+  throw UsageError(
+      fmt::format("{} is read as {}, which has no times for {}; give a table, and name its times with {}",
+                  display_name(spec.location), format, spec.needs_times_for, columns_option(spec)));
+}
+
 bool has_content(std::string_view line, std::string_view marks, std::uint64_t& comments) {
   if (is_content(line, marks)) return true;
   if (is_content(line, "")) ++comments;
@@ -60,10 +67,14 @@ void Format::parse(std::string_view text, std::size_t longest_line, Piece& piece
       if (line.size() > longest_line)
         throw Error(fmt::format("the line is longer than {} bytes", longest_line));
       parse_line(line, piece);
+      if (piece.limits.are_set() && piece.block.weights.size() > before)
+        doubt_weights(piece, before, piece.block.changes.size(), piece.lines,
+                      [&] { return std::string(row_ending_with(line)); });
     } catch (Error const& error) {
       piece.block.changes.resize(before);
       level(piece.block);
-      piece.faults.push_back({Fault::Kind::bad_line, piece.lines, before, error.what()});
+      piece.faults.push_back(
+          {Fault::Kind::bad_line, piece.lines, before, error.what(), std::string(row_ending_with(line))});
     }
   }
   level(piece.block);

@@ -33,6 +33,9 @@ void refuse_columns(SourceSpec const& spec, std::string_view format);
 // For one without columns to test: the same if it has --where.
 void refuse_where(SourceSpec const& spec, std::string_view format);
 
+// For one without times: the same if an option needs them.
+void refuse_times(SourceSpec const& spec, std::string_view format);
+
 // The first lines of a text. A format takes its header off the front.
 struct Head {
   SourceSpec const& spec;
@@ -53,6 +56,7 @@ struct Declared {
   std::string_view records_are = "edges";
   bool divisible = true;  // a line means the same without those before it
   bool has_times = false;
+  std::optional<std::string> times_by{};  // if it has columns: a value of --columns that might find some
   std::vector<std::string> notices;
   Reading reading{};
 };
@@ -71,6 +75,8 @@ class Format {
  protected:
   // Throws Error for a bad line. The changes that it has added by then are taken back.
   virtual void parse_line(std::string_view line, Piece& piece) = 0;
+  // After that: all lines of the row that `line` has ended.
+  [[nodiscard]] virtual std::string_view row_ending_with(std::string_view line) const { return line; }
   // May take lines off the front of `text`, if it can do faster what parse_line would do.
   virtual void parse_plain(std::string_view& /*text*/, Piece& /*piece*/) {}
 };

@@ -102,7 +102,7 @@ class JsonLines final : public Format {
       ++piece.left_out;
       return rows_.remark(RowReader::Remark::no_ends, piece);
     }
-    rows_.add(fields_, Op::insert, line, piece);
+    rows_.add(fields_, std::nullopt, line, piece);
   }
 
   RowReader rows_;

@@ -38,7 +38,8 @@ std::unique_ptr<Format> read_konect(Head& head) {
   Layout const layout{
       .rows = {.columns = choice.in_order().value_or(Columns::in_order("src,dst,weight,time")),
                .both_arcs = structure == "sym" && head.spec.directed.value_or(false),
-               .minus_one_deletes = dynamic}};
+               .minus_one_deletes = dynamic,
+               .weight_is_op = weights == "dynamic"}};
   return std::make_unique<Table>(head.spec, layout, declared);
 }
 

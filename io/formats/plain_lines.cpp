@@ -135,6 +135,7 @@ bool ends_line(char const* at) { return at != nullptr && (*at == '\n' || *at == 
 
 struct PlainRow {
   Op op = Op::insert;
+  bool has_sign = false;
   Name source{};
   Name target{};
   double weight = 1;
@@ -146,7 +147,7 @@ struct PlainRow {
                                                    PlainColumns const& columns, PlainRow& row) {
   using enum PlainColumns::Role;
   char const separator = columns.separator;
-  auto const take_sign = [&] { row.op = op_of(*at++); };
+  auto const take_sign = [&] { row.op = op_of(*at++), row.has_sign = true; };
   if (*at <= ' ' || std::ranges::count(columns.comments, *at) > 0) return nullptr;
   if (columns.may_have_sign && is_sign(*at) && separates(at + 1, separator)) take_sign(), ++at;
   for (PlainColumns::Role const& role : columns.roles) {
@@ -182,8 +183,10 @@ struct PlainRow {
         take_row(line, line + std::min(text.end() - line - kReach, kLongestPlain), columns, row);
     if (end == nullptr || std::string_view(line, end) == columns.header) break;
     line = end + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
-    add_change(block, {block.texts.pack(row.source), block.texts.pack(row.target), row.op}, row.weight,
-               row.time);
+    add_change(block,
+               {block.texts.pack(row.source), block.texts.pack(row.target), row.op,
+                columns.has_events && !row.has_sign},
+               row.weight, row.time);
   }
   text.remove_prefix(line - text.begin());
 }
@@ -215,6 +218,7 @@ struct PlainRow {
     change.source = {source.value};
     change.target = {target.value};
     change.op = op;
+    change.is_event = shape.third == Third::time && !has_sign;
   }
   text.remove_prefix(line - text.begin());
 }

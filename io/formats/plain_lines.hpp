@@ -35,6 +35,7 @@ struct PlainColumns {
   std::vector<Role> roles{};
   std::string header{};
   std::string comments{};
+  bool has_events = false;  // a row without a sign is one
 };
 
 // As take_plain_lines. It takes no name that deserves a notice.

@@ -81,6 +81,7 @@ RowReader::RowReader(SourceSpec spec, RowRules rules, Declared& declared)
       }))
     remarked_ = 1U << static_cast<unsigned>(Remark::huge_time);
   declared.has_times = columns().time != Columns::kNone;
+  if (!declared.times_by) declared.times_by = columns().names.empty() ? "src,dst,time" : "time=NAME";
   columns().describe(declared.reading);
 }
 
@@ -89,7 +90,8 @@ bool RowReader::is_plain() const {
          columns().duration == Columns::kNone && columns().direction == Columns::kNone;
 }
 
-void RowReader::add(std::span<std::string_view const> row, Op op, std::string_view line, Piece& piece) {
+void RowReader::add(std::span<std::string_view const> row, std::optional<Op> sign, std::string_view line,
+                    Piece& piece) {
   constexpr std::size_t kNoColumn = Columns::kNone;
   if (!filter_.passes(row)) return void(++piece.left_out);
   Columns const& at = columns();
@@ -99,7 +101,7 @@ void RowReader::add(std::span<std::string_view const> row, Op op, std::string_vi
       throw Error(fmt::format("{} has no name in column {}", shown(line),
                               place < at.names.size() ? shown(at.names[place]) : std::to_string(place + 1)));
   }
-  if (at.op != kNoColumn) op = parse_op(field(at.op));
+  Op op = at.op != kNoColumn ? parse_op(field(at.op)) : sign.value_or(Op::insert);
   PackedName const source = name_in(row[at.source], piece);
   PackedName const target = name_in(row[at.target], piece);
   double weight = field(at.weight).empty() ? 1 : weight_in(row[at.weight]);
@@ -126,9 +128,11 @@ void RowReader::add(std::span<std::string_view const> row, Op op, std::string_vi
     if (is_directed && !is_directed_) remark(Remark::directed_row, piece);
   }
 
-  add_change(piece.block, {source, target, op}, weight, time);
+  bool const is_event =
+      op == Op::insert && !sign && at.op == kNoColumn && !rules_.weight_is_op && !field(at.time).empty();
+  add_change(piece.block, {source, target, op, is_event}, weight, time);
   if (both_arcs && row[at.source] != row[at.target])
-    add_change(piece.block, {target, source, op}, weight, time);
+    add_change(piece.block, {target, source, op, is_event}, weight, time);
   if (spec_.wants_times)
     piece.change_lines.resize(piece.block.changes.size(), static_cast<std::uint32_t>(piece.lines));
 }

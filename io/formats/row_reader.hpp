@@ -12,6 +12,7 @@ struct RowRules {
   bool decimal_comma = false;      // some weight has one, so a point could separate thousands
   bool both_arcs = false;          // each line gives two changes
   bool minus_one_deletes = false;  // as a weight
+  bool weight_is_op = false;       // and 1 inserts, so that no row is an event
 };
 
 // Whether it starts with a letter or a digit, and deserves no notice.
@@ -46,8 +47,9 @@ class RowReader {
   // Whether two names and a whole number mean no more than that.
   [[nodiscard]] bool is_plain() const;
 
-  // `line` is for messages. Throws Error for a bad one.
-  void add(std::span<std::string_view const> row, Op op, std::string_view line, Piece& piece);
+  // `sign` is an op that stood before the row. `line` is for messages. Throws Error for a bad one.
+  void add(std::span<std::string_view const> row, std::optional<Op> sign, std::string_view line,
+           Piece& piece);
   // Gives that notice, unless it has been given. `about` is the text that it is about.
   void remark(Remark what, Piece& piece, std::string_view about = {});
 

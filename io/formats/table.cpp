@@ -85,7 +85,8 @@ std::optional<PlainShape> Table::plain_shape() const {
     return std::nullopt;
   PlainShape shape{layout_.separator, sign_, columns.count > third ? Third::ignored : Third::refused};
   if (columns.weight == third) shape.third = Third::weight;
-  if (columns.time == third && rows_.reads_times()) shape.third = Third::time;
+  if (columns.time == third && !rows_.reads_times()) return std::nullopt;
+  if (columns.time == third) shape.third = Third::time;
   return shape;
 }
 
@@ -97,8 +98,9 @@ std::optional<PlainColumns> Table::plain_columns() const {
   if (!columns.unset.empty() &&
       (columns.op != kNone || sign_ != Sign::never || is_ordinary_name(columns.unset)))
     return std::nullopt;
-  PlainColumns plain{layout_.separator, sign_ == Sign::optional, std::vector(columns.count, skipped),
-                     layout_.header, layout_.comments};
+  PlainColumns plain{
+      layout_.separator, sign_ == Sign::optional, std::vector(columns.count, skipped),
+      layout_.header,    layout_.comments,        columns.time != kNone && !layout_.rows.weight_is_op};
   for (auto const& [place, role] : {std::pair(columns.source, source), std::pair(columns.target, target),
                                     std::pair(columns.op, op), std::pair(columns.weight, weight),
                                     std::pair(columns.time, rows_.reads_times() ? time : skipped_number)}) {
@@ -135,8 +137,8 @@ bool Table::split(std::string_view line) {
   }
   (open_row_ += '\n') += line;
   if (open_row_.size() > kLongestLine) {
-    throw Error(fmt::format("a quote is not closed within {} bytes of {}", kLongestLine,
-                            shown(std::exchange(open_row_, {}))));
+    closed_row_ = std::exchange(open_row_, {});
+    throw Error(fmt::format("a quote is not closed within {} bytes of {}", kLongestLine, shown(closed_row_)));
   }
   if (std::ranges::count(line, '"') % 2 == 0) return false;
   closed_row_ = std::exchange(open_row_, {});
@@ -154,6 +156,7 @@ bool Table::is_row(std::string_view line, Piece& piece) {
 }
 
 void Table::parse_line(std::string_view line, Piece& piece) {
+  closed_row_.clear();
   if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);  // where files were joined
   if (open_row_.empty() && !is_row(line, piece)) return;
   if (open_row_.empty()) ++piece.records;
@@ -183,7 +186,7 @@ void Table::parse_line(std::string_view line, Piece& piece) {
     plain_->third =
         row.size() <= columns.target + 1 || row[columns.target + 1].empty() ? Third::refused : Third::ignored;
   }
-  rows_.add(row, signs > 0 && fields[0] == "-" ? Op::remove : Op::insert, line, piece);
+  rows_.add(row, signs > 0 ? as_op(fields[0]) : std::nullopt, line, piece);
 }
 
 }  // namespace freshet

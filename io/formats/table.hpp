@@ -37,6 +37,9 @@ class Table : public Format {
 
  protected:
   void parse_line(std::string_view line, Piece& piece) override;
+  [[nodiscard]] std::string_view row_ending_with(std::string_view line) const override {
+    return closed_row_.ends_with(line) ? closed_row_ : line;
+  }
   void parse_plain(std::string_view& text, Piece& piece) override;
 
  private:

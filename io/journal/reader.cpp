@@ -52,9 +52,9 @@ bool Reader::open_next() {
   offset_ = read(0, kStartBytes, start).starts_with(kMagic) && start.size() == kStartBytes ? kStartBytes : 0;
   std::uint64_t version = kVersion;
   if (offset_ > 0) std::memcpy(&version, &start[kMagic.size()], sizeof version);
-  if (version != kVersion)
-    throw Error(
-        fmt::format("{} has journal version {}, and this Freshet reads version {}", path, version, kVersion));
+  if (version < 1 || version > kVersion)
+    throw Error(fmt::format("{} has journal version {}, and this Freshet reads versions 1 to {}", path,
+                            version, kVersion));
   return true;
 }
 

@@ -19,7 +19,7 @@ static_assert(sizeof(Head) == 64, "it is stored as it lies in memory");
 constexpr std::string_view kSegmentName = "freshet-journal.";
 
 // A change starts with a byte of these, and its Op in the lowest two bits.
-enum Flag : std::uint8_t { kOpBits = 3, kHasWeight = 4, kHasTime = 8, kSameTime = 16 };
+enum Flag : std::uint8_t { kOpBits = 3, kHasWeight = 4, kHasTime = 8, kSameTime = 16, kIsEvent = 32 };
 // A name starts with one of these, or with the number of bytes that an integer takes.
 enum Spelling : std::uint8_t { kAddress = 9, kText = 10 };
 constexpr std::size_t kMostBytesOfChange = 1 + 2 * 9 + 2 * sizeof(double);  // without texts
@@ -130,7 +130,8 @@ void encode(ChangeBlock const& block, std::vector<char>& bytes) {
     double const time = block.times.empty() ? kNoTime : block.times[i];
     bool const is_same = std::bit_cast<std::uint64_t>(time) == std::bit_cast<std::uint64_t>(before);
     int const timing = time == kNoTime ? 0 : is_same ? kSameTime : kHasTime;
-    out.put(static_cast<std::uint8_t>(static_cast<int>(change.op) | (weight != 1 ? kHasWeight : 0) | timing));
+    out.put(static_cast<std::uint8_t>(static_cast<int>(change.op) | (weight != 1 ? kHasWeight : 0) | timing |
+                                      (change.is_event ? kIsEvent : 0)));
     out.put(block.texts.unpack(change.source));
     out.put(block.texts.unpack(change.target));
     if (weight != 1) out.put(weight);
@@ -150,7 +151,7 @@ void decode(std::string_view bytes, std::uint64_t skipped, ChangeBlock& block) {
     double const weight = (flags & kHasWeight) != 0 ? in.take<double>() : 1;
     if ((flags & kHasTime) != 0) time = in.take<double>();
     if (i >= skipped)
-      add_change(block, {source, target, static_cast<Op>(flags & kOpBits)}, weight,
+      add_change(block, {source, target, static_cast<Op>(flags & kOpBits), (flags & kIsEvent) != 0}, weight,
                  (flags & (kHasTime | kSameTime)) != 0 ? time : kNoTime);
   }
   level(block);

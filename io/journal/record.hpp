@@ -36,7 +36,7 @@ std::optional<Head> head_in(std::string_view frame);
 
 // The journal is a row of segments, with rising numbers. Each starts with these bytes.
 inline constexpr std::string_view kMagic = "FRESHETJ";
-inline constexpr std::uint64_t kVersion = 1;
+inline constexpr std::uint64_t kVersion = 2;
 inline constexpr std::size_t kStartBytes = kMagic.size() + sizeof kVersion;
 std::string segment_path(std::string const& folder, std::uint64_t number);
 std::vector<std::string> segments_in(std::string const& folder);

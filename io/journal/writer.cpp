@@ -38,7 +38,8 @@ void Writer::append(Record record) {
   try {
     if (!last_is_open_) {
       std::string const path = segment_path(folder_, ++segments_made_);
-      segments_.push_back(std::make_shared<Segment>(Segment{path, OutputFile(path)}));
+      segments_.push_back(std::make_shared<Segment>(
+          Segment{path, OutputFile(path, OutputFile::Existing::truncate, Access::owner)}));
       last_is_open_ = true;
       std::string start(kMagic);
       put(start, kVersion);

@@ -4,10 +4,12 @@
 #include <cerrno>
 #include <climits>
 #include <cstdio>
+#include <filesystem>
 
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <freshet/error.hpp>
@@ -30,11 +32,11 @@ std::size_t write_some(int descriptor, std::string_view bytes, std::string const
 
 }  // namespace
 
-OutputFile::OutputFile(std::string path, Existing existing)
+OutputFile::OutputFile(std::string path, Existing existing, Access access)
     : path_(std::move(path)),
       descriptor_(open(path_.c_str(),
                        O_WRONLY | O_CREAT | O_CLOEXEC | (existing == Existing::append ? O_APPEND : O_TRUNC),
-                       0666)) {
+                       access == Access::owner ? 0600 : 0666)) {
   if (descriptor_.number() < 0) throw_errno("cannot write to " + path_);
 }
 
@@ -50,7 +52,8 @@ void OutputFile::close() {
   if (::close(descriptor_.release()) != 0) throw_errno("cannot write to " + path_);
 }
 
-WholeFile::WholeFile(std::string path) : path_(std::move(path)), file_(hidden_path(path_)) {}
+WholeFile::WholeFile(std::string path, Access access)
+    : path_(std::move(path)), file_(hidden_path(path_), OutputFile::Existing::truncate, access) {}
 
 WholeFile::~WholeFile() {
   if (!path_.empty()) unlink(hidden_path(path_).c_str());
@@ -98,6 +101,18 @@ void SharedFile::write(std::uint64_t offset, std::string_view bytes) const {
 void SharedFile::close(bool syncs) {
   if ((syncs && fsync(descriptor_.number()) != 0) || ::close(descriptor_.release()) != 0)
     throw_errno("cannot write to " + path_);
+}
+
+void make_folder(std::string const& path, Access access) {
+  namespace fs = std::filesystem;
+  fs::path const folder = fs::absolute(fs::path(path) / "").parent_path();
+  if (fs::is_directory(folder)) return;
+  make_folder(folder.parent_path(), Access::usual);
+  if (::mkdir(folder.c_str(), access == Access::owner ? 0700 : 0777) != 0) {
+    std::error_code const error(errno == EEXIST ? ENOTDIR : errno, std::generic_category());
+    if (!fs::is_directory(folder)) throw fs::filesystem_error("mkdir", folder, error);
+  }
+  if (::access(folder.parent_path().c_str(), R_OK) == 0) sync_folder(folder.parent_path());
 }
 
 void sync_folder(std::string const& path) {

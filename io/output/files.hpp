@@ -12,11 +12,15 @@
 
 namespace freshet {
 
+// Who may read a new file or folder: whoever the umask lets, or its owner alone.
+enum class Access { usual, owner };
+
 // Unbuffered: what write() has returned from is with the system.
 class OutputFile {
  public:
   enum class Existing { truncate, append };
-  explicit OutputFile(std::string path, Existing existing = Existing::truncate);
+  explicit OutputFile(std::string path, Existing existing = Existing::truncate,
+                      Access access = Access::usual);
 
   void write(std::string_view bytes) const;
   // Waits until it is on the disk.
@@ -32,7 +36,7 @@ class OutputFile {
 // A file that appears whole or not at all. Until commit() it has a hidden name beside its own.
 class WholeFile {
  public:
-  explicit WholeFile(std::string path);
+  explicit WholeFile(std::string path, Access access = Access::usual);
   WholeFile(WholeFile const&) = delete;
   ~WholeFile();
 
@@ -67,6 +71,9 @@ class SharedFile {
   Descriptor descriptor_;
 };
 
+// Makes a folder, and those above it, unless they are there, and waits until that is on the disk. Throws
+// std::filesystem::filesystem_error.
+void make_folder(std::string const& path, Access access);
 // Puts the names of a folder's files on the disk, where the file system can be asked to.
 void sync_folder(std::string const& path);
 

@@ -9,6 +9,8 @@
 
 #include <freshet/error.hpp>
 
+#include "io/output/rejected_lines.hpp"
+
 namespace freshet {
 namespace {
 
@@ -43,7 +45,7 @@ std::set<std::string> read_list(fs::path const& folder) {
 }  // namespace
 
 OutputFolder::OutputFolder(std::string path, std::vector<std::string> const& labels,
-                           std::vector<std::string> const& inputs, bool resumes) try
+                           std::vector<std::string> const& inputs, bool resumes, bool may_reject) try
     : path_(std::move(path)), lock_(path_, "out") {
   std::set<std::string> const ours = read_list(path_);
   std::vector<fs::path> outdated;
@@ -65,7 +67,7 @@ OutputFolder::OutputFolder(std::string path, std::vector<std::string> const& lab
       kept += name + '\n';
     } else if (ours.contains(name) || WholeFile::final_name(name) != name) {
       outdated.push_back(entry);
-    } else if (name == kEventsFile || is_wanted) {
+    } else if (name == kEventsFile || is_wanted || (may_reject && name == RejectedLines::kFileName)) {
       refuse_in_the_way(entry, "--out");
     }
   }

@@ -18,7 +18,7 @@ class OutputFolder {
   // would write. A run that `resumes` adds to the earlier events and histories, and removes only the other
   // results under its own labels.
   OutputFolder(std::string path, std::vector<std::string> const& labels,
-               std::vector<std::string> const& inputs, bool resumes);
+               std::vector<std::string> const& inputs, bool resumes, bool may_reject);
 
   // For an analysis that is added: removes the results that Freshet wrote under its label. Throws Error, with
   // nothing removed, if somebody else's file has such a name.

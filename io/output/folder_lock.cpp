@@ -13,14 +13,17 @@
 
 namespace freshet {
 
-FolderLock::FolderLock(std::string const& folder, std::string_view option)
+FolderLock::FolderLock(std::string const& folder, std::string_view option, Access access)
     : path_(fmt::format("{}/.freshet-{}.lock", folder, option)) {
   std::string const cannot = fmt::format("cannot use {} for --{}", folder, option);
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) throw Error(fmt::format("{}: {}", cannot, error.message()));
+  try {
+    make_folder(folder, access);
+  } catch (std::filesystem::filesystem_error const& error) {
+    throw Error(fmt::format("{}: {}", cannot, error.code().message()));
+  }
   do {  // again if the last holder removed the file in between
-    file_ = Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    file_ =
+        Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, access == Access::owner ? 0600 : 0666));
     if (file_.number() < 0) throw_errno(cannot);
     struct flock whole {};
     whole.l_type = F_WRLCK;

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/transport/bytes.hpp"
+#include "io/output/files.hpp"
 
 namespace freshet {
 
@@ -15,7 +15,7 @@ class FolderLock {
  public:
   // Makes the folder, for the option of that name. Throws Error if it cannot be written, or if another run
   // has it.
-  FolderLock(std::string const& folder, std::string_view option);
+  FolderLock(std::string const& folder, std::string_view option, Access access = Access::usual);
   FolderLock(FolderLock const&) = delete;
   ~FolderLock();
 

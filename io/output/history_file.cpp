@@ -12,6 +12,8 @@
 namespace freshet {
 namespace {
 
+constexpr char const* kPrefixHeader = "round,first,last,clock,";
+
 std::uint64_t history_bytes_before(std::string const& path, std::string const& header, Position start) {
   std::ifstream file(path);
   std::string line;
@@ -30,11 +32,28 @@ std::uint64_t history_bytes_before(std::string const& path, std::string const& h
   return kept;
 }
 
+// If an earlier run's file lacks only the header's last column, this gives it that, with empty cells.
+// Returns the path.
+std::string const& widened(std::string const& path, std::string const& header) {
+  std::ifstream old(path);
+  std::string line;
+  if (!std::getline(old, line) || line != header.substr(0, header.rfind(','))) return path;
+  WholeFile wider(path);
+  wider.write(header);
+  for (bool in_quotes = false; std::getline(old, line) && !old.eof();) {
+    in_quotes ^= std::ranges::count(line, '"') % 2 == 1;
+    wider.write(line + (in_quotes ? "\n" : ",\n"));
+  }
+  wider.sync();
+  wider.commit();
+  return path;
+}
+
 }  // namespace
 
 HistoryFile::HistoryFile(std::string const& path, std::string const& header, Position start)
-    : file_(path, OutputFile::Existing::append) {
-  std::string const whole_header = "round,first,last,clock," + header;
+    : file_(widened(path, kPrefixHeader + header), OutputFile::Existing::append) {
+  std::string const whole_header = kPrefixHeader + header;
   std::uint64_t const kept = history_bytes_before(path, whole_header, start);
   std::filesystem::resize_file(path, kept);
   if (kept == 0) file_.write(whole_header);

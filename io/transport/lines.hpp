@@ -41,8 +41,9 @@ class LineBuffer {
 struct Chunk {
   std::string_view text;  // lasts until the next chunk is read
   bool last = false;
-  bool unended = false;  // the last line of `text` has no line end
-  bool cut_off = false;  // a sender left in mid-line; `text` is empty
+  bool unended = false;        // the last line of `text` has no line end
+  std::string_view cut_off{};  // a line in the middle of which its sender left; `text` is empty
+  bool was_http = false;       // a sender has been sent away for that
 };
 
 class Lines {

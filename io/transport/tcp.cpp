@@ -11,6 +11,8 @@
 
 #include <fmt/format.h>
 #include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
@@ -26,9 +28,24 @@ constexpr std::size_t kMostSenders = 256;  // further ones wait in the listener'
 // Twice what Linux lets a socket hold unsent, by default.
 constexpr std::uint64_t kMostUnsent = 8 << 20;
 
-void switch_on(Descriptor const& socket, int option) {
-  int const on = 1;
-  ::setsockopt(socket.number(), SOL_SOCKET, option, &on, sizeof on);
+void set_option(Descriptor const& socket, int level, int option, int value) {
+  ::setsockopt(socket.number(), level, option, &value, sizeof value);
+}
+
+// So that a sender whose machine has vanished gives up its place, after a minute and a half of silence.
+void probe_when_silent(Descriptor const& socket) {
+  set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
+  set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, 30);
+  set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, 10);
+  set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, 6);
+}
+
+// Any web page can make a browser send a request to a port, with lines of its choice in the body. A line that
+// is too long lacks its end.
+bool is_http_request(std::string_view line, std::size_t longest_line) {
+  std::size_t const version = line.rfind(" HTTP/");
+  return line.size() > longest_line ? line.find(" /") == std::min(line.find(' '), longest_line)
+                                    : version != std::string_view::npos && line.find(' ') < version;
 }
 
 Descriptor listen_on(std::string_view address) {
@@ -54,7 +71,7 @@ Descriptor listen_on(std::string_view address) {
 
   Descriptor listener(::socket(chosen->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   if (listener.number() < 0) throw_errno("cannot listen");
-  switch_on(listener, SO_REUSEADDR);
+  set_option(listener, SOL_SOCKET, SO_REUSEADDR, 1);
   if (::bind(listener.number(), chosen->ai_addr, chosen->ai_addrlen) != 0 ||
       ::listen(listener.number(), SOMAXCONN) != 0) {
     throw_errno("cannot listen");
@@ -91,6 +108,7 @@ class TcpLines final : public Lines {
     std::map<Number, std::uint64_t> yields_until;  // an older one has given this many bytes
     std::uint64_t received = 0;
     bool ready = false;
+    bool has_spoken = false;  // a whole line
   };
   using Senders = std::map<Number, Sender>;
 
@@ -107,7 +125,7 @@ class TcpLines final : public Lines {
       if (errno == EMFILE || errno == ENFILE || errno == ENOMEM) throw_errno("cannot accept a sender");
       return;  // the sender has left already
     }
-    switch_on(socket, SO_KEEPALIVE);  // so that one whose machine died gives up its place
+    probe_when_silent(socket);
     Sender sender{std::move(socket), LineBuffer(longest_line_)};
     for (auto const& [number, older] : senders_) {
       int unread = 0;
@@ -124,12 +142,18 @@ class TcpLines final : public Lines {
     ssize_t const got = ::recv(sender.socket.number(), room.data(), room.size(), 0);
     if (got > 0) {
       sender.received += got;
-      return {sender.buffer.add(got)};
+      std::string_view const lines = sender.buffer.add(got);
+      std::string_view rest = lines.substr(std::min(lines.find_first_not_of("\r\n"), lines.size()));
+      if (rest.empty() || std::exchange(sender.has_spoken, true) ||
+          !is_http_request(take_line(rest), longest_line_))
+        return {lines};
+      senders_.erase(entry);
+      return {.was_http = true};
     }
     if (got < 0 && (errno == EINTR || errno == EAGAIN)) return {};
-    bool const cut_off = !sender.buffer.rest().empty();
+    cut_off_ = sender.buffer.rest();
     senders_.erase(entry);
-    return {.cut_off = cut_off};
+    return {.cut_off = cut_off_};
   }
 
   Descriptor listener_;
@@ -137,6 +161,7 @@ class TcpLines final : public Lines {
   Senders senders_;
   Number admitted_ = 0;
   Number last_read_ = 0;
+  std::string cut_off_;
 };
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace {
 std::unique_ptr<Analysis> make_solver(Setup& setup, Problem problem) {
   problem.tol = setup.keys.number("tol").value_or(1e-6);
   if (problem.tol < 1e-14) setup.keys.refuse("tol must be at least 1e-14, which is the limit of rounding");
-  problem.weighted = read_weighted(setup);
+  problem.weighted = read_weighted(setup, problem.op == Operator::pagerank);
   if (setup.mode == Mode::copy) return make_copy_jacobi(problem);
   return setup.mode == Mode::live ? make_live_jacobi(problem) : make_refinement(problem);
 }

@@ -44,10 +44,8 @@ class Communities final : public Analysis {
   Facts update(Round& round) override {
     allowance_ -= round.group().sum(std::ssize(round.changes()));
     if (allowance_ < 0 || (units_ && !units_->update())) return compute(round);
-    std::span<ChangedRow const> const changed = graph_->update();
-    partition_->follow(changed);
-    forest_->mend(changed, mover_->settle(partition_->take_restless()));
-    return facts(false);
+    partition_->follow(graph_->update());
+    return forest_->mend(mover_->settle(partition_->take_restless())) ? facts(false) : compute(round);
   }
 
   Table table(Round& round) override {
@@ -95,7 +93,7 @@ std::unique_ptr<Analysis> make_communities(Setup& setup) {
   constexpr std::uint64_t kMostGathered = 1 << 17;
   std::uint64_t const most_gathered = setup.keys.count("gather").value_or(kMostGathered);
   return std::make_unique<communities::Communities>(setup.mode == Mode::track, most_gathered,
-                                                    read_weighted(setup));
+                                                    read_weighted(setup, true));
 }
 
 }  // namespace freshet

@@ -146,8 +146,8 @@ void prepare_to_lead(AnalysisPlan& plan) {
   if (plan.kind != "communities" || plan.selection.community) return;
   auto const leader = std::make_shared<Leader>();
   plan.analysis = std::make_unique<Followed>(std::move(plan.analysis), leader);
-  plan.make_again = [leader, make = std::move(plan.make_again)] {
-    return std::make_unique<Followed>(make(), leader);
+  plan.make_again = [leader, make = std::move(plan.make_again)](bool graph_has_weights) {
+    return std::make_unique<Followed>(make(graph_has_weights), leader);
   };
   plan.lead = [latest = leader->latest](AnalysisPlan& follower) {
     follower.selection.pick_community = [counted = std::make_shared<Follower>(latest),

@@ -12,15 +12,15 @@ Units::Units(Round& round)
   constexpr double kShareThatMayChange = 1.0 / 16;
   Executor const exec(round.team());
   auto const owned = in_chunks(owned_in(round.cover()));
+  // Of each edge once, since twice that could overflow.
   double const total =
-      (round.directed() ? 2 : 1) *
       round.group().sum(exec.reduce<double>("communities::weigh", owned, [&](Owned v, double& part) {
-        part += out_strength(round, exec.worker(), v);
+        part += out_strength(round, exec.worker(), v) / (round.directed() ? 1 : 2);
       }));
   if (!std::isfinite(total)) throw Error("the weights add up to more than a double can hold");
   are_all_zero_ = total == 0;
-  shift_ = are_all_zero_ ? 0 : kBitsOfTotal - std::ilogb(total);
-  allowance_ = total * kShareThatMayChange;
+  shift_ = are_all_zero_ ? 0 : kBitsOfTotal - 1 - std::ilogb(total);
+  allowance_ = 2 * kShareThatMayChange * total;
   halves_ = round.group().sum(
       exec.reduce<std::int64_t>("communities::units", owned, [&](Owned v, std::int64_t& part) {
         for (std::int64_t const units : row(exec.worker(), v).second.units) degrees_[v] += units;

@@ -4,7 +4,6 @@
 
 #include "kernels/degree/degree.hpp"
 #include "kernels/graph/graphs.hpp"
-#include "kernels/graph/weights.hpp"
 
 namespace freshet {
 namespace {
@@ -12,6 +11,8 @@ namespace {
 template <bool Weighted>
 class LiveDegree final : public Analysis {
  public:
+  explicit LiveDegree(DegreeKeys const& keys) : keys_(keys) {}
+
   Facts compute(Round& round) override {
     out_.reset(round.cover());
     Shares<Sum> in(round);
@@ -20,7 +21,6 @@ class LiveDegree final : public Analysis {
       WeightedNeighbours const edges = round.readers().decide(exec.worker(), u, Weighted);
       auto const mine = in.part(exec.worker());
       if constexpr (Weighted) {
-        check_weights(round, u, edges, kWeightedKey);
         for (std::size_t i = 0; i < edges.vertices.size(); ++i)
           out_[u] += edges.weight(i), mine.add(edges.vertices[i], Sum{edges.weight(i)});
       } else {
@@ -30,11 +30,11 @@ class LiveDegree final : public Analysis {
     });
     round.close();
     in_ = std::move(in).total();
-    return {};
+    return degree_facts(round, keys_);
   }
 
   Table table(Round& round) override {
-    return degree_table(round, [&](Owned v, Side side) {
+    return degree_table(round, keys_.side, [&](Owned v, Side side) {
       Sum const sum = !round.directed() ? in_[v] + out_[v] : side == Side::in ? in_[v] : out_[v];
       if constexpr (Weighted) {
         return sum.value();
@@ -47,15 +47,16 @@ class LiveDegree final : public Analysis {
  private:
   using Sum = std::conditional_t<Weighted, CompensatedSum, std::uint32_t>;
 
+  DegreeKeys keys_;
   PerVertex<Sum> in_;
   PerVertex<Sum> out_;
 };
 
 }  // namespace
 
-std::unique_ptr<Analysis> make_live_degree(bool weighted) {
-  if (weighted) return std::make_unique<LiveDegree<true>>();
-  return std::make_unique<LiveDegree<false>>();
+std::unique_ptr<Analysis> make_live_degree(DegreeKeys const& keys) {
+  if (keys.weighted) return std::make_unique<LiveDegree<true>>(keys);
+  return std::make_unique<LiveDegree<false>>(keys);
 }
 
 }  // namespace freshet

@@ -7,7 +7,6 @@
 #include "base/runs.hpp"
 #include "kernels/degree/degree.hpp"
 #include "kernels/graph/readers.hpp"
-#include "kernels/graph/weights.hpp"
 
 namespace freshet {
 namespace {
@@ -23,94 +22,100 @@ class TrackedDegree final : public Analysis {
       count_row(round, worker, rows, v, Side::out);
       if (round.directed()) count_row(round, worker, rows, v, Side::in);
     });
-    if (!keys_.above) return {};
-    for (Owned const v : round.owned()) {
-      is_above_[v] = told_[v];
-      look_at(round, v, {});
+    if (keys_.above) {
+      for (Owned const v : round.owned()) may_differ(v);
     }
-    return facts(round);
+    return give_difference(round);
   }
 
   Facts update(Round& round) override {
     begin(round);
-    std::span<Revision const> const revisions = round.readers().revisions();
     if (!keys_.weighted && !keys_.above) {
       for (LoggedHalf const& half : round.changes()) sum(half.row, half.side).add(half.inserted ? 1 : -1);
     }
-    if (keys_.weighted) check_revised_weights(round, kWeightedKey);
-    auto const when = [&](Revision const& revision) {
-      return keys_.exact ? revision.at.position : Position{};
-    };
-    for_each_run(revisions, when, [&](auto at_once) {
-      for (Revision const& revision : at_once) take_in(revision);
-      if (!keys_.above) return;
-      for (Revision const& revision : at_once)
-        look_at(round, revision.half.row, keys_.exact ? revision.at : Instant{});
-    });
-    return keys_.above ? facts(round) : Facts{};
+    std::vector<Alert> alerts;
+    for_each_run(
+        round.readers().revisions(), [](Revision const& revision) { return revision.at.position; },
+        [&](auto at_once) {
+          for (Revision const& revision : at_once) take_in(revision);
+          if (!keys_.above) return;
+          for (Revision const& revision : at_once)
+            keys_.exact ? look_at(round, revision.half.row, revision.at, alerts)
+                        : may_differ(revision.half.row);
+        });
+    return is_exact() ? give(round, alerts) : give_difference(round);
   }
 
   Table table(Round& round) override {
-    if (keys_.weighted) return degree_table(round, [&](Owned v, Side side) { return sum(v, side).value(); });
-    return degree_table(round,
+    if (keys_.weighted)
+      return degree_table(round, keys_.side, [&](Owned v, Side side) { return sum(v, side).value(); });
+    return degree_table(round, keys_.side,
                         [&](Owned v, Side side) { return static_cast<std::int64_t>(sum(v, side).value()); });
   }
 
   [[nodiscard]] bool has_alerts() const override { return keys_.above.has_value(); }
+  [[nodiscard]] bool is_exact() const override { return keys_.above && keys_.exact; }
   [[nodiscard]] AlertKind alert_kind() const override { return AlertKind::degree; }
-  // Only now is it sure that the round is not dropped.
-  std::vector<Alert> alerts(Round& /*round*/) override {
-    for (Alert const& alert : alerts_) told_[alert.vertex.index] = alert.reaches;
-    return std::move(alerts_);
-  }
 
  private:
   ExactSum& sum(Owned v, Side side) { return sums_.at(static_cast<std::size_t>(side))[v.index]; }
 
   void begin(Round& round) {
     for (int side = 0; side < (round.directed() ? 2 : 1); ++side) sums_.at(side).resize(round.cover().owned);
-    alerts_.clear();
     if (!keys_.above) return;
     is_above_.grow({round.cover().owned, 0});
     told_.grow({round.cover().owned, 0});
+    is_listed_.grow({round.cover().owned, 0});
   }
 
   void count_row(Round& round, Worker worker, Rows& rows, Owned v, Side side) {
     if (!keys_.weighted) return sum(v, side).add(rows.degree(v, side));
-    for (auto const& [u, values] : round.readers().valued(worker, v, side)) {
-      if (values.weight < 0 && side == Side::out) refuse_weight(round, v, u, values.weight, kWeightedKey);
-      sum(v, side).add(values.weight);
-    }
+    for (auto const& [u, values] : round.readers().valued(worker, v, side)) sum(v, side).add(values.weight);
   }
 
   void take_in(Revision const& revision) {
-    if (revision.is_birth()) return;
+    if (revision.is_birth() || (revision.lasts && !keys_.weighted)) return;
     ExactSum& degree = sum(revision.half.row, revision.half.side);
     if (revision.was_present()) degree.add(keys_.weighted ? -revision.before.weight : -1);
     if (revision.is_present()) degree.add(keys_.weighted ? revision.after.weight : 1);
   }
 
-  void look_at(Round& round, Owned v, Instant at) {
+  void may_differ(Owned v) {
+    if (!std::exchange(is_listed_[v], true)) differing_.push_back(v);
+  }
+
+  void look_at(Round& round, Owned v, Instant at, std::vector<Alert>& alerts) {
     double const degree = sum(v, round.directed() ? keys_.side : Side::out).value();
     if (!std::isfinite(degree))
       throw Error(fmt::format("the degree of {} overflows", round.name(v).spelling()));
     bool const is_above = degree > keys_.above.value();
     if (std::exchange(is_above_[v], is_above) != is_above)
-      alerts_.push_back({round.id(v), round.id(v), is_above, at, degree});
+      alerts.push_back({round.id(v), round.id(v), is_above, at, degree});
   }
 
-  [[nodiscard]] Facts facts(Round const& round) const {
-    Facts all{{"above", keys_.above.value()}};
-    if (round.directed()) all.emplace_back("side", std::string(keys_.side == Side::in ? "in" : "out"));
-    if (keys_.exact) all.emplace_back("exact", true);
-    return all;
+  Facts give_difference(Round& round) {
+    if (!keys_.above || (!round.wants_difference() && !keys_.exact)) return degree_facts(round, keys_);
+    std::vector<Alert> alerts;
+    for (Owned const v : std::exchange(differing_, {})) {
+      is_listed_[v] = false;
+      is_above_[v] = told_[v];
+      look_at(round, v, {}, alerts);
+    }
+    return give(round, alerts, round.wants_difference());
+  }
+
+  Facts give(Round& round, std::vector<Alert> const& alerts, bool are_news = true) {
+    if (are_news) round.give_alerts(alerts);
+    for (Alert const& alert : alerts) told_[alert.vertex.index] = alert.reaches;
+    return degree_facts(round, keys_);
   }
 
   DegreeKeys keys_;
   std::array<std::vector<ExactSum>, 2> sums_;  // by side
   PerVertex<bool> is_above_;
-  PerVertex<bool> told_;  // the same, by the alerts that have been handed on
-  std::vector<Alert> alerts_;
+  PerVertex<bool> told_;          // the same, by the alerts that have been given, should a round be dropped
+  std::vector<Owned> differing_;  // from that, perhaps
+  PerVertex<bool> is_listed_;     // in there
 };
 
 }  // namespace

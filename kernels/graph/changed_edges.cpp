@@ -3,39 +3,59 @@
 namespace freshet {
 
 std::optional<EdgeValues> ChangedEdge::at(Position position) const {
-  auto const later = std::partition_point(revisions.begin(), revisions.end(), [&](Revision const& revision) {
-    return revision.at.position <= position;
-  });
+  auto const later = first_past(position);
   if (later == revisions.begin()) return later->if_present_before();
   return std::prev(later)->is_present() ? std::optional(std::prev(later)->after) : std::nullopt;
 }
 
-void ChangedEdges::load(Round& round) {
-  for (Revision const& old : sorted_) rows_[old.half.row] = {};
+void ChangedEdges::clear(Round const& round) {
   directed_ = round.directed();
   rows_.grow({round.cover().owned, 0});
-  std::span<Revision const> const all = round.readers().revisions();
-  order_.clear();
-  for (std::uint32_t i = 0; i < all.size(); ++i) {
-    if (!all[i].is_birth()) order_.emplace_back(key_of(all[i]), i);
-  }
-  std::ranges::sort(order_);
-  sorted_.resize(order_.size());
-  for (std::uint32_t i = 0; i < order_.size(); ++i) {
-    Stretch& row = rows_[(sorted_[i] = all[order_[i].second]).half.row];
-    if (row.to == 0) row.from = row.ins = i;
-    row.to = i + 1;
-    if (sorted_[i].half.side == Side::out) row.ins = row.to;
-  }
+  for (Owned const v : changed_rows_) rows_[v] = {};
+  changed_rows_.clear();
+  gathered_.clear();
 }
 
-std::optional<ChangedEdge> ChangedEdges::find(std::span<Revision const> row, Vertex neighbour) {
-  auto const from = std::partition_point(
-      row.begin(), row.end(), [&](Revision const& revision) { return revision.half.neighbour < neighbour; });
-  if (from == row.end() || from->half.neighbour != neighbour) return std::nullopt;
-  auto const to = std::partition_point(
-      from, row.end(), [&](Revision const& revision) { return revision.half.neighbour == neighbour; });
-  return ChangedEdge({from, to});
+// A counting sort by row.
+void ChangedEdges::load(Round& round, bool values) {
+  clear(round);
+  std::span<Revision const> const all = all_ = round.readers().revisions();
+  auto const counts = [&](Revision const& revision) {
+    return !revision.is_birth() && (values || !revision.lasts);
+  };
+  for (Revision const& revision : all) {
+    if (counts(revision) && rows_[revision.half.row].to++ == 0) changed_rows_.push_back(revision.half.row);
+  }
+  std::uint32_t total = 0;
+  for (Owned const v : changed_rows_) {
+    Stretch& row = rows_[v];
+    row.from = total;
+    total += std::exchange(row.to, total);
+  }
+  order_.resize(total);
+  for (std::uint32_t i = 0; i < all.size(); ++i) {
+    if (!counts(all[i])) continue;
+    LoggedHalf const& half = all[i].half;
+    Stretch& row = rows_[half.row];
+    order_[row.to++] =
+        static_cast<std::uint64_t>(half.side) << 63 | std::uint64_t{slot_for(half.neighbour)} << 32 | i;
+    row.outs += static_cast<std::uint32_t>(half.side == Side::out);
+  }
+  gathered_.reserve(total);
+  gathered_start_ = gathered_.data();
+}
+
+std::uint32_t ChangedEdges::gather(Stretch& row) const {
+  std::lock_guard const lock(gathering_);
+  std::atomic_ref const end(row.gathered_end);
+  if (end.load(std::memory_order_relaxed) == 0) {
+    std::span const own = std::span(order_).subspan(row.from, row.to - row.from);
+    std::ranges::sort(own);
+    for (std::uint64_t const place : own) gathered_.push_back(all_[static_cast<std::uint32_t>(place)]);
+    end.store(static_cast<std::uint32_t>(gathered_.size()),
+              std::memory_order_release);  // pairs with in_row()
+  }
+  return end.load(std::memory_order_relaxed);
 }
 
 }  // namespace freshet

@@ -1,8 +1,12 @@
 // A round's revisions by edge, from which the edges at any of its positions follow.
+//
+// Those of a row are gathered when it is first read, since a long round may change many and read few.
 #pragma once
 
+#include <atomic>
+#include <mutex>
+
 #include "base/prefetch.hpp"
-#include "base/runs.hpp"
 #include "kernels/graph/readers.hpp"
 
 namespace freshet {
@@ -10,24 +14,17 @@ namespace freshet {
 // The revisions of one half, in order.
 class ChangedEdge {
  public:
-  static constexpr Instant kNever{Position{~std::uint64_t{0}}};
-
   explicit ChangedEdge(std::span<Revision const> given) : revisions(given) {}
 
   [[nodiscard]] LoggedHalf const& half() const { return revisions.front().half; }
   [[nodiscard]] std::optional<EdgeValues> at(Position position) const;
-  [[nodiscard]] std::optional<EdgeValues> at_end() const { return at(kNever.position); }
-
-  // Calls `visit(from, until, values)` for each stretch of positions in which it was there. One that began
-  // before the round is from position 0.
-  template <class Visit>
-  void for_each_life(Visit const& visit) const {
-    if (revisions.front().was_present()) visit(Instant{}, revisions.front().at, revisions.front().before);
-    for (std::size_t i = 0; i < revisions.size(); ++i) {
-      Instant const until = i + 1 < revisions.size() ? revisions[i + 1].at : kNever;
-      if (revisions[i].is_present() && revisions[i].at.position < until.position)
-        visit(revisions[i].at, until, revisions[i].after);
-    }
+  // Those past one position, up to another.
+  [[nodiscard]] std::span<Revision const> between(Position after, Position until) const {
+    return {first_past(after), first_past(until)};
+  }
+  [[nodiscard]] std::span<Revision const>::iterator first_past(Position position) const {
+    return std::ranges::upper_bound(revisions, position, {},
+                                    [](Revision const& each) { return each.at.position; });
   }
 
   std::span<Revision const> revisions;
@@ -36,13 +33,21 @@ class ChangedEdge {
 // All of it is local.
 class ChangedEdges {
  public:
-  // For each round.
-  void load(Round& round);
+  // For each round. Without `values`, only halves that come and go count as changed.
+  void load(Round& round, bool values = true);
+  // For a round in which nothing counts as changed.
+  void clear(Round const& round);
 
   [[nodiscard]] std::span<Revision const> in_row(Owned v, Side side) const {
-    Stretch const row = rows_[v];
-    bool const ins = directed_ && side == Side::in;
-    return {sorted_.data() + (ins ? row.ins : row.from), sorted_.data() + (ins ? row.to : row.ins)};
+    Stretch& row = rows_[v];
+    if (row.from == row.to) return {};
+    std::uint32_t const end = std::atomic_ref(row.gathered_end).load(std::memory_order_acquire);
+    Revision const* const first = gathered_start_ + (end != 0 ? end : gather(row)) - (row.to - row.from);
+    return {first + (is_in_row(side) ? row.outs : 0), count_in_row(v, side)};
+  }
+  [[nodiscard]] std::size_t count_in_row(Owned v, Side side) const {
+    Stretch const& row = rows_[v];
+    return is_in_row(side) ? row.to - row.from - row.outs : row.outs;
   }
   void prefetch_place(Owned v) const { prefetch_line(&rows_[v]); }
   void prefetch_row(Owned v, Side side) const {
@@ -52,44 +57,74 @@ class ChangedEdges {
   [[nodiscard]] std::optional<ChangedEdge> find(Owned v, Side side, Vertex neighbour) const {
     return find(in_row(v, side), neighbour);
   }
+  // A half as it was at any position of the round.
+  std::optional<EdgeValues> at(Position position, Round& round, Owned v, Side side, Vertex neighbour) const {
+    auto const edge = find(v, side, neighbour);
+    return edge ? edge->at(position) : round.readers().exact(kLead).find(v, side, neighbour);
+  }
 
   template <class Visit>
-  void for_each(Visit const& visit) const {
-    for_each_in(sorted_, visit);
+  void for_each(Owned v, Side side, Visit const& visit) const {
+    for_each_in(in_row(v, side), visit);
   }
-  // Calls `steady(neighbour, values)` for the halves of a row that the round has left alone, and
-  // `changed(edge)` for the others. Neither may read a row.
-  template <class Steady, class Changed>
-  void for_row(Round& round, Owned v, Side side, Steady const& steady, Changed const& changed) const {
+  // `row` is v's at the round's end. Calls `steady` for those of its items that the round has left alone, and
+  // `changed(edge)` for the other halves.
+  template <class Row, class Steady, class Changed>
+  void for_row(Row const& row, Owned v, Side side, Steady const& steady, Changed const& changed) const {
     std::span<Revision const> const revisions = in_row(v, side);
-    for (auto const& [neighbour, values] : round.readers().valued(kLead, v, side)) {
-      if (revisions.empty() || !find(revisions, neighbour)) steady(neighbour, values);
+    for (auto const& item : row) {
+      if (revisions.empty() || !has(revisions, neighbour_of(item))) steady(item);
     }
     for_each_in(revisions, changed);
   }
 
  private:
   struct Stretch {
-    std::uint32_t from;
-    std::uint32_t ins;  // where those of its in-row start
+    std::uint32_t from;  // in order_
     std::uint32_t to;
+    std::uint32_t outs;          // how many are of its out-row, which come first
+    std::uint32_t gathered_end;  // or 0 as yet
   };
 
-  static std::uint64_t key_of(Revision const& revision) {
-    LoggedHalf const& half = revision.half;
-    return static_cast<std::uint64_t>(half.row.index) << 32 | static_cast<std::uint64_t>(half.side) << 31 |
-           slot_for(half.neighbour);
+  [[nodiscard]] bool is_in_row(Side side) const { return directed_ && side == Side::in; }
+  // Returns its gathered_end.
+  std::uint32_t gather(Stretch& row) const;
+  static Vertex neighbour_of(Vertex item) { return item; }
+  static Vertex neighbour_of(ValuedHalf const& item) { return item.neighbour; }
+  static Vertex neighbour_of(Revision const& revision) { return revision.half.neighbour; }
+  static constexpr auto kNeighbour = [](Revision const& revision) { return neighbour_of(revision); };
+
+  static bool has(std::span<Revision const> row, Vertex neighbour) {
+    return std::ranges::binary_search(row, neighbour, {}, kNeighbour);
   }
-  static std::optional<ChangedEdge> find(std::span<Revision const> row, Vertex neighbour);
+  static std::optional<ChangedEdge> find(std::span<Revision const> row, Vertex neighbour) {
+    auto const found = std::ranges::equal_range(row, neighbour, {}, kNeighbour);
+    return found.empty() ? std::nullopt : std::optional(ChangedEdge(found));
+  }
+  // One half may have very many revisions, which are not walked through.
   template <class Visit>
   static void for_each_in(std::span<Revision const> revisions, Visit const& visit) {
-    for_each_run(revisions, key_of, [&](auto edge) { visit(ChangedEdge(edge)); });
+    while (!revisions.empty()) {
+      auto const is_same = [&half = revisions.front().half](Revision const& other) {
+        return other.half.neighbour == half.neighbour;
+      };
+      bool const is_alone = revisions.size() == 1 || !is_same(revisions[1]);
+      std::size_t const count =
+          is_alone ? 1 : std::ranges::partition_point(revisions, is_same) - revisions.begin();
+      visit(ChangedEdge(revisions.first(count)));
+      revisions = revisions.subspan(count);
+    }
   }
 
   bool directed_ = false;
-  std::vector<std::pair<std::uint64_t, std::uint32_t>> order_;
-  std::vector<Revision> sorted_;  // without births
-  PerVertex<Stretch> rows_;       // of that
+  std::vector<Owned> changed_rows_;
+  std::span<Revision const> all_;
+  mutable PerVertex<Stretch> rows_;
+  mutable std::mutex gathering_;
+  mutable std::vector<std::uint64_t>
+      order_;  // within a row: the side, the neighbour, and the place in the round
+  mutable std::vector<Revision> gathered_;  // has room for all, and so does not move
+  Revision const* gathered_start_ = nullptr;
 };
 
 }  // namespace freshet

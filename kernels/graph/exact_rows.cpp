@@ -80,6 +80,12 @@ std::size_t ExactRows::backlog(Owned v) {
   return later_.size();
 }
 
+std::span<Revision const> ExactRows::later_revisions(Owned v) {
+  revised_.clear();
+  if (!log_.unconsumed(v, revised_)) throw Error("a tracker fell off the log");
+  return revised_;
+}
+
 void ExactRows::forget_busy_rows() {
   if (!busy_.empty()) busy_ = decltype(busy_)();
 }

@@ -37,6 +37,9 @@ class ExactRows final : public Rows {
   ValuedRow valued(Owned v, Side side);
   std::optional<EdgeValues> find(Owned v, Side side, Vertex neighbour);
   RowSum weighted_sum(Owned v, Side side, VertexSpan<double> values);
+  // Those of both of v's rows past the position, the newest first.
+  std::span<Revision const> later_revisions(Owned v);
+  [[nodiscard]] LiveRows const& live() const { return live_; }
   // When the position has moved on.
   void forget_busy_rows();
 

@@ -24,6 +24,8 @@ class IdMap {
     return entry.id == id ? std::optional(entry.local) : std::nullopt;
   }
 
+  // While it is empty.
+  void reserve(std::size_t ids) { entries_.resize(std::bit_ceil(2 * ids)); }
   // For an id that is not there yet.
   void add(VertexId id, Local local) {
     if (2 * ++size_ > entries_.size()) {

@@ -7,6 +7,7 @@
 
 #include <freshet/rows.hpp>
 
+#include "partition/repeats.hpp"
 #include "partition/store.hpp"
 
 namespace freshet {
@@ -34,6 +35,12 @@ class LiveRows final : public Rows {
   void prefetch_header(Owned v, Side side) const;
   ValuedRow valued(Owned v, Side side);
   std::optional<EdgeValues> find(Owned v, Side side, Vertex neighbour);
+  // Of a half, in a store that keeps all times.
+  [[nodiscard]] Insertions insertions(Owned v, Side side, Vertex neighbour) const {
+    return store_.repeats->now(
+        {store_.names.name(v), store_.names.name(neighbour), directed() ? side : Side::out});
+  }
+  [[nodiscard]] Store const& store() const { return store_; }
   RowSum weighted_sum(Owned v, Side side, VertexSpan<double> values);
   // sum() for each of these rows, in one loop, since a call costs as much as a short row.
   void sums(OwnedRange rows, Side side, VertexSpan<double> values, RowSum* out);

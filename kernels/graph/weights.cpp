@@ -9,7 +9,11 @@
 
 namespace freshet {
 
-bool read_weighted(Setup& setup) { return setup.needs.weights = setup.keys.flag("weighted").value_or(false); }
+bool read_weighted(Setup& setup, bool by_default) {
+  std::optional<bool> const given = setup.keys.flag("weighted");
+  setup.needs.amounts = setup.needs.nonnegative = given.value_or(by_default);
+  return setup.needs.weights = given.value_or(by_default && setup.graph_has_weights);
+}
 
 void refuse_weight(Round& round, Owned source, Vertex target, double weight, std::string_view who) {
   throw Error(fmt::format("the edge from {} to {} has the weight {}, and {} needs weights of at least 0",

@@ -5,8 +5,9 @@
 
 namespace freshet {
 
-// The key weighted=. Notes the need.
-bool read_weighted(Setup& setup);
+// Whether to use the weights, as amounts that are not negative, by the key weighted=. Notes the need. If that
+// is so `by_default`, it means that they are used once the graph has any.
+bool read_weighted(Setup& setup, bool by_default);
 
 // These throw Error for a weight below 0, and say that `who` cannot take it.
 [[noreturn]] void refuse_weight(Round& round, Owned source, Vertex target, double weight,
@@ -21,6 +22,6 @@ void check_revised_weights(Round& round, std::string_view who);
 // small to compute with.
 double out_strength(Round& round, Worker worker, Owned v);
 
-inline constexpr std::string_view kWeightedKey = "weighted=true";
+inline constexpr std::string_view kWeightedKey = "an analysis without weighted=false";
 
 }  // namespace freshet

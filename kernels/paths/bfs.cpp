@@ -1,54 +1,45 @@
-// `bfs`: each reached vertex's distance from a source, and its parent.
-// `reach`: the vertices with a path to a target, and alerts when that changes.
-//
-// They are one tracker: reach is a search from the targets, against the edges. breadth_first.cpp says why the
-// live search is valid, and repair.hpp why the tracked one is exact.
+// Each reached vertex's distance from a source, and its parent. breadth_first.cpp says why the live search is
+// valid, and mender.hpp why the tracked one is exact.
 #include <freshet/executor.hpp>
 
-#include "kernels/graph/named_vertices.hpp"
-#include "kernels/graph/readers.hpp"
-#include "kernels/paths/reach.hpp"
-#include "kernels/paths/repair.hpp"
+#include "kernels/paths/mender.hpp"
 
 namespace freshet {
 namespace {
 
-class Paths : public Analysis {
+class Bfs final : public Analysis {
  public:
-  Paths(Heading heading, std::vector<std::string> const& sources, Facts facts)
-      : trees_(heading), sources_(sources), facts_(std::move(facts)) {}
+  explicit Bfs(std::string const& source) : rule_(Heading::forward, {source}), facts_{{"source", source}} {}
 
   Facts compute(Round& round) override {
-    std::vector<Owned> const roots = sources_.find(round);
-    search(round, trees_, roots);
+    std::vector<Owned> const roots = rule_.roots.find(round);
+    search(round, rule_.trees, roots);
     if (round.mode() == Mode::live && round.drops_isolated()) include_reached(round, roots);
-    repaired_ = false;
     return facts_;
   }
 
   Facts update(Round& round) override {
-    repaired_ = repair_.run(round, [&](Owned v) { return sources_.contains(round, v); });
-    return repaired_ ? facts_ : compute(round);
+    mender_.begin(round);
+    mender_.take_changes(round, round.changes());
+    return mender_.mend(round) ? facts_ : compute(round);
+  }
+
+  Table table(Round& round) override {
+    Trees const& trees = rule_.trees;
+    auto const column = [&](char const* title, auto const& cell) {
+      return round.column(title, cell, [&](Owned v) { return trees.depth[v] != kUnreached; });
+    };
+    return {column("vertex", [&](Owned v) { return round.id(v); }),
+            column("distance", [&](Owned v) { return trees.depth[v]; }),
+            column("parent", [&](Owned v) { return round.id(trees.parent[v]); })};
   }
 
   [[nodiscard]] bool has_witness() const override { return false; }
 
- protected:
-  [[nodiscard]] bool reached(Owned v) const { return trees_.depth[v] != kUnreached; }
-
-  template <class Cell>
-  Column column(Round& round, std::string title, Cell const& cell) const {
-    return round.column(std::move(title), cell, [&](Owned v) { return reached(v); });
-  }
-
-  Trees trees_;
-  Repair repair_{trees_, nullptr};
-  bool repaired_ = false;
-
  private:
   // A source that reaches nobody exists only by an edge into it, which the search has not decided.
   void include_reached(Round& round, std::vector<Owned> const& roots) {
-    auto const count = [&](Owned v, std::int64_t& part) { part += trees_.depth[v] == 1 ? 1 : 0; };
+    auto const count = [&](Owned v, std::int64_t& part) { part += rule_.trees.depth[v] == 1 ? 1 : 0; };
     bool exists = round.group().any(
         Executor(round.team()).reduce<std::int64_t>("bfs::neighbours", owned_in(round.cover()), count) > 0);
     for (Owned const source : roots)
@@ -56,53 +47,9 @@ class Paths : public Analysis {
     round.include_only([&](Owned /*v*/) { return exists; });
   }
 
-  NamedVertices sources_;
+  FewestHops rule_;
+  Mender<FewestHops> mender_{rule_};
   Facts facts_;
-};
-
-class Bfs final : public Paths {
- public:
-  explicit Bfs(std::string const& source) : Paths(Heading::forward, {source}, {{"source", source}}) {}
-
-  Table table(Round& round) override {
-    return {column(round, "vertex", [&](Owned v) { return round.id(v); }),
-            column(round, "distance", [&](Owned v) { return trees_.depth[v]; }),
-            column(round, "parent", [&](Owned v) { return round.id(trees_.parent[v]); })};
-  }
-};
-
-class Reach final : public Paths {
- public:
-  explicit Reach(ReachKeys const& keys) : Paths(keys.heading, keys.roots, keys.facts()) {}
-
-  Table table(Round& round) override {
-    return {column(round, "vertex", [&](Owned v) { return round.id(v); })};
-  }
-
-  [[nodiscard]] bool has_alerts() const override { return true; }
-
-  std::vector<Alert> alerts(Round& round) override {
-    told_.grow({round.cover().owned, 0});
-    std::vector<Alert> alerts;
-    auto const has_changed = [&](Owned v) { return told_[v] != (reached(v) && round.includes(v)); };
-    auto const look_at = [&](Owned v) {
-      if (!has_changed(v)) return;
-      told_[v] = !told_[v];
-      alerts.push_back({round.id(v), round.id(told_[v] ? trees_.parent[v] : v), told_[v]});
-    };
-    std::ranges::for_each(
-        repaired_ ? repair_.moved()
-                  : Executor(round.team()).select("reach::alerts", owned_in(round.cover()), has_changed),
-        look_at);
-    if (repaired_ && round.drops_isolated()) {  // a target stays a root while it does not exist
-      std::ranges::for_each(round.readers().presence()->came(), look_at);
-      std::ranges::for_each(round.readers().presence()->went(), look_at);
-    }
-    return alerts;
-  }
-
- private:
-  PerVertex<bool> told_;  // what the alerts so far add up to
 };
 
 }  // namespace
@@ -110,7 +57,5 @@ class Reach final : public Paths {
 std::unique_ptr<Analysis> make_bfs(Setup& setup) {
   return std::make_unique<Bfs>(setup.named.emplace_back(setup.keys.required_text("source")));
 }
-
-std::unique_ptr<Analysis> make_plain_reach(ReachKeys const& keys) { return std::make_unique<Reach>(keys); }
 
 }  // namespace freshet

@@ -11,7 +11,8 @@
 #include <freshet/executor.hpp>
 
 #include "kernels/graph/readers.hpp"
-#include "kernels/paths/repair.hpp"
+#include "kernels/paths/mender.hpp"
+#include "kernels/paths/spanning_trees.hpp"
 
 namespace freshet {
 namespace {
@@ -30,18 +31,20 @@ class Components final : public Analysis {
       --rounds_without_trees_;
       return label(round);
     }
-    if (!repair_.run(round, [](Owned /*v*/) { return true; })) {
+    mender_.begin(round);
+    mender_.take_changes(round, round.changes());
+    if (!mender_.mend(round)) {
       rounds_without_trees_ = std::exchange(backoff_, std::min(4 * backoff_ + 3, kMostBackoff));
       return label(round);
     }
     backoff_ = std::max(backoff_ - 1, 0);
     count_ +=
-        round.group().sum(repair_.new_roots() - isolated(round) + std::exchange(isolated_, isolated(round)));
+        round.group().sum(mender_.new_roots() - isolated(round) + std::exchange(isolated_, isolated(round)));
     return {{"components", count_}};
   }
 
   Table table(Round& round) override {
-    return {round.vertex_column(), round.column("component", [&](Owned v) { return labels_.of[v]; })};
+    return {round.vertex_column(), round.column("component", [&](Owned v) { return forest_.labels.of[v]; })};
   }
 
  private:
@@ -49,13 +52,13 @@ class Components final : public Analysis {
 
   Facts label(Round& round) {
     // From the position, since a dropped round may have got this far on some ranks only.
-    if (tracks_) labels_.seed = mix(~number(round.first()));
-    count_ = label_components(round, labels_);
+    if (tracks_) forest_.labels.seed = mix(~number(round.first()));
+    count_ = label_components(round, forest_.labels);
     if (tracks_ && rounds_without_trees_ == 0) {
-      auto const is_root = [&](Owned v) { return labels_.of[v] == round.id(v); };
-      search(round, trees_,
+      auto const is_root = [&](Owned v) { return forest_.labels.of[v] == round.id(v); };
+      search(round, forest_.trees,
              Executor(round.team()).select("components::roots", owned_in(round.cover()), is_root));
-      round.halo().fill_ghosts(labels_.of);
+      round.halo().fill_ghosts(forest_.labels.of);
     }
     isolated_ = isolated(round);
     return {{"components", count_}};
@@ -67,9 +70,8 @@ class Components final : public Analysis {
   }
 
   bool tracks_;
-  Labels labels_;
-  Trees trees_{Heading::either};
-  Repair repair_{trees_, &labels_};
+  SpanningTrees forest_;
+  Mender<SpanningTrees> mender_{forest_};
   std::int64_t count_ = 0;
   std::int64_t isolated_ = 0;
   int backoff_ = 0;  // rounds without trees, after the next failure

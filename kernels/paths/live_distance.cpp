@@ -78,11 +78,11 @@ std::vector<VertexId> LiveDistance::search(std::optional<Owned> source, VertexId
     reached.read(visit);
     if (!is_over) continue;
     std::vector<TraceStart> ends;
-    if (target.owner == round.group().rank()) ends.push_back({target.index, {}});
+    if (round.group().is_root()) ends.push_back({target});
+    auto const step_at = [&](Owned v, Position /*position*/) { return PathStep{parents[v], kNoTime}; };
+    Paths const traced = trace_paths(round, ends, step_at).value();
     std::vector<VertexId> path;
-    for (auto const &back : trace_paths(round, ends, [&](Owned v, Position /*position*/) {
-           return PathStep{parents[v], kNoTime};
-         }))
+    for (auto const& back : traced)
       std::transform(back.rbegin(), back.rend(), std::back_inserter(path),
                      [](PathStep const& step) { return step.vertex; });
     return round.group().gather_everywhere(path);

@@ -2,41 +2,52 @@
 
 namespace freshet {
 
-std::vector<std::vector<PathStep>> trace_paths(Round& round, std::span<TraceStart const> starts,
-                                               ParentAt parent_at) {
+std::optional<Paths> trace_paths(Round& round, std::span<TraceStart const> starts, StepAt step_at,
+                                 std::size_t most_steps) {
   struct Place {
-    Rank asker;
     std::uint32_t path;
     std::uint32_t step;
   };
   struct Walker {
     Place place;
-    TraceStart at;
+    Owned vertex;
+    Position position;
   };
   struct Found {
     Place place;
     PathStep step;
   };
+  struct Tally {
+    std::size_t walkers;
+    std::size_t steps;
+    Tally operator+(Tally other) const { return {walkers + other.walkers, steps + other.steps}; }
+  };
   Group& group = round.group();
-  if (!group.any(!starts.empty())) return {};
   Mail<Walker> walkers(group.size());
   Mail<Found> found(group.size());
+  std::size_t posted = 0;
   auto const walk = [&](Walker walker) {
-    for (auto& [place, at] = walker;;) {
-      VertexId const here = round.id(at.vertex);
-      PathStep const next = parent_at(at.vertex, at.position);
-      found.post(place.asker, {place, {here, next.time}});
+    for (auto& [place, vertex, position] = walker; found.out[kRoot].size() <= most_steps;) {
+      VertexId const here = round.id(vertex);
+      PathStep const next = step_at(vertex, position);
+      found.post(kRoot, {place, {here, next.time}});
       if (next.vertex == here) return;
       ++place.step;
-      at.vertex = next.vertex.index;
-      if (next.vertex.owner != group.rank()) return walkers.post(next.vertex.owner, walker);
+      vertex = next.vertex.index;
+      if (next.vertex.owner != group.rank()) return ++posted, walkers.post(next.vertex.owner, walker);
     }
   };
-  for (std::uint32_t path = 0; path < starts.size(); ++path) walk({{group.rank(), path, 0}, starts[path]});
-  while (group.exchange(walkers) > 0) walkers.read(walk);
-
+  for (std::uint32_t path = 0; path < starts.size(); ++path) {
+    if (auto const& [vertex, position] = starts[path]; vertex)
+      ++posted, walkers.post(vertex->owner, {{path, 0}, vertex->index, position});
+  }
+  for (;; walkers.read(walk)) {
+    Tally const all = group.exchange(walkers, Tally{std::exchange(posted, 0), found.out[kRoot].size()});
+    if (all.steps > most_steps) return std::nullopt;
+    if (all.walkers == 0) break;
+  }
   group.exchange(found);
-  std::vector<std::vector<PathStep>> paths(starts.size());
+  Paths paths(starts.size());
   found.read([&](Found const& item) {
     std::vector<PathStep>& path = paths[item.place.path];
     path.resize(std::max<std::size_t>(path.size(), item.place.step + 1));

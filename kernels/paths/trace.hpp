@@ -6,14 +6,17 @@
 namespace freshet {
 
 struct TraceStart {
-  Owned vertex;
-  Position position;
+  std::optional<VertexId> vertex;  // or else the path is to be empty
+  Position position{};
 };
-// A vertex's parent at a position, and the time of their edge. A root is its own.
-using ParentAt = FunctionRef<PathStep(Owned, Position)>;
+// For an owned vertex that has a path at that position: its parent, and the time of their edge. A root is its
+// own parent.
+using StepAt = FunctionRef<PathStep(Owned, Position)>;
+using Paths = std::vector<std::vector<PathStep>>;
 
-// Collective. For each start, its path up to a root, with both ends.
-std::vector<std::vector<PathStep>> trace_paths(Round& round, std::span<TraceStart const> starts,
-                                               ParentAt parent_at);
+// Collective. For each of rank 0's starts, its path up to a root, with both ends. The other ranks give none.
+// Nothing if that takes more steps than allowed.
+std::optional<Paths> trace_paths(Round& round, std::span<TraceStart const> starts, StepAt step_at,
+                                 std::size_t most_steps = SIZE_MAX);
 
 }  // namespace freshet

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <limits>
+#include <vector>
 
 #include <freshet/round.hpp>
-
-#include "kernels/graph/exact_rows.hpp"
 
 namespace freshet {
 
@@ -13,17 +12,18 @@ inline constexpr std::int32_t kUnreached = std::numeric_limits<std::int32_t>::ma
 
 enum class Heading { forward, backward, either };
 
+// From a vertex: to the neighbours that could be its children, or to those that could be its parent.
+enum class Way { ahead, behind };
+
 struct Trees {
   explicit Trees(Heading given) : heading(given) {}
 
-  // The vertices that `v` could be the parent of, and those that could be its parent.
-  Neighbours ahead(ExactRows& rows, Owned v) const {
-    return heading == Heading::either ? rows.adjacent(v) : rows.row(v, onward());
-  }
-  Neighbours behind(ExactRows& rows, Owned v) const {
-    return heading == Heading::either ? rows.adjacent(v) : rows.row(v, opposite(onward()));
-  }
   [[nodiscard]] Side onward() const { return heading == Heading::backward ? Side::in : Side::out; }
+  [[nodiscard]] Side side(Way way) const { return way == Way::ahead ? onward() : opposite(onward()); }
+  // Whether a half leads that way from its row.
+  [[nodiscard]] bool leads(Round const& round, LoggedHalf const& half, Way way) const {
+    return heading == Heading::either || !round.directed() || half.side == side(way);
+  }
 
   Heading heading;
   PerVertex<std::int32_t> depth;

@@ -36,7 +36,11 @@ void check_finite(Table const& table) {
 
 Driver::Driver(AnalysisPlan& plan, Store const& store, Group& group, RoundOptions options, int log_reader,
                std::optional<Instant> start)
-    : plan_(plan), group_(group), start_(start.value_or(store.progress.latest())) {
+    : plan_(plan),
+      store_(store),
+      group_(group),
+      on_taken_(options.on_taken),
+      start_(start.value_or(store.progress.latest())) {
   options.witness = plan.witness;
   if (plan.mode == Mode::track)
     options.log = &log_.emplace((plan.needs.revisions() ? store.revisions : store.log).value(), log_reader);
@@ -46,8 +50,9 @@ Driver::Driver(AnalysisPlan& plan, Store const& store, Group& group, RoundOption
 
 Driver::~Driver() = default;
 
-std::optional<Outcome> Driver::run_round() {
+std::optional<Outcome> Driver::run_round(bool wants_difference) {
   Round& round = *round_;
+  round.want_difference(wants_difference);
   release();
   std::optional<Facts> facts;
   if (log_ && tracking_ != Tracking::copy) {
@@ -78,12 +83,14 @@ std::optional<Facts> Driver::track() {
                      : log_->skip_until(round.first()))) {
         throw Error("a tracker fell off the log");
       }
+      if (on_taken_) on_taken_(round.first());
       if (Presence* const presence = round.readers().presence())
         updating ? presence->follow(round) : presence->count(round);
       facts = updating ? plan_.analysis->update(round) : plan_.analysis->compute(round);
     });
   } catch (SharedFailure const&) {
-    if (group_.all(log_->on_log())) throw;
+    bool const has_lost_times = plan_.needs.insertions && tracking_ == Tracking::start && store_.is_replaced;
+    if (group_.all(log_->on_log() && !has_lost_times)) throw;
     tracking_ = Tracking::copy;
     if (plan_.needs.times || plan_.needs.positions) {  // a copy has neither
       round.advance();
@@ -135,12 +142,6 @@ std::optional<Table> Driver::table_after_release() {
 
 Table Driver::witness() {
   return round_->edge_table(round_->mode() == Mode::copy ? round_->has_weights() : plan_.needs.weights);
-}
-
-std::vector<Alert> Driver::alerts() {
-  std::vector<Alert> alerts = plan_.analysis->alerts(*round_);
-  round_->readers().unpin();
-  return alerts;
 }
 
 void Driver::release() {

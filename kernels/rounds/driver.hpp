@@ -29,8 +29,8 @@ class Driver {
   ~Driver();
 
   // Nothing if a tracker fell off the log; its round is dropped, and the next is a copy round if that can
-  // serve. Throws SharedFailure if the analysis fails.
-  std::optional<Outcome> run_round();
+  // serve. Throws SharedFailure if the analysis fails. For `wants_difference`, see Round.
+  std::optional<Outcome> run_round(bool wants_difference = true);
 
   // Local, after such a round. Where a tracker that a copy cannot serve begins again.
   [[nodiscard]] std::optional<Position> starts_again_at() const {
@@ -40,7 +40,6 @@ class Driver {
   // About the round just run, until release(). Call them inside Group::together.
   Table table();
   Table witness();
-  std::vector<Alert> alerts();
 
   // The rows of a live or tracked round, after release() and before the next. Nothing for a tracker that
   // has fallen off the log since.
@@ -59,7 +58,9 @@ class Driver {
   Facts copy();
 
   AnalysisPlan& plan_;
+  Store const& store_;
   Group& group_;
+  std::function<void(Position)> on_taken_;
   std::optional<ChangeLog::Reader> log_;
   std::unique_ptr<Round> round_;
   Instant start_;

@@ -121,16 +121,19 @@ AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds
   std::map<std::string, std::vector<std::string>> files;  // as they are now
   setup.read_names = [&](std::string const& path) { return files[path] = read_names(path); };
   plan.analysis = kind.make(setup);
-  plan.make_again = [make = kind.make, mode = plan.mode, all_keys, files = std::move(files)] {
+  plan.make_again = [make = kind.make, mode = plan.mode, all_keys,
+                     files = std::move(files)](bool graph_has_weights) {
     Keys again = all_keys;
     Setup same{again, mode, [&](std::string const& path) { return files.at(path); }};
+    same.graph_has_weights = graph_has_weights;
     return make(same);
   };
   plan.witness = plan.witness && plan.analysis->has_witness();
   plan.finite = kind.finite;
+  plan.fact_in_history = kind.fact_in_history;
   plan.needs = setup.needs;
   if (plan.needs.weights && kind.ignores_weights) plan.facts.emplace_back("weighted", true);
-  plan.ignores_weights = kind.ignores_weights && !Keys(all_keys).text("weighted");
+  plan.ignores_weights = kind.ignores_weights && !plan.needs.amounts && !Keys(all_keys).text("weighted");
   plan.named = std::move(setup.named);
   keys.finish();
   plan.keys = keys.asked();

@@ -22,6 +22,7 @@ struct AnalysisPlan {
   std::optional<std::uint64_t> top;
   bool witness = false;
   bool history = false;
+  std::string fact_in_history;
   bool finite = false;
   bool ignores_weights = false;  // and has not been told to
   Needs needs;
@@ -30,10 +31,19 @@ struct AnalysisPlan {
   Facts facts;                    // the keys above that were given
   std::vector<std::string> keys;  // all that it has, given or not
   std::unique_ptr<Analysis> analysis;
-  // Local. Another like it, for a store whose vertices are numbered anew.
-  std::function<std::unique_ptr<Analysis>()> make_again;
+  // Local. Another like it, for a store whose vertices are numbered anew or a graph that has got weights.
+  std::function<std::unique_ptr<Analysis>(bool graph_has_weights)> make_again;
   // If others can follow its communities: lets one, from its next round on.
   std::function<void(AnalysisPlan& follower)> lead;
+
+  // Whether it is to use weights, and does not only because the graph has had none.
+  [[nodiscard]] bool awaits_weights() const { return needs.amounts && !needs.weights; }
+  // Local. Makes such a one again, to use them.
+  void use_weights() {
+    analysis = make_again(true);
+    needs.weights = true;
+    facts.emplace_back("weighted", true);
+  }
 };
 
 // Both throw UsageError.

@@ -12,6 +12,7 @@ Round::Round(Store const& store, Group& group, RoundOptions const& options)
       directed_(store.options.directed),
       probe_(options.probe),
       on_notice_(options.on_notice),
+      on_alerts_(options.on_alerts),
       readers_(
           std::make_unique<Readers>(store, options.workers, options.log, options.probe, options.witness)),
       halo_(group, store),
@@ -37,6 +38,11 @@ void Round::include_only(FunctionRef<bool(Owned)> has_edge) {
 
 void Round::notice(std::string const& message) const {
   if (on_notice_) on_notice_(message);
+}
+
+void Round::give_alerts(std::vector<Alert> alerts, std::vector<PathStep> steps) {
+  readers_->unpin();  // whoever takes them may be slow
+  if (on_alerts_) on_alerts_(*this, std::move(alerts), std::move(steps));
 }
 
 void Round::probe_progress() const {

@@ -5,6 +5,8 @@
 #include <functional>
 #include <string>
 
+#include <freshet/kind.hpp>
+
 #include "partition/change_log.hpp"
 
 namespace freshet {
@@ -16,6 +18,10 @@ struct RoundOptions {
   Probe* probe = nullptr;
   std::atomic<bool> const* cancelled = nullptr;  // fails the round under way
   std::function<void(std::string const&)> on_notice;
+  // Collective. Gets what Round::give_alerts does.
+  std::function<void(Round&, std::vector<Alert>, std::vector<PathStep>)> on_alerts;
+  // A tracker has taken the changes up to that position off the log.
+  std::function<void(Position)> on_taken;
   bool witness = false;
   ChangeLog::Reader const* log = nullptr;  // a tracker's
 };

@@ -11,11 +11,16 @@ from .errors import Error, UsageError
 from .frames import ALERT_COLUMNS, RESULT_COLUMNS, Event, described, frame_of
 
 NAME_COLUMNS = ("vertex", "source", "target", "component", "community", "parent")
+# Before a name that a spreadsheet would take for a formula. A negative number has none.
+MARK = r"^'(?='*(?:[=+@\t\r]|-(?!(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?\Z)))"
 
 
 def table_in(path: Path) -> pd.DataFrame:
-    return pd.read_csv(path, dtype=dict.fromkeys(NAME_COLUMNS, object), keep_default_na=False,
-                       na_values={"clock": [""]}, float_precision="round_trip")
+    rows = pd.read_csv(path, dtype=dict.fromkeys(NAME_COLUMNS, object), keep_default_na=False,
+                       na_values={"clock": [""], "alpha": [""]}, float_precision="round_trip")
+    for column in rows.columns.intersection(NAME_COLUMNS):
+        rows[column] = rows[column].str.replace(MARK, "", regex=True)
+    return rows
 
 
 class Run:

@@ -12,9 +12,10 @@ Value = Union[str, bool, int, float, os.PathLike[str], datetime.timedelta, np.ti
               None]
 Option = Union[Value, Iterable[Value]]
 
-OPTION_OF = {"analyses": "analyze", "streams": "stream"}
+OPTION_OF = {"analyses": "analyze", "streams": "stream", "http_hosts": "http_host"}
+OPPOSITE_OF = {"directed": "--undirected", "drop_isolated": "--keep-isolated", "journal": "--no-journal"}
 SOURCES = ("graph", "stream", "streams")
-FOR_SOURCES = ("where", "max_time_jump", "columns", "comments", "format", "time_format", "on_bad_line")
+FOR_SOURCES = ("where", "max_time_jump", "columns", "comments", "format", "time_format")
 
 
 def check_sources(options: Mapping[str, Option]) -> None:
@@ -45,8 +46,8 @@ def as_words(options: Mapping[str, Option]) -> list[bytes]:
         for value in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
             if value is True:
                 words.append(option)
-            elif value is False and keyword == "directed":
-                words.append("--undirected")
+            elif value is False and keyword in OPPOSITE_OF:
+                words.append(OPPOSITE_OF[keyword])
             elif value is not False and value is not None:
                 words += [f"{option}={spelled(value)}"] if value != "" else [option, ""]
     return [os.fsencode(word) for word in words]

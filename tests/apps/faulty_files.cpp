@@ -1,5 +1,6 @@
 // Preloaded, this fails system calls as a network file system can. FAIL_CLOSE, FAIL_SYNC and FAIL_LOCK each
 // give a part of the names of the files that they are about. So does SLOW_SYNC, which delays by 3 seconds.
+// FAIL_FOLDER_SYNC gives a folder's name, from its last slash.
 #include <array>
 #include <cerrno>
 #include <cstdarg>
@@ -15,14 +16,24 @@ extern "C" long syscall(long number, ...);
 
 namespace {
 
-bool is_to_fail(char const* variable, int descriptor) {
-  char const* const part = std::getenv(variable);
-  if (part == nullptr || (syscall(SYS_fcntl, descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY) return false;
+std::array<char, 4096> name_of(int descriptor) {
   std::array<char, 32> link{};
   std::array<char, 4096> name{};
   std::snprintf(link.data(), link.size(), "/proc/self/fd/%d", descriptor);
   syscall(SYS_readlinkat, AT_FDCWD, link.data(), name.data(), name.size() - 1);
-  return std::strstr(name.data(), part) != nullptr;
+  return name;
+}
+
+bool is_to_fail(char const* variable, int descriptor) {
+  char const* const part = std::getenv(variable);
+  if (part == nullptr || (syscall(SYS_fcntl, descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY) return false;
+  return std::strstr(name_of(descriptor).data(), part) != nullptr;
+}
+
+bool is_failing_folder(int descriptor) {
+  char const* const end = std::getenv("FAIL_FOLDER_SYNC");
+  std::array<char, 4096> const name = name_of(descriptor);
+  return end != nullptr && std::strcmp(std::strrchr(name.data(), '/'), end) == 0;
 }
 
 int fail_with(int error) {
@@ -42,8 +53,9 @@ extern "C" int fsync(int descriptor) {
   timespec left{3, 0};
   while (is_to_fail("SLOW_SYNC", descriptor) && nanosleep(&left, &left) != 0) {
   }
-  return is_to_fail("FAIL_SYNC", descriptor) ? fail_with(EDQUOT)
-                                             : static_cast<int>(syscall(SYS_fsync, descriptor));
+  return is_to_fail("FAIL_SYNC", descriptor) || is_failing_folder(descriptor)
+             ? fail_with(EDQUOT)
+             : static_cast<int>(syscall(SYS_fsync, descriptor));
 }
 
 extern "C" int fcntl(int descriptor, int command, ...) {

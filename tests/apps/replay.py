@@ -28,8 +28,9 @@ def text(changes):
 
 
 class Graph:
-    def __init__(self, directed=True, window=None, repeat="last", drop_isolated=False):
-        self.directed, self.window, self.repeat, self.drop_isolated = directed, window, repeat, drop_isolated
+    def __init__(self, directed=True, window=None, repeat="last", options=()):
+        self.directed, self.window, self.repeat = directed, window, repeat
+        self.drop_isolated = "--drop-isolated" in options or (window and "--keep-isolated" not in options)
         self.insertions = {}  # of each edge, as (weight, time)
         self.named = set()
         self.clock = None
@@ -58,8 +59,11 @@ class Graph:
     def latest(self, u, v):
         return max(self.times(u, v), default=None)
 
-    def span(self, u, v):
-        return min(self.times(u, v), default=-math.inf), max(self.times(u, v), default=math.inf)
+    def earliest_from(self, now, u, v):
+        """When the edge can be taken. One without times always can."""
+        times = self.times(u, v) or [now]
+        return min((time for time in times if time >= now and not (self.times(u, v) and self.has_left(time))),
+                   default=math.inf)
 
     def weight(self, u, v):
         all = self.insertions[self.key(u, v)]
@@ -86,10 +90,9 @@ class Graph:
 
     def arrivals(self, source):
         """The vertices that a path from it leads to, forward in time."""
-        earliest, spans = {source: -math.inf}, {arc: self.span(*arc) for arc in self.arcs()}
-        while better := [(max(first, earliest[u]), v) for (u, v), (first, last) in spans.items()
-                         if u in earliest and earliest[u] <= last
-                         and max(first, earliest[u]) < earliest.get(v, math.inf)]:
+        earliest = {source: -math.inf}
+        while better := [(time, v) for u, v in self.arcs() if u in earliest
+                         and (time := self.earliest_from(earliest[u], u, v)) < earliest.get(v, math.inf)]:
             earliest |= {v: time for time, v in sorted(better, reverse=True)}
         return set(earliest)
 
@@ -109,11 +112,13 @@ class Graph:
 
     def check_path(self, alert, ordered=False):
         edges = list(zip(alert["path"], alert["path"][1:]))
-        assert alert["times"] == [self.latest(*edge) for edge in edges]
-        now = -math.inf
-        for first, last in (self.span(*edge) for edge in edges if ordered):
-            now = max(now, first)
-            assert now <= last
+        if not ordered:
+            assert alert["times"] == [self.latest(*edge) for edge in edges]
+            return
+        for edge, time in zip(edges, alert["times"], strict=True):
+            assert time in (self.times(*edge) or [None]) and not self.has_left(time)
+        picked = [time for time in alert["times"] if time is not None]
+        assert picked == sorted(picked)
 
 
 def replay(graph, changes, alerts):

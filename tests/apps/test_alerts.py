@@ -13,8 +13,8 @@ from test_control import Controlled
 WINDOW = 12
 TARGETS = ["0", "h1"]
 # Ranks, batch, and further options.
-RUNS = [(1, 1, ()), (1, 100_000, ()), (2, 7, ("--sync",)), (2, 100_000, ("--drop-isolated",)),
-        (3, 50, ("--sync", "--drop-isolated")), (4, 13, ("--rate", 3000))]
+RUNS = [(1, 1, ()), (1, 100_000, ("--keep-isolated",)), (2, 7, ("--sync", "--keep-isolated")),
+        (2, 100_000, ("--drop-isolated",)), (3, 50, ("--sync", "--drop-isolated")), (4, 13, ("--rate", 3000))]
 
 
 def run(freshet, changes, analyses, ranks, batch, options):
@@ -44,7 +44,7 @@ def test_reach_in_every_combination(freshet, ranks, batch, options, directed, wi
                       *(("--window", window) if window else ())))
     truth = {}
     for label, (forward, exact, paths, ordered) in keys.items():
-        graph, told = Graph(directed, window, drop_isolated="--drop-isolated" in options), set()
+        graph, told = Graph(directed, window, options=options), set()
         rounds = {result["first"] for result in of_kind(events, "result", label)}
         for position, alerts in enumerate(replay(graph, changes, of_kind(events, "alert", label)), 1):
             follow(told, alerts, "reaches")
@@ -70,7 +70,7 @@ def test_cycles(freshet, ranks, batch, options):
     events = run(freshet, changes, [f"cycles:length={k},as=c{k}" for k in lengths], ranks, batch,
                  (*options, "--directed", "--window", 20))
     for length in lengths:
-        graph, before, counts = Graph(True, 20, drop_isolated="--drop-isolated" in options), set(), Counter()
+        graph, before, counts = Graph(True, 20, options=options), set(), Counter()
         for alerts in replay(graph, changes, of_kind(events, "alert", f"c{length}")):
             closed = [(u, v, hops + 1) for u, v in set(graph.arcs()) - before
                       if (hops := graph.hops([v], True).get(u, length)) < length]
@@ -78,7 +78,7 @@ def test_cycles(freshet, ranks, batch, options):
             for alert in alerts:
                 graph.check_path(alert)
                 assert alert["path"][0] == alert["path"][-1] == alert["vertex"]
-                counts[alert["vertex"]] += 1
+                counts.update(alert["path"][1:])
             before = set(graph.arcs())
             counts = Counter({v: count for v, count in counts.items() if v in graph.vertices()})
         assert counts and counts == {v: int(count) for v, count in freshet.rows(f"out/c{length}.csv")}
@@ -106,18 +106,17 @@ def test_degree_above(freshet, ranks, batch, options, repeat):
         for label, (side, weighted, exact) in keys.items()
     ], ranks, batch, (*options, "--directed", "--window", 20, "--repeat", repeat))
     for label, (side, weighted, exact) in keys.items():
-        graph, told = Graph(True, 20, repeat), set()
+        graph, told = Graph(True, 20, repeat, options), set()
         for alerts in replay(graph, changes, of_kind(events, "alert", label)):
             follow(told, alerts, "above")
             degrees = graph.degrees(side, weighted)
-            assert all(alert["degree"] == pytest.approx(degrees[alert["vertex"]]) for alert in alerts)
+            assert all(alert["degree"] == pytest.approx(degrees.get(alert["vertex"], 0)) for alert in alerts)
             assert not (exact or alerts) or told == {v for v, degree in degrees.items() if degree > 2.95}
         assert not exact or len(of_kind(events, "alert", label)) > 20
     verified(freshet)
 
 
-EXACT = ["reach:to=0,exact=true,paths=true", "reach:from=0,exact=true,ordered=true,as=ordered", "cycles",
-         "degree:above=2,exact=true"]
+EXACT = ["reach:to=0,paths=true", "reach:from=0,ordered=true,as=ordered", "cycles", "degree:above=2"]
 
 
 def alerts_of(events, after=0):
@@ -128,7 +127,7 @@ def alerts_of(events, after=0):
 
 def test_reclaiming_changes_no_exact_alert(freshet, ranks):
     changes = payments(20_000, drift=1.4)
-    options = ("--directed", "--window", WINDOW, "--drop-isolated")
+    options = ("--directed", "--window", WINDOW)
     quick = run(freshet, changes, EXACT, ranks, 500, (*options, "--rate", 60_000))
     assert quick[-1]["most_ghosts"] < 5000 and not of_kind(quick, "restart")
     verified(freshet)
@@ -147,9 +146,9 @@ def test_a_resume_goes_on_with_the_same_alerts(freshet, ranks):
     assert "wrong" not in freshet("verify", "out").stdout
 
 
-def test_one_that_falls_off_the_log_says_what_it_missed(freshet, ranks):
+def test_one_that_may_fall_off_the_log_says_what_it_missed(freshet, ranks):
     changes = payments(3000)
-    options = ("--directed", "--window", WINDOW, "--log-limit", 40)
+    options = ("--directed", "--window", WINDOW, "--log-limit", 40, "--when-behind", "skip")
     in_step = run(freshet, changes, EXACT, ranks, 700, (*options, "--sync"))
     assert not of_kind(in_step, "restart")
     events = run(freshet, changes, EXACT, ranks, 10, options)
@@ -158,13 +157,13 @@ def test_one_that_falls_off_the_log_says_what_it_missed(freshet, ranks):
     assert missed
     seen = [[alert for alert in alerts_of(each) if alert[:2] not in missed] for each in (events, in_step)]
     assert seen[0] == seen[1]
-    assert "which positions it missed" in freshet("verify", "out").stdout
+    assert "NOT COVERED" in freshet("verify", "out", status=1).stdout
 
 
 def test_they_can_be_added_to_a_run(freshet, ranks):
     served = Controlled(freshet, "--stream", "-", *COLUMNS, "--directed", "-a", "components", ranks=ranks)
     served.feed("+ a b 1 5\n+ b c 1 3\n+ b c 1 4\n", 3)
-    served.add("reach:to=c,ordered=true,exact=true,paths=true")
+    served.add("reach:to=c,ordered=true,paths=true")
     served.add("cycles")
     served.job.send("+ b c 1 6\n+ c a 1 7\n- c a\n")
     served.status_when(lambda status: {each.get("first") for each in status["analyses"].values()} == {6})
@@ -234,10 +233,10 @@ def test_a_stop_loses_no_exact_alert(freshet, ranks, keys, options):
 
 @pytest.mark.parametrize("lines, options", [
     (lambda n: f"+ c{n} gate 1 {2 * n}\n+ gate db 1 {2 * n + 1}\n",
-     ("-areach:to=db,exact=true,ordered=true",)),
-    (lambda n: f"+ x{n} db 1 {n}\n+ hub x{n} 1 {n}\n", ("-areach:to=db,exact=true", "--window", 100_000)),
+     ("-areach:to=db,ordered=true",)),
+    (lambda n: f"+ x{n} db 1 {n}\n+ hub x{n} 1 {n}\n", ("-areach:to=db", "--window", 100_000)),
     (lambda n: f"+ hub x{n} 1 {n}\n+ x{n} db 1 {n}\n",
-     ("-areach:to=db,exact=true,ordered=true", "--window", 100_000))])
+     ("-areach:to=db,ordered=true", "--window", 100_000))])
 def test_hubs_do_not_make_exact_reach_quadratic(freshet, lines, options):
     """Otherwise this would outlast the timeout."""
     freshet.write("stream", "".join(map(lines, range(200_000))))

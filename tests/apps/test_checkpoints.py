@@ -164,7 +164,7 @@ def test_refuses_other_inputs_and_changes_nothing(freshet):
     "name, damage, reason, ranks",
     [
         ("freshet-checkpoint", lambda data: data[:60] + b"?" + data[61:], "fails its checksum", 1),
-        ("freshet-checkpoint", lambda data: data[:8] + b"\3" + data[9:], "format version 3", 1),
+        ("freshet-checkpoint", lambda data: data[:8] + b"\4" + data[9:], "format version 4", 1),
         ("freshet-checkpoint", lambda data: b"", "cut off", 1),
         ("freshet-checkpoint.1.1", lambda data: data[:-1] + b"?", "fails its checksum", 3),
         ("freshet-checkpoint.1.1", lambda data: data[:16], "cut off", 1),
@@ -194,8 +194,9 @@ def test_ingest_goes_on_during_a_save_that_is_exact(freshet, ranks):
     lines = flows(30_000)
     freshet.write("stream", "".join(lines))
     run = ("--graph", "rmat:scale=12", "--stream", "stream", *FLOWS)
-    slow = {**ENVIRONMENT, "LD_PRELOAD": os.environ["FRESHET_FAULTY_FILES"], "SLOW_SYNC": "checkpoint.1.0"}
+    slow = {**ENVIRONMENT, "LD_PRELOAD": os.environ["FRESHET_FAULTY_FILES"], "SLOW_SYNC": "checkpoint.2.0"}
     job = freshet.start(*run, *SAVE, "--checkpoint-every", "300ms", "--rate", 5000, ranks=ranks, env=slow)
+    job.wait_for("checkpoint", position=0)
     saved = job.wait_for("checkpoint")
     assert max(event["position"] for event in job.seen if event["event"] == "ingest") > saved["position"]
     assert saved["seconds"] < saved["save_seconds"]

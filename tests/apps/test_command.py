@@ -67,7 +67,7 @@ def test_top_and_labels(freshet, ranks):
 def test_names_come_out_as_they_went_in(freshet, ranks):
     freshet.write("g.csv", 'source,target\n"Doe, ""J""",Zoë\n007,7\n<b>,=1+1\n')
     printed = freshet("run", "--graph", "g.csv", "-a", "degree", "--out", "out", ranks=ranks).stdout
-    names = sorted(['Doe, "J"', "Zoë", "007", "7", "<b>", "=1+1"])
+    names = sorted(['Doe, "J"', "Zoë", "007", "7", "<b>", "'=1+1"])
     assert [row[0] for row in freshet.rows("out/degree.csv")] == names
     assert "6 vertices" in printed
 

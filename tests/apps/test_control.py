@@ -99,7 +99,7 @@ def test_needs_a_token_file(freshet):
 
 
 def test_a_resume_brings_back_those_that_were_added(freshet, ranks):
-    run = ("--stream", "-", "--checkpoint", "saved", "--resume", "--journal")
+    run = ("--stream", "-", "--checkpoint", "saved", "--resume")
     served = Controlled(freshet, *run, "-a", "communities", ranks=2)
     for text in ("reach:to=2", "kcore", "degree", "triangles", "subgraph:community=0"):
         served.add(text)
@@ -109,7 +109,7 @@ def test_a_resume_brings_back_those_that_were_added(freshet, ranks):
     events = freshet.events(*run, "-a", "degree", "-a", "katz:as=triangles", input="", ranks=ranks)
     assert events[0]["analyze"] == ["degree", "reach:to=2", "triangles"]
     assert sum(event["event"] == "alert" for event in events) == 4
-    assert [notice.split()[0] for notice in notices(events)] == ["triangles", "subgraph:community=0"]
+    assert [notice.split()[0] for notice in notices(events)] == ["triangles", "subgraph:community=0", "exact"]
     events = freshet.events(*run, "-a", "communities", input="", ranks=ranks)
     assert sorted(events[0]["labels"]) == ["communities", "reach", "subgraph", "triangles"]
 

@@ -22,14 +22,14 @@ def complaints(job):
 
 
 def test_full_disk_leaves_the_last_checkpoint(freshet, ranks):
-    saving = ("--stream", "-", "--checkpoint", "saved", "--resume")
+    saving = ("--stream", "-", "--checkpoint", "saved", "--resume", "--no-journal")
     freshet("run", *saving, input=path(0, 10))
     before = sorted(os.listdir(freshet.folder / "saved"))
     job = freshet.start(*saving, ranks=ranks)
     limit_ranks(job, ranks, resource.RLIMIT_FSIZE, lambda pid: 10_000)
     job.send(path(10, 20_000))
     job.process.stdin.close()
-    (message,) = [line for line in complaints(job) if "--journal" not in line]
+    (message,) = complaints(job)
     assert "cannot write to saved/" in message and "File too large" in message
     assert sorted(os.listdir(freshet.folder / "saved")) == before, "no rank's new part stays"
     assert freshet.events(*saving)[-1]["edges"] == 10

@@ -79,7 +79,7 @@ def test_resumes_and_answers_questions(freshet, ranks):
     assert counters(served.job.wait_for("summary")) == counters(
         freshet.events("--stream", "-", *DROP, input=text)[-1])
     served.job.finish()
-    assert "made with --drop-isolated" in freshet.error("run", "--stream", "-", *FLOWS, *run[-7:])
+    assert "made with --drop-isolated" in freshet.error("run", "--stream", "-", "--keep-isolated", *run[-7:])
 
 
 def test_verify_refuses_a_row_for_an_isolated_vertex(freshet):
@@ -94,12 +94,11 @@ def test_verify_refuses_a_row_for_an_isolated_vertex(freshet):
                for subject in ("degree", "components", "vertices"))
 
 
-def test_a_window_without_it_gets_one_notice(freshet, ranks):
-    freshet.write("stream", "".join(flows(60_000)))
-    told = notices(freshet.events("--stream", "stream", *FLOWS, ranks=ranks))
-    assert sum("--drop-isolated" in notice for notice in told) == 1
-    assert "isolated" not in "".join(notices(freshet.events("--stream", "stream", *DROP, ranks=ranks)))
-    assert notices(freshet.events("--stream", "stream", *FLOWS[:2], "--window", "1d", ranks=ranks)) == []
+def test_a_window_drops_them_unless_told_to_keep_them(freshet, ranks):
+    freshet.write("stream", "".join(flows(6000)))
+    plain, dropped, kept = (freshet.events("--stream", "stream", *options, ranks=ranks)[-1]["vertices"]
+                            for options in (FLOWS, DROP, (*FLOWS, "--keep-isolated")))
+    assert plain == dropped < kept
 
 
 def test_a_name_that_was_reclaimed_is_not_called_misspelt(freshet):

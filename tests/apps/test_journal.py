@@ -109,9 +109,8 @@ def test_a_resume_applies_it_without_the_option(freshet):
     crashed(freshet, path(0, 5))
     assert "add --resume" in freshet.error("run", "--stream", "-", "--checkpoint", "saved")
     assert "goes on to position 5" in freshet.error("run", *PIPE, "--limit", 3)
-    events = freshet.events("--stream", "-", *RESUME, input=path(5, 7))
+    events = freshet.events("--stream", "-", *RESUME, "--no-journal", input=path(5, 7))
     assert (events[0]["position"], events[-1]["edges"]) == (5, 7)
-    assert len(notices(events)) == 1 and "--journal" in notices(events)[0]
 
 
 @pytest.mark.parametrize("tear, position", [
@@ -130,7 +129,7 @@ def test_a_torn_tail_is_dropped(freshet, tear, position):
     (lambda data: data[:-90] + b"?" + data[-89:], "whole up to position 500"),
     (lambda data: data[:512] + bytes(512) + data[1024:], "fails its checksum"),
     (lambda data: b"?" + data[1:], "does not start as a journal does"),
-    (lambda data: data[:8] + b"\2" + data[9:], "journal version 2")])
+    (lambda data: data[:8] + b"\3" + data[9:], "journal version 3")])
 def test_damage_before_the_tail_is_refused(freshet, ranks, damage, reason):
     journal = crashed(freshet, path(0, 500), path(500, 510))
     journal.write_bytes(damaged := damage(journal.read_bytes()))

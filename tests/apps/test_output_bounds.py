@@ -19,7 +19,9 @@ def test_a_slow_reader_holds_up_analyses_but_not_ingest(freshet, ranks):
     freshet.write("flaps", "+ hub db\n- hub db\n" * 1500 + "+ hub db\n")
     process = freshet.spawn("run", "--json", "--graph", "star", "--stream", "flaps", "--rate", 2000,
                             "--trace",
-                            "-a", "reach:to=db", "--checkpoint", "saved", "--out", "out", ranks=ranks)
+                            "-a", "reach:to=db,exact=false", "--checkpoint", "saved", "--no-journal", "--out",
+                            "out",
+                            ranks=ranks)
     deadline = time.monotonic() + 60
     while not (freshet.folder / "saved/freshet-checkpoint").exists():
         assert time.monotonic() < deadline

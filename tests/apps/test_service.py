@@ -68,7 +68,7 @@ def test_a_terminal_that_is_gone_does_not_cost_the_checkpoint(freshet):
 
 @pytest.mark.parametrize("option", ["--out", "--checkpoint"])
 def test_a_folder_serves_one_run_at_a_time(freshet, option, ranks):
-    run = ("--stream", "-", "-a", "degree", option, "folder")
+    run = ("--stream", "-", "-a", "degree", option, "folder", *["--resume"] * (option == "--checkpoint"))
     first = freshet.start(*run)
     first.wait_for("result")
     before = sorted(os.listdir(freshet.folder / "folder"))
@@ -145,12 +145,12 @@ def test_a_malformed_line_need_not_end_a_service(freshet, columns, ranks):
     port = free_port()
     run = ("--stream", f"tcp://127.0.0.1:{port}", *columns, "-a", "subgraph", "--out", "out", "--limit", 2)
     header = "n,a,b\n" if columns else "n,source,target\n"
-    job = freshet.start(*run, ranks=ranks)
+    job = freshet.start(*run, "--on-bad-line", "stop", ranks=ranks)
     job.wait_for("start")
     send(port, header + "oops\n")
-    assert "--on-bad-line skip" in job.finish(status=1)
+    assert "line 2" in job.finish(status=1)
 
-    job = freshet.start(*run, "--on-bad-line", "skip", "--directed", ranks=ranks)
+    job = freshet.start(*run, "--directed", ranks=ranks)
     job.wait_for("start")
     send(port, "\x16\x03\x01 \x02\noops\n")
     job.wait_for("notice")

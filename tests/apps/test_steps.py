@@ -33,7 +33,7 @@ def test_times_that_nothing_needs_may_be_unreadable(freshet):
     events = freshet.events("--stream", "-", *TIMED, input="a b soon\nb c later\n")
     assert (events[-1]["edges"], events[-1]["clock"], len(notices(events))) == (2, None, 1)
     assert freshet.events("--stream", "-", input="src,dst,time,timestamp\na,b,4,5\n")[-1]["clock"] is None
-    assert "soon" in freshet.error("run", "--stream", "-", *TIMED, "--step", 5, input="a b soon\n")
+    assert "soon" in freshet("run", "--stream", "-", *TIMED, "--step", 5, input="a b soon\n", status=1).stderr
 
 
 def test_the_console_shows_dates(freshet):

@@ -14,7 +14,7 @@ def test_silence_expires_edges(freshet, ranks):
     assert served.job.wait_for("alert", vertex="web", reaches=True)["position"] == 1
     assert served.job.wait_for("alert", vertex="web", reaches=False)["position"] == 4
     status = served.status_when(lambda status: status["ticks"] >= 8)
-    assert (status["position"], status["expired"], status["vertices"]) == (1 + status["ticks"], 1, 2)
+    assert (status["position"], status["expired"], status["vertices"]) == (1 + status["ticks"], 1, 0)
 
     # The guard against jumps has followed the ticks.
     served.job.send("mail db 1001.25\n")

@@ -7,12 +7,13 @@ from feeds import notices
 from replay import COLUMNS, Graph, of_kind, payments, text, verified
 from served import Served
 
-WEIGHTED = ["pagerank:weighted=true", "pagerank:from=@sources", "pagerank:weighted=true,from=@sources",
+WEIGHTED = ["pagerank:alpha=0.85", "pagerank:weighted=false,from=@sources",
+            "pagerank:weighted=true,from=@sources",
             "katz:weighted=true"]
 SOLVERS = [f"{each},tol=1e-9,mode={mode},as=s{n}-{mode}{',witness=true' * (mode != 'track')}"
            for n, each in enumerate(WEIGHTED) for mode in ("track", "live", "copy")]
 OTHERS = ["degree:weighted=true,witness=true", "degree:weighted=true,mode=track,as=tracked",
-          "degree:mode=track,as=counted", "sssp:source=0,mode=track", "communities:weighted=true",
+          "degree:mode=track,as=counted", "sssp:source=0,mode=track", "communities",
           "communities:weighted=true,mode=copy,witness=true,as=copied"]
 SOURCES = ["0", "h1", "nobody"]
 
@@ -36,7 +37,7 @@ def column(freshet, label, names, place=1, kind=float):
 
 @pytest.mark.parametrize("ranks, directed, repeat, options", [
     (1, True, "sum", ("--rate", 3000)), (2, False, "last", ("--sync", "--batch", 20, "--threads", 2)),
-    (3, True, "min", ("--rate", 3000, "--drop-isolated")), (4, False, "max", ("--batch", 100_000)),
+    (3, True, "min", ("--rate", 3000, "--keep-isolated")), (4, False, "max", ("--batch", 100_000)),
     (2, True, "sum", ("--rate", 20_000, "--log-limit", 10))])
 def test_every_round_is_right_and_igraph_agrees(freshet, ranks, directed, repeat, options):
     changes = payments(1200, seed=ranks, hosts=60)
@@ -46,7 +47,7 @@ def test_every_round_is_right_and_igraph_agrees(freshet, ranks, directed, repeat
                             "--window", 100, "--repeat", repeat, *options, "--out", "out", "--keep-rounds",
                             *(f"-a{each}" for each in SOLVERS + OTHERS), ranks=ranks)
     freshet("verify", "out") if "--log-limit" in options else verified(freshet)
-    graph = final_graph(changes, directed, 100, repeat, "--drop-isolated" in options)
+    graph = final_graph(changes, directed, 100, repeat, options)
     names, edges = sorted(graph.vertices()), list(graph.insertions)
     weights = [graph.weight(*edge) for edge in edges]
     assert final_weights(freshet, graph, events) == pytest.approx(dict(zip(edges, weights)))
@@ -101,7 +102,7 @@ def test_a_resume_knows_each_insertion(freshet, repeat, window):
         assert final_weights(freshet, graph, events) == pytest.approx(
             {edge: graph.weight(*edge) for edge in graph.insertions})
         freshet("verify", "out")
-    assert f"--repeat {repeat}" in freshet.error("run", *run[:3], COLUMNS[1], *window, *run[-8:])
+    assert f"--repeat {repeat}" in freshet.error("run", *run[:4], "--repeat", "last", *run[-8:])
 
 
 def test_a_save_amid_changes_knows_each_insertion(freshet, ranks):
@@ -132,17 +133,29 @@ def test_a_sum_counts_lines_without_weights_and_must_not_overflow(freshet):
     run = ("--stream", "-", "--repeat", "sum", "-a", "degree:weighted=true", "--out", "out")
     freshet("run", *run, input="a b\nb a\na b\nb c\n- b c\nb c\n")
     assert freshet.rows("out/degree.csv") == [["a", "3"], ["b", "4"], ["c", "1"]]
-    assert "add up to more" in freshet.error("run", *run, "--columns", "src,dst,weight",
-                                             input="a b 1e308\n" * 2)
+    freshet.write("huge", "a b 1e308\n" * 2)
+    assert "line 2: with this line the weights add up" in freshet.error(
+        "run", "--stream", "huge", *run[2:], "--columns", "src,dst,weight")
 
 
-@pytest.mark.parametrize("analysis", [*SOLVERS[:3], SOLVERS[-2], *OTHERS[:2], *OTHERS[3:6]])
-def test_a_negative_weight_fails_the_analysis(freshet, analysis):
-    freshet.write("stream", "+ 0 b 1\n+ b c 2\n+ b c -2\n")
-    events = freshet.events("--stream", "stream", *COLUMNS, "--directed", "--sync", "--batch", 1, "-a",
-                            analysis,
-                            "--out", "out", status=1, ranks=2)
-    assert "from b to c has the weight -2" in of_kind(events, "error")[0]["message"]
+@pytest.mark.parametrize("analysis", [*SOLVERS[:3], SOLVERS[-2], *OTHERS[3:6]])
+def test_a_negative_weight_is_a_bad_line(freshet, analysis):
+    lines = "+ 0 b 1\n+ b c 2\n+ b c -2\n+ c d 3\n"
+    run = (*COLUMNS, "--directed", "--sync", "--batch", 1, "-a", analysis, "--out", "out")
+    message = freshet.error("run", "--stream", freshet.write("stream", lines), *run, ranks=2)
+    assert "line 3" in message and "-2" in message
+    events = freshet.events("--stream", "-", *run, input=lines, ranks=2)
+    assert (events[-1]["edges"], events[-1]["bad_lines"], events[-1]["failed_analyses"]) == (3, 1, 0)
+
+
+@pytest.mark.parametrize("mode", ["track", "live"])
+def test_a_degree_takes_a_negative_weight(freshet, mode, ranks):
+    freshet.write("stream", "src,dst,weight,time\na,m,50,1\nb,m,-5,2\na,m,-20,3\n")
+    freshet("run", "--stream", "stream", "--directed", "-a", f"degree:weighted=true,mode={mode}", "--out",
+            "out",
+            ranks=ranks)
+    assert column(freshet, "degree", "m") == [25]
+    freshet("verify", "out")
 
 
 @pytest.mark.parametrize("mode", ["track", "live", "copy"])
@@ -162,6 +175,6 @@ def test_says_once_that_weights_are_ignored(freshet, ranks):
                                 *(f"-a{each}" for each in analyses), input=lines, ranks=ranks)
         return [notice for notice in notices(events) if "ignored" in notice]
 
-    (notice,) = told("pagerank", "katz:weighted=true", "kcore")
-    assert "by pagerank, kcore;" in notice and "weighted=true" in notice
-    assert told("degree:weighted=false") == told("pagerank", lines="+ 0 b 1 1\n") == []
+    (notice,) = told("degree", "pagerank", "katz:weighted=true", "kcore")
+    assert "by degree, kcore;" in notice and "weighted=true" in notice
+    assert told("degree:weighted=false") == told("katz", lines="+ 0 b 1 1\n") == []

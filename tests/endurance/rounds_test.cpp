@@ -6,9 +6,10 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <freshet/round.hpp>
 #include <freshet/verify.hpp>
 
-#include "engine/output/alerts.hpp"
+#include "comm/ask_names.hpp"
 #include "engine/output/tables.hpp"
 #include "kernels/rounds/driver.hpp"
 #include "partition/writer.hpp"
@@ -84,11 +85,12 @@ Edits bystanders(int count) {
 // A rank's store, written by the test's own thread, since waking others would take most of the time.
 class Replay {
  public:
-  Replay(StoreOptions const& options, std::optional<double> window, Edits const& graph,
+  Replay(StoreOptions const& options, std::optional<double> window, Repeat repeat, Edits const& graph,
          std::vector<AnalysisPlan> const& plans)
       : store(options), writer_(store, window) {
-    if (std::ranges::any_of(plans, [](AnalysisPlan const& plan) { return plan.needs.spans; }))
-      writer_.keep(KeptTimes::spans);
+    if (std::ranges::any_of(plans, [](AnalysisPlan const& plan) { return plan.needs.insertions; }))
+      writer_.keep(KeptTimes::all);
+    writer_.weigh_by(repeat);
     for (verify::Edit const& edit : graph) writer_.load(routed(edit));
     writer_.finish_loading();
     for (int reader = 0; AnalysisPlan const& plan : plans) {
@@ -176,24 +178,32 @@ void check(std::vector<verify::Claim> const& claims, verify::History const& hist
 }
 
 // Collective. They arrive on rank 0.
-void hear_alerts(Driver& driver, Analysis& analysis, std::uint64_t position, Store const& store,
-                 verify::Analysis& heard) {
-  std::vector<Alert> alerts = driver.alerts();
-  AlertEvent const common{.position = Position{position}, .kind = analysis.alert_kind()};
-  for (AlertEvent const& alert : gather_alerts(world(), store.names, std::move(alerts), analysis.paths(),
-                                               common, [](Position /*position*/) { return 0.0; })) {
-    heard.alerts.push_back({alert.vertex,
+void hear_alerts(Store const& store, Position position, std::vector<Alert> alerts,
+                 std::vector<PathStep> steps, verify::Analysis& heard) {
+  alerts = world().gather_at_root(std::move(alerts));
+  steps = world().gather_at_root(std::move(steps));
+  std::vector<VertexId> vertices;
+  for (auto step = steps.begin(); Alert const& alert : alerts) {
+    vertices.insert(vertices.end(), {alert.vertex, alert.reaches ? alert.via : alert.vertex});
+    for (std::uint32_t n = 0; n < alert.steps; ++n) vertices.push_back(step++->vertex);
+  }
+  std::vector<std::string> const names = ask_names(world(), store.names, vertices);
+  auto name = names.begin();
+  for (auto step = steps.begin(); Alert const& alert : alerts) {
+    std::vector<double> times;
+    for (std::uint32_t n = 1; n < alert.steps; ++n) times.push_back(step[n - 1].time);
+    heard.alerts.push_back({name[0],
                             alert.reaches,
-                            alert.via.value_or(""),
-                            position == 0,
-                            number(alert.position),
+                            name[1],
+                            position == Position{},
+                            number(position),
                             {},
-                            alert.path,
-                            {},
+                            {name + 2, name + 2 + alert.steps},
+                            times,
                             true,
                             alert.degree});
-    for (std::optional<double> const& time : alert.times)
-      heard.alerts.back().times.push_back(time.value_or(kNoTime));
+    name += 2 + alert.steps;
+    step += alert.steps;
   }
 }
 
@@ -201,25 +211,28 @@ void hear_alerts(Driver& driver, Analysis& analysis, std::uint64_t position, Sto
 std::vector<verify::Claim> endure(Edits const& graph, Edits const& stream, RunOptions const& options) {
   std::vector<AnalysisPlan> plans;
   for (std::string const& text : options.analyses) plans.push_back(plan_analysis(text, built_in_kinds(), {}));
-  Replay replay({*options.directed, world().rank(), world().size(), 0, 1000, options.drop_isolated,
-                 options.repeat.value_or(Repeat::last)},
-                options.window, graph, plans);
+  verify::Rules const rules{*options.directed, options.window, options.drop_isolated == true,
+                            options.repeat.value_or(Repeat::last)};
+  Replay replay({rules.directed, world().rank(), world().size(), 0, 1000, rules.drop_isolated},
+                options.window, rules.repeat, graph, plans);
   std::deque<Driver> drivers;
+  std::vector<verify::Analysis> heard(plans.size());
   for (int tracker = 0; AnalysisPlan & plan : plans) {
-    drivers.emplace_back(plan, replay.store, world(), RoundOptions{}, tracker);
+    auto const on_alerts = [&, i = drivers.size()](Round& round, std::vector<Alert> alerts,
+                                                   std::vector<PathStep> steps) {
+      hear_alerts(replay.store, round.last(), std::move(alerts), std::move(steps), heard[i]);
+    };
+    drivers.emplace_back(plan, replay.store, world(), RoundOptions{.on_alerts = on_alerts}, tracker);
     tracker += plan.mode == Mode::track ? 1 : 0;
   }
 
   std::size_t const stride = rounds() / 200 | 1;
   std::vector<verify::Claim> claims;
-  std::vector<verify::Analysis> heard(plans.size());
   for (std::size_t position = 0; position <= stream.size(); ++position) {
     if (position > 0) replay.apply(stream[position - 1]);
     for (std::size_t i = 0; i < plans.size(); ++i) {
       Outcome const outcome = drivers[i].run_round().value();
       EXPECT_EQ(number(outcome.first), position);
-      if (plans[i].needs.positions)
-        hear_alerts(drivers[i], *plans[i].analysis, position, replay.store, heard[i]);
       if (position % stride != 0 && position != stream.size()) continue;
       claims.push_back(as_claim(plans[i].kind, outcome, drivers[i].table(), replay.store));
       if (plans[i].needs.positions) heard[i].rounds.push_back({.claim = claims.back()});
@@ -227,8 +240,7 @@ std::vector<verify::Claim> endure(Edits const& graph, Edits const& stream, RunOp
   }
   if (!world().is_root()) return {};
 
-  verify::History history(verify::Rules{*options.directed, options.window, options.drop_isolated,
-                                        options.repeat.value_or(Repeat::last)});
+  verify::History history(rules);
   for (verify::Edit const& edit : graph) history.load(edit);
   for (verify::Edit const& edit : stream) history.append(edit);
   check(claims, history);
@@ -249,7 +261,7 @@ TEST_P(Endurance, Trackers) {
          {.directed = GetParam(),
           .window = 25,
           .analyses = {GetParam() ? "pagerank" : "pagerank:alpha=0.5", "katz", "components", "bfs:source=0",
-                       "reach:to=0", "triangles", "communities"}});
+                       "reach:to=0,exact=false", "triangles", "communities"}});
 }
 
 TEST_P(Endurance, TrackersWithoutIsolatedVertices) {
@@ -268,8 +280,8 @@ TEST(Magnitudes, WeightsAndAlertsDoNotDrift) {
   endure(bystanders(30), stream,
          {.directed = true,
           .window = 25,
-          .analyses = {"pagerank:weighted=true,from=0,alpha=0.5", "degree:weighted=true,above=1.5,exact=true",
-                       "sssp:mode=track,source=0", "reach:to=0,exact=true,ordered=true,paths=true", "cycles",
+          .analyses = {"pagerank:weighted=true,from=0,alpha=0.5", "degree:weighted=true,above=1.5",
+                       "sssp:mode=track,source=0", "reach:to=0,ordered=true,paths=true", "cycles",
                        "communities:weighted=true"},
           .repeat = Repeat::sum});
 }

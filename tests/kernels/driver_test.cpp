@@ -27,10 +27,6 @@ class Careless final : public Analysis {
     read(round);
     return {round.vertex_column(), round.column("score", [&](Owned /*v*/) { return cell_; })};
   }
-  std::vector<Alert> alerts(Round& round) override {
-    read(round);
-    return {};
-  }
 
  private:
   static void read(Round& round) {
@@ -71,8 +67,6 @@ TEST_P(Driving, WhoeverTakesAResultKeepsNoRowFromBeingFreed) {
   driver.run_round();
   EXPECT_FALSE(is_pinned());
   driver.table();
-  EXPECT_FALSE(is_pinned());
-  driver.alerts();
   EXPECT_FALSE(is_pinned());
 }
 

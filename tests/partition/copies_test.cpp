@@ -54,7 +54,7 @@ class Drifting {
     for (std::uint32_t i = 0; i < count; ++i) {
       std::uint64_t const now = number(position_) + i;
       auto const name = [&] { return PackedName{random_() % 8 == 0 ? 0 : now / 8 + random_() % 24}; };
-      block.changes.push_back({name(), name(), random_() % 4 == 0 ? Op::remove : Op::insert, i});
+      block.changes.push_back({name(), name(), random_() % 4 == 0 ? Op::remove : Op::insert, false, i});
       block.weights.push_back(static_cast<double>(random_() % 3));
       block.times.push_back(static_cast<double>(now) - static_cast<double>(random_() % 100));
       block.clocks.push_back(std::exchange(clock, std::max(clock, block.times.back())));

@@ -46,13 +46,12 @@ def test_results_cover_all_so_far_under_a_window():
     draw = random.Random(1).randrange
     flows = pd.DataFrame([(draw(60), 60 + draw(60), time) for time in range(3000)],
                          columns=["u", "v", "time"])
-    with freshet.Engine(window=datetime.timedelta(minutes=2), drop_isolated=True,
-                        analyses=["pagerank:tol=1e-10"]) as engine:
+    with freshet.Engine(window=datetime.timedelta(minutes=2), analyses=["pagerank:tol=1e-10"]) as engine:
         for end in range(100, 3001, 100):
             engine.insert(flows.u[end - 100:end], flows.v[end - 100:end], time=flows.time[end - 100:end])
             scores = engine.result("pagerank")
             edges = flows[["u", "v"]][max(0, end - 120):end].astype(str).to_numpy()
-            graph = igraph.Graph.TupleList(edges).simplify()
+            graph = igraph.Graph.TupleList(edges)
             expected = dict(zip(graph.vs["name"], graph.pagerank()))
             assert scores.set_index("vertex").score.to_dict() == pytest.approx(expected, abs=1e-8)
             assert [scores.attrs[key] for key in ("first", "last", "clock")] == [end, end, end - 1]
@@ -169,14 +168,30 @@ def test_files_come_before_pushes_and_their_faults_are_raised(tmp_path):
 def test_notices_and_failures():
     with pytest.warns(freshet.Notice, match="nobody"), freshet.Engine(analyses=["reach:to=nobody"]):
         pass
-    with pytest.warns(freshet.Notice,
-                      match="sssp failed"), freshet.Engine(analyses=["sssp:source=a"]) as engine:
+    with pytest.warns(freshet.Notice, match="sssp failed"), freshet.Engine() as engine:
         engine.insert("a", "b", weight=-1)
+        engine.add_analysis("sssp:source=a")
         with pytest.raises(freshet.Error, match="sssp failed: .*weight -1"):
             engine.result("sssp")
-    with pytest.warns(freshet.Notice), pytest.raises(freshet.Error, match="weight -1"):
-        with freshet.Engine(analyses=["sssp:source=a"]) as engine:
-            engine.insert("a", "b", weight=-1)
+    with pytest.warns(freshet.Notice), pytest.raises(freshet.Error, match="katz failed"):
+        with freshet.Engine(analyses=["katz:weighted=true,alpha=1"]) as engine:
+            engine.insert("a", "b", weight=5)
+
+
+def test_a_weight_that_an_analysis_cannot_take_is_skipped():
+    with pytest.warns(freshet.Notice,
+                      match="-1 is negative"), freshet.Engine(analyses=["pagerank"]) as engine:
+        engine.insert(["a", "b"], ["b", "c"], weight=[-1, 2])
+    assert sorted(engine.result("pagerank").vertex) == ["b", "c"] and engine.summary["bad_lines"] == 1
+
+
+def test_a_folder_gives_names_without_their_marks(tmp_path):
+    names = ["'=x", "-7", "=x", "@y"]
+    with freshet.Engine(analyses=["bfs:source==x,history=true"], out=tmp_path) as engine:
+        engine.insert("=x", names)
+    run = freshet.read(tmp_path)
+    assert sorted(run.rows("bfs").vertex) == sorted(set(run.history("bfs").vertex)) == names
+    assert set(run.rows("bfs").parent) == {"=x"}
 
 
 @pytest.mark.parametrize("time", [1700000000000, 20240227])

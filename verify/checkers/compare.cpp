@@ -27,7 +27,7 @@ Objection compare_left_out(Answer const& answer, std::vector<double> const& trut
   if (cut == truth.begin() || cut == truth.end()) return {};
   auto const lowest = static_cast<Vertex>(std::min_element(truth.begin(), cut) - truth.begin());
   auto const highest = static_cast<Vertex>(std::max_element(cut, truth.end()) - truth.begin());
-  if (truth[highest] <= truth[lowest] * (1 + 1e-9) + margin) return {};
+  if (truth[highest] <= truth[lowest] + std::abs(truth[lowest]) * 1e-9 + margin) return {};
   return fmt::format("{} is left out of the top rows, but ranks above {}", answer.name(highest),
                      answer.name(lowest));
 }

@@ -62,14 +62,20 @@ Objection check_degree(Answer const& answer, Graph const& graph) {
     return compare_left_out(answer, out);
   }
   if (auto objection = compare_column(answer, 1, "the in-degree", in, tolerance)) return objection;
-  return compare_column(answer, 2, "the out-degree", out, tolerance);
+  if (auto objection = compare_column(answer, 2, "the out-degree", out, tolerance)) return objection;
+  auto const* const side = find_fact<std::string>(answer.claim(), "side");
+  return compare_left_out(answer, side != nullptr && *side == "out" ? out : in);
 }
 
+// The replay of the alerts compares each count.
 Objection check_cycles(Answer const& answer) {
+  double const cycles = number_fact(answer.claim(), "cycles");
   double total = 0;
   for (Vertex v = 0; v < answer.rows(); ++v) total += answer.number(v, 1);
-  if (answer.cut() || answer.history().drops_isolated()) return {};
-  return compare_fact(answer, "cycles", "the number of cycles", total);
+  bool const is_whole = !answer.cut() && !answer.history().drops_isolated();
+  if (total <= cycles * number_fact(answer.claim(), "length") && (!is_whole || total >= 2 * cycles))
+    return {};
+  return fmt::format("the rows add up to {}, which {} cycles cannot give", total, cycles);
 }
 
 Objection check_triangles(Answer const& answer, Graph const& graph) {

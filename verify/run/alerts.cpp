@@ -96,15 +96,36 @@ std::size_t sampling_stride(std::size_t rounds, History const& history) {
 
 }  // namespace
 
+void check_cut_short(Analysis const& analysis, Replay const& replay, Report& report) {
+  std::uint64_t const last = analysis.rounds.back().claim.last;
+  std::string const subject =
+      fmt::format("the alerts of {} from position {} to {}", analysis.label, last + 1, analysis.resumed_at);
+  if (!replay.covers(analysis.resumed_at)) return report.add_gap(subject, replay.obstacle);
+  std::uint64_t heard = 0;
+  Verdict const verdict = replay_alerts(analysis, replay.history, heard);
+  if (verdict.wrong())
+    report.uncovered.push_back(fmt::format("{}, where a crash cut it short: {}", subject, verdict.reason));
+  if (verdict.unchecked()) report.add_gap(subject, verdict.reason);
+}
+
 void check_alerts(Analysis const& analysis, bool brief, Replay const& replay, Report& report) {
   std::string const subject = "the alerts of " + analysis.label;
+  if (!analysis.rounds.empty() && analysis.failure &&
+      (analysis.rounds.front().claim.kind == "reach" || needs_replay(analysis.rounds.front().claim)))
+    report.uncovered.push_back(
+        fmt::format("{} past position {}, where it failed", subject, analysis.rounds.back().claim.last));
+  if (!analysis.missed.empty() && (analysis.rounds.empty() || is_exact(analysis.rounds.front().claim))) {
+    std::uint64_t positions = 0;
+    for (auto const [first, last] : analysis.missed) positions += last + 1 - first;
+    report.uncovered.push_back(
+        fmt::format("{} for {} of the positions from {} to {}, which it missed when it fell off the log",
+                    subject, positions, analysis.missed.front().first, analysis.missed.back().last));
+  }
   if (!analysis.rounds.empty() && needs_replay(analysis.rounds.front().claim)) {
     if (!replay.covers(analysis.rounds.back().claim.last)) return report.add_gap(subject, replay.obstacle);
     Verdict const verdict = replay_alerts(analysis, replay.history, report.alerts);
     if (verdict.wrong()) report.wrong.push_back(fmt::format("{}, {}", subject, verdict.reason));
     if (verdict.unchecked()) report.add_gap(subject, verdict.reason);
-    if (!analysis.missed.empty())
-      report.add_gap(subject, "it fell off the log, and says which positions it missed");
     return;
   }
   std::size_t const stride = sampling_stride(analysis.rounds.size(), replay.history);

@@ -10,5 +10,7 @@ namespace freshet::verify {
 
 // Reports only the first fault, since the set is unknown after it. If `brief`, some rounds have no event.
 void check_alerts(Analysis const& analysis, bool brief, Replay const& replay, Report& report);
+// For one of Events::cut_short: whether alerts were due that the crash has lost.
+void check_cut_short(Analysis const& analysis, Replay const& replay, Report& report);
 
 }  // namespace freshet::verify

@@ -9,6 +9,7 @@
 
 #include <freshet/error.hpp>
 
+#include "io/output/csv.hpp"
 #include "verify/reading.hpp"
 
 namespace freshet::verify {
@@ -18,7 +19,7 @@ namespace {
 using Cells = std::vector<std::vector<std::string>>;
 
 void end_field(void* text, std::size_t size, void* cells) {
-  static_cast<Cells*>(cells)->back().emplace_back(std::string_view(static_cast<char const*>(text), size));
+  static_cast<Cells*>(cells)->back().emplace_back(unmarked({static_cast<char const*>(text), size}));
 }
 
 void end_row(int /*terminator*/, void* cells) {

@@ -6,6 +6,7 @@
 
 #include "io/event_log.hpp"
 #include "io/source.hpp"
+#include "verify/run/replayed_alerts.hpp"
 
 namespace freshet::verify {
 namespace {
@@ -55,11 +56,34 @@ class Reader {
     return known == events_.analyses.end() ? events_.analyses.emplace_back(Analysis{.label = label}) : *known;
   }
 
+  // A replay by the new run's rules can speak only for the runs that had the same.
+  std::vector<Analysis> cut_short_by(Json const& start) {
+    auto const position = optional_field<std::uint64_t>(start, "position").value_or(0);
+    if (optional_field<bool>(start, "drop_isolated") != events_.inputs.drop_isolated) return {};
+    std::vector<Analysis> all = std::move(events_.cut_short);
+    for (Analysis& earlier : events_.analyses) {
+      if (events_.summary || earlier.rounds.empty() || earlier.removed || earlier.failure) continue;
+      if (!is_exact(earlier.rounds.front().claim) || earlier.rounds.back().claim.last >= position) continue;
+      earlier.resumed_at = position;
+      all.push_back(std::move(earlier));
+    }
+    return all;
+  }
+
+  void take_repeat(Json const& event) {
+    for (Repeat const repeat : {Repeat::last, Repeat::sum, Repeat::min, Repeat::max, Repeat::events}) {
+      if (text(event, "repeat") == spelling_of(repeat)) events_.inputs.repeat = repeat;
+    }
+  }
+
   void start(Json const& event) {
     directory_ = field<std::string>(event, "directory");
     std::uint64_t earlier = events_.earlier_results + events_.replaced_results;
     for (Analysis const& before : events_.analyses) earlier += before.rounds.size();
-    events_ = {.brief = optional_field<bool>(event, "brief").value_or(false), .earlier_results = earlier};
+    events_ = {.cut_short = cut_short_by(event),
+               .brief = optional_field<bool>(event, "brief").value_or(false),
+               .earlier_results = earlier};
+    events_.furthest = optional_field<std::uint64_t>(event, "position").value_or(0);
     Inputs& inputs = events_.inputs;
     inputs = {.directed = field<bool>(event, "directed"),
               .graph = optional_field<std::string>(event, "graph"),
@@ -85,9 +109,9 @@ class Reader {
             optional_field<std::vector<std::string>>(event, "where").value_or(std::vector<std::string>()),
         .where_may_not_apply = true,
         .as_released = !event.contains("sources") || event.contains("reads_as_released")};
-    for (Repeat const repeat : {Repeat::sum, Repeat::min, Repeat::max}) {
-      if (text(event, "repeat") == spelling_of(repeat)) inputs.repeat = repeat;
-    }
+    take_repeat(event);
+    inputs.limits = {optional_field<double>(event, "least_weight").value_or(WeightLimits::kAny),
+                     adds_up(inputs.repeat)};
     for (Json const& reset :
          optional_field<std::vector<Json>>(event, "clock_resets").value_or(std::vector<Json>())) {
       inputs.clock_history.resets.push_back(
@@ -132,6 +156,7 @@ class Reader {
   }
 
   void notice(Json const& event) {
+    take_repeat(event);  // both ways have given the same weights so far
     std::string const message = text(event, "message");
     if (std::size_t const end = message.find(": its paths have no times");
         end != std::string::npos && end == message.find(':'))

@@ -33,6 +33,7 @@ struct Inputs {
   std::optional<double> step;
   bool needs_times = false;
   LineOptions lines{};
+  WeightLimits limits{};
 };
 
 // Older runs state none.
@@ -80,6 +81,7 @@ struct Analysis {
   bool removed = false;
   std::vector<Missed> missed{};
   bool has_times = true;
+  std::uint64_t resumed_at = 0;  // if a crash cut it short, and the next run began past its last round
 
   [[nodiscard]] bool ended() const { return !rounds.empty() && rounds.back().claim.final; }
 };
@@ -95,7 +97,8 @@ struct Summary {
 struct Events {
   Inputs inputs;
   std::vector<Analysis> analyses;
-  bool brief = false;  // some rounds have no event
+  std::vector<Analysis> cut_short;  // exact ones of the runs before, with their `resumed_at`
+  bool brief = false;               // some rounds have no event
   std::optional<Summary> summary;
   std::uint64_t furthest = 0;          // the last position that the run is known to have reached
   std::uint64_t earlier_results = 0;   // before that start event

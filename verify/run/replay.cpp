@@ -9,6 +9,7 @@
 #include <freshet/error.hpp>
 
 #include "io/source.hpp"
+#include "verify/reading.hpp"
 #include "verify/run/replayed_alerts.hpp"
 
 namespace freshet::verify {
@@ -24,14 +25,23 @@ bool is_fleeting(std::string const& location) {
 
 Edit edit_at(ChangeBlock const& block, std::size_t i) {
   Change const& change = block.changes[i];
-  return {change.op, block.texts.unpack(change.source).spelling(),
-          block.texts.unpack(change.target).spelling(), block.weights.empty() ? 1 : block.weights[i],
-          block.times.empty() ? kNoTime : block.times[i]};
+  return {change.op,
+          block.texts.unpack(change.source).spelling(),
+          block.texts.unpack(change.target).spelling(),
+          block.weights.empty() ? 1 : block.weights[i],
+          block.times.empty() ? kNoTime : block.times[i],
+          change.is_event};
 }
 
-bool is_replayed(Analysis const& analysis) {
-  return !analysis.rounds.empty() && needs_replay(analysis.rounds.front().claim);
+// Whether that holds for the keys of some analysis whose alerts are checked.
+bool some_analysis(Events const& events, bool (*holds)(Claim const&)) {
+  auto const for_it = [&](Analysis const& analysis) {
+    return !analysis.rounds.empty() && holds(analysis.rounds.front().claim);
+  };
+  return std::ranges::any_of(events.analyses, for_it) || std::ranges::any_of(events.cut_short, for_it);
 }
+
+bool is_ordered(Claim const& claim) { return is_set(claim, "ordered"); }
 
 class Replayer {
  public:
@@ -41,7 +51,7 @@ class Replayer {
         limit_(events.summary && !events.summary->stopped ? inputs_.limit : events.furthest),
         replay_{.history =
                     History(Rules{inputs_.directed, inputs_.window, inputs_.drop_isolated, inputs_.repeat,
-                                  std::ranges::any_of(events.analyses, is_replayed)})} {}
+                                  some_analysis(events, needs_replay), some_analysis(events, is_ordered)})} {}
 
   Replay run() && {
     if (inputs_.graph && !read(SourceSpec::Role::graph, *inputs_.graph)) return std::move(replay_);
@@ -106,8 +116,9 @@ class Replayer {
                                  : number(*until) - std::min(number(*until), replay_.history.position()));
     }
     std::uint64_t lines = 0;
-    for (Piece piece; !piece.last; lines += piece.lines) {
+    for (Piece piece{.limits = inputs_.limits}; !piece.last; lines += piece.lines) {
       source->read(piece);
+      heavy_.settle(piece);
       auto fault = piece.faults.begin();
       for (std::size_t i = 0; i <= piece.block.changes.size(); ++i) {
         if (!is_graph && at_limit()) return false;
@@ -137,6 +148,7 @@ class Replayer {
   std::optional<std::uint64_t> limit_;
   Replay replay_;
   std::uint64_t bad_lines_ = 0;
+  HeavyTotal heavy_;
 };
 
 }  // namespace

@@ -28,7 +28,9 @@ bool needs_replay(Claim const& claim) {
   return claim.kind == "cycles" || (claim.kind == "degree" && claim.facts.contains("above"));
 }
 
-std::vector<MovingGraph::Held> edges_along(Alert const& alert, MovingGraph const& graph) {
+bool is_exact(Claim const& claim) { return claim.kind == "cycles" || is_set(claim, "exact"); }
+
+std::vector<MovingGraph::Held> edges_along(Alert const& alert, MovingGraph const& graph, bool ordered) {
   if (alert.times.size() + 1 != alert.path.size())
     refuse("the alert of {} needs a path, with a time for each edge", alert.vertex);
   std::vector<MovingGraph::Held> edges;
@@ -38,9 +40,13 @@ std::vector<MovingGraph::Held> edges_along(Alert const& alert, MovingGraph const
     if (!edge)
       refuse("the path of {} goes from {} to {}, where there is no edge", alert.vertex, alert.path[i],
              alert.path[i + 1]);
-    if (alert.has_times && alert.times[i] != edge->span.last)
-      refuse("the edge from {} to {} has the time {}, not {}", alert.path[i], alert.path[i + 1],
-             edge->span.last, alert.times[i]);
+    bool const is_picked = ordered && edge->latest != kNoTime;
+    if (is_picked && !edge->times->contains(alert.times[i]))
+      refuse("the edge from {} to {} has no insertion at {}", alert.path[i], alert.path[i + 1],
+             alert.times[i]);
+    if (!is_picked && alert.has_times && alert.times[i] != edge->latest)
+      refuse("the edge from {} to {} has the time {}, not {}", alert.path[i], alert.path[i + 1], edge->latest,
+             alert.times[i]);
     edges.push_back(*edge);
   }
   return edges;
@@ -48,7 +54,6 @@ std::vector<MovingGraph::Held> edges_along(Alert const& alert, MovingGraph const
 
 Verdict replay_alerts(Analysis const& analysis, History const& history, std::uint64_t& heard) {
   Claim const& keys = analysis.rounds.front().claim;
-  bool const is_exact = keys.kind == "cycles" || is_set(keys, "exact");
   std::uint64_t position = keys.last;
   try {
     MovingGraph graph(history);
@@ -56,7 +61,7 @@ Verdict replay_alerts(Analysis const& analysis, History const& history, std::uin
                         : keys.kind == "degree" ? watch_degree
                                                 : watch_cycles)(keys, graph);
     std::span<Alert const> alerts = analysis.alerts;
-    for (auto round = analysis.rounds.begin(); round != analysis.rounds.end();) {
+    for (auto round = analysis.rounds.begin();;) {
       auto const is_later = [&](Alert const& alert) { return alert.position > position; };
       auto const own = alerts.first(std::ranges::find_if(alerts, is_later) - alerts.begin());
       alerts = alerts.subspan(own.size());
@@ -71,10 +76,10 @@ Verdict replay_alerts(Analysis const& analysis, History const& history, std::uin
       heard += own.size();
       for (; round != analysis.rounds.end() && round->claim.last <= position; ++round)
         watch->compare_result(round->claim);
-      if (round == analysis.rounds.end()) break;
-      position = is_exact ? position + 1
-                          : std::min(round->claim.last,
-                                     alerts.empty() ? round->claim.last : alerts.front().position);
+      if (round == analysis.rounds.end() && position >= analysis.resumed_at) break;
+      position = is_exact(keys) ? position + 1
+                                : std::min(round->claim.last,
+                                           alerts.empty() ? round->claim.last : alerts.front().position);
     }
     if (!alerts.empty() && analysis.ended())
       refuse("an alert of {} follows the final result", alerts.front().vertex);

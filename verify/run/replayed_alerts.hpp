@@ -7,9 +7,10 @@
 namespace freshet::verify {
 
 [[nodiscard]] bool needs_replay(Claim const& claim);
+[[nodiscard]] bool is_exact(Claim const& claim);
 
-// Up to the analysis's last round, from its first. Also compares the rows that the rounds of `cycles` have in
-// their claims. `heard` counts the alerts that are right.
+// From the analysis's first round up to its last, or to where the next run resumed. Also compares the rows
+// that the rounds of `cycles` have in their claims. `heard` counts the alerts that are right.
 Verdict replay_alerts(Analysis const& analysis, History const& history, std::uint64_t& heard);
 
 }  // namespace freshet::verify

@@ -31,7 +31,7 @@ class CycleWatch final : public Watch {
       std::int64_t const hops = moment == Moment::usual && after && !before ? hops_between(v, u) : 0;
       if (hops == 0) continue;
       check_alert(u, v, hops + 1, explained < alerts.size() ? &alerts[explained] : nullptr);
-      ++counts_[alerts[explained++].vertex];
+      for (std::string const& name : std::span(alerts[explained++].path).subspan(1)) ++counts_[name];
       ++total_;
     }
     if (explained < alerts.size())
@@ -44,7 +44,7 @@ class CycleWatch final : public Watch {
     for (auto const& row : claim.rows.cells) {
       auto const count = counts_.find(row.at(0));
       if (count == counts_.end() || finite_number(row.at(1)) != count->second)
-        refuse("{} has not had {} alerts", row[0], row[1]);
+        refuse("{} has not been on the cycles of {} alerts", row[0], row[1]);
     }
     if (!claim.facts.contains("top") && claim.rows.cells.size() != counts_.size())
       refuse("the result should have {} rows", counts_.size());

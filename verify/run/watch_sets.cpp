@@ -71,7 +71,7 @@ class ReachWatch final : public SetWatch {
   }
 
   void check_path(Vertex v, Alert const& alert) const {
-    std::vector<MovingGraph::Held> const edges = edges_along(alert, graph_);
+    std::vector<MovingGraph::Held> const edges = edges_along(alert, graph_, ordered_);
     std::vector<std::string> names = alert.path;
     if (forward_) std::ranges::reverse(names);
     auto const is_root = [&](std::string const& name) { return set_.is_root(graph_.history().find(name)); };
@@ -81,11 +81,9 @@ class ReachWatch final : public SetWatch {
              alert.via, forward_ ? "source" : "target");
     if (!ordered_ && static_cast<double>(edges.size()) != set_.hops(v))
       refuse("the path of {} is not a shortest one", alert.vertex);
-    double time = kNoClock;
-    for (MovingGraph::Held const& edge : edges) {
-      if (ordered_ && time > edge.span.last) refuse("the path of {} goes back in time", alert.vertex);
-      if (edge.span.last != kNoTime) time = std::max(time, edge.span.first);
-    }
+    std::vector<double> times = alert.times;
+    std::erase(times, kNoTime);
+    if (ordered_ && !std::ranges::is_sorted(times)) refuse("the path of {} goes back in time", alert.vertex);
   }
 
   ReachSet set_;

@@ -19,14 +19,15 @@ TEST(Sssp, TakesTheLighterWayAndLeavesOutTheUnreached) {
   EXPECT_THAT(played->rows.at("none"), testing::IsEmpty());
 }
 
-TEST(Sssp, ANegativeWeightFailsItAloneAndIsNamed) {
-  auto const played = play(
-      {.graph = "1 2 4;1 3 5;3 2 -3;2 4 1",
-       .options = {.directed = true, .graph_columns = kWeighted, .analyses = {"sssp:source=1", "kcore"}}});
+TEST(Sssp, ANegativeWeightIsABadLine) {
+  auto const played = play_checked({.graph = "1 2 4;1 3 5;3 2 -3;2 4 1",
+                                    .options = {.directed = true,
+                                                .graph_columns = kWeighted,
+                                                .skip_bad_lines = true,
+                                                .analyses = {"sssp:source=1"}}});
   if (!played) return;
-  EXPECT_EQ(played->summary.failed_analyses, 1U);
-  EXPECT_THAT(played->all<TroubleEvent>().at(0).message, testing::HasSubstr("from 3 to 2 has the weight -3"));
-  EXPECT_EQ(played->value("kcore", "3"), 2);
+  EXPECT_EQ(played->summary.bad_lines, 1U);
+  EXPECT_EQ(played->value("sssp", "4"), 5);
 }
 
 TEST(Sssp, ZeroWeightsStillGiveATree) {

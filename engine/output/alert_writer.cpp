@@ -1,0 +1,119 @@
+#include "engine/output/alert_writer.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "comm/ask_names.hpp"
+
+namespace freshet {
+namespace {
+
+constexpr std::size_t kNamesAtOnce = 1 << 14;
+
+// An alert, and where its path starts among the steps.
+struct PlacedAlert {
+  Alert const* alert;
+  std::size_t first_step;
+};
+
+std::vector<PlacedAlert> in_order(std::span<Alert const> alerts) {
+  std::vector<PlacedAlert> placed;
+  placed.reserve(alerts.size());
+  for (std::size_t step = 0; Alert const& alert : alerts)
+    placed.push_back({&alert, std::exchange(step, step + alert.steps)});
+  auto const position = [](PlacedAlert const& each) { return each.alert->at.position; };
+  if (!std::ranges::is_sorted(placed, {}, position)) std::ranges::stable_sort(placed, {}, position);
+  return placed;
+}
+
+}  // namespace
+
+// An exact tracker that ingest waits for takes up a new store with the set that it had.
+AlertWriter::AlertWriter(RunContext const& run, AnalysisPlan const& plan, Group& group,
+                         std::atomic<bool> const& stop)
+    : run_(run),
+      group_(group),
+      stop_(stop),
+      label_(plan.label),
+      kind_(plan.analysis->alert_kind()),
+      made_at_(run.control.has_started() ? run.control.now() : 0),
+      keeps_members_(run.options.drop_isolated == true && kind_ != AlertKind::cycle &&
+                     !(plan.analysis->is_exact() && run.options.when_behind == WhenBehind::wait)) {}
+
+void AlertWriter::begin_round(bool is_initial, Position before) {
+  is_initial_ = is_initial;
+  before_ = before;
+  seconds_ = 0;
+}
+
+AlertEvent AlertWriter::event_at(Instant round) const {
+  return {.analysis = label_,
+          .initial = is_initial_,
+          .position = round.position,
+          .latency = run_.control.now() - (is_initial_ ? made_at_ : run_.arrivals.due(before_ + 1)),
+          .clock = if_set(round.clock),
+          .kind = kind_};
+}
+
+void AlertWriter::publish(NameTable const& names, Instant round, std::vector<Alert> alerts,
+                          std::vector<PathStep> steps) {
+  if (!group_.any(!alerts.empty())) return;
+  Stopwatch const watch;
+  double const made = run_.control.now();
+  AlertEvent const common = event_at(round);
+  alerts = group_.gather_at_root(std::move(alerts));
+  steps = group_.gather_at_root(std::move(steps));
+  std::vector<PlacedAlert> const placed = in_order(alerts);
+  auto next = placed.begin();
+  do {
+    std::vector<VertexId> vertices;
+    auto end = next;
+    for (; end != placed.end() && vertices.size() < kNamesAtOnce; ++end) {
+      Alert const& alert = *end->alert;
+      vertices.insert(vertices.end(), {alert.vertex, alert.reaches ? alert.via : alert.vertex});
+      for (PathStep const& step : std::span(steps).subspan(end->first_step, alert.steps))
+        vertices.push_back(step.vertex);
+    }
+    std::vector<std::string> spelled = ask_names(group_, names, vertices);
+    for (auto name = std::make_move_iterator(spelled.begin()); next != end; ++next) {
+      Alert const& alert = *next->alert;
+      AlertEvent event = common;
+      event.vertex = name[0];
+      event.reaches = alert.reaches;
+      if (alert.reaches && kind_ == AlertKind::reach) event.via = name[1];
+      if (kind_ == AlertKind::degree) event.degree = alert.degree;
+      event.path.assign(name + 2, name + 2 + alert.steps);
+      name += 2 + alert.steps;
+      for (std::size_t step = 0; step + 1 < alert.steps; ++step) {
+        double const time = steps[next->first_step + step].time;
+        event.times.push_back(time == kNoTime ? std::nullopt : std::optional(time));
+      }
+      if (alert.at.position != Position{}) {
+        event.position = alert.at.position;
+        event.clock = if_set(alert.at.clock);
+        event.latency = made - run_.arrivals.due(alert.at.position);
+      }
+      hand_on(std::move(event));
+    }
+  } while (group_.any(next != placed.end()));
+  seconds_ += watch.seconds();
+}
+
+void AlertWriter::hand_on(AlertEvent event) {
+  if (keeps_members_) {
+    event.reaches ? void(members_.insert(event.vertex)) : void(members_.erase(event.vertex));
+    if (event.reaches && unconfirmed_.erase(event.vertex) > 0) return;
+  }
+  run_.publisher.wait_for_room(stop_);
+  run_.publisher.publish(std::move(event));
+}
+
+void AlertWriter::end_round(Instant round) {
+  for (std::string const& vertex : std::exchange(unconfirmed_, {})) {
+    AlertEvent loss = event_at(round);
+    loss.vertex = vertex;
+    hand_on(std::move(loss));
+  }
+}
+
+}  // namespace freshet

@@ -1,0 +1,53 @@
+// Turns an analysis's alerts, which lie spread over the ranks, into events on rank 0.
+#pragma once
+
+#include <unordered_set>
+
+#include <freshet/group.hpp>
+
+#include "engine/run_context.hpp"
+#include "kernels/rounds/plan.hpp"
+
+namespace freshet {
+
+class AlertWriter {
+ public:
+  AlertWriter(RunContext const& run, AnalysisPlan const& plan, Group& group, std::atomic<bool> const& stop);
+
+  // Local. The round takes in the changes past `before`.
+  void begin_round(bool is_initial, Position before);
+  // Collective. In the order of their positions, and only as fast as the listeners take them. `round` is the
+  // instant of those that have none of their own.
+  void publish(NameTable const& names, Instant round, std::vector<Alert> alerts, std::vector<PathStep> steps);
+  // Local, after a round that has given its whole difference.
+  void end_round(Instant round);
+  // Local. The analysis has been made again, and will give an alert for its whole set.
+  void start_afresh() { unconfirmed_.merge(members_); }
+
+  // Spent here since the round began.
+  [[nodiscard]] double seconds() const { return seconds_; }
+
+ private:
+  // With what an alert does not say itself.
+  [[nodiscard]] AlertEvent event_at(Instant round) const;
+  void hand_on(AlertEvent event);
+
+  RunContext run_;
+  Group& group_;
+  std::atomic<bool> const& stop_;
+  std::string label_;
+  AlertKind kind_;
+  double made_at_;
+  bool is_initial_ = false;
+  Position before_{};
+  double seconds_ = 0;
+
+  // On rank 0, for an analysis that may start afresh with another set than it left: the set that the alerts
+  // so far add up to, by name, so that none is lost or repeated.
+  bool keeps_members_;
+  std::unordered_set<std::string> members_;
+  std::unordered_set<std::string>
+      unconfirmed_;  // those from before the fresh start that have had no alert since
+};
+
+}  // namespace freshet

@@ -1,0 +1,264 @@
+#include "kernels/paths/path_search.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace freshet {
+namespace {
+
+constexpr std::uint64_t kMostHalvesAtOnce = 1 << 19;  // unless one search needs more
+constexpr std::uint64_t kHalvesForProbe = 4;
+constexpr std::uint64_t kWorthProbing = 8;  // times cheaper than the level that it may spare
+constexpr std::size_t kRoomKept = 1024;
+constexpr std::size_t kMostUnhashed = 32;
+constexpr std::size_t kRowsAhead = 16;  // for prefetching
+constexpr PathStep kEndOfAnswer{{{-1}, kRoot}, 0};
+
+}  // namespace
+
+void PathSearch::Front::start(VertexId end) {
+  if (reached.capacity() > kRoomKept) *this = {};
+  if (places.size() > 0) places = {};
+  reached.assign(1, {end, 0, kNoTime});
+  levels = 1;
+  last_level = 0;
+  rows.clear();
+}
+
+PathSearch::Reached const* PathSearch::Front::find(VertexId vertex) const {
+  if (places.size() > 0) {
+    auto const place = places.find(vertex);
+    return place ? &reached[*place] : nullptr;
+  }
+  auto const found =
+      std::ranges::find(reached, std::bit_cast<std::uint64_t>(vertex),
+                        [](Reached const& each) { return std::bit_cast<std::uint64_t>(each.vertex); });
+  return found == reached.end() ? nullptr : &*found;
+}
+
+void PathSearch::Front::add(Reached const& next) {
+  if (find(next.vertex) != nullptr) return;
+  reached.push_back(next);
+  if (reached.size() <= kMostUnhashed) return;
+  if (places.size() == 0) places.reserve(4 * kMostUnhashed);
+  for (auto place = static_cast<std::uint32_t>(places.size()); place < reached.size(); ++place)
+    places.add(reached[place].vertex, place);
+}
+
+void PathSearch::Front::add_level(std::span<Reached const> found) {
+  ++levels;
+  last_level = static_cast<std::uint32_t>(reached.size());
+  for (Reached const& next : found) add(next);
+  rows.clear();
+}
+
+bool PathSearch::Search::probes(std::size_t at) const {
+  return move == Move::meet && kHalvesForProbe * other().last().size() < front(moving).rows[at];
+}
+
+std::uint64_t PathSearch::run(Round& round, ChangedEdges const& changed, Side toward,
+                              std::span<Query const> queries, Found found) {
+  Group& group = round.group();
+  toward_ = toward;
+  for (auto next = static_cast<std::int32_t>(ghosts_.size()); next < round.cover().ghosts; ++next)
+    ghosts_.add(round.id(ghost(next)), ghost(next));
+  searches_.resize(std::max(searches_.size(), queries.size()));
+  std::span searches(searches_.data(), queries.size());
+  for (auto query = queries.begin(); Search & search : searches) {
+    search.query = &*query++;
+    search.has_probed = false;
+    search.fronts[kStart].start(search.query->start);
+    search.shared_goals = search.query->goal ? nullptr : &goals_;
+    if (search.query->goal) search.fronts[kGoal].start(*search.query->goal);
+  }
+
+  Mail<Question> questions(group.size());
+  Mail<PathStep> answers(group.size());
+  std::uint64_t cost = 0;
+  while (group.any(!searches.empty())) {
+    round.check_cancelled();
+    measure_rows(round, changed, searches);
+    std::uint64_t halves = 0;
+    for (Search& search : searches) {
+      search.move = Move::wait;
+      if (search.query == nullptr || halves > kMostHalvesAtOnce) continue;
+      halves += choose_move(search);
+      if (search.move != Move::wait) ask(search, questions);
+    }
+    cost += halves;
+    group.exchange(questions);
+    answer(round, changed, questions, answers);
+    group.exchange(answers);
+    PerRank<std::size_t> read(group.size());
+    for (Search& search : searches) {
+      if (take_answers(search, answers, read)) found(&search - searches.data(), path_);
+    }
+    while (!searches.empty() && searches.back().query == nullptr)
+      searches = searches.first(searches.size() - 1);
+  }
+  return cost;
+}
+
+void PathSearch::measure_rows(Round& round, ChangedEdges const& changed, std::span<Search> searches) const {
+  auto const for_unmeasured = [&](auto const& visit) {
+    for (Search& search : searches) {
+      for (End const end : {kStart, kGoal}) {
+        Front& own = search.fronts.at(end);
+        if (search.query != nullptr && &search.front(end) == &own && own.rows.empty())
+          visit(own, side_of(end));
+      }
+    }
+  };
+  struct RowOf {
+    Owned vertex;
+    Side side;
+  };
+  Group& group = round.group();
+  Mail<RowOf> questions(group.size());
+  for_unmeasured([&](Front const& front, Side side) {
+    for (Reached const& reached : front.last())
+      questions.post(reached.vertex.owner, {reached.vertex.index, side});
+  });
+  group.exchange(questions);
+
+  ExactRows& rows = round.readers().exact(kLead);
+  Mail<std::uint64_t> lengths(group.size());
+  for (Rank const from : group.ranks()) {
+    std::vector<RowOf> const& all = questions.in[from];
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (i + kRowsAhead < all.size()) {
+        rows.prefetch_header(all[i + kRowsAhead].vertex, all[i + kRowsAhead].side);
+        changed.prefetch_place(all[i + kRowsAhead].vertex);
+      }
+      auto const [v, side] = all[i];
+      lengths.post(from, 1 + rows.rough_degree(v, side) + changed.count_in_row(v, side));
+    }
+  }
+  group.exchange(lengths);
+  PerRank<std::size_t> read(group.size());
+  for_unmeasured([&](Front& front, Side /*side*/) {
+    for (Reached const& reached : front.last())
+      front.rows.push_back(lengths.in[reached.vertex.owner][read[reached.vertex.owner]++]);
+  });
+}
+
+// Returns its cost, in halves.
+std::uint64_t PathSearch::choose_move(Search& search) {
+  auto const cost = [&](End end, bool only_meets) {
+    std::uint64_t const probing =
+        kHalvesForProbe * search.front(end == kStart ? kGoal : kStart).last().size();
+    std::uint64_t halves = 0;
+    for (std::uint64_t const row : search.front(end).rows)
+      halves += only_meets ? std::min(row, probing) : row;
+    return std::pair(halves, end);
+  };
+  bool const is_last = search.is_at_last_edge();
+  if (search.shared_goals != nullptr) {
+    std::uint64_t const halves = cost(kStart, is_last).first;
+    if (halves > kHalvesForProbe * search.shared_goals->reached.size()) {
+      search.fronts[kGoal] = *std::exchange(search.shared_goals, nullptr);
+      return search.fronts[kGoal].reached.size();
+    }
+    search.move = is_last ? Move::meet : Move::grow;
+    search.moving = kStart;
+    return halves;
+  }
+  auto const meeting = std::min(cost(kStart, true), cost(kGoal, true));
+  auto const growing = std::min(cost(kStart, false), cost(kGoal, false));
+  bool const meets = is_last || (!search.has_probed && kWorthProbing * meeting.first < growing.first);
+  search.move = meets ? Move::meet : Move::grow;
+  search.moving = (meets ? meeting : growing).second;
+  return (meets ? meeting : growing).first;
+}
+
+void PathSearch::ask(Search const& search, Mail<Question>& questions) const {
+  std::span<Reached const> const moving = search.front(search.moving).last();
+  for (std::size_t at = 0; at < moving.size(); ++at) {
+    Question question{search.query->position, moving[at].vertex.index, side_of(search.moving), std::nullopt};
+    if (!search.probes(at)) {
+      questions.post(moving[at].vertex.owner, question);
+      continue;
+    }
+    for (Reached const& other : search.other().last()) {
+      question.only = other.vertex;
+      questions.post(moving[at].vertex.owner, question);
+    }
+  }
+}
+
+void PathSearch::answer(Round& round, ChangedEdges const& changed, Mail<Question> const& questions,
+                        Mail<PathStep>& answers) const {
+  ExactRows& rows = round.readers().exact(kLead);
+  for (Rank const from : round.group().ranks()) {
+    std::vector<Question> const& all = questions.in[from];
+    auto const give = [&](Vertex neighbour, std::optional<EdgeValues> const& values) {
+      if (values) answers.post(from, {round.id(neighbour), values->time});
+    };
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (i + kRowsAhead < all.size()) {
+        rows.prefetch_header(all[i + kRowsAhead].vertex, all[i + kRowsAhead].side);
+        changed.prefetch_place(all[i + kRowsAhead].vertex);
+        rows.prefetch(all[i + kRowsAhead / 2].vertex, all[i + kRowsAhead / 2].side);
+        changed.prefetch_row(all[i + kRowsAhead / 2].vertex, all[i + kRowsAhead / 2].side);
+      }
+      Question const& asked = all[i];
+      if (!asked.only) {
+        changed.for_row(
+            rows.valued(asked.vertex, asked.side), asked.vertex, asked.side,
+            [&](ValuedHalf const& half) { give(half.neighbour, half.values); },
+            [&](ChangedEdge edge) { give(edge.half().neighbour, edge.at(asked.position)); });
+      } else if (auto const other = asked.only->owner == round.group().rank()
+                                        ? std::optional<Vertex>(asked.only->index)
+                                        : ghosts_.find(*asked.only)) {
+        give(*other, changed.at(asked.position, round, asked.vertex, asked.side, *other));
+      }
+      answers.post(from, kEndOfAnswer);
+    }
+  }
+}
+
+// Returns whether the two sides have met. Then path_ has the way.
+bool PathSearch::take_answers(Search& search, Mail<PathStep> const& answers, PerRank<std::size_t>& read) {
+  if (search.move == Move::wait) return false;
+  Front& moving = search.fronts.at(search.moving);
+  Front const& other = search.other();
+  bool has_met = false;
+  level_.clear();
+  for (std::size_t at = 0; at < moving.last().size(); ++at) {
+    Reached const& from = moving.last()[at];
+    for (std::size_t left = search.probes(at) ? other.last().size() : 1; left > 0;) {
+      PathStep const to = answers.in[from.vertex.owner][read[from.vertex.owner]++];
+      if (to.vertex == kEndOfAnswer.vertex) {
+        --left;
+      } else if (!has_met && other.find(to.vertex) != nullptr) {
+        has_met = true;
+        join(search, from, to);
+      } else if (search.move == Move::grow) {
+        level_.push_back({to.vertex, static_cast<std::uint32_t>(moving.last_level + at), to.time});
+      }
+    }
+  }
+  bool const is_over = has_met || search.is_at_last_edge();
+  search.has_probed = search.move == Move::meet;
+  if (!is_over && search.move == Move::grow) moving.add_level(level_);
+  if (is_over || moving.last().empty()) search.query = nullptr;
+  return has_met;
+}
+
+// The moving side's `from` has an edge with the other side's `to`.
+void PathSearch::join(Search const& search, Reached const& from, PathStep to) {
+  Reached const* near_start = &from;
+  Reached const* near_goal = search.other().find(to.vertex);
+  if (search.moving == kGoal) std::swap(near_start, near_goal);
+  path_.assign(1, {near_start->vertex, to.time});
+  for (Reached const* const all = search.front(kStart).reached.data(); near_start != all;
+       near_start = all + near_start->by)
+    path_.push_back({all[near_start->by].vertex, near_start->time});
+  std::ranges::reverse(path_);
+  for (Reached const* const all = search.front(kGoal).reached.data();; near_goal = all + near_goal->by) {
+    path_.push_back({near_goal->vertex, near_goal->time});
+    if (near_goal == all + near_goal->by) break;
+  }
+}
+
+}  // namespace freshet

@@ -1,0 +1,107 @@
+// Shortest paths between two ends, each in the graph at a position of its own within a tracker's round.
+//
+// A search grows from both ends, a level at a time, on the side whose rows are shorter. For its last edge,
+// and before a level that would be costly, it only looks for an edge between the two sides, and a long row is
+// then probed and not read. So a hub's row is read only if both sides must go on through hubs, and no search
+// reads more than a few times the graph. Many searches go in step, and share their messages.
+#pragma once
+
+#include <array>
+
+#include "kernels/graph/changed_edges.hpp"
+#include "kernels/graph/id_map.hpp"
+
+namespace freshet {
+
+class PathSearch {
+ public:
+  static constexpr std::size_t kQueriesAtOnce = 256;
+
+  struct Query {
+    Position position;
+    VertexId start;
+    std::optional<VertexId> goal;  // or else any of those that were added
+    std::uint32_t most_edges;
+  };
+  // Gets a query's place, and its path with both ends.
+  using Found = FunctionRef<void(std::size_t query, std::span<PathStep const> path)>;
+
+  // Local.
+  void add_goal(VertexId goal) {
+    goals_.add({goal, static_cast<std::uint32_t>(goals_.reached.size()), kNoTime});
+  }
+
+  // Collective. Paths follow the rows of the side `toward`. Returns about how many halves this rank's queries
+  // have cost.
+  std::uint64_t run(Round& round, ChangedEdges const& changed, Side toward, std::span<Query const> queries,
+                    Found found);
+
+ private:
+  struct Reached {
+    VertexId vertex;
+    std::uint32_t by;  // its place in the list; an end is its own
+    double time;       // of the edge from there
+  };
+
+  // What has been reached from one end, by levels.
+  struct Front {
+    std::vector<Reached> reached;
+    IdMap<std::uint32_t> places;  // in there, once they are many
+    std::uint32_t levels = 1;
+    std::uint32_t last_level = 0;     // where it starts
+    std::vector<std::uint64_t> rows;  // the rough lengths of the last level's; empty until they are known
+
+    void start(VertexId end);
+    [[nodiscard]] std::span<Reached const> last() const { return std::span(reached).subspan(last_level); }
+    [[nodiscard]] Reached const* find(VertexId vertex) const;
+    void add(Reached const& next);  // unless it is there
+    void add_level(std::span<Reached const> found);
+  };
+
+  enum End { kStart, kGoal };
+  enum class Move { wait, meet, grow };
+  struct Search {
+    Query const* query = nullptr;  // null once it is over
+    std::array<Front, 2> fronts;   // by End
+    // Stands for the goal's front until that has to move, so that many goals do not cost each search a copy.
+    Front const* shared_goals = nullptr;
+    bool has_probed = false;  // between these two levels
+    Move move = Move::wait;
+    End moving = kStart;
+
+    [[nodiscard]] Front const& front(End end) const {
+      return end == kGoal && shared_goals != nullptr ? *shared_goals : fronts.at(end);
+    }
+    [[nodiscard]] Front const& other() const { return front(moving == kStart ? kGoal : kStart); }
+    [[nodiscard]] bool is_at_last_edge() const {
+      return front(kStart).levels + front(kGoal).levels - 1 == query->most_edges;
+    }
+    // Whether that vertex of the moving side is asked about each of the other's, and not for its row.
+    [[nodiscard]] bool probes(std::size_t at) const;
+  };
+
+  struct Question {
+    Position position;
+    Owned vertex;
+    Side side;
+    std::optional<VertexId> only;  // this neighbour
+  };
+
+  [[nodiscard]] Side side_of(End end) const { return end == kStart ? toward_ : opposite(toward_); }
+  void measure_rows(Round& round, ChangedEdges const& changed, std::span<Search> searches) const;
+  static std::uint64_t choose_move(Search& search);
+  void ask(Search const& search, Mail<Question>& questions) const;
+  void answer(Round& round, ChangedEdges const& changed, Mail<Question> const& questions,
+              Mail<PathStep>& answers) const;
+  bool take_answers(Search& search, Mail<PathStep> const& answers, PerRank<std::size_t>& read);
+  void join(Search const& search, Reached const& from, PathStep to);
+
+  Side toward_ = Side::out;
+  Front goals_;
+  IdMap<Vertex> ghosts_;
+  std::vector<Search> searches_;
+  std::vector<Reached> level_;
+  std::vector<PathStep> path_;
+};
+
+}  // namespace freshet
