@@ -31,8 +31,7 @@ endforeach()
 
 add_library(freshet_public_headers INTERFACE)
 target_include_directories(freshet_public_headers INTERFACE
-  $<BUILD_INTERFACE:${freshet_headers}> $<BUILD_INTERFACE:${freshet_headers}/freshet/detail>
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/freshet/detail>)
+  $<BUILD_INTERFACE:${freshet_headers}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 # The layers behind the public headers alone. A host that has no kernels of its own is spared Kokkos's compiler.
 add_library(freshet_api INTERFACE)

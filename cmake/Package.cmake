@@ -7,11 +7,6 @@ add_library(freshet::freshet ALIAS freshet_library)
 set_target_properties(freshet_library PROPERTIES EXPORT_NAME freshet)
 target_link_libraries(freshet_library INTERFACE freshet_api freshet::kokkos)
 
-# The manual of release 0.1.0 gave these two targets, and the names of the headers in detail/.
-target_link_libraries(freshet_lab INTERFACE freshet_public_headers freshet::kokkos)
-target_include_directories(freshet_verify INTERFACE $<BUILD_INTERFACE:${freshet_headers}/freshet/detail>
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/freshet/detail>)
-
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Freshet)
 set_target_properties(freshet PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)  # to a cluster's own libraries
 install(TARGETS freshet)

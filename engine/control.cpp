@@ -53,12 +53,20 @@ bool Control::wait_for_analyses(Position position, double seconds) {
 }
 
 Followed Control::followed() {
-  Followed all;
+  Followed all{.waits_for_ingest = callbacks_waiting_ > 0};
   for (AnalysisSlot const& slot : slots_in_use()) {
     if (slot.is_taken && slot.alerts != Alerts::none)
       all = all + Followed{slot.taken, slot.alerts == Alerts::exact ? slot.alerted.load() : kEndless};
   }
   return all;
+}
+
+void Control::wait_for_ingest(FunctionRef<void()> wait) {
+  if (of_this_thread == nullptr) return wait();
+  ++of_this_thread->callbacks_waiting_;
+  of_this_thread->ingest_bell_.ring();
+  wait();
+  --of_this_thread->callbacks_waiting_;
 }
 
 void Control::hurry(Position position) {

@@ -24,11 +24,13 @@ enum class Alerts { none, differences, exact };
 
 // How far the slowest trackers that alert have come.
 struct Followed {
-  Position taken = kEndless;    // from the log
-  Position alerted = kEndless;  // by those that are exact
+  Position taken = kEndless;      // from the log
+  Position alerted = kEndless;    // by those that are exact
+  bool waits_for_ingest = false;  // a callback of the host's does, and so they may be waiting too
 
   Followed operator+(Followed other) const {
-    return {std::min(taken, other.taken), std::min(alerted, other.alerted)};
+    return {std::min(taken, other.taken), std::min(alerted, other.alerted),
+            waits_for_ingest || other.waits_for_ingest};
   }
 };
 
@@ -130,6 +132,12 @@ class Control {
     ingest_bell_.ring();
   }
 
+  // ---- From the threads that call the host back.
+
+  void adopt_thread() { of_this_thread = this; }
+  // Runs `wait`, which waits for ingest. If a callback does that, ingest waits for no tracker meanwhile.
+  static void wait_for_ingest(FunctionRef<void()> wait);
+
   // ---- From any thread.
 
   // Ends the run. Every thread's next collective carries that to the other ranks. The first reason stays.
@@ -157,7 +165,10 @@ class Control {
     ingest_bell_.ring();
   }
 
+  static inline thread_local Control* of_this_thread = nullptr;
+
   std::atomic<bool> const* stop_;
+  std::atomic<int> callbacks_waiting_ = 0;
   std::optional<double> max_time_;
   Stopwatch age_;
   Stopwatch clock_;

@@ -55,6 +55,7 @@ struct SourceSpec {
   LineOptions lines{};
   std::optional<double> window{};
   bool wants_weights = false;
+  bool is_feed = false;                // a stream that has turned out to be live
   std::string_view needs_times_for{};  // an option that makes a source without times an error
 
   // Whether a run goes on past its bad lines. Then many lines that agree on a far time move the clock.

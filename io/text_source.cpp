@@ -48,6 +48,7 @@ std::optional<std::string> why_stray(std::string_view line, SourceSpec const& sp
 TextSource::TextSource(SourceSpec spec, SourceTraits known, std::unique_ptr<Lines> lines, TextFormat kind)
     : spec_(std::move(spec)), traits_(known), lines_(std::move(lines)), kind_(kind) {
   if (traits_.live && spec_.role == SourceSpec::Role::stream) {
+    spec_.is_feed = true;
     spec_.directed = spec_.directed.value_or(false);  // it is too late for its head to settle that
     return;
   }

@@ -9,8 +9,7 @@ endforeach()
 
 # Never built: this puts the stand-alone programs among the files that clang-tidy reads.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
-add_library(freshet_linted OBJECT EXCLUDE_FROM_ALL ${fuzzers} ../apps/example/example.cpp
-            package/release-0.1.0/manual.cpp)
+add_library(freshet_linted OBJECT EXCLUDE_FROM_ALL ${fuzzers} ../apps/example/example.cpp)
 target_link_libraries(freshet_linted PRIVATE freshet_flags freshet::freshet)
 
 if(FRESHET_PYTHON_MODULE)

@@ -112,12 +112,10 @@ bool Checkpoints::reset_clock(Position position, double clock) {
 }
 
 // So a journal always follows a checkpoint, and no run appends to a segment that another may have torn.
-void Checkpoints::start_journal(Place place) {
-  if (!group_.from_root(options_.journal == true ||
-                        (folder_ && !journal::segments_in(options_.checkpoint).empty())))
-    return;
+void Checkpoints::start_journal(Place place, bool is_wanted) {
+  if (!group_.from_root(is_wanted || (folder_ && !journal::segments_in(options_.checkpoint).empty()))) return;
   save_at_end(std::move(place));
-  if (options_.journal != true || !folder_) return;
+  if (!is_wanted || !folder_) return;
   journal_.emplace(options_.checkpoint, latest_.value().position(),
                    [this](Position durable) { control_.raise_durable(durable); });
 }
@@ -136,7 +134,7 @@ Checkpoints::State Checkpoints::poll() {
   Saver const& saver = saver_.value();
   if (saver.snapshot() != nullptr && saver.has_ended()) collect();
   bool const is_long = journal_ && journal_->segment_bytes() > std::max(kLongJournal, 2 * saved_bytes_);
-  bool const is_outdated = edited_ || (latest_ && latest_->repeat != writer_.repeat());
+  bool const is_outdated = edited_ || (journal_ && latest_ && latest_->repeat != writer_.repeat());
   return {is_outdated || is_long || since_saving_.seconds() >= options_.checkpoint_every,
           saver.snapshot() != nullptr};
 }

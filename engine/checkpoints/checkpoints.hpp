@@ -41,7 +41,7 @@ class Checkpoints {
   // Returns whether --reset-clock-after took effect.
   bool reset_clock(Position position, double clock);
   // Replaces an earlier run's journal by a checkpoint, and starts this run's.
-  void start_journal(Place place);
+  void start_journal(Place place, bool is_wanted);
 
   // ---- Under --journal.
 

@@ -5,6 +5,7 @@
 #include <boost/container/small_vector.hpp>
 
 #include "base/stopwatch.hpp"
+#include "engine/control.hpp"
 #include "io/formats/fields.hpp"
 #include "io/formats/format.hpp"
 #include "io/output/csv.hpp"
@@ -94,7 +95,7 @@ bool Inbox::push(std::span<PushedChange const> changes) {
   }
 
   std::unique_lock lock(mutex_);
-  emptied_.wait(lock, [&] { return has_room(); });
+  if (!has_room()) Control::wait_for_ingest([&] { emptied_.wait(lock, [&] { return has_room(); }); });
   if (closed_) return false;
   if (block_.changes.empty()) filled_.notify_one();
   for (std::size_t i = 0; i < changes.size(); ++i) {
@@ -110,7 +111,7 @@ bool Inbox::push(std::span<PushedChange const> changes) {
 bool Inbox::flush() {
   std::unique_lock lock(mutex_);
   std::uint64_t const wanted = pushed_;
-  emptied_.wait(lock, [&] { return abandoned_ || ordered_ >= wanted; });
+  Control::wait_for_ingest([&] { emptied_.wait(lock, [&] { return abandoned_ || ordered_ >= wanted; }); });
   return ordered_ >= wanted;
 }
 

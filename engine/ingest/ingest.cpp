@@ -27,7 +27,8 @@ Ingest::Ingest(Group& group, RunOptions const& options, Inputs& inputs, Generati
       attendant_(attendant),
       writer_(stores.current(), options.window, options.writers),
       reclaimer_(group, writer_, stores),
-      streams_(group, options, inputs, publisher, writer_.threads()) {
+      streams_(group, options, inputs, publisher, writer_.threads()),
+      keeps_journal_(options.journal == true && inputs.has_live_stream()) {
   if (!options.checkpoint.empty()) checkpoints_.emplace(group, options, writer_, stores, control, publisher);
 }
 
@@ -48,7 +49,10 @@ void Ingest::resume(KeptTimes wanted, Repeat repeat) {
     refuse_checkpoint(options_, error.what());
   }
   writer_.weigh_by(manifest.repeat);
-  streams_.limit_files({manifest.least_weight, adds_up(repeat)});
+  // Lines that were skipped must be skipped again, and those that were taken be taken.
+  double const least =
+      manifest.streams.back().bad_lines > 0 ? kNoTime : limits_for(attendant_.needs(), repeat).least;
+  streams_.limit_files({std::min(manifest.least_weight, least), adds_up(repeat)});
   follow_needs();
   streams_.catch_up(manifest);
   double const heavy = checkpoints_->restore(streams_.clock_at(manifest.position()));
@@ -91,7 +95,8 @@ void Ingest::load() {
   }
   check_events();
   look_for_weights();
-  if (checkpoints_) checkpoints_->start_journal(place());
+  if (checkpoints_) checkpoints_->start_journal(place(), keeps_journal_);
+  journalled_ = finished_;
   totals_ = GraphTotals::of(writer_);
   control_.set_finished(finished_, true);
   if (streams_.is_over()) control_.set_end(finished_);
@@ -123,10 +128,7 @@ void Ingest::read_piece(Feed& feed) {
   Position const read = streams_.state().position;
   if (feed.is_live()) read > applied_ ? pauses_.excuse(fetched - asked) : pauses_.idle(fetched);
   check_events();
-  if (checkpoints_ && options_.journal == true && read > applied_) {
-    checkpoints_->record({streams_.current_index(), feed.base(), feed.bookmark_at(read)},
-                         feed.is_live() ? &feed.unsent() : nullptr);
-  }
+  if (checkpoints_ && keeps_journal_ && feed.is_live() && read > applied_) write_journal(feed, *checkpoints_);
   feed.deliver([&](ChangeBlock const& block, Position base) {
     Stopwatch const watch;
     writer_.stage(block, base);
@@ -140,6 +142,16 @@ void Ingest::read_piece(Feed& feed) {
   double const read_at = feed.is_live() ? fetched : asked;
   arrivals_->record(applied_ + 1, read_at);
   if (!first_read_) first_read_ = read_at;
+}
+
+// Files get a record only when live changes follow them. Until then a resume reads them again, and so gives
+// their alerts and steps.
+void Ingest::write_journal(Feed& feed, Checkpoints& checkpoints) {
+  std::uint64_t const stream = streams_.current_index();
+  if (journalled_ < feed.base())
+    checkpoints.record({stream, journalled_, feed.bookmark_at(feed.base())}, nullptr);
+  journalled_ = streams_.state().position;
+  checkpoints.record({stream, feed.base(), feed.bookmark_at(journalled_)}, &feed.unsent());
 }
 
 // A stream that has ended, and cannot be what the user meant.

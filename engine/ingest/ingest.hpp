@@ -57,6 +57,7 @@ class Ingest {
   void read_piece(Feed& feed);
   void check_end() const;
   void follow_needs();
+  void write_journal(Feed& feed, Checkpoints& checkpoints);
   void check_events();
   void look_for_weights();
   void wait_for_trackers();
@@ -83,6 +84,7 @@ class Ingest {
   Writer writer_;
   Reclaimer reclaimer_;
   Streams streams_;
+  bool keeps_journal_;
   std::optional<Checkpoints> checkpoints_;
   Arrivals* arrivals_ = nullptr;
   Order order_ = Order::go_on;
@@ -99,6 +101,7 @@ class Ingest {
   Position applied_{};
   Position finished_{};  // behind applied_ while a batch waits for the next piece to fill it
   Position agreed_at_{};
+  Position journalled_{};
   Lead lead_{options_};
   Followed followed_;  // over all ranks, when they last agreed
   double last_waited_ = 0;

@@ -20,6 +20,7 @@ class Inputs {
 
   // As the options say, or else as the first source that declares it.
   [[nodiscard]] bool directed() const { return directed_.value_or(false); }
+  [[nodiscard]] bool has_live_stream() const { return has_live_stream_; }
   [[nodiscard]] bool may_skip_lines() const { return options_.skip_bad_lines.value_or(has_live_stream_); }
   // What the user should know of them before they are read.
   [[nodiscard]] std::vector<std::string> notices() const;

@@ -20,7 +20,7 @@ class Lead {
 
   // Whether ingest may begin a batch after that position.
   [[nodiscard]] bool has_room(Position finished, Followed followed) const {
-    return options_.when_behind == WhenBehind::skip ||
+    return options_.when_behind == WhenBehind::skip || followed.waits_for_ingest ||
            (!is_at_limit(finished, followed) &&
             (!is_replay_ || ahead(finished, followed.alerted) < (is_held_up_ ? kInStep : kShortLog)));
   }

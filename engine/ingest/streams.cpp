@@ -11,7 +11,7 @@ namespace {
 [[noreturn]] void refuse_changes(RunOptions const& options, Position read) {
   refuse_checkpoint(options,
                     fmt::format("it was made from another stream; the first {} changes differ, or are "
-                                "read with other options",
+                                "read with other options, such as --columns or --step",
                                 number(read)));
 }
 

@@ -34,7 +34,11 @@ std::size_t bytes_of(Facts const& facts) {
 
 Publisher::Publisher(std::vector<Listener> listeners, Control& control)
     : listeners_(std::move(listeners)), control_(control) {
-  if (!listeners_.empty()) thread_ = std::thread([this] { deliver(); });
+  if (!listeners_.empty())
+    thread_ = std::thread([this] {
+      control_.adopt_thread();
+      deliver();
+    });
 }
 
 void Publisher::publish(Event event) {

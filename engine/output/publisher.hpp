@@ -1,4 +1,4 @@
-// Carries events from any thread of rank 0 to the listeners, so that slow output never holds up ingest.
+// Carries events from any thread of rank 0 to the listeners, so that ingest never writes output.
 //
 // The queue has a bound. When it is full, analyses wait for room, and ingest leaves out events of its own.
 #pragma once

@@ -49,6 +49,7 @@ void AnalysisThread::make_driver(std::optional<Instant> start) {
 
 void AnalysisThread::start(std::function<bool()> may_run) {
   thread_ = std::thread([this, may_run = std::move(may_run)] {
+    run_.control.adopt_thread();
     try {
       if (may_run()) group_.together([&] { run(); });
     } catch (SharedFailure const& failure) {
@@ -186,6 +187,7 @@ bool AnalysisThread::wait_for_changes() {
 
 // A round that gives no result. Returns whether the analysis can go on.
 bool AnalysisThread::follow(bool wants_difference) {
+  list_rows(true);  // the latest result's, while they can be had
   try_round(wants_difference);
   return !failed_;
 }
@@ -262,6 +264,7 @@ std::optional<Outcome> AnalysisThread::try_round(bool wants_difference) {
   } else {
     has_dropped_round_ = true;
     std::optional<Position> const again = driver_->starts_again_at();
+    if (again && *again <= followed_) return std::nullopt;  // within a batch that is longer than the log
     tell_of_trouble(
         TroubleEvent::Kind::restart,
         fmt::format("fell more than {} changes behind (--log-limit), and {}", run_.options.log_limit,

@@ -1,6 +1,7 @@
 #include "io/formats/table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -130,7 +131,11 @@ void Table::parse_plain(std::string_view& text, Piece& piece) {
 bool Table::split(std::string_view line) {
   if (open_row_.empty()) {
     if (fields_.split(line, layout_.separator, layout_.quotes != Quotes::none)) return true;
-    if (layout_.quotes != Quotes::across_lines)
+    // A feed's next lines must not wait for the end of a field that could not hold them.
+    Columns const& columns = rows_.columns();
+    std::array const used{columns.source, columns.target, columns.op, columns.weight, columns.time};
+    if (layout_.quotes != Quotes::across_lines ||
+        (rows_.spec().is_feed && std::ranges::count(used, fields_.all.size()) > 0))
       throw Error(fmt::format("a quote is not closed in {}", shown(line)));
     open_row_ = line;
     return false;

@@ -121,6 +121,7 @@ AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds
   std::map<std::string, std::vector<std::string>> files;  // as they are now
   setup.read_names = [&](std::string const& path) { return files[path] = read_names(path); };
   plan.analysis = kind.make(setup);
+  if (plan.analysis->has_alerts() && plan.mode != Mode::track) keys.refuse("alerts need mode=track");
   plan.make_again = [make = kind.make, mode = plan.mode, all_keys,
                      files = std::move(files)](bool graph_has_weights) {
     Keys again = all_keys;

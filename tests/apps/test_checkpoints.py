@@ -194,9 +194,8 @@ def test_ingest_goes_on_during_a_save_that_is_exact(freshet, ranks):
     lines = flows(30_000)
     freshet.write("stream", "".join(lines))
     run = ("--graph", "rmat:scale=12", "--stream", "stream", *FLOWS)
-    slow = {**ENVIRONMENT, "LD_PRELOAD": os.environ["FRESHET_FAULTY_FILES"], "SLOW_SYNC": "checkpoint.2.0"}
+    slow = {**ENVIRONMENT, "LD_PRELOAD": os.environ["FRESHET_FAULTY_FILES"], "SLOW_SYNC": "checkpoint.1.0"}
     job = freshet.start(*run, *SAVE, "--checkpoint-every", "300ms", "--rate", 5000, ranks=ranks, env=slow)
-    job.wait_for("checkpoint", position=0)
     saved = job.wait_for("checkpoint")
     assert max(event["position"] for event in job.seen if event["event"] == "ingest") > saved["position"]
     assert saved["seconds"] < saved["save_seconds"]

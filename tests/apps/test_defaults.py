@@ -132,6 +132,20 @@ def test_a_service_goes_on_past_bad_lines_and_a_kill(freshet, ranks):
         assert stat.S_IMODE((freshet.folder / kept).stat().st_mode) & 0o077 == 0, kept
 
 
+def test_a_stray_quote_in_a_feed_is_one_bad_line(freshet):
+    summary = freshet.events("--stream", "-", input='src,dst,note\na,b,"two\nlines"\n"b,c,x\nc,d,y\n')[-1]
+    assert (summary["edges"], summary["bad_lines"]) == (2, 1)
+
+
+def test_a_resume_can_take_the_weight_that_stopped_the_run(freshet, ranks):
+    lines = "src,dst,weight\na,b,5\nb,c,-3\n"
+    assert "weighted=false" in freshet.error("run", "--stream", freshet.write("s.csv", lines), "--directed",
+                                             *RESUME,
+                                             "-a", "pagerank")
+    run(freshet, lines, *RESUME, "-a", "pagerank:weighted=false", "-a", "degree:weighted=true", ranks=ranks)
+    assert values(freshet, "degree")["c"] == -3
+
+
 def test_a_follower_starts_after_its_communities_on_a_resume(freshet, ranks):
     served = Controlled(freshet, "--stream", "-", *RESUME)
     served.add("communities")

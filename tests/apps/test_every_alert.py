@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 from feeds import notices, path
 from replay import COLUMNS, Graph, of_kind, payments, text, verified
+from served import Served
 
 TARGETS = ["0", "h1"]
 ANALYSES = ["reach:to=@targets", "reach:from=@targets,paths=true,as=from",
@@ -75,6 +76,16 @@ def test_a_tracker_whose_round_is_not_due_keeps_up_with_the_log(freshet, ranks, 
                             ranks=ranks)
     assert of_kind(events, "alert") and not of_kind(events, "restart")
     verified(freshet)
+
+
+def test_a_tracker_that_was_hurried_still_answers_from_its_last_result(freshet, ranks):
+    served = Served(freshet, "--graph", freshet.write("graph", "a b\n"), "--stream", "-", "--log-limit", 10,
+                    "-a",
+                    "degree:above=1,every=1s", ranks=ranks)
+    served.feed(path(0, 2), 2)
+    served.job.send(path(2, 100))
+    served.job.wait_for("alert", vertex="50")
+    assert served.get("/top/degree")["first"] >= 2
 
 
 def test_ingest_says_that_it_waits(freshet, ranks):

@@ -79,7 +79,7 @@ def test_resumes_and_answers_questions(freshet, ranks):
     assert counters(served.job.wait_for("summary")) == counters(
         freshet.events("--stream", "-", *DROP, input=text)[-1])
     served.job.finish()
-    assert "made with --drop-isolated" in freshet.error("run", "--stream", "-", "--keep-isolated", *run[-7:])
+    assert "comes too late" in freshet.error("run", "--stream", "-", "--keep-isolated", *run[-7:])
 
 
 def test_verify_refuses_a_row_for_an_isolated_vertex(freshet):

@@ -66,7 +66,7 @@ def test_kills_at_random_moments(freshet, seed):
                             "--limit", len(lines), "--checkpoint-every", draw.choice((0, 0.2, 600)),
                             "--trace", "--out", "out", ranks=draw.randint(1, 4))
         position = job.wait_for("start")["position"]
-        assert position >= shown
+        assert position >= shown or shown <= 2000
         held_back = 0 if life == 2 else 1
         sender = threading.Thread(target=trickle,
                                   args=(port, lines[max(position, 2000):len(lines) - held_back]))
@@ -85,16 +85,26 @@ def test_kills_at_random_moments(freshet, seed):
     assert not list((freshet.folder / "saved").glob("freshet-journal*"))
 
 
-def test_a_file_comes_back_too_and_must_be_the_same(freshet, ranks):
-    freshet.write("stream", path(0, 100_000))
-    job = freshet.start("--stream", "stream", *JOURNAL, "--rate", 100, ranks=2)
-    job.wait_for("ingest")
+def test_a_file_is_read_again_with_its_alerts_and_steps(freshet, ranks):
+    freshet.write("stream", "src,dst,time\n" + "".join(f"{n},db,{n}\n" for n in range(1, 301)))
+    run = ("--stream", "stream", *RESUME, "--step", 10, "-a", "reach:to=db", "--out", "out", "--keep-rounds")
+    job = freshet.start(*run, "--rate", 50, ranks=2)
+    job.wait_for("alert", vertex="15")
     job.kill()
-    freshet.write("other", path(1, 100_001))
-    assert "another stream" in freshet.error("run", "--stream", "other", *JOURNAL, ranks=ranks)
-    events = freshet.events("--stream", "stream", *JOURNAL, "-a", "components", "--out", "out", ranks=ranks)
-    assert events[0]["position"] >= furthest(job.seen) > 0 and events[-1]["edges"] == 100_000
+    events = freshet.events(*run, ranks=ranks)
+    assert sum(event["event"] == "alert" and not event["initial"] for event in events) == 301
+    assert [event["clock"] for event in events if event["event"] == "result"] == [None, *range(10, 301, 10)]
     freshet("verify", "out")
+
+
+def test_a_file_before_live_changes_must_be_the_same(freshet, ranks):
+    served = Served(freshet, "--stream", freshet.write("stream", path(0, 1000)), *PIPE, ranks=2)
+    served.feed(path(1000, 1005), 1005)
+    served.job.kill()
+    assert "another stream" in freshet.error("run", "--stream", freshet.write("other", path(1, 1001)), *PIPE,
+                                             ranks=ranks)
+    events = freshet.events("--stream", "stream", *PIPE, input="", ranks=ranks)
+    assert events[0]["position"] == events[-1]["edges"] == 1005
 
 
 def test_a_checkpoint_cuts_it(freshet):

@@ -22,9 +22,9 @@ HOSTILE = "</script><img/src=http://example.invalid/x onerror=alert(1)>"
 ALERTS = '[aria-label="Alerts"]'
 OPTIONS = ["--stream", "flows.csv", "--directed", "--columns", "src=u,dst=v,time=t,weight=w", "--window",
            "7d", "--step", "1d",
-           "--limit", "9999", "-a", "reach:to=db,exact=true,paths=true", "-a",
+           "--limit", "9999", "-a", "reach:to=db,paths=true", "-a",
            "pagerank:history=true,top=5,weighted=false",
-           "-a", "components", "-a", "sssp:source=db,as=" + "very_long_label" * 6]
+           "-a", "components", "-a", "diameter:limit=20,as=" + "very_long_label" * 6]
 
 
 @pytest.fixture(scope="module")
@@ -48,12 +48,12 @@ def as_csv(rows):
 
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
-    """Forty days of flows, as one report and beside another run. A negative weight makes sssp fail."""
+    """Forty days of flows, as one report and beside another run. The diameter fails at its limit."""
     freshet = Freshet(tmp_path_factory.mktemp("runs"))
     draw = random.Random(1).randrange
     flows = [(f"h{draw(300)}", f"h{draw(30)}" if draw(9) else "db", START + 3456 * n, 1) for n in range(1000)]
     end = flows[-1][2]
-    flows += [("gate", "db", end + 1, -1), (LONG, "gate", end + 2, 1), (HOSTILE, LONG, end + 3, 1)]
+    flows += [("gate", "db", end + 1, 1), (LONG, "gate", end + 2, 1), (HOSTILE, LONG, end + 3, 1)]
     freshet.write("flows.csv", as_csv([("u", "v", "t", "w"), *flows]))
     freshet.write("start.txt", "early db\n")
     freshet.all_events = freshet.events(*OPTIONS, "--graph", "start.txt", "--out", "first", status=1)
@@ -124,7 +124,7 @@ def test_the_answers(browser, runs):
     assert sum(map(int, browser.texts(".sizes td:nth-child(2)"))) == len(set(groups))
     assert sum(map(int, browser.texts(".sizes td:nth-child(3)"))) == len(groups)
     assert browser.texts('[aria-label="Leaders over time"] .legend span:not(.swatch)')[0] == "db"
-    assert "Failed: " in browser.text("article.failed") and "the weight -1" in browser.text("article.failed")
+    assert "Failed: " in browser.text("article.failed") and "limit" in browser.text("article.failed")
     assert not any("_" in title for title in browser.texts("dt"))
 
 

@@ -1,5 +1,6 @@
 // The engine as a host program uses it.
 #include <cmath>
+#include <future>
 #include <thread>
 
 #include <fmt/format.h>
@@ -44,6 +45,21 @@ TEST(Engine, TakesPushesFromEveryRankAndThreadAndGivesEachRankItsRows) {
   EXPECT_EQ(world().sum(degrees), 2 * kLeaves * world().size());
   EXPECT_EQ(top.column<std::string>("vertex"), std::vector<std::string>(world().is_root() ? 1 : 0, "hub"));
   EXPECT_THROW((void)top.column<double>("degree"), Error);
+}
+
+TEST(Engine, IngestDoesNotWaitForATrackerWhoseReceiverWaitsForIngest) {
+  std::promise<Engine*> made;
+  std::promise<bool> flushed;
+  Host const host{.receiver = [&](Result const& result) {
+    if (result.event().round > 0) return;
+    Engine& engine = *made.get_future().get();
+    flushed.set_value(engine.insert("rank" + std::to_string(my_rank()), "db") && engine.flush());
+  }};
+  Engine engine(MPI_COMM_WORLD, {.streams = {"rmat:scale=8,changes=50000"}, .analyses = {"reach:to=db"}},
+                host);
+  made.set_value(&engine);
+  EXPECT_TRUE(flushed.get_future().get());
+  EXPECT_EQ(number(engine.finish().position), 50'000 + rank_count());
 }
 
 TEST(Engine, AddsAndRemovesAnalysesWhileItRuns) {
