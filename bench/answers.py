@@ -23,11 +23,12 @@ def alert_latency(bench: Harness, table: Table, rate: int, target: float) -> Non
                           "--limit", min(10 * rate, bench.changes),
                           "-a", f"reach:to={first_vertex(graph)},top=0"):
         # Round 0 has an alert for every vertex that reaches at the start. The next few catch up, if they can.
-        caught_up = next((result for result in run.results[1:-1] if result["seconds"] < 0.005),
-                         run.results[0])
-        steady = [alert["latency"] for alert in run.named("alert") if alert["position"] > caught_up["last"]]
+        caught_up = next((result for result in run.results[1:-1] if result["seconds"] < 0.005), None)
+        since = caught_up["last"] if caught_up else 0
+        steady = [alert["latency"] for alert in run.named("alert") if alert["position"] > since]
         latencies.append(1e3 * quantiles(steady, n=100)[-1])
-        backlogs.append(1e3 * (caught_up["start"] + caught_up["seconds"]))
+        end = caught_up or run.results[-1]
+        backlogs.append(1e3 * (end["start"] + end["seconds"]))
     table.add(f"Round 0, its alerts, and catching up, at {rate:,} changes/s", "ms", backlogs)
     table.add(f"Then 99% of alerts at {rate:,} changes/s come within", "ms", latencies, at_most=target)
 

@@ -105,7 +105,7 @@ Summary Run::go() {
 
   notify(roster_.describe_absent());
   if (ingest_.clock() != kNoClock && !options_.step) notify(roster_.describe_rare(control_.now()));
-  Summary const summary = summarise(costs);
+  Summary summary = summarise(costs);
   if (!summary.doubt.empty()) notify({summary.doubt});
   publisher_.publish(summary);
   fail_if_cancelled();

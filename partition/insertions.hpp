@@ -12,6 +12,7 @@ namespace freshet {
 double combined(Repeat how, double held, double weight);
 
 // A list is empty until a second insertion needs it, since the row's own values describe a single one.
+// NOLINTNEXTLINE(bugprone-exception-escape): as for ExactSum
 class Insertions {
  public:
   // The insertions of one time count as one.

@@ -16,6 +16,7 @@
 
 namespace freshet {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): as for ExactSum
 struct RepeatedHalf {
   Insertions insertions{};
   std::mutex* guard = nullptr;  // its shard's

@@ -94,6 +94,7 @@ class Cycles final : public Analysis {
   void search(Round& round, std::vector<Alert>& alerts, std::vector<PathStep>& steps) {
     constexpr double kPassesThatPay = 16;
     changed_.load(round);
+    changed_.gather_all();
     for (LoggedHalf const& half : round.changes())
       arcs_ += half.side != Side::out ? 0 : half.inserted ? 1 : -1;
     std::span<Revision const> const revisions = round.readers().revisions();

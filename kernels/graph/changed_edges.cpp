@@ -45,6 +45,15 @@ void ChangedEdges::load(Round& round, bool values) {
   gathered_start_ = gathered_.data();
 }
 
+void ChangedEdges::gather_all() {
+  for (Owned const v : changed_rows_) {
+    Stretch& row = rows_[v];
+    std::sort(&order_[row.from], order_.data() + row.to);
+    row.gathered_end = row.to;
+  }
+  for (std::uint64_t const place : order_) gathered_.push_back(all_[static_cast<std::uint32_t>(place)]);
+}
+
 std::uint32_t ChangedEdges::gather(Stretch& row) const {
   std::lock_guard const lock(gathering_);
   std::atomic_ref const end(row.gathered_end);

@@ -35,6 +35,8 @@ class ChangedEdges {
  public:
   // For each round. Without `values`, only halves that come and go count as changed.
   void load(Round& round, bool values = true);
+  // After that, for a round that will read most rows.
+  void gather_all();
   // For a round in which nothing counts as changed.
   void clear(Round const& round);
 
@@ -98,7 +100,8 @@ class ChangedEdges {
     return std::ranges::binary_search(row, neighbour, {}, kNeighbour);
   }
   static std::optional<ChangedEdge> find(std::span<Revision const> row, Vertex neighbour) {
-    auto const found = std::ranges::equal_range(row, neighbour, {}, kNeighbour);
+    std::span const found(std::ranges::lower_bound(row, neighbour, {}, kNeighbour),
+                          std::ranges::upper_bound(row, neighbour, {}, kNeighbour));
     return found.empty() ? std::nullopt : std::optional(ChangedEdge(found));
   }
   // One half may have very many revisions, which are not walked through.
