@@ -12,13 +12,15 @@ MovingGraph::MovingGraph(History const& history)
 std::vector<MovingGraph::Change> const& MovingGraph::advance(std::uint64_t position) {
   born_ = {born_.second, history_.vertices_at(position)};
   changes_.clear();
+  std::set<Ends> changed;
   std::vector<Transition> const& all = history_.transitions();
   for (; applied_ < all.size() && all[applied_].position <= position; ++applied_) {
     auto const [source, target, weight] = all[applied_].edge;
-    changes_.push_back({source, target, find(source, target), std::nullopt});
+    if (changed.insert(ends_of(source, target, history_.directed())).second)
+      changes_.push_back({source, target, find(source, target), std::nullopt});
     Row& backwards = (history_.directed() ? in_ : out_)[target];
     if (all[applied_].present) {
-      std::optional<Held> const& before = changes_.back().before;
+      std::optional<Held> const before = find(source, target);
       auto const times = before                        ? before->times
                          : history_.keeps_insertions() ? std::make_shared<std::set<double>>()
                                                        : nullptr;
@@ -30,13 +32,6 @@ std::vector<MovingGraph::Change> const& MovingGraph::advance(std::uint64_t posit
       backwards.erase(source);
     }
   }
-  auto const ends = [&](Change const& change) {
-    return ends_of(change.source, change.target, history_.directed());
-  };
-  std::ranges::stable_sort(changes_, {}, ends);
-  changes_.erase(std::unique(changes_.begin(), changes_.end(),
-                             [&](Change const& a, Change const& b) { return ends(a) == ends(b); }),
-                 changes_.end());
   for (Change& change : changes_) change.after = find(change.source, change.target);
   return changes_;
 }

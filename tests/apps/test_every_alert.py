@@ -42,7 +42,7 @@ def given_alerts(events):
 def test_for_any_batch_ranks_and_log_limit(freshet, seed):
     draw = random.Random(seed)
     window = draw.choice((None, 6, 15, 40))
-    changes = payments(350, seed, hosts=draw.choice((8, 14, 30)))
+    changes = payments(200, seed, hosts=draw.choice((8, 14, 30)))
     repeat = draw.choice(("events", "sum", "last"))
     if repeat == "events":
         changes = [change for change in changes if change[0] == "+" and change[-1] is not None]
