@@ -53,8 +53,11 @@ void ChangeLog::admit(int reader, bool holds) {
   consumed_[reader].store(end_.load(std::memory_order_relaxed), std::memory_order_relaxed);
 }
 
+// One that is ending may yet be dismissed from any later log, so its place stays.
 void ChangeLog::admit_those_of(ChangeLog const& other) {
-  consumed_.reserve(other.readers_);
+  readers_ = std::max(readers_, other.readers_);
+  consumed_.reserve(readers_);
+  holds_.reserve(readers_);
   for (int reader = 0; reader < other.readers_; ++reader) {
     if (other.consumed_[reader].load(std::memory_order_relaxed) != kNoReader)
       admit(reader, other.holds_[reader]);

@@ -12,6 +12,19 @@ void flap(OneRank& rank, int changes) {
   while (changes-- > 0) rank.apply({{number(rank.position) % 2 == 0 ? insertion(0, 1) : deletion(0, 1)}});
 }
 
+TEST(ChangeLog, AReaderThatIsEndingCanBeDismissedFromAnyLaterLog) {
+  ChangeLog first(10, ChangeLog::Holds::halves, 1);
+  ChangeLog second(10, ChangeLog::Holds::halves, 1);
+  ChangeLog third(10, ChangeLog::Holds::halves, 1);
+  first.admit(1);
+  first.dismiss(1);
+  second.admit_those_of(first);
+  third.admit_those_of(second);
+  third.dismiss(1);
+  third.admit(0);
+  EXPECT_TRUE(ChangeLog::Reader(third, 0).on_log());
+}
+
 TEST(ChangeLog, HoldsOnlyChangesThatHadAnEffect) {
   OneRank rank({.trackers = 1, .log_limit = 100});
   ChangeLog::Reader reader(*rank.store.log, 0);
