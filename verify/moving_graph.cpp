@@ -16,11 +16,11 @@ std::vector<MovingGraph::Change> const& MovingGraph::advance(std::uint64_t posit
   std::vector<Transition> const& all = history_.transitions();
   for (; applied_ < all.size() && all[applied_].position <= position; ++applied_) {
     auto const [source, target, weight] = all[applied_].edge;
+    std::optional<Held> const before = find(source, target);
     if (changed.insert(ends_of(source, target, history_.directed())).second)
-      changes_.push_back({source, target, find(source, target), std::nullopt});
+      changes_.push_back({source, target, before, std::nullopt});
     Row& backwards = (history_.directed() ? in_ : out_)[target];
     if (all[applied_].present) {
-      std::optional<Held> const before = find(source, target);
       auto const times = before                        ? before->times
                          : history_.keeps_insertions() ? std::make_shared<std::set<double>>()
                                                        : nullptr;

@@ -43,7 +43,7 @@ class Checkpoints {
   // Replaces an earlier run's journal by a checkpoint, and starts this run's.
   void start_journal(Place place, bool is_wanted);
 
-  // ---- Under --journal.
+  // ---- With a journal.
 
   // Before the piece is delivered. `changes` are this rank's, unless they can be read again.
   void record(journal::Head const& head, ChangeBlock const* changes);

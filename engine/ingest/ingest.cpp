@@ -212,8 +212,8 @@ void Ingest::wait_for_trackers() {
       told_of_waiting_ = control_.now();
       publisher_.offer(
           NoticeEvent{fmt::format("at position {}, ingest waits for an analysis that is {} changes behind "
-                                  "(--log-limit), so that no alert is "
-                                  "lost; with --when-behind skip it would go on",
+                                  "(--log-limit), so that no alert is lost; with --when-behind skip it would "
+                                  "go on",
                                   number(finished_), options_.log_limit)});
     }
     control_.hurry(finished_);

@@ -7,8 +7,7 @@ namespace freshet {
 // Where analyses are likely to be added, the sums are kept for them.
 Repeat first_repeat(RunOptions const& options, Needs needs, bool takes_pushes) {
   bool const awaits_analyses = !options.http_token_file.empty() || (takes_pushes && options.analyses.empty());
-  return options.repeat.value_or(
-      next_repeat(options, needs, awaits_analyses ? Repeat::events : Repeat::last, false));
+  return next_repeat(options, needs, awaits_analyses ? Repeat::events : Repeat::last, false);
 }
 
 Repeat next_repeat(RunOptions const& options, Needs needs, Repeat in_force, bool has_repeated_event) {

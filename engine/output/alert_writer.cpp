@@ -1,7 +1,6 @@
 #include "engine/output/alert_writer.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "comm/ask_names.hpp"
 

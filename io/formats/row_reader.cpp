@@ -198,8 +198,7 @@ void RowReader::remark(Remark what, Piece& piece, std::string_view about) {
       "{0} is read as a vertex, though it may stand for a missing value; if so, leave such lines out with "
       "--where 'src!={2}' --where 'dst!={2}'",
       "{0} is read as a vertex, though it may be punctuation or a missing value; {1} picks other columns, "
-      "and "
-      "--where leaves lines out",
+      "and --where leaves lines out",
       "{0} is read as a name, and is another vertex than the whole number; if they are one, save the column "
       "as integers",
       "some lines say Directed, but the graph is undirected; --directed follows them",

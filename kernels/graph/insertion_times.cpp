@@ -57,7 +57,8 @@ void InsertionTimes::for_each_half(std::span<Revision const> revisions, Visit co
   for (std::size_t i = 0; i < revisions.size(); ++i) {
     if (i + 2 * kAhead < revisions.size()) {
       lists_.prefetch(key_of(revisions[i + 2 * kAhead].half));
-      if (auto const* const soon = lists_.find(key_of(revisions[i + kAhead].half))) soon->prefetch_ends();
+      if (auto const* const soon = lists_.address_of(key_of(revisions[i + kAhead].half)))
+        soon->prefetch_ends();
     }
     if (!revisions[i].is_birth()) visit(revisions[i], key_of(revisions[i].half));
   }
@@ -65,7 +66,7 @@ void InsertionTimes::for_each_half(std::span<Revision const> revisions, Visit co
 
 void InsertionTimes::open(std::span<Revision const> revisions) {
   for_each_half(revisions, [&](Revision const& revision, Key key) {
-    if (lists_.find(key) != nullptr) return;
+    if (lists_.address_of(key) != nullptr) return;
     TimedList<double>& list = lists_[key];
     if (revision.was_present()) list.add(revision.before.time);
   });
@@ -94,7 +95,8 @@ void InsertionTimes::apply(std::span<Revision const> revisions) {
 
 void InsertionTimes::close(std::span<Revision const> revisions) {
   for_each_half(revisions, [&](Revision const& /*revision*/, Key key) {
-    if (auto const* const list = lists_.find(key); list != nullptr && list->size() <= 1) lists_.erase(key);
+    if (auto const* const list = lists_.address_of(key); list != nullptr && list->size() <= 1)
+      lists_.erase(key);
   });
 }
 

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "base/timed_list.hpp"
-#include "base/word_map.hpp"
 #include "kernels/graph/changed_edges.hpp"
+#include "kernels/graph/id_map.hpp"
 
 namespace freshet {
 
@@ -34,10 +34,10 @@ class InsertionTimes {
   // Of a half that the round leaves alone. The answer lasts no longer than `half`.
   [[nodiscard]] Times of(Owned v, Side side, ValuedHalf const& half) const {
     auto const* const list =
-        half.values.first == half.values.time ? nullptr : lists_.find(key_of(v, side, half.neighbour));
+        half.values.first == half.values.time ? nullptr : lists_.address_of(key_of(v, side, half.neighbour));
     return list == nullptr ? Times(&half.values.time, 1) : list->all();
   }
-  [[nodiscard]] Times of(ChangedEdge edge) const { return lists_.find(key_of(edge.half()))->all(); }
+  [[nodiscard]] Times of(ChangedEdge edge) const { return lists_.address_of(key_of(edge.half()))->all(); }
 
  private:
   using Key = std::uint64_t;
@@ -54,7 +54,7 @@ class InsertionTimes {
   void load_row(ExactRows& rows, Owned v, Side side);
 
   bool directed_ = false;
-  WordMap<TimedList<double>> lists_;
+  IdMap<TimedList<double>, Key> lists_;
   std::vector<std::pair<Key, double>> withheld_;
 };
 

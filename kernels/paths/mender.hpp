@@ -276,8 +276,6 @@ void Mender<Rule>::take_changes(Round& round, std::span<Item const> items) {
     if constexpr (kHasCosts) return &rule_.costs[v];
     return &trees_.depth[v];
   };
-  bool const is_any_side = trees_.heading == Heading::either || !round.directed();
-  Side const behind = trees_.side(Way::behind);
   Executor const exec(round.team());
   Worklist<std::size_t> relevant(exec);
   exec.for_each(
@@ -288,7 +286,7 @@ void Mender<Rule>::take_changes(Round& round, std::span<Item const> items) {
           prefetch_line(place_of_label(soon.neighbour));
         }
         LoggedHalf const& half = half_of(items[i]);
-        if (!is_any_side && half.side != behind) return;
+        if (!trees_.leads(round, half, Way::behind)) return;
         auto const [is_worse, is_better, edge] = rule_.change_of(items[i]);
         if (is_worse ? trees_.parent[half.row] == half.neighbour : is_better && is_promising(half, edge))
           relevant.push(i);

@@ -1,7 +1,6 @@
 #include "kernels/paths/path_search.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace freshet {
 namespace {

@@ -148,6 +148,15 @@ def test_a_negative_weight_is_a_bad_line(freshet, analysis):
     assert (events[-1]["edges"], events[-1]["bad_lines"], events[-1]["failed_analyses"]) == (3, 1, 0)
 
 
+@pytest.mark.parametrize("analysis", [*SOLVERS[:3], SOLVERS[-2], *OTHERS[3:6]])
+def test_a_stored_negative_weight_fails_the_analysis(freshet, analysis):
+    freshet.write("stream", "+ 0 b 1\n+ b c 2\n+ b c -2\n")
+    run = ("--stream", "stream", *COLUMNS, "--directed", "--checkpoint", "saved")
+    freshet("run", *run, ranks=2)
+    events = freshet.events(*run, "--resume", "-a", analysis, "--out", "out", status=1, ranks=2)
+    assert "from b to c has the weight -2" in of_kind(events, "error")[0]["message"]
+
+
 @pytest.mark.parametrize("mode", ["track", "live"])
 def test_a_degree_takes_a_negative_weight(freshet, mode, ranks):
     freshet.write("stream", "src,dst,weight,time\na,m,50,1\nb,m,-5,2\na,m,-20,3\n")

@@ -21,6 +21,8 @@ class Careless final : public Analysis {
 
   Facts compute(Round& round) override {
     read(round);
+    round.give_alerts({});
+    read(round);
     return {{"total", fact_}};
   }
   Table table(Round& round) override {
@@ -48,10 +50,10 @@ class Driving : public testing::TestWithParam<Mode> {
     writer_.finish_loading();
   }
 
-  Driver drive(double fact, double cell) {
+  Driver drive(double fact, double cell, RoundOptions options = {}) {
     plan_ = {.mode = GetParam(), .finite = true, .analysis = std::make_unique<Careless>(fact, cell)};
     writer_.admit_reader(0);
-    return {plan_, store_, world(), {}};
+    return {plan_, store_, world(), std::move(options)};
   }
   [[nodiscard]] bool is_pinned() const { return store_.epochs.is_pinned(); }
 
@@ -63,8 +65,12 @@ class Driving : public testing::TestWithParam<Mode> {
 INSTANTIATE_TEST_SUITE_P(Modes, Driving, testing::Values(Mode::live, Mode::track, Mode::copy));
 
 TEST_P(Driving, WhoeverTakesAResultKeepsNoRowFromBeingFreed) {
-  Driver driver = drive(1, 1);
+  std::optional<bool> was_pinned_for_alerts;
+  RoundOptions options;
+  options.on_alerts = [&](auto const&... /*given*/) { was_pinned_for_alerts = is_pinned(); };
+  Driver driver = drive(1, 1, options);
   driver.run_round();
+  EXPECT_EQ(was_pinned_for_alerts, false);
   EXPECT_FALSE(is_pinned());
   driver.table();
   EXPECT_FALSE(is_pinned());

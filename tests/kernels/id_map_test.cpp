@@ -1,4 +1,4 @@
-#include "base/word_map.hpp"
+#include "kernels/graph/id_map.hpp"
 
 #include <map>
 #include <random>
@@ -8,10 +8,10 @@
 namespace freshet::test {
 namespace {
 
-TEST(WordMap, AgreesWithAnOrderedMapAsKeysComeAndGo) {
+TEST(IdMap, AgreesWithAnOrderedMapAsKeysComeAndGo) {
   constexpr std::uint64_t kKeys = 60;
   std::mt19937 random(1);
-  WordMap<int> map;
+  IdMap<int, std::uint64_t> map;
   std::map<std::uint64_t, int> expected;
   for (int step = 1; step < 5000; ++step) {
     std::uint64_t const changed = random() % kKeys;
@@ -21,7 +21,8 @@ TEST(WordMap, AgreesWithAnOrderedMapAsKeysComeAndGo) {
       EXPECT_EQ(std::exchange(map[changed], expected[changed] = step), 0);
     }
     for (std::uint64_t key = 0; key < kKeys; ++key)
-      ASSERT_EQ(map.find(key) != nullptr ? *map.find(key) : 0, expected.contains(key) ? expected[key] : 0);
+      ASSERT_EQ(map.address_of(key) != nullptr ? *map.address_of(key) : 0,
+                expected.contains(key) ? expected[key] : 0);
   }
 }
 
