@@ -37,7 +37,7 @@ target_include_directories(freshet_public_headers INTERFACE
 add_library(freshet_api INTERFACE)
 target_compile_features(freshet_api INTERFACE cxx_std_20)
 target_link_libraries(freshet_api INTERFACE freshet_public_headers MPI::MPI_CXX fmt::fmt Threads::Threads
-  $<LINK_ONLY:freshet_engine> $<LINK_ONLY:freshet_lab> $<LINK_ONLY:freshet_report>)
+  $<LINK_ONLY:freshet_engine_run> $<LINK_ONLY:freshet_lab> $<LINK_ONLY:freshet_report>)
 
 add_subdirectory(apps)
 

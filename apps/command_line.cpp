@@ -32,22 +32,30 @@ std::string describe_analyses() {
 }
 
 void add_run_command(CLI::App& app, RunCommand& command) {
-  add_run_options(app, command.options, command.threads, command.writers);
+  add_run_options(app, command.options);
   app.option_defaults()->group("Output");
   app.add_flag("--json", command.json, "Print the events, in place of progress and a summary");
-  add_duration(app, "--output-timeout", command.output_timeout,
-               "Fail if standard output stalls this long [60s]");
+  add_option(
+      app, {.name = "output-timeout", .value = "T", .help = "Fail if standard output stalls this long [60s]"},
+      command.output_timeout);
+  app.parse_complete_callback([&] {
+    command.picks_threads = app.count("--threads") == 0;
+    command.picks_writers = app.count("--writers") == 0;
+  });
   app.footer(describe_analyses());
 }
 
 void add_generate_options(CLI::App& app, GenerateCommand& command) {
   RmatOptions& options = command.options;
-  add_count(app, "--scale", options.scale, "Vertices are numbered below 2^N")->required();
-  add_count(app, "--edge-factor", options.edge_factor, "Lines of the graph for each vertex [16]");
-  add_count(app, "--changes", options.changes, "Length of the stream");
+  auto const add_count = [&](char const* name, std::uint64_t& count, char const* help) {
+    return add_option(app, {.name = name, .value = "N", .help = help}, count);
+  };
+  add_count("scale", options.scale, "Vertices are numbered below 2^N")->required();
+  add_count("edge-factor", options.edge_factor, "Lines of the graph for each vertex [16]");
+  add_count("changes", options.changes, "Length of the stream");
   app.add_option("--delete-share", options.delete_share, "Share of the changes that delete [0.0625]")
       ->type_name("P");
-  add_count(app, "--seed", options.seed, "The same seed gives the same files [1]");
+  add_count("seed", options.seed, "The same seed gives the same files [1]");
   app.add_option("--graph", command.graph, "Where to write the graph; - for standard output")
       ->type_name("FILE");
   app.add_option("--stream", command.stream, "Where to write the stream")->type_name("FILE");
@@ -72,8 +80,9 @@ Command parse_command_line(int argc, char const* const* argv) {
   InspectCommand inspect;
   CLI::App& inspecting = add("inspect", "Say how a source would be read, and what it holds", inspect);
   inspecting.add_option("SRC", inspect.source, "As for --stream")->required();
-  add_input_options(inspecting, inspect.options);
-  add_count(inspecting, "--limit", inspect.options.limit, "Stop after so many changes");
+  add_run_options(inspecting, inspect.options, [](Option const& option) {
+    return option.group == Option::Group::input || option.name == "limit";
+  });
   inspecting.add_flag("--json", inspect.json, "Print one JSON object");
   GenerateCommand generate;
   add_generate_options(add("generate", "Write an R-MAT graph and a stream of changes to it", generate),

@@ -16,8 +16,8 @@ enum ExitStatus : int { kDone = 0, kFailed = 1, kWrongUsage = 2, kStoppedEarly =
 
 struct RunCommand {
   RunOptions options;
-  std::optional<int> writers;
-  std::optional<int> threads;
+  bool picks_writers = true;  // by the rank's cores, since the option is not given
+  bool picks_threads = true;
   bool json = false;
   double output_timeout = 60;
 };

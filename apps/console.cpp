@@ -69,21 +69,10 @@ std::string describe(ResultEvent const& result) {
       facts.empty() ? "" : fmt::format("  {}\n", fmt::join(facts, ", ")), describe(result.leaders));
 }
 
-std::string what_happened(AlertEvent const& alert) {
-  std::vector<std::string> path(alert.path.size());
-  std::ranges::transform(alert.path, path.begin(), printable);
-  if (alert.kind == AlertKind::cycle) return fmt::format("closes a cycle, {}", fmt::join(path, " > "));
-  if (alert.kind == AlertKind::degree)
-    return fmt::format("is {} the limit{}", alert.reaches ? "above" : "no longer above",
-                       alert.degree ? fmt::format(", at {}", *alert.degree) : "");
-  if (!path.empty()) return fmt::format("has a path, {}", fmt::join(path, " > "));
-  return alert.reaches ? fmt::format("has a path, by {}", printable(alert.via.value_or("")))
-                       : "has no path any more";
-}
-
 std::string describe(AlertEvent const& alert) {
-  return fmt::format("{} at position {}: {} {}\n", alert.analysis, place(alert.position, alert.clock),
-                     printable(alert.vertex), what_happened(alert));
+  std::string const path = alert.path.empty() ? "" : fmt::format(", {}", fmt::join(alert.path, " > "));
+  return fmt::format("{} at position {}: {}\n", alert.analysis, place(alert.position, alert.clock),
+                     printable(fmt::format("{} {}{}", alert.vertex, alert.details.words, path)));
 }
 
 std::string describe(Summary const& summary, bool directed, int ranks) {

@@ -51,9 +51,9 @@ ExitStatus execute(RunCommand command, Group& group) {
   Cores const cores = Cores::find();
   int const analyses = static_cast<int>(options.analyses.size());
   bool const streaming = !options.streams.empty();
-  options.writers = command.writers.value_or(group.min(cores.writers(streaming && analyses > 0)));
+  if (command.picks_writers) options.writers = group.min(cores.writers(streaming && analyses > 0));
   int const ingesting = streaming ? options.writers : 0;
-  options.threads = command.threads.value_or(group.min(cores.workers(analyses, ingesting)));
+  if (command.picks_threads) options.threads = group.min(cores.workers(analyses, ingesting));
 
   Console console(terminal_width());
   // A terminal that hangs up, or a reader that leaves, must not cost the run its checkpoint.

@@ -10,32 +10,11 @@
 
 namespace freshet {
 
-// CLI11 itself would read -1 as a huge count, and 010 as 8.
-template <class Target>
-CLI::Option* add_count(CLI::App& app, std::string const& name, Target& target, std::string const& help) {
-  auto const read = [name, &target](std::string const& text) {
-    auto const count = parse_count(text);
-    if (!count) throw UsageError(fmt::format("{}: '{}' is not a whole number from 0 up", name, text));
-    target = *count;
-  };
-  return app.add_option_function<std::string>(name, read, help)->type_name("N");
-}
+// Has the parser set `field` by that option. Other files can call it for a count and for a number.
+template <class Field>
+CLI::Option* add_option(CLI::App& app, Option const& option, Field& field);
 
-template <class Target>
-CLI::Option* add_duration(CLI::App& app, std::string const& name, Target& target, std::string const& help) {
-  auto const read = [name, &target](std::string const& text) {
-    try {
-      target = parse_duration(text);
-    } catch (UsageError const& error) {
-      throw UsageError(fmt::format("{}: {}", name, error.what()));
-    }
-  };
-  return app.add_option_function<std::string>(name, read, help)->type_name("T");
-}
-
-void add_input_options(CLI::App& app, RunOptions& options);
-// Those, and all others. `threads` and `writers` are set only if they are given.
-void add_run_options(CLI::App& app, RunOptions& options, std::optional<int>& threads,
-                     std::optional<int>& writers);
+// Does that for every row of the table, or for those that `is_wanted` picks.
+void add_run_options(CLI::App& app, RunOptions& options, bool (*is_wanted)(Option const&) = nullptr);
 
 }  // namespace freshet

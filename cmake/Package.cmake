@@ -10,9 +10,8 @@ target_link_libraries(freshet_library INTERFACE freshet_api freshet::kokkos)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Freshet)
 set_target_properties(freshet PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)  # to a cluster's own libraries
 install(TARGETS freshet)
-install(TARGETS freshet_library freshet_api freshet_public_headers freshet_flags freshet_base freshet_partition
-                freshet_io freshet_comm freshet_kernels freshet_engine freshet_verify freshet_report freshet_lab
-        EXPORT FreshetTargets)
+get_property(layers GLOBAL PROPERTY FRESHET_LAYERS)
+install(TARGETS freshet_library freshet_api freshet_public_headers freshet_flags ${layers} EXPORT FreshetTargets)
 install(EXPORT FreshetTargets NAMESPACE freshet:: DESTINATION ${package_folder})
 configure_file(cmake/FreshetConfig.cmake.in FreshetConfig.cmake @ONLY)
 write_basic_package_version_file(FreshetConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

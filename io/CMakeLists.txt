@@ -1,3 +1,4 @@
-freshet_layer(io HEADERS io
+freshet_layer(io HEADERS io options reading
               PUBLIC freshet_partition
-              PRIVATE Boost::headers Iconv::Iconv PkgConfig::freshet_codecs PkgConfig::freshet_xxhash simdjson::simdjson)
+              PRIVATE Boost::headers Iconv::Iconv nlohmann_json::nlohmann_json PkgConfig::freshet_codecs
+                      PkgConfig::freshet_xxhash simdjson::simdjson)

@@ -35,6 +35,15 @@ T field(Json const& event, char const* key) {
   return std::move(*value);
 }
 
+// The name of the field by which an alert says whether its vertex is in the set that the analysis watches:
+// the one of the analysis's own that is true or false. Empty if it tells of no set.
+inline std::string membership_field(Json const& alert) {
+  for (auto const& [key, value] : alert.items()) {
+    if (value.is_boolean() && key != "initial") return key;
+  }
+  return {};
+}
+
 // Calls take(kind, event) for each event, of which the first is a "start". A last line that was cut off
 // counts as never written. Throws Error, and adds the file and line to one from `take`.
 template <class Take>

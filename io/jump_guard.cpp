@@ -61,7 +61,8 @@ class JumpGuard final : public Source {
       : source_(std::move(source)),
         most_(spec.max_time_jump.value()),
         clock_(spec.clock.value_or(kNoClock)),
-        skips_(spec.skips(source_->traits().live)) {}
+        skips_(spec.skips(source_->traits().live)),
+        strict_changes_(source_->reading().value_or(Reading{}).changes_without_gaps) {}
 
   [[nodiscard]] SourceTraits traits() const override { return source_->traits(); }
   [[nodiscard]] std::optional<Reading> reading() const override { return source_->reading(); }
@@ -69,7 +70,6 @@ class JumpGuard final : public Source {
   void parse_on(ForkJoin& writers) override { source_->parse_on(writers); }
   void keep_pieces_small() override { source_->keep_pieces_small(); }
   void set_clock(double clock) override { clock_ = clock; }
-  void skip_all_jumps(std::uint64_t changes) override { strict_changes_ = changes; }
   void check_complete(std::uint64_t records) const override { source_->check_complete(records); }
 
   void read(Piece& piece) override {
@@ -154,7 +154,7 @@ class JumpGuard final : public Source {
   double most_;
   double clock_;
   bool skips_;
-  std::uint64_t strict_changes_ = 0;
+  std::uint64_t strict_changes_;
   std::uint64_t delivered_ = 0;
   Piece held_;  // from a line that jumps
   bool told_of_wait_ = false;

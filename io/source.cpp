@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <freshet/error.hpp>
 
@@ -58,9 +57,34 @@ std::unique_ptr<Source> open_file(SourceSpec const& spec) {
 
 }  // namespace
 
+SourceSpec spec_for(RunOptions const& options, SourceSpec::Role role, std::string const& location) {
+  bool const is_graph = role == SourceSpec::Role::graph;
+  auto const is_read = [](std::string const& stream) { return stream != kPushed; };
+  return {.role = role,
+          .location = location,
+          .format = is_graph ? options.graph_format : options.format,
+          .columns = is_graph ? options.graph_columns : options.columns,
+          .directed = options.directed,
+          .graph_location = options.graph,
+          .wants_times = needs_times(options),
+          .max_time_jump = options.max_time_jump,
+          .skips_bad_lines = options.skip_bad_lines,
+          .window = options.window,
+          .needs_times_for = is_graph && !options.streams.empty() ? ""
+                             : options.window                     ? "--window"
+                             : options.step                       ? "--step"
+                                                                  : "",
+          .where_may_not_apply = is_graph && std::ranges::any_of(options.streams, is_read),
+          .has_comments_given = options.comments.has_value(),
+          .given = {.comments = options.comments == "none" ? "" : options.comments.value_or("#%"),
+                    .time_unit = options.time_unit,
+                    .time_format = options.time_format,
+                    .where = options.where}};
+}
+
 std::unique_ptr<Source> open_source(SourceSpec const& spec) {
-  TimeReader const checked_times(spec.lines);
-  Filter const checked_tests(spec.lines.where);
+  TimeReader const checked_times(spec.given);
+  Filter const checked_tests(spec.given.where);
   if (spec.location.starts_with("rmat:")) {
     refuse_where(spec, "rmat:");
     refuse_times(spec, "rmat:");
@@ -81,20 +105,28 @@ std::unique_ptr<Source> open_source(SourceSpec const& spec) {
   }
 }
 
+void Piece::cut(std::uint64_t changes) {
+  block.changes.resize(changes);
+  level(block);
+  auto const is_cut = [&](auto const& about_line) { return about_line.changes_before >= changes; };
+  std::erase_if(faults, is_cut);
+  std::erase_if(line_notices, is_cut);
+}
+
+double Piece::latest_time() const {
+  double clock = kNoClock;
+  for (double const time : block.times) {
+    if (time != kNoTime) clock = std::max(clock, time);
+  }
+  return clock;
+}
+
 double multiple_of(double seconds, double count) {
   constexpr long double kNanoseconds = 1e9;
   long double const whole = std::round(seconds * kNanoseconds);
   if (std::trunc(seconds) == seconds || static_cast<double>(whole / kNanoseconds) != seconds)
     return count * seconds;
   return static_cast<double>(count * whole / kNanoseconds);
-}
-
-std::string Reading::spelling() const {
-  constexpr std::size_t kMostShown = 6;
-  std::string text = fmt::format("{}, {}", format, directed ? "directed" : "undirected");
-  for (auto const& [role, column] : columns) text += fmt::format(", {}={}", role, column);
-  if (ignored.size() > kMostShown) return text + fmt::format("; ignores {} other columns", ignored.size());
-  return ignored.empty() ? text : text + fmt::format("; ignores {}", fmt::join(ignored, ", "));
 }
 
 std::string display_name(std::string const& location) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include <freshet/io.hpp>
+#include <freshet/options.hpp>
 
 #include "io/weight_guard.hpp"
 #include "partition/change.hpp"
@@ -20,22 +22,7 @@ inline constexpr char const* kPushed = "push://";
 
 inline constexpr std::string_view kTcp = "tcp://";
 
-// The options that say how lines are read, as they were typed.
-struct LineOptions {
-  std::optional<std::string> comments;
-  std::string time_unit;
-  std::string time_format;
-  std::vector<std::string> where;
-  bool where_may_not_apply = false;  // to a starting graph, since it may be meant for the streams
-  // Release 0.1.0 made the checkpoint, and what it misread must be misread again.
-  bool as_released = false;
-
-  [[nodiscard]] std::string_view comment_marks() const {
-    if (!comments) return "#%";
-    return *comments == "none" ? std::string_view() : *comments;
-  }
-};
-
+// What to open, and what the run expects of it.
 struct SourceSpec {
   enum class Role { graph, stream };
 
@@ -46,23 +33,37 @@ struct SourceSpec {
   // The run's direction, once it is known. A symmetric file gives a directed run both arcs.
   std::optional<bool> directed;
   std::string graph_location;  // the run's --graph, which an `rmat:` stream continues
-  bool wants_times = false;    // a time that cannot be read is a bad line
+  bool wants_times = false;    // a time that cannot be read is a bad line, and not just missing
   // A time further than this ahead of the clock is a bad line. `clock` is where earlier sources left it.
   std::optional<double> max_time_jump;
   std::optional<double> clock;
   std::optional<bool> skips_bad_lines{};  // as the option says; see skips()
-  bool takes_times = false;  // without wants_times: delivers those that can be read, and otherwise none
-  LineOptions lines{};
   std::optional<double> window{};
   bool wants_weights = false;
-  bool is_feed = false;                // a stream that has turned out to be live
   std::string_view needs_times_for{};  // an option that makes a source without times an error
+  bool where_may_not_apply = false;    // to a starting graph, since it may be meant for the streams
+  bool has_comments_given = false;     // so that no comment is suspected of being an edge
+
+  // What the options say of the reading. The judge starts from it.
+  Reading given{};
+  // What an earlier opening or an earlier run has decided. It stands, unless the text has another header now.
+  std::optional<Reading> decided{};
+  // Changes what the judge decides of a file, for a checkpoint of a release that read it differently.
+  std::function<void(Reading&, SourceSpec const&)> migrate{};
 
   // Whether a run goes on past its bad lines. Then many lines that agree on a far time move the clock.
   [[nodiscard]] bool skips(bool is_live) const {
     return skips_bad_lines.value_or(is_live && role == Role::stream);
   }
 };
+
+// Whether the times decide anything. Otherwise they only set the clock that events give.
+[[nodiscard]] inline bool needs_times(RunOptions const& options) {
+  return options.window || options.max_time_jump || options.tick || options.step || options.keep_times;
+}
+
+// As far as the options say.
+SourceSpec spec_for(RunOptions const& options, SourceSpec::Role role, std::string const& location);
 
 struct SourceTraits {
   std::optional<bool> directed;       // what the format declares
@@ -118,6 +119,10 @@ struct Piece {
   bool last = false;                        // this reader has no more; further reads give empty last pieces
   WeightLimits limits{};                    // set by whoever asks for the piece
 
+  // Keeps this many changes, and what is said of the lines before the last of them.
+  void cut(std::uint64_t changes);
+  // The latest of its times, or kNoClock.
+  [[nodiscard]] double latest_time() const;
   void clear() {
     block.clear();
     faults.clear();
@@ -137,7 +142,7 @@ class Source {
   virtual ~Source() = default;
 
   [[nodiscard]] virtual SourceTraits traits() const = 0;
-  // Without its name and direction. A live source knows it only once it has had its first lines.
+  // Without its name and the run's direction. A live source knows it only once it has had its first lines.
   [[nodiscard]] virtual std::optional<Reading> reading() const = 0;
 
   // Makes this reader one of several, before its first read, if the source is divisible. The stream
@@ -152,8 +157,6 @@ class Source {
 
   // Tells a source that was opened early where the clock stands, before its first read.
   virtual void set_clock(double /*clock*/) {}
-  // Before its first read: no lines among its first `changes` move the clock by agreeing. See ClockHistory.
-  virtual void skip_all_jumps(std::uint64_t /*changes*/) {}
 
   // Overwrites `piece`. A live source returns as soon as it has a whole line, or with an empty piece
   // after about 50 ms. Faults in the data or in reading go into the piece.

@@ -17,25 +17,15 @@ constexpr std::size_t kSampleBytes = 1 << 15;    // of a file, read before its f
 constexpr std::size_t kBytesForRank = 1 << 15;
 constexpr std::uint64_t kVerticesInPiece = 16384;
 
-// Reads the head as that kind of text. Throws Error if it has lines without times, and an option needs those.
-std::unique_ptr<Format> read_head(TextFormat kind, Head& head) {
-  std::unique_ptr<Format> format = read_as(kind.reader, head);
-  SourceSpec const& spec = head.spec;
-  if (!format || format->declared.has_times || spec.needs_times_for.empty()) return format;
-  if (head.whole && !Head(head).take_content(spec.lines.comment_marks())) return format;
-  if (!format->declared.times_by) refuse_times(spec, format->declared.reading.format);
-  head.line = 0;
-  throw Error(
-      fmt::format("{} goes by the lines' times, and no column is known to hold them; name it, as in {} {}",
-                  spec.needs_times_for, columns_option(spec), format->declared.times_by.value()));
-}
-
-// Why a line, as the first of a table, would be neither a header nor a change.
+// Why a line, as the first of a feed, would be neither a header nor a change.
 std::optional<std::string> why_stray(std::string_view line, SourceSpec const& spec, TextFormat kind) try {
   if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-  Head head{spec, line};
+  Head head{.spec = spec, .text = line, .is_feed = true};
+  Head judged = head;
+  std::optional<Reading> const reading = reading_of(kind, judged);
   Piece piece;
-  if (auto const format = read_head(kind, head)) format->parse(head.text, kind.longest_line, piece);
+  if (auto const format = reading ? open_format(*reading, head) : nullptr)
+    format->parse(head.text, kind.longest_line, piece);
   return piece.faults.empty() ? std::nullopt : std::optional(piece.faults.front().cause);
 } catch (UsageError const&) {
   throw;
@@ -47,8 +37,7 @@ std::optional<std::string> why_stray(std::string_view line, SourceSpec const& sp
 
 TextSource::TextSource(SourceSpec spec, SourceTraits known, std::unique_ptr<Lines> lines, TextFormat kind)
     : spec_(std::move(spec)), traits_(known), lines_(std::move(lines)), kind_(kind) {
-  if (traits_.live && spec_.role == SourceSpec::Role::stream) {
-    spec_.is_feed = true;
+  if (is_feed()) {
     spec_.directed = spec_.directed.value_or(false);  // it is too late for its head to settle that
     return;
   }
@@ -60,11 +49,11 @@ TextSource::TextSource(SourceSpec spec, SourceTraits known, std::unique_ptr<Line
   traits_.directed = format_->declared.directed;
   traits_.listed_vertices = format_->declared.vertices;
   traits_.divisible = traits_.divisible && format_->declared.divisible &&
-                      !(format_->declared.has_times && spec_.max_time_jump);
+                      !(reading_.columns.time != Reading::Columns::kNone && spec_.max_time_jump);
 }
 
 Head TextSource::head() const {
-  Head head{.spec = spec_, .text = head_, .whole = after_header_.last};
+  Head head{.spec = spec_, .text = head_, .whole = after_header_.last, .is_feed = is_feed()};
   if (head.text.starts_with(kByteOrderMark)) head.text.remove_prefix(kByteOrderMark.size());
   return head;
 }
@@ -75,12 +64,16 @@ void TextSource::extend_head(Chunk chunk) {
   after_header_.last = chunk.last;
   after_header_.unended = chunk.unended;
 
-  bool const waits = !traits_.live || spec_.role == SourceSpec::Role::graph;
-  if (!chunk.last && (chunk.text.empty() || (waits && head_.size() < kSampleBytes))) return;
+  if (!chunk.last && (chunk.text.empty() || (!is_feed() && head_.size() < kSampleBytes))) return;
 
   Head head = this->head();
   try {
-    format_ = read_head(kind_, head);
+    if (std::optional<Reading> reading = reading_of(kind_, head)) {
+      reading_ = std::move(*reading);
+      reading_.is_live = is_feed();
+      head.rewind(this->head().text);
+      format_ = open_format(reading_, head);
+    }
   } catch (UsageError const&) {
     throw;
   } catch (Error const& error) {
@@ -91,6 +84,7 @@ void TextSource::extend_head(Chunk chunk) {
     throw Error(fmt::format("there are only comments in the first {} bytes", kLongestHeader));
   }
   if (!format_) return;
+  reading_.is_provisional = !is_feed() && !Head(head).take_content(reading_.comments);
   after_header_.text = head.text;
   header_lines_ = head.line;
   header_comments_ = head.comments;
@@ -168,7 +162,8 @@ void TextSource::read_next(Piece& piece) {
   if (number == 0) {
     piece.lines += header_lines_;
     piece.comments += header_comments_;
-    piece.notices = format_->declared.notices;
+    piece.notices = reading_.notices;
+    std::ranges::copy(format_->declared.notices, std::back_inserter(piece.notices));
   }
   std::uint64_t const vertices = format_->declared.vertices;
   std::uint64_t const lists = (vertices + kVerticesInPiece - 1) / kVerticesInPiece;
@@ -191,7 +186,7 @@ void TextSource::parse_lines(std::string_view text, Piece& piece) {
   if (!parsers_) {
     parsers_.emplace(*writers_, [&] {
       Head again = head();
-      return read_as(kind_.reader, again);
+      return open_format(reading_, again);
     });
   }
   parsers_->parse(*format_, text, kind_.longest_line, piece);

@@ -20,7 +20,7 @@ class TextSource final : public Source {
 
   [[nodiscard]] SourceTraits traits() const override { return traits_; }
   [[nodiscard]] std::optional<Reading> reading() const override {
-    return format_ ? std::optional(format_->declared.reading) : std::nullopt;
+    return format_ ? std::optional(reading_) : std::nullopt;
   }
   void divide(Share share) override;
   void parse_on(ForkJoin& writers) override;
@@ -29,6 +29,7 @@ class TextSource final : public Source {
   void check_complete(std::uint64_t records) const override;
 
  private:
+  [[nodiscard]] bool is_feed() const { return traits_.live && spec_.role == SourceSpec::Role::stream; }
   void set_width(std::size_t bytes) { stripes_ ? stripes_->set_width(bytes) : lines_->set_width(bytes); }
   void extend_head(Chunk chunk);
   Chunk without_strays(Chunk chunk, Piece& piece);
@@ -48,6 +49,7 @@ class TextSource final : public Source {
   Chunk after_header_;  // the part of head_ that the format has yet to parse, and how the head ended
   std::uint64_t header_lines_ = 0;
   std::uint64_t header_comments_ = 0;
+  Reading reading_;
   std::unique_ptr<Format> format_;  // once the head tells
   ForkJoin* writers_ = nullptr;     // if there are several
   std::optional<Parsers> parsers_;

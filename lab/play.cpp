@@ -129,7 +129,7 @@ class Stage {
                         .via = alert.reaches ? spell(alert.via) : "",
                         .initial = trial_.results.empty(),
                         .position = number(alert.at.position == Position{} ? last : alert.at.position),
-                        .degree = alert.degree});
+                        .degree = alert.value});
       for (auto const end = step + alert.steps; step != end; ++step) {
         heard.path.push_back(spell(step->vertex));
         if (step + 1 != end) heard.times.push_back(step->time);

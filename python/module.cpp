@@ -95,6 +95,14 @@ void translate(
 PYBIND11_MODULE(_freshet, module) {
   py::register_local_exception_translator(translate);
   module.attr("version") = version();
+  py::dict opposites;
+  py::list for_lines;
+  for_each_option([&](auto /*field*/, Option const& option) {
+    if (!option.opposite.empty()) opposites[py::str(option.key())] = option.opposite;
+    if (option.scope == Option::Scope::reading) for_lines.append(option.key());
+  });
+  module.attr("opposites") = opposites;
+  module.attr("options_for_lines") = for_lines;
   py::class_<Runtimes>(module, "Runtimes").def(py::init()).def("end", &Runtimes::end);
   py::class_<KeptResult, std::shared_ptr<KeptResult>>(module, "Result")
       .def_readonly("event", &KeptResult::event)

@@ -40,10 +40,9 @@ void AlertList::start(std::uint64_t position) {
 // Round 0 of a resume lists all members again. Only those that are new are news.
 void AlertList::add(Json event) {
   Change change = Change::none;
-  for (char const* const state : {"reaches", "above"}) {
-    if (!event.contains(state)) continue;
-    change = field<bool>(event, state) ? Change::gain : Change::loss;
-    state_ = state;
+  if (std::string state = event_log::membership_field(event); !state.empty()) {
+    change = field<bool>(event, state.c_str()) ? Change::gain : Change::loss;
+    state_ = std::move(state);
   }
   bool const initial = field<bool>(event, "initial");
   if (initial && unconfirmed_ && unconfirmed_->erase(field<std::string>(event, "vertex")) > 0) return;
@@ -88,7 +87,7 @@ void AlertList::drop_oldest() {
 
 void AlertList::describe(Json& analysis) const {
   analysis["alerts_left_out"] = left_out_;
-  if (!at_start_ || !(state_ != nullptr || analysis["latest"].value("kind", "") == "reach")) return;
+  if (!at_start_ || !(!state_.empty() || analysis["latest"].value("kind", "") == "reach")) return;
   analysis["at_start"] = listed(*at_start_);
   analysis["at_end"] = listed(members_);
 }

@@ -18,7 +18,7 @@ class AlertList {
   void replace() {
     members_.clear();
     at_start_ = unconfirmed_ = std::nullopt;
-    state_ = nullptr;
+    state_.clear();
   }
   void add(event_log::Json event);
   // After the alerts of a round.
@@ -51,7 +51,7 @@ class AlertList {
   Names members_;
   std::optional<Names> at_start_;
   std::optional<Names> unconfirmed_;  // in round 0 of a resume: the members that it has yet to list
-  char const* state_ = nullptr;       // the field that says whether a vertex is a member
+  std::string state_;                 // the field that says whether a vertex is a member
 };
 
 }  // namespace freshet::report

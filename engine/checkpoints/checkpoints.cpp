@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "comm/router.hpp"
-#include "engine/checkpoints/stored_options.hpp"
 #include "io/checkpoint/part.hpp"
 
 namespace freshet {
@@ -16,16 +15,24 @@ constexpr std::uint64_t kLongJournal = 256 << 20;
 
 }  // namespace
 
-void refuse_checkpoint(RunOptions const& options, std::string const& reason) {
-  throw Error(fmt::format("cannot resume from {}: {}", options.checkpoint, reason));
+std::optional<Manifest> peek_at_checkpoint(Group& group, RunOptions const& options) {
+  if (!options.resume) return std::nullopt;
+  std::optional<Manifest> manifest;
+  try {
+    manifest = read_manifest(manifest_path(options.checkpoint));
+  } catch (Error const&) {
+    manifest.reset();
+  }
+  return group.all(manifest.has_value()) ? manifest : std::nullopt;
 }
 
 Checkpoints::Checkpoints(Group& group, RunOptions const& options, Writer& writer, Generations const& stores,
-                         Control& control, Publisher& publisher)
+                         Streams& streams, Control& control, Publisher& publisher)
     : group_(group),
       options_(options),
       writer_(writer),
       stores_(stores),
+      streams_(streams),
       control_(control),
       publisher_(publisher) {
   group.together([&] {
@@ -41,7 +48,7 @@ Checkpoints::Checkpoints(Group& group, RunOptions const& options, Writer& writer
                       options.checkpoint));
     }
     check_options(latest_.emplace(read_manifest(manifest_path(options.checkpoint))));
-    clock_history_ = latest_->clock_history;
+    clock_resets_ = latest_->clock_resets;
   });
   saver_.emplace(group, options.checkpoint, folder_ ? &*folder_ : nullptr);
 }
@@ -102,7 +109,7 @@ bool Checkpoints::reset_clock(Position position, double clock) {
   if (clock <= horizon) return false;
   std::uint64_t const before = writer_.counts().expired;
   writer_.expire_after(horizon);
-  clock_history_.resets.push_back({position, horizon});
+  clock_resets_.push_back({position, horizon});
   notices_.push_back(
       fmt::format("the checkpoint's clock, {}, is unset, and the next time read sets it; edges later than "
                   "{} that expire: {}",
@@ -112,37 +119,61 @@ bool Checkpoints::reset_clock(Position position, double clock) {
 }
 
 // So a journal always follows a checkpoint, and no run appends to a segment that another may have torn.
-void Checkpoints::start_journal(Place place, bool is_wanted) {
+void Checkpoints::start_journal(bool is_wanted) {
+  keeps_journal_ = is_wanted;
+  journalled_ = finished();
   if (!group_.from_root(is_wanted || (folder_ && !journal::segments_in(options_.checkpoint).empty()))) return;
-  save_at_end(std::move(place));
+  save_at_end();
   if (!is_wanted || !folder_) return;
   journal_.emplace(options_.checkpoint, latest_.value().position(),
                    [this](Position durable) { control_.raise_durable(durable); });
 }
 
-void Checkpoints::record(journal::Head const& head, ChangeBlock const* changes) {
+// Files get a record only when live changes follow them. Until then a resume reads them again, and so gives
+// their alerts and steps.
+void Checkpoints::journal(Feed& feed) {
+  Position const end = streams_.state().position;
+  if (!keeps_journal_ || !feed.is_live() || end == feed.base()) return;
+  store_reading();
+  auto const append = [&](Position from, Position to, std::string_view changes) {
+    journal::Head const head{streams_.current_index(), from, feed.bookmark_at(to)};
+    if (journal_) journal_->append({head, changes});
+  };
+  if (journalled_ < feed.base()) append(journalled_, feed.base(), {});
   encoded_.clear();
-  if (changes != nullptr) {
-    journal::encode(*changes, encoded_);
-    encoded_ = group_.gather_at_root(std::move(encoded_));
-  }
-  if (journal_) journal_->append({head, {encoded_.data(), encoded_.size()}});
+  journal::encode(feed.unsent(), encoded_);
+  encoded_ = group_.gather_at_root(std::move(encoded_));
+  append(feed.base(), journalled_ = end, {encoded_.data(), encoded_.size()});
 }
 
-Checkpoints::State Checkpoints::poll() {
+// A feed's reading is decided after the checkpoint that its journal follows, so rank 0 writes that manifest
+// again. If a save is about to replace it, a later piece does that.
+void Checkpoints::store_reading() {
+  std::size_t const index = streams_.current_index();
+  if (!folder_ || described_stream_ == index || saver_.value().snapshot() != nullptr) return;
+  if (!streams_.current_reading()) return;
+  described_stream_ = index;
+  latest_.value().readings = streams_.readings();
+  latest_.value().options = options_;
+  folder_->commit(latest_.value());
+}
+
+Task::State Checkpoints::poll() {
   if (journal_) journal_->check();
   Saver const& saver = saver_.value();
   if (saver.snapshot() != nullptr && saver.has_ended()) collect();
+  if (saver.snapshot() != nullptr) return State::busy;
   bool const is_long = journal_ && journal_->segment_bytes() > std::max(kLongJournal, 2 * saved_bytes_);
   bool const is_outdated = edited_ || (journal_ && latest_ && latest_->repeat != writer_.repeat());
-  return {is_outdated || is_long || since_saving_.seconds() >= options_.checkpoint_every,
-          saver.snapshot() != nullptr};
+  return is_outdated || is_long || since_saving_.seconds() >= options_.checkpoint_every ? State::pending
+                                                                                        : State::idle;
 }
 
-void Checkpoints::start(Place place, bool ingest_waits) {
+// Does nothing if this position is saved already.
+void Checkpoints::start(bool ingest_waits) {
   Stopwatch const watch;
   since_saving_.lap();
-  Position const position = place.streams.back().position;
+  Position const position = finished();
   if (!std::exchange(edited_, false) && latest_ && latest_->position() == position &&
       latest_->repeat == writer_.repeat())
     return;
@@ -152,16 +183,17 @@ void Checkpoints::start(Place place, bool ingest_waits) {
                     .weighted = group_.any(store.weighted.load(std::memory_order_relaxed)),
                     .window = options_.window,
                     .counts = group_.sum(writer_.counts()),
-                    .graph = place.graph,
-                    .streams = std::move(place.streams),
-                    .clock_history = clock_history_,
+                    .graph = streams_.graph_bookmark(),
+                    .streams = streams_.bookmarks_at(position),
+                    .clock_resets = clock_resets_,
                     .drop_isolated = store.options.drop_isolated,
                     .repeat = writer_.repeat(),
                     .kept = writer_.kept(),
                     .is_repeat_chosen = options_.repeat.has_value(),
                     .has_repeated_event = group_.any(writer_.has_repeated_event()),
-                    .least_weight = place.least_weight,
-                    .options = options_to_store(options_)};
+                    .least_weight = streams_.rules().file_limits.least,
+                    .options = options_,
+                    .readings = streams_.readings()};
   if (journal_) journal_->end_segment();
   auto const on_saved = [this, position, watch, ingest_waits,
                          clock = manifest.streams.back().clock](std::uint64_t bytes) {
@@ -180,7 +212,7 @@ void Checkpoints::start(Place place, bool ingest_waits) {
   writer_.serve(saver_.value().snapshot());
 }
 
-void Checkpoints::wait_for_room() {
+void Checkpoints::wait_for_saver() {
   Saver const& saver = saver_.value();
   if (!saver.snapshot()->is_full()) return;
   Stopwatch const watch;
@@ -198,10 +230,10 @@ void Checkpoints::collect() {
   since_saving_.lap();
 }
 
-void Checkpoints::save_at_end(Place place) {
-  if (saving_ != place.streams.back().position) saver_.value().abandon();
+void Checkpoints::save_at_end() {
+  if (saving_ != finished()) saver_.value().abandon();
   collect();
-  start(std::move(place), true);
+  start(true);
   collect();
   group_.together([&] { remove_journal(); });
 }

@@ -6,30 +6,29 @@
 #include <freshet/options.hpp>
 
 #include "engine/checkpoints/saver.hpp"
+#include "engine/control/task.hpp"
 #include "engine/output/publisher.hpp"
+#include "engine/sources/streams.hpp"
 #include "io/journal/writer.hpp"
 #include "partition/generations.hpp"
 #include "partition/writer.hpp"
 
 namespace freshet {
 
-// For ingest's thread.
-class Checkpoints {
- public:
-  // Where the inputs stand.
-  struct Place {
-    Bookmark graph;
-    std::vector<Bookmark> streams;
-    double least_weight;  // with which files are read
-  };
+// Collective. That of the checkpoint which the run is to go on from. Nothing if there is none, or if it is
+// damaged, which Checkpoints will say.
+std::optional<Manifest> peek_at_checkpoint(Group& group, RunOptions const& options);
 
+// For ingest's thread. As a task it starts a save when one is due, which goes on beside ingest.
+class Checkpoints final : public Task {
+ public:
   // Throws if the folder holds a checkpoint that this run is not to go on from, or cannot.
   Checkpoints(Group& group, RunOptions const& options, Writer& writer, Generations const& stores,
-              Control& control, Publisher& publisher);
+              Streams& streams, Control& control, Publisher& publisher);
 
   // The folder's checkpoint, if there is one.
   [[nodiscard]] std::optional<Manifest> const& latest() const { return latest_; }
-  [[nodiscard]] ClockHistory const& clock_history() const { return clock_history_; }
+  [[nodiscard]] std::vector<ClockReset> const& clock_resets() const { return clock_resets_; }
   // About the folder, and what loading did.
   [[nodiscard]] std::vector<std::string> const& notices() const { return notices_; }
   void add_notice(std::string notice) { notices_.push_back(std::move(notice)); }
@@ -41,37 +40,32 @@ class Checkpoints {
   // Returns whether --reset-clock-after took effect.
   bool reset_clock(Position position, double clock);
   // Replaces an earlier run's journal by a checkpoint, and starts this run's.
-  void start_journal(Place place, bool is_wanted);
+  void start_journal(bool is_wanted);
 
-  // ---- With a journal.
+  // ---- During the stream.
 
-  // Before the piece is delivered. `changes` are this rank's, unless they can be read again.
-  void record(journal::Head const& head, ChangeBlock const* changes);
-
-  // ---- Saving. Ingest's thread starts a save between two batches.
-
-  struct State {
-    bool is_due;
-    bool is_under_way;
-  };
-  // Local. Throws Error if a save or the journal has failed.
-  State poll();
-  // Once none is under way on any rank. Does nothing if this position is saved already.
-  void start_save(Place place) { start(std::move(place), false); }
+  // Before the piece that the feed has fetched is delivered: writes its changes to the journal, if there is
+  // one and they cannot be read again.
+  void journal(Feed& feed);
+  // Throws Error if a save or the journal has failed.
+  State poll() override;
+  bool run(BatchEnd const& /*end*/) override { return start(false), false; }
   // Local, before every Snapshot::kChangesUnchecked changes. Waits if a save is too far behind.
   void keep_pace() {
-    if (saver_.value().snapshot() != nullptr) wait_for_room();
+    if (saver_.value().snapshot() != nullptr) wait_for_saver();
   }
-  // Waits for a save of this place, which replaces any that is under way, and the journal. So no live change
-  // may have been read past it, and none may follow.
-  void save_at_end(Place place);
+  // Between two batches. Waits for a save of this position, which replaces any that is under way, and the
+  // journal. So no live change may have been read past it, and none may follow.
+  void save_at_end();
   // Local. Ends the saving thread and the journal. What they have written stays.
   void abandon();
 
  private:
   void check_options(Manifest const& manifest) const;
-  void start(Place place, bool ingest_waits);
-  void wait_for_room();
+  [[nodiscard]] Position finished() const { return writer_.store().progress.finished(); }
+  void store_reading();
+  void start(bool ingest_waits);
+  void wait_for_saver();
   void collect();
   void remove_journal();
 
@@ -79,13 +73,17 @@ class Checkpoints {
   RunOptions const& options_;
   Writer& writer_;
   Generations const& stores_;
+  Streams& streams_;
   Control& control_;
   Publisher& publisher_;
   std::optional<CheckpointFolder> folder_;  // on rank 0
   std::optional<journal::Writer> journal_;  // likewise
   std::optional<Manifest> latest_;
-  ClockHistory clock_history_;
-  bool edited_ = false;  // the graph differs from the saved one of its position
+  std::vector<ClockReset> clock_resets_;
+  bool keeps_journal_ = false;
+  Position journalled_{};
+  std::optional<std::size_t> described_stream_;  // the latest whose reading the manifest is known to have
+  bool edited_ = false;                          // the graph differs from the saved one of its position
   std::vector<std::string> notices_;
   Stopwatch since_saving_;
   Position saving_{};
@@ -94,8 +92,5 @@ class Checkpoints {
   std::vector<char> encoded_;
   std::optional<Saver> saver_;
 };
-
-// Throws Error: the run's checkpoint does not go with its options or inputs.
-[[noreturn]] void refuse_checkpoint(RunOptions const& options, std::string const& reason);
 
 }  // namespace freshet

@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "engine/start_together.hpp"
+#include "engine/control/start_together.hpp"
 #include "io/checkpoint/part.hpp"
 
 namespace freshet {

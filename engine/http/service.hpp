@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "engine/control/requests.hpp"
 #include "engine/http/hosts.hpp"
 #include "engine/http/live_page.hpp"
 #include "engine/http/queries.hpp"
@@ -10,7 +11,6 @@
 #include "engine/http/server.hpp"
 #include "engine/http/status.hpp"
 #include "engine/http/token.hpp"
-#include "engine/rounds/requests.hpp"
 
 namespace freshet {
 

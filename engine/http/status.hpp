@@ -6,7 +6,7 @@
 
 #include <freshet/events.hpp>
 
-#include "engine/control.hpp"
+#include "engine/control/control.hpp"
 #include "engine/http/reply.hpp"
 #include "engine/rounds/directory.hpp"
 

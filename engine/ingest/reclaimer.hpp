@@ -1,49 +1,57 @@
-// Under --drop-isolated: when the ranks renumber their vertices, and how fast.
+// Where isolated vertices are dropped: the task that frees their memory, by renumbering the others into a new
+// store.
 #pragma once
 
 #include <future>
 
-#include <freshet/group.hpp>
-
-#include "engine/ingest/attendant.hpp"
-#include "engine/ingest/graph_totals.hpp"
-#include "partition/generations.hpp"
+#include "engine/ingest/context.hpp"
 
 namespace freshet {
 
-class Reclaimer {
+class Reclaimer final : public Task {
  public:
-  Reclaimer(Group& group, Writer& writer, Generations& stores)
-      : group_(group), writer_(writer), stores_(stores) {}
+  Reclaimer(IngestContext const& in, Generations& stores) : in_(in), stores_(stores) {}
 
-  // Local, with the same figures on every rank. Renumbering costs time for each vertex and edge that is kept,
-  // and each analysis a fresh start. So it waits until the isolated vertices have paid for that.
-  void consider(GraphTotals const& all, std::uint64_t vertices_named) {
+  // Local, with the totals of all ranks. Renumbering costs time for each vertex and edge that is kept, and
+  // each analysis a fresh start. So it waits until the isolated vertices have paid for that.
+  void consider(GraphTotals const& all) {
     constexpr std::uint64_t kLeastIsolated = 4096;
     constexpr std::uint64_t kEdgesForVertex = 8;
-    under_way_ |=
-        writer_.store().options.drop_isolated &&
-        all.isolated > kLeastIsolated + all.connected + all.edges / kEdgesForVertex + vertices_named;
+    std::uint64_t cost = kLeastIsolated + all.connected + all.edges / kEdgesForVertex;
+    for (Member const& member : in_.analyses.members()) cost += member.names.size();
+    under_way_ |= in_.writer.store().options.drop_isolated && all.isolated > cost;
   }
 
-  // Between two batches: a share of the work, in proportion to so many changes over all ranks. An exact
-  // tracker must pass through every store, so the last step waits for one that is still on its way. Returns
-  // whether the writers have moved on.
-  bool step(std::uint64_t changes, Attendant& attendant) {
+  State poll() override { return under_way_ ? State::pending : State::idle; }
+
+  // Does a share of the work. After the last, the writers move to the new stores.
+  bool run(BatchEnd const& end) override {
     constexpr std::int64_t kHalvesForChange = 16;
-    if (!under_way_) return false;
-    bool const is_done =
-        writer_.renumber(kHalvesForChange * (static_cast<std::int64_t>(changes) / group_.size() + 1));
-    if (!group_.all(is_done && !attendant.awaits_tracker(writer_.store()))) return false;
-    attendant.look_at(writer_.store());
-    freeing_ = std::async(std::launch::async, [old = writer_.move_on(stores_)]() mutable { old.reset(); });
+    bool const is_done = in_.writer.renumber(kHalvesForChange *
+                                             (static_cast<std::int64_t>(end.changes) / in_.group.size() + 1));
+    if (!in_.group.all(is_done && !awaits_tracker())) return true;
+    for (Member& member : in_.analyses.members()) member.names.look_in(in_.writer.store());
+    freeing_ = std::async(std::launch::async, [old = in_.writer.move_on(stores_)]() mutable { old.reset(); });
+    in_.control.hurry(in_.control.finished());
     under_way_ = false;
-    return true;
+    return false;
   }
 
  private:
-  Group& group_;
-  Writer& writer_;
+  // An exact tracker must pass through every store, so this one stays until each has begun in it. Under
+  // --when-behind skip, that does not go for one that may have fallen off the log.
+  [[nodiscard]] bool awaits_tracker() const {
+    Store const& store = in_.writer.store();
+    if (in_.options.when_behind == WhenBehind::skip &&
+        store.progress.finished() - store.origin.position > in_.options.log_limit)
+      return false;
+    return std::ranges::any_of(in_.analyses.members(), [&](Member const& member) {
+      return member.thread && (member.needs.positions || member.needs.insertions) &&
+             member.slot.settled_in <= store.generation;
+    });
+  }
+
+  IngestContext in_;
   Generations& stores_;
   bool under_way_ = false;
   std::future<void> freeing_;

@@ -1,6 +1,7 @@
 #include "engine/output/alert_writer.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "comm/ask_names.hpp"
 
@@ -33,10 +34,9 @@ AlertWriter::AlertWriter(RunContext const& run, AnalysisPlan const& plan, Group&
     : run_(run),
       group_(group),
       stop_(stop),
-      label_(plan.label),
-      kind_(plan.analysis->alert_kind()),
+      plan_(plan),
       made_at_(run.control.has_started() ? run.control.now() : 0),
-      keeps_members_(run.options.drop_isolated == true && kind_ != AlertKind::cycle &&
+      keeps_members_(run.options.drop_isolated == true &&
                      !(plan.analysis->is_exact() && run.options.when_behind == WhenBehind::wait)) {}
 
 void AlertWriter::begin_round(bool is_initial, Position before) {
@@ -46,12 +46,11 @@ void AlertWriter::begin_round(bool is_initial, Position before) {
 }
 
 AlertEvent AlertWriter::event_at(Instant round) const {
-  return {.analysis = label_,
+  return {.analysis = plan_.label,
           .initial = is_initial_,
           .position = round.position,
           .latency = run_.control.now() - (is_initial_ ? made_at_ : run_.arrivals.due(before_ + 1)),
-          .clock = if_set(round.clock),
-          .kind = kind_};
+          .clock = if_set(round.clock)};
 }
 
 void AlertWriter::publish(NameTable const& names, Instant round, std::vector<Alert> alerts,
@@ -79,8 +78,8 @@ void AlertWriter::publish(NameTable const& names, Instant round, std::vector<Ale
       AlertEvent event = common;
       event.vertex = name[0];
       event.reaches = alert.reaches;
-      if (alert.reaches && kind_ == AlertKind::reach) event.via = name[1];
-      if (kind_ == AlertKind::degree) event.degree = alert.degree;
+      if (alert.reaches) event.via = name[1];
+      event.details = plan_.analysis->describe(alert, event.via.value_or(""));
       event.path.assign(name + 2, name + 2 + alert.steps);
       name += 2 + alert.steps;
       for (std::size_t step = 0; step + 1 < alert.steps; ++step) {
@@ -99,7 +98,8 @@ void AlertWriter::publish(NameTable const& names, Instant round, std::vector<Ale
 }
 
 void AlertWriter::hand_on(AlertEvent event) {
-  if (keeps_members_) {
+  auto const tells_of_set = [](auto const& field) { return std::holds_alternative<bool>(field.second); };
+  if (keeps_members_ && std::ranges::any_of(event.details.fields, tells_of_set)) {
     event.reaches ? void(members_.insert(event.vertex)) : void(members_.erase(event.vertex));
     if (event.reaches && unconfirmed_.erase(event.vertex) > 0) return;
   }
@@ -111,6 +111,7 @@ void AlertWriter::end_round(Instant round) {
   for (std::string const& vertex : std::exchange(unconfirmed_, {})) {
     AlertEvent loss = event_at(round);
     loss.vertex = vertex;
+    loss.details = plan_.analysis->describe({.reaches = false, .value = std::nan("")}, {});
     hand_on(std::move(loss));
   }
 }

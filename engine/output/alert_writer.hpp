@@ -5,7 +5,7 @@
 
 #include <freshet/group.hpp>
 
-#include "engine/run_context.hpp"
+#include "engine/output/run_context.hpp"
 #include "kernels/rounds/plan.hpp"
 
 namespace freshet {
@@ -35,8 +35,7 @@ class AlertWriter {
   RunContext run_;
   Group& group_;
   std::atomic<bool> const& stop_;
-  std::string label_;
-  AlertKind kind_;
+  AnalysisPlan const& plan_;
   double made_at_;
   bool is_initial_ = false;
   Position before_{};
@@ -46,8 +45,7 @@ class AlertWriter {
   // so far add up to, by name, so that none is lost or repeated.
   bool keeps_members_;
   std::unordered_set<std::string> members_;
-  std::unordered_set<std::string>
-      unconfirmed_;  // those from before the fresh start that have had no alert since
+  std::unordered_set<std::string> unconfirmed_;  // members from before a fresh start, without an alert since
 };
 
 }  // namespace freshet

@@ -1,11 +1,9 @@
-#include <cmath>
-
 #include <nlohmann/json.hpp>
 
 #include <freshet/events.hpp>
 
 #include "engine/output/json_line.hpp"
-#include "engine/output/reading_json.hpp"
+#include "io/json.hpp"
 
 namespace freshet {
 namespace {
@@ -17,72 +15,26 @@ Json or_null(std::optional<T> const& value) {
   return value ? Json(*value) : Json();
 }
 
-Json or_null(std::string const& text) { return text.empty() ? Json() : Json(text); }
-
-Json whole_if_it_is(std::optional<double> value) {
-  constexpr double kMostWhole = 0x1p53;
-  if (!value || std::abs(*value) > kMostWhole || std::trunc(*value) != *value) return or_null(value);
-  return static_cast<std::int64_t>(*value);
-}
-
 void describe(StartEvent const& event, Json& json) {
-  RunOptions const& options = event.options;
   json["event"] = "start";
   json["version"] = version();
   json["ranks"] = event.ranks;
-  json["threads"] = options.threads;
-  json["writers"] = options.writers;
-  json["directed"] = event.directed;
   json["position"] = number(event.position);
   json["directory"] = event.directory;
-  json["graph"] = or_null(options.graph);
-  json["stream"] = options.streams;
-  json["format"] = options.format;
-  json["graph_format"] = options.graph_format;
-  json["columns"] = options.columns;
-  json["graph_columns"] = options.graph_columns;
-  json["window"] = or_null(options.window);
-  json["max_time_jump"] = or_null(options.max_time_jump);
-  json["on_bad_line"] = options.skip_bad_lines == true ? "skip" : "stop";
-  json["batch"] = options.batch;
-  json["rate"] = or_null(options.rate);
-  json["limit"] = or_null(options.limit);
-  json["sync"] = options.sync;
-  json["analyze"] = options.analyses;
+  json.update(json_of(event.options));
+  for (char const* const never_null : {"format", "graph_format", "columns", "graph_columns"}) {
+    if (json[never_null].is_null()) json[never_null] = "";
+  }
+  json["directed"] = event.directed;
+  if (!event.http.empty()) json["http"] = event.http;
   json["labels"] = event.labels;
-  json["log_limit"] = options.log_limit;
-  json["when_behind"] = options.when_behind == WhenBehind::wait ? "wait" : "skip";
-  json["out"] = or_null(options.out);
-  json["keep_rounds"] = options.keep_rounds;
-  json["trace"] = options.trace;
-  json["checkpoint"] = or_null(options.checkpoint);
-  json["checkpoint_every"] = options.checkpoint_every;
-  json["resume"] = options.resume;
-  json["max_time"] = or_null(options.max_time);
-  json["http"] = or_null(event.http);
-  json["http_host"] = options.http_hosts;
-  json["reset_clock_after"] = or_null(options.reset_clock_after);
-  json["drop_isolated"] = options.drop_isolated == true;
-  json["journal"] = options.journal == true;
-  json["tick"] = or_null(options.tick);
-  json["brief"] = options.brief;
-  json["http_token_file"] = or_null(options.http_token_file);
-  json["repeat"] = spelling_of(options.repeat.value_or(Repeat::last));
   json["least_weight"] = or_null(event.least_weight);
-  json["step"] = or_null(options.step);
-  json["keep_times"] = options.keep_times;
-  json["comments"] = or_null(options.comments);
-  json["time_unit"] = or_null(options.time_unit);
-  json["time_format"] = or_null(options.time_format);
-  json["where"] = options.where;
-  json["arguments"] = options.arguments;
+  json["has_times"] = event.has_times;
+  json["arguments"] = event.options.arguments;
   json["sources"] = Json::array();
   for (Reading const& source : event.sources) json["sources"].push_back(json_of(source));
-  if (event.clock_history.jumps_skipped_until) json["reads_as_released"] = true;
-  for (auto const [position, after] : event.clock_history.resets)
+  for (auto const [position, after] : event.clock_resets)
     json["clock_resets"].push_back({{"position", number(position)}, {"after", after}});
-  if (auto const until = event.clock_history.jumps_skipped_until; until && options.max_time_jump)
-    json["jumps_skipped_until"] = number(*until);
 }
 
 void describe(IngestEvent const& event, Json& json) {
@@ -118,12 +70,11 @@ void describe(AlertEvent const& event, Json& json) {
   json["event"] = "alert";
   json["analysis"] = event.analysis;
   json["vertex"] = event.vertex;
-  if (event.kind == AlertKind::reach) {
-    json["reaches"] = event.reaches;
-    json["via"] = or_null(event.via);
-  } else if (event.kind == AlertKind::degree) {
-    json["above"] = event.reaches;
-    json["degree"] = whole_if_it_is(event.degree);
+  for (auto const& [name, field] : event.details.fields) {
+    auto const* const text = std::get_if<std::string>(&field);
+    json[name] = text != nullptr && text->empty()
+                     ? Json()
+                     : std::visit([](auto const& value) { return Json(value); }, field);
   }
   json["initial"] = event.initial;
   json["position"] = number(event.position);

@@ -14,7 +14,8 @@ std::size_t heap_bytes_of(Event const& event) {
   if (auto const* const notice = std::get_if<NoticeEvent>(&event)) return notice->message.size();
   auto const* const alert = std::get_if<AlertEvent>(&event);
   if (alert == nullptr) return 0;
-  std::size_t bytes = alert->vertex.size() + (alert->via ? alert->via->size() : 0);
+  std::size_t bytes = alert->vertex.size() + (alert->via ? alert->via->size() : 0) +
+                      bytes_of(alert->details.fields) + alert->details.words.size();
   constexpr std::size_t kEachHop = sizeof(std::string) + sizeof(alert->times.front());
   for (std::string const& name : alert->path) bytes += kEachHop + name.size();
   return bytes;

@@ -8,7 +8,7 @@
 
 #include <freshet/events.hpp>
 
-#include "engine/control.hpp"
+#include "engine/control/control.hpp"
 
 namespace freshet {
 

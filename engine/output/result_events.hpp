@@ -1,7 +1,7 @@
 // An analysis's `result` events, which --brief makes fewer and shorter.
 #pragma once
 
-#include "engine/run_context.hpp"
+#include "engine/output/run_context.hpp"
 
 namespace freshet {
 

@@ -1,9 +1,9 @@
 // Hands an analysis's results on: to alerts, files, the host's receiver, and last an event.
 #pragma once
 
+#include "engine/control/requests.hpp"
 #include "engine/output/alert_writer.hpp"
 #include "engine/output/result_events.hpp"
-#include "engine/rounds/requests.hpp"
 #include "io/output/history_file.hpp"
 #include "kernels/rounds/driver.hpp"
 

@@ -4,9 +4,9 @@
 #include <memory>
 #include <thread>
 
+#include "engine/control/requests.hpp"
 #include "engine/output/result_writer.hpp"
 #include "engine/rounds/latest_result.hpp"
-#include "engine/rounds/requests.hpp"
 
 namespace freshet {
 

@@ -7,7 +7,7 @@
 
 #include <freshet/kind.hpp>
 
-#include "engine/control.hpp"
+#include "engine/control/control.hpp"
 
 namespace freshet {
 

@@ -28,9 +28,10 @@ struct StartEvent {
   std::vector<std::string> labels;
   std::string directory;  // that relative paths are from
   std::string http;       // HOST:PORT, with the port that the server got
-  ClockHistory clock_history{};
+  std::vector<ClockReset> clock_resets{};
   std::vector<Reading> sources{};        // but for live ones, which have yet to give a line
   std::optional<double> least_weight{};  // other than 0, that a line of a file may have
+  bool has_times = false;                // the store keeps its edges' times, so that paths can give them
 };
 
 struct IngestEvent {
@@ -63,19 +64,19 @@ struct ResultEvent {
   std::optional<double> clock{};  // at `first`
 };
 
+// An Alert with names for its vertices, and with what its analysis has said of it.
 struct AlertEvent {
   std::string analysis;
   std::string vertex;
-  bool reaches;  // of a degree: whether it is above
-  std::optional<std::string> via;
+  bool reaches;  // the vertex has entered the set that the analysis watches, and not left it
+  std::optional<std::string> via;  // if it has
   bool initial;
   Position position;
   double latency;
   std::optional<double> clock{};
-  AlertKind kind = AlertKind::reach;
   std::vector<std::string> path{};
   std::vector<std::optional<double>> times{};  // of its edges
-  std::optional<double> degree{};
+  AlertDetails details{};
 };
 
 struct TroubleEvent {

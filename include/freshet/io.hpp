@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
+
+#include <freshet/reading.hpp>
 
 namespace freshet {
 
@@ -20,18 +20,6 @@ struct RmatOptions {
 // Writes the graph and the stream as text. An empty path writes nothing, and `-` is standard output.
 // Throws UsageError for options out of range, and Error if writing fails.
 void write_rmat(RmatOptions const& options, std::string const& graph_path, std::string const& stream_path);
-
-// How a source is read.
-struct Reading {
-  std::string format;
-  std::vector<std::pair<std::string, std::string>> columns{};  // each role, and its column's name or number
-  std::vector<std::string> ignored{};                          // the other columns of a header
-  std::string source{};
-  bool directed = false;
-
-  // As in "csv, directed, src=From, dst=To; ignores Id".
-  [[nodiscard]] std::string spelling() const;
-};
 
 // Throws Error if no vertex can have that name.
 void check_name(std::string_view name);

@@ -34,16 +34,23 @@ struct Column {
 };
 using Table = std::vector<Column>;
 
-// A vertex entered or left the set that an analysis watches.
+// News about a vertex, as a kernel gives it. Analysis::describe says what it means.
 struct Alert {
   VertexId vertex;
-  VertexId via;  // its next step, if it entered
-  bool reaches;
+  VertexId via = vertex;    // another that it is about, such as the next step of a path
+  bool reaches = true;      // false if the vertex has left a set that the analysis watches
   Instant at{};             // of its own change; with position 0, the round's
-  double degree = 0;        // in one about a degree
+  double value = 0;         // any number that goes with it
   std::uint32_t steps = 0;  // of its path
 };
-enum class AlertKind { reach, degree, cycle };
+
+// What an analysis says in an alert, besides the fields that all alerts have.
+struct AlertDetails {
+  // Those of its event. An empty text and a NaN are null. At most one is true or false, and it says whether
+  // the vertex is now in a set that the analysis watches.
+  Facts fields;
+  std::string words;  // for the console, after the vertex's name and before the path: "has a path"
+};
 
 struct PathStep {
   VertexId vertex;
@@ -67,7 +74,11 @@ class Analysis {
   [[nodiscard]] virtual bool has_alerts() const { return false; }
   // Local: whether each comes at its own change. Otherwise they tell how a result differs from the last.
   [[nodiscard]] virtual bool is_exact() const { return false; }
-  [[nodiscard]] virtual AlertKind alert_kind() const { return AlertKind::reach; }
+  // On rank 0, for each alert. `via` is the name of that vertex, or empty if the alert's has left the set.
+  // Where a vertex has left by being dropped from the graph, only `reaches` is known, and `value` is NaN.
+  [[nodiscard]] virtual AlertDetails describe(Alert const& /*alert*/, std::string const& /*via*/) const {
+    return {{}, "gives an alert"};
+  }
   // Local, before its first round. It takes the place of one of its kind, since the vertices are numbered
   // anew.
   virtual void go_on_from(Analysis& /*earlier*/) {}

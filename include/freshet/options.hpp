@@ -1,9 +1,13 @@
-// What a run does. The fields are the options of `freshet run`; docs/command.md describes them.
+// What a run does: the options of `freshet run`, which docs/command.md describes.
+//
+// To add one, give it a field in RunOptions and a row in for_each_option. The command, Python, the `start`
+// event, checkpoints and `verify` all go by that table.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <freshet/types.hpp>
@@ -14,8 +18,8 @@ namespace freshet {
 enum class WhenBehind { wait, skip };
 
 // An option that is empty was not given. It is then as the checkpoint has it, or else has its default.
+// Programs name the fields in their order, so a new one goes at the end.
 struct RunOptions {
-  // Input.
   std::string graph;
   std::vector<std::string> streams;
   std::optional<bool> directed;
@@ -26,24 +30,16 @@ struct RunOptions {
   std::optional<double> window;
   std::optional<double> max_time_jump;
   std::optional<bool> skip_bad_lines;
-
-  // Ingest.
   std::uint64_t batch = 10'000;
   std::optional<double> rate;
   std::optional<std::uint64_t> limit;
   bool sync = false;
-
-  // Analyses, each as NAME[:key=value,...].
-  std::vector<std::string> analyses;
+  std::vector<std::string> analyses;  // each as NAME[:key=value,...]
   int threads = 1;
   std::uint64_t log_limit = 4'000'000;
-
-  // Output.
   std::string out;
   bool keep_rounds = false;
   bool trace = false;
-
-  // Long runs.
   std::string checkpoint;
   double checkpoint_every = 600;
   bool resume = false;
@@ -65,9 +61,109 @@ struct RunOptions {
   int writers = 1;
   // The words that gave these options, if any did. They are only for showing.
   std::vector<std::string> arguments{};
-
   WhenBehind when_behind = WhenBehind::wait;
   std::vector<std::string> http_hosts{};
 };
+
+// How one field of RunOptions is spelled, and where it counts.
+struct Option {
+  // Under which heading --help has it. `freshet inspect` takes those of `input`.
+  enum class Group { sources, input, ingest, analyses, output, long_runs };
+  // A checkpoint stores those for the `stream` and its `reading`, and a resume that leaves one out takes it
+  // from there. The latter say what a source's lines mean, so a resume that changes one judges them anew.
+  // The direction, the window and the like are part of the stored graph, and need no scope.
+  enum class Scope { this_run, stream, reading };
+
+  Group group;
+  std::string_view name;  // after `--`. Python and JSON have `_` for `-`
+  // What follows it. For a number, T is a length of time and TIME a point in time. `a|b` lists the words for
+  // an enum's values, or for false and true. A flag has none.
+  std::string_view value;
+  std::string_view help;
+  Scope scope = Scope::this_run;
+  std::string_view opposite{};  // the flag that makes an optional one false
+  std::string_view opposite_help{};
+
+  [[nodiscard]] std::string key() const;  // its name in JSON
+  // Those that `value` lists, or none.
+  [[nodiscard]] std::vector<std::string> words() const;
+};
+
+// Calls `visit(&RunOptions::field, Option)` for each option, in the order of --help.
+template <class Visit>
+void for_each_option(Visit const& visit) {
+  using enum Option::Group;
+  using enum Option::Scope;
+  using O = RunOptions;
+  auto const row = [&](auto field, Option const& option) { visit(field, option); };
+  // clang-format off
+  row(&O::graph, {sources, "graph", "SRC", "Starting graph: a file, or rmat:scale=S,edge-factor=F,seed=K"});
+  row(&O::streams, {sources, "stream", "SRC",
+      "Changes: a file, a FIFO, -, tcp://HOST:PORT or rmat:changes=N,delete-share=P; repeatable"});
+
+  row(&O::directed, {input, "directed", "", "Edges have a direction", this_run,
+      "undirected", "They have none; the default, unless the format says"});
+  row(&O::columns, {input, "columns", "LIST",
+      "Roles of the stream's columns, as src,dst,_,weight or src=SrcAddr,...", reading});
+  row(&O::graph_columns, {input, "graph-columns", "LIST", "The same for the graph", reading});
+  row(&O::format, {input, "format", "F",
+      "The stream's format, where its name and first lines do not tell", reading});
+  row(&O::graph_format, {input, "graph-format", "F", "The same for the graph", reading});
+  row(&O::comments, {input, "comments", "CHARS", "What starts a comment line, or none [#%]", reading});
+  row(&O::time_unit, {input, "time-unit", "U",
+      "What a plain number in the time column counts: s, ms, us, ns or d [s]", reading});
+  row(&O::time_format, {input, "time-format", "FMT", "How a date is spelled, as for strptime", reading});
+  row(&O::where, {input, "where", "TEST",
+      "Take only the lines with COLUMN=TEXT, !=TEXT, or <, <=, >, >= a number; repeatable", reading});
+  row(&O::window, {input, "window", "T", "Edges expire this long after their time"});
+  row(&O::repeat, {input, "repeat", "last|sum|min|max|events",
+      "A repeated edge's weight [rows with a time and no op add up, as with events]"});
+  row(&O::keep_times, {input, "keep-times", "",
+      "Keep the time of each insertion, for an analysis that is added later", stream});
+  row(&O::drop_isolated, {input, "drop-isolated", "",
+      "A vertex exists only while it has an edge; the default under --window", this_run,
+      "keep-isolated", "A vertex stays when its last edge goes"});
+  row(&O::tick, {input, "tick", "T",
+      "When a live stream has been silent this long, move the clock on by as much", stream});
+  row(&O::max_time_jump, {input, "max-time-jump", "T",
+      "A time further ahead of the clock is a bad line", stream});
+  row(&O::skip_bad_lines, {input, "on-bad-line", "stop|skip",
+      "Stop the run, or skip and count it [stop for a file, skip for a live stream]", stream});
+
+  row(&O::batch, {ingest, "batch", "N", "Most changes in a batch, over all ranks [10000]"});
+  row(&O::writers, {ingest, "writers", "N", "Threads that ingest, on each rank [from the rank's cores]"});
+  row(&O::rate, {ingest, "rate", "R", "Replay at R changes per second [flat out]"});
+  row(&O::limit, {ingest, "limit", "N", "Stop after this position"});
+  row(&O::step, {ingest, "step", "T",
+      "Run one round of each analysis at every multiple of T in the data's time", stream});
+  row(&O::sync, {ingest, "sync", "", "The classical baseline: wait for every analysis after each batch"});
+
+  row(&O::analyses, {analyses, "analyze", "NAME[:key=value,...]", "An analysis; repeatable"});
+  row(&O::threads, {analyses, "threads", "N", "Workers for each analysis and rank [from the rank's cores]"});
+  row(&O::log_limit, {analyses, "log-limit", "N", "Most changes that a tracker may be behind [4000000]"});
+  row(&O::when_behind, {analyses, "when-behind", "wait|skip",
+      "When one that alerts is that far behind, ingest waits for it, or it skips ahead [wait]"});
+
+  row(&O::out, {output, "out", "DIR", "Write events.jsonl and each final result here"});
+  row(&O::keep_rounds, {output, "keep-rounds", "", "Also write every round's result"});
+  row(&O::brief, {output, "brief", "", "At most ten result events a second, without the keys of round 0"});
+  row(&O::trace, {output, "trace", "", "Report every batch"});
+
+  row(&O::checkpoint, {long_runs, "checkpoint", "DIR", "Save the graph here, at intervals and at the end"});
+  row(&O::checkpoint_every, {long_runs, "checkpoint-every", "T", "The interval [10m]"});
+  row(&O::journal, {long_runs, "journal", "", "Also write live changes there as they come; the default", stream,
+      "no-journal", "Do not, so that a crash loses those since the last save"});
+  row(&O::resume, {long_runs, "resume", "", "Go on from the checkpoint, if there is one"});
+  row(&O::reset_clock_after, {long_runs, "reset-clock-after", "TIME",
+      "If the checkpoint's clock is past this time, unset it and drop the later edges"});
+  row(&O::max_time, {long_runs, "max-time", "T",
+      "Then, as on SIGUSR1, save and exit 3; without --checkpoint, end with final results"});
+  row(&O::http, {long_runs, "http", "[HOST:]PORT",
+      "Answer /status, /top, /vertex, /reach, /alerts and /metrics; HOST is 127.0.0.1"});
+  row(&O::http_hosts, {long_runs, "http-host", "NAME", "A further name by which clients may ask; repeatable"});
+  row(&O::http_token_file, {long_runs, "http-token-file", "FILE",
+      "Let clients that send this file's line add and remove analyses"});
+  // clang-format on
+}
 
 }  // namespace freshet

@@ -186,13 +186,4 @@ struct ClockReset {
   double after;
 };
 
-// What has been done to the stream's clock, that reading the inputs again would not show.
-struct ClockHistory {
-  // Version 0.1.0 skipped every line past --max-time-jump, however many agreed. If it made the checkpoint
-  // that this run stems from: at which position. The graph and the streams up to there are read as it read
-  // them.
-  std::optional<Position> jumps_skipped_until;
-  std::vector<ClockReset> resets;  // in order
-};
-
 }  // namespace freshet

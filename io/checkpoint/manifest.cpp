@@ -2,6 +2,12 @@
 
 #include <array>
 
+#include <nlohmann/json.hpp>
+
+#include <freshet/error.hpp>
+
+#include "io/json.hpp"
+
 namespace freshet {
 namespace {
 
@@ -24,6 +30,31 @@ std::vector<T> take_list(BlockReader& file) {
   std::vector<T> items;
   for (auto left = file.take<std::uint64_t>(); left > 0; --left) items.push_back(file.take<T>());
   return items;
+}
+
+// What has no row of its own. It is CBOR, since a column's name need not be UTF-8.
+std::string encode_map(Manifest const& manifest) {
+  nlohmann::ordered_json map = json_of(manifest.options);
+  for_each_option([&](auto /*field*/, Option const& option) {
+    if (option.scope == Option::Scope::this_run) map.erase(option.key());
+  });
+  for (std::optional<Reading> const& reading : manifest.readings)
+    map["readings"].push_back(reading ? json_of(*reading) : nullptr);
+  std::string bytes;
+  nlohmann::ordered_json::to_cbor(map, bytes);
+  return bytes;
+}
+
+void decode_map(BlockReader& file, Manifest& manifest) {
+  auto const map = nlohmann::json::from_cbor(file.take_bytes(file.take<std::uint64_t>()), true, false);
+  if (!map.is_object()) file.refuse("its options are no map");
+  try {
+    manifest.options = options_from(map);
+    for (nlohmann::json const& reading : map.value("readings", nlohmann::json()))
+      manifest.readings.push_back(reading_from(reading));
+  } catch (Error const& error) {
+    file.refuse(error.what());
+  }
 }
 
 }  // namespace
@@ -53,8 +84,8 @@ Seal write_manifest(std::string path, Manifest const& manifest) {
   put(block, manifest.graph);
   put_list(block, manifest.streams);
   put_list(block, manifest.parts);
-  put(block, manifest.clock_history.jumps_skipped_until.value_or(kNowhere));
-  put_list(block, manifest.clock_history.resets);
+  put(block, manifest.first_release_until.value_or(kNowhere));
+  put_list(block, manifest.clock_resets);
   put(block, manifest.counts.ticks);
   put<std::uint64_t>(block, manifest.drop_isolated ? 1 : 0);
   put(block, static_cast<std::uint64_t>(manifest.repeat));
@@ -62,8 +93,9 @@ Seal write_manifest(std::string path, Manifest const& manifest) {
   put<std::uint64_t>(block, manifest.is_repeat_chosen ? 1 : 0);
   put<std::uint64_t>(block, manifest.has_repeated_event ? 1 : 0);
   put(block, manifest.least_weight);
-  put<std::uint64_t>(block, manifest.options.size());
-  block += manifest.options;
+  std::string const map = encode_map(manifest);
+  put<std::uint64_t>(block, map.size());
+  block += map;
   BlockWriter file(std::move(path));
   file.write(block);
   return file.commit();
@@ -83,12 +115,11 @@ Manifest read_manifest(std::string path) {
   manifest.parts = take_list<Seal>(file);
   if (manifest.streams.empty() || manifest.parts.empty()) file.refuse("one of its lists is empty");
   if (!file.has_more_in_block()) {
-    manifest.clock_history.jumps_skipped_until = manifest.position();
+    manifest.first_release_until = manifest.position();
     return manifest;
   }
-  if (auto const until = file.take<Position>(); until != kNowhere)
-    manifest.clock_history.jumps_skipped_until = until;
-  manifest.clock_history.resets = take_list<ClockReset>(file);
+  if (auto const until = file.take<Position>(); until != kNowhere) manifest.first_release_until = until;
+  manifest.clock_resets = take_list<ClockReset>(file);
   if (file.version() == 1) return manifest;
   manifest.counts.ticks = file.take<std::uint64_t>();
   manifest.drop_isolated = file.take<std::uint64_t>() != 0;
@@ -101,8 +132,32 @@ Manifest read_manifest(std::string path) {
   manifest.is_repeat_chosen = file.take<std::uint64_t>() != 0;
   manifest.has_repeated_event = file.take<std::uint64_t>() != 0;
   manifest.least_weight = file.take<double>();
-  manifest.options = file.take_bytes(file.take<std::uint64_t>());
+  decode_map(file, manifest);
   return manifest;
+}
+
+void refuse_checkpoint(RunOptions const& options, std::string const& reason) {
+  throw Error("cannot resume from " + options.checkpoint + ": " + reason);
+}
+
+void take_stored_options(Manifest const& manifest, RunOptions& options) {
+  if (!options.directed) options.directed = manifest.directed;
+  if (!options.window) options.window = manifest.window;
+  if (!options.drop_isolated) options.drop_isolated = manifest.drop_isolated;
+  if (!options.repeat && manifest.is_repeat_chosen) options.repeat = manifest.repeat;
+  RunOptions const left_out;
+  for_each_option([&](auto field, Option const& option) {
+    if (option.scope != Option::Scope::this_run && options.*field == left_out.*field)
+      options.*field = manifest.options.*field;
+  });
+}
+
+bool has_same_reading_options(Manifest const& manifest, RunOptions const& options) {
+  bool are_same = true;
+  for_each_option([&](auto field, Option const& option) {
+    if (option.scope == Option::Scope::reading) are_same &= options.*field == manifest.options.*field;
+  });
+  return are_same;
 }
 
 }  // namespace freshet

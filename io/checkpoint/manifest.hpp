@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <freshet/options.hpp>
+#include <freshet/reading.hpp>
 #include <freshet/types.hpp>
 
 #include "io/checkpoint/blocks.hpp"
@@ -35,14 +37,18 @@ struct Manifest {
   Bookmark graph;                 // its end
   std::vector<Bookmark> streams;  // the end of each that has ended, and last the checkpoint's own place
   std::vector<Seal> parts;        // one for each rank that wrote it
-  ClockHistory clock_history;
+  // If the checkpoint stems from one of release 0.1.0, that one's position. See migration.hpp.
+  std::optional<Position> first_release_until{};
+  std::vector<ClockReset> clock_resets{};  // in order
   bool drop_isolated = false;
   Repeat repeat = Repeat::last;
   KeptTimes kept = KeptTimes::none;  // under a window, the latest times whatever this says
   bool is_repeat_chosen = true;      // or else the run's analyses have picked it
   bool has_repeated_event = false;
   double least_weight = WeightLimits::kAny;  // in files
-  std::string options{};                     // the others that a resume takes over, as a CBOR map
+  RunOptions options{};                      // of which only those with a scope beyond the run are stored
+  // Of the graph, and then of each stream. A source that has given no change has none.
+  std::vector<std::optional<Reading>> readings{};
 
   [[nodiscard]] Position position() const { return streams.back().position; }
 };
@@ -54,5 +60,12 @@ std::uint64_t fingerprint_term(ChangeBlock const& block, std::size_t index, Posi
 
 Seal write_manifest(std::string path, Manifest const& manifest);
 Manifest read_manifest(std::string path);
+
+// Throws Error: the run's checkpoint does not go with its options or inputs.
+[[noreturn]] void refuse_checkpoint(RunOptions const& options, std::string const& reason);
+// For a resume: gives each option that is left out the checkpoint's value.
+void take_stored_options(Manifest const& manifest, RunOptions& options);
+// After that: whether the options still say the same of the lines, so that the stored readings stand.
+bool has_same_reading_options(Manifest const& manifest, RunOptions const& options);
 
 }  // namespace freshet

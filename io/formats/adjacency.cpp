@@ -7,8 +7,8 @@ namespace {
 
 class Adjacency final : public Format {
  public:
-  explicit Adjacency(SourceSpec const& spec)
-      : lists_vertices_(spec.role == SourceSpec::Role::graph), marks_(spec.lines.comment_marks()) {
+  Adjacency(Reading const& reading, SourceSpec const& spec)
+      : lists_vertices_(spec.role == SourceSpec::Role::graph), marks_(reading.comments) {
     if (!lists_vertices_) declared.notices.emplace_back(kStreamListsNoVertices);
   }
 
@@ -32,9 +32,8 @@ class Adjacency final : public Format {
 
 }  // namespace
 
-std::unique_ptr<Format> read_adjacency(Head& head) {
-  refuse_columns(head.spec, "an adjacency list");
-  return std::make_unique<Adjacency>(head.spec);
+std::unique_ptr<Format> open_adjacency(Reading const& reading, Head& head) {
+  return std::make_unique<Adjacency>(reading, head.spec);
 }
 
 }  // namespace freshet

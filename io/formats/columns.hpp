@@ -11,34 +11,24 @@
 
 namespace freshet {
 
-// Places, from 0.
-struct Columns {
-  static constexpr std::size_t kNone = SIZE_MAX / 2;
+using Columns = Reading::Columns;
 
-  std::size_t source = kNone;
-  std::size_t target = kNone;
-  std::size_t op = kNone;
-  std::size_t weight = kNone;
-  std::size_t time = kNone;
-  std::size_t count = 0;             // with those that are skipped on purpose
-  bool time_is_unclear = false;      // another column could hold it too
-  std::size_t duration = kNone;      // of a connection that starts at `time`
-  bool ends_always = false;          // or else only one that lasts as long as the window counts from its end
-  std::size_t day = kNone;           // where `time` has only the time of day
-  std::size_t direction = kNone;     // each row says Directed or Undirected
-  std::vector<std::string> names{};  // from a header
-  std::string_view unset{};          // a field that its producer writes for an empty one
-  std::string_view trailer{};        // a line with which its producer starts a summary
+// From a list such as `src,dst,_,time`. Throws UsageError.
+Columns columns_in_order(std::string_view roles, std::string_view option = "columns");
+// By a header's name, a role, or a number from 1.
+std::size_t place_of(Columns const& columns, std::string_view name);
+// Whether the column has no role.
+bool is_free(Columns const& columns, std::size_t place);
+// Moves the roles past a first column that the header does not name.
+void add_row_names(Columns& columns);
+inline constexpr std::string_view kRowNames = "row names";
 
-  // By a header's name, a role, or a number from 1.
-  [[nodiscard]] std::size_t place_of(std::string_view name) const;
-  // After a first column that the header does not name.
-  void shift();
-  void describe(Reading& reading) const;
-
-  // From a list such as `src,dst,_,time`. Throws UsageError.
-  static Columns in_order(std::string_view roles, std::string_view option = "columns");
-};
+// In lower case and without punctuation, as headers' names are compared.
+std::string bare_name(std::string_view name);
+// Whether it is one of those, which stand each between two spaces.
+bool is_among(std::string_view bare_names, std::string_view name);
+// The place of the one with that bare name, or Columns::kNone.
+std::size_t place_among(std::vector<std::string> const& names, std::string_view bare);
 
 // What --columns says: roles in order, or the names that a header has for them, or nothing.
 class ColumnChoice {
@@ -51,13 +41,15 @@ class ColumnChoice {
 
   [[nodiscard]] std::vector<std::string> chosen_names() const;
 
-  // The columns, if `fields` is a header: it has every name that was chosen, and a source and a target.
-  // Throws Error if two of its columns could have the same role.
-  [[nodiscard]] std::optional<Columns> match(std::span<std::string_view const> fields) const;
-  // Settles the roles that depend on what a header's columns hold, by the first rows. Adds notices.
-  void look_at(Columns& columns, std::span<std::vector<std::string> const> rows, Declared& declared) const;
-  // Whether that would be worth waiting for a row.
-  [[nodiscard]] bool depends_on_rows(Columns const& columns) const;
+  [[nodiscard]] bool names(std::string_view role) const;
+
+  // The roles that a header's names have by the choice or by custom, or nothing if a chosen name is missing.
+  // Sets `doubt` if two columns could have the same role.
+  [[nodiscard]] std::optional<Columns> by_names(std::span<std::string_view const> fields,
+                                                std::string& doubt) const;
+  // Whether `fields` is a header: it has every name that was chosen, and a source and a target. If so the
+  // reading gets its columns, and the habits of the known log that it is from. Throws Error for a doubt.
+  bool match(std::span<std::string_view const> fields, Reading& reading) const;
 
  private:
   SourceSpec const& spec_;

@@ -1,4 +1,4 @@
-// Tells a text's format: from the option, else from the first lines, else from the file's name.
+// The table of text formats, and how one is told: by the option, else the first lines, else the file's name.
 #include <algorithm>
 #include <array>
 
@@ -16,46 +16,54 @@ namespace {
 using namespace std::string_view_literals;
 
 // LDBC Graphalytics' edge files have a weight or nothing after the two vertices.
-std::unique_ptr<Format> read_graphalytics(Head& head) {
+std::optional<Reading> judge_graphalytics(Head& head) {
   std::string_view first = Head(head).take_content().value_or("");
   take_word(first);
   take_word(first);
   SourceSpec spec = head.spec;
   if (spec.columns.empty() && as_number(take_word(first))) spec.columns = "src,dst,weight";
-  Head weighted{spec, head.text, head.line, head.whole, head.comments};
-  auto format = read_edge_list(weighted);
-  head.text = weighted.text;
-  head.line = weighted.line;
-  return format;
+  Head weighted{spec, head.text, head.line, head.whole};
+  return judge_edge_list(weighted);
 }
 
-struct Known {
+struct KnownFormat {
   std::string_view name;
   std::string_view suffixes;  // each followed by a space
-  TextFormat format;
+  Opener* open;
+  Judge* judge;              // null if its columns are fixed, so that nothing is left to decide
+  std::string_view title{};  // of such a one, for messages
+  std::size_t longest_line = kLongestLine;
 };
 
-constexpr std::array kKnown{Known{"edges", "", {read_edge_list}},
-                            Known{"csv", ".csv .tsv ", {read_csv}},
-                            Known{"tsv", "", {read_tsv}},
-                            Known{"jsonl", ".jsonl .ndjson ", {read_json_lines}},
-                            Known{"zeek", "", {read_zeek}},
-                            Known{"konect", "", {read_konect}},
-                            Known{"adjacency", ".adj .adjlist .v ", {read_adjacency, kLongestRow}},
-                            Known{"graphalytics", ".e ", {read_graphalytics}},
-                            Known{"mtx", ".mtx ", {read_matrix_market}},
-                            Known{"metis", ".graph .metis ", {read_metis, kLongestRow}},
-                            Known{"dimacs", ".gr ", {read_dimacs}}};
+constexpr std::array kFormats{
+    KnownFormat{"edges", "", open_table, judge_edge_list},
+    KnownFormat{"csv", ".csv .tsv ", open_table, judge_csv},
+    KnownFormat{"tsv", "", open_table, judge_tsv},
+    KnownFormat{"jsonl", ".jsonl .ndjson ", open_json_lines, judge_json_lines},
+    KnownFormat{"zeek", "", open_zeek, judge_zeek},
+    KnownFormat{"konect", "", open_konect, judge_konect},
+    KnownFormat{"adjacency", ".adj .adjlist .v ", open_adjacency, nullptr, "an adjacency list", kLongestRow},
+    KnownFormat{"graphalytics", ".e ", open_table, judge_graphalytics},
+    KnownFormat{"mtx", ".mtx ", open_matrix_market, nullptr, "Matrix Market"},
+    KnownFormat{"metis", ".graph .metis ", open_metis, nullptr, "METIS", kLongestRow},
+    KnownFormat{"dimacs", ".gr ", open_dimacs, nullptr, "DIMACS"}};
 
-TextFormat by_suffix(std::string_view location, TextFormat otherwise) {
+// These two give null if there is none.
+KnownFormat const* by_name(std::string_view name) {
+  auto const* const known = std::ranges::find(kFormats, name, &KnownFormat::name);
+  return known == kFormats.end() ? nullptr : known;
+}
+
+KnownFormat const* by_suffix(std::string_view location) {
   std::string name = lower_case(location);
   if (name.ends_with(".gz") || name.ends_with(".zst")) name.resize(name.rfind('.'));
   std::size_t const dot = name.rfind('.');
-  if (dot == std::string::npos) return otherwise;
-  auto const* const known = std::ranges::find_if(kKnown, [suffix = name.substr(dot) + ' '](Known const& one) {
-    return one.suffixes.find(suffix) != std::string_view::npos;
-  });
-  return known == kKnown.end() ? otherwise : known->format;
+  if (dot == std::string::npos) return nullptr;
+  auto const* const known =
+      std::ranges::find_if(kFormats, [suffix = name.substr(dot) + ' '](auto const& one) {
+        return one.suffixes.find(suffix) != std::string_view::npos;
+      });
+  return known == kFormats.end() ? nullptr : known;
 }
 
 // Files that would otherwise pass for edge lists with strange names.
@@ -118,48 +126,91 @@ void refuse_foreign(Head const& head) {
   }
 }
 
-FormatReader* by_banner(Head const& head) {
+std::string_view by_banner(Head const& head) {
   std::string_view text = head.text;
   std::string_view first = take_line(text);
   std::string const word = lower_case(take_word(first));
   std::string_view const second = take_word(first);
-  if (word == "%%matrixmarket" || word == "%matrixmarket") return read_matrix_market;
+  if (word == "%%matrixmarket" || word == "%matrixmarket") return "mtx";
   std::string_view object = Head(head).take_content().value_or("");
   if (std::string_view const start = take_word(object);
       start.starts_with("{\"") || (start == "{" && take_word(object).find_first_not_of('"') != 0))
-    return read_json_lines;
-  if (word == "#separator" || word == "#fields") return read_zeek;
-  if (word == "%" && (second == "sym" || second == "asym" || second == "bip")) return read_konect;
+    return "jsonl";
+  if (word == "#separator" || word == "#fields") return "zeek";
+  if (word == "%" && (second == "sym" || second == "asym" || second == "bip")) return "konect";
   std::string_view problem = Head(head).take_content("c").value_or("");
   bool const dimacs = take_word(problem) == "p" && !as_count(take_word(problem)) &&
                       as_count(take_word(problem)) && as_count(take_word(problem)) &&
                       head.spec.columns.empty();
-  return dimacs ? read_dimacs : nullptr;
+  return dimacs ? "dimacs" : "";
+}
+
+std::optional<Reading> judge(TextFormat format, Head& head) {
+  SourceSpec const& spec = head.spec;
+  if (format.name.empty()) refuse_foreign(head);
+  KnownFormat const* known = by_name(format.name.empty() ? by_banner(head) : format.name);
+  if (known == nullptr) known = by_suffix(spec.location);
+  std::optional<Reading> reading = known == nullptr          ? judge_table(head)
+                                   : known->judge != nullptr ? known->judge(head)
+                                                             : spec.given;
+  if (!reading) return std::nullopt;
+  if (reading->format.empty()) reading->format = known->name;
+  if (known = by_name(reading->format); known->judge != nullptr) return reading;
+
+  refuse_columns(spec, known->title);
+  if (!head.whole || Head(head).take_content(reading->comments)) refuse_times(spec, known->name);
+  return reading;
+}
+
+// A sender that returns after a resume need not repeat its header, and may bring another.
+std::optional<Reading> judge_resumed_feed(TextFormat format, Head& head, Reading earlier) {
+  earlier.skipped_rows = 0;
+  std::optional<Reading> now;
+  try {
+    now = judge(format, head);
+  } catch (Error const&) {
+    return earlier;  // rows without their header
+  }
+  if (!now) return std::nullopt;
+  bool const is_plain_rows =
+      now->header.empty() && (by_name(now->format)->open == open_table || now->format == "adjacency");
+  if (!is_plain_rows && (now->format != earlier.format || now->header != earlier.header)) return now;
+  earlier.skipped_rows = now->skipped_rows;
+  return earlier;
+}
+
+// A run that needs more of the times than the earlier one did must learn what stands in the way.
+bool still_serves(Reading const& reading, Head const& head) {
+  SourceSpec const& spec = head.spec;
+  return by_name(reading.format) != nullptr && !reading.is_provisional && reading.is_live == head.is_feed &&
+         (head.is_feed || head.text.find(reading.header) != std::string_view::npos) &&
+         !(spec.wants_times && reading.columns.time_is_unclear) &&
+         (spec.needs_times_for.empty() || reading.columns.time != Reading::Columns::kNone);
 }
 
 }  // namespace
 
-std::unique_ptr<Format> read_any(Head& head) {
-  refuse_foreign(head);
-  FormatReader* const reader = by_banner(head);
-  return read_as(reader != nullptr ? reader : by_suffix(head.spec.location, {read_table}).reader, head);
+std::optional<Reading> reading_of(TextFormat format, Head& head) {
+  SourceSpec const& spec = head.spec;
+  if (spec.decided && still_serves(*spec.decided, head))
+    return head.is_feed ? judge_resumed_feed(format, head, *spec.decided) : spec.decided;
+  std::optional<Reading> reading = judge(format, head);
+  if (reading && spec.migrate && !head.is_feed) spec.migrate(*reading, spec);
+  return reading;
 }
 
-std::unique_ptr<Format> read_as(FormatReader* reader, Head& head) {
-  std::unique_ptr<Format> format = reader(head);
-  auto const* const known =
-      std::ranges::find(kKnown, reader, [](Known const& one) { return one.format.reader; });
-  if (format && format->declared.reading.format.empty() && known != kKnown.end())
-    format->declared.reading.format = known->name;
-  return format;
+std::unique_ptr<Format> open_format(Reading const& reading, Head& head) {
+  return by_name(reading.format)->open(reading, head);
 }
 
 TextFormat text_format(SourceSpec const& spec) {
-  if (spec.format.empty()) return {read_any, by_suffix(spec.location, {}).longest_line};
-  auto const* const known = std::ranges::find(kKnown, spec.format, &Known::name);
-  if (known != kKnown.end()) return known->format;
+  if (spec.format.empty()) {
+    KnownFormat const* const likely = by_suffix(spec.location);
+    return {{}, likely != nullptr ? likely->longest_line : kLongestLine};
+  }
+  if (KnownFormat const* const known = by_name(spec.format)) return {known->name, known->longest_line};
   std::string names;
-  for (Known const& one : kKnown) names += fmt::format("{}, ", one.name);
+  for (KnownFormat const& one : kFormats) names += fmt::format("{}, ", one.name);
   throw UsageError(
       fmt::format("{}: there is no format {}; the formats are {}stinger-graph and stinger-actions",
                   format_option(spec), shown(spec.format), names));

@@ -8,8 +8,7 @@
 
 namespace freshet {
 
-std::unique_ptr<Format> read_dimacs(Head& head) {
-  refuse_columns(head.spec, "DIMACS");
+std::unique_ptr<Format> open_dimacs(Reading const& /*reading*/, Head& head) {
   constexpr std::string_view comments =
       "c#%nvd";  // the last three describe vertices, or how the graph was made
   auto const line = head.take_content(comments);

@@ -44,7 +44,7 @@ std::vector<std::size_t> Filter::places() const {
 
 std::optional<std::string> Filter::locate(Columns const& columns) {
   for (Test& test : tests_) {
-    test.place = columns.place_of(test.column);
+    test.place = place_of(columns, test.column);
     if (test.place == Columns::kNone) return test.column;
   }
   return std::nullopt;

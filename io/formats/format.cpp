@@ -31,7 +31,7 @@ void refuse_columns(SourceSpec const& spec, std::string_view format) {
 }
 
 void refuse_where(SourceSpec const& spec, std::string_view format) {
-  if (spec.lines.where.empty() || spec.lines.where_may_not_apply) return;
+  if (spec.given.where.empty() || spec.where_may_not_apply) return;
   throw UsageError(
       fmt::format("{} is read as {}, which has no columns for --where", display_name(spec.location), format));
 }

@@ -1,4 +1,5 @@
-// What every text format shares: reading the head of a file, then turning lines into changes.
+// What every text format shares. Its judge makes a Reading of the options and the first lines, and its parser
+// follows that Reading, and guesses nothing.
 #pragma once
 
 #include <memory>
@@ -43,22 +44,22 @@ struct Head {
   std::uint64_t line = 0;      // the number of the last one taken
   bool whole = false;          // no more text follows
   std::uint64_t comments = 0;  // among those taken
+  bool is_feed = false;        // of a live stream, whose lines come one by one
 
+  // Puts back all that has been taken of `all`.
+  void rewind(std::string_view all) { text = all, line = comments = 0; }
   // Takes lines up to one that is not blank and starts with none of `marks`, and returns that one.
   std::optional<std::string_view> take_content(std::string_view marks = "#%");
 };
 
-// What a format knows from the head.
+// What a file's header states.
 struct Declared {
   std::optional<bool> directed;
   std::uint64_t vertices = 0;  // 1 to this exist, with or without edges
   std::optional<std::uint64_t> records;
   std::string_view records_are = "edges";
   bool divisible = true;  // a line means the same without those before it
-  bool has_times = false;
-  std::optional<std::string> times_by{};  // if it has columns: a value of --columns that might find some
   std::vector<std::string> notices;
-  Reading reading{};
 };
 
 class Format {
@@ -100,31 +101,38 @@ inline void add_change(ChangeBlock& block, Change change, double weight = 1, dou
 // Makes the weights and the times, where there are any, as many as the changes.
 void level(ChangeBlock& block);
 
-// Each takes its header off `head`. They return null if the head ends before the header does, and throw
-// Error, about the line last taken, if it is wrong or unclear.
-using FormatReader = std::unique_ptr<Format>(Head& head);
-FormatReader read_any;    // tells the format from the name and the head
-FormatReader read_table;  // tells an edge list from CSV and from an adjacency list
-FormatReader read_edge_list;
-FormatReader read_csv;
-FormatReader read_tsv;
-FormatReader read_json_lines;
-FormatReader read_zeek;
-FormatReader read_konect;
-FormatReader read_adjacency;
-FormatReader read_matrix_market;
-FormatReader read_metis;
-FormatReader read_dimacs;
+// Judges and openers give nothing if the head ends too early. They throw Error, about the line last taken, if
+// it is wrong or unclear.
+using Judge = std::optional<Reading>(Head& head);
+Judge judge_table;  // tells an edge list from CSV and from an adjacency list
+Judge judge_edge_list;
+Judge judge_csv;
+Judge judge_tsv;
+Judge judge_json_lines;
+Judge judge_zeek;
+Judge judge_konect;
 
-// Calls it, and names the format that it has made.
-std::unique_ptr<Format> read_as(FormatReader* reader, Head& head);
+// Takes the header off `head`, and makes the parser of what follows.
+using Opener = std::unique_ptr<Format>(Reading const& reading, Head& head);
+Opener open_format;  // whichever the reading names
+Opener open_table;
+Opener open_json_lines;
+Opener open_zeek;
+Opener open_konect;
+Opener open_adjacency;
+Opener open_matrix_market;
+Opener open_metis;
+Opener open_dimacs;
 
 struct TextFormat {
-  FormatReader* reader = read_any;
+  std::string_view name{};  // empty if the text has to tell
   std::size_t longest_line = kLongestLine;
 };
 
 // What the spec's format or its file's name says. Throws UsageError for an unknown format.
 TextFormat text_format(SourceSpec const& spec);
+
+// How to read a text that starts so: as the spec has it decided, or else as its format's judge says.
+std::optional<Reading> reading_of(TextFormat format, Head& head);
 
 }  // namespace freshet

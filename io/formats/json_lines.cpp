@@ -8,6 +8,8 @@
 #include <freshet/error.hpp>
 
 #include "io/formats/fields.hpp"
+#include "io/formats/judge_rows.hpp"
+#include "io/formats/known_logs.hpp"
 #include "io/formats/row_reader.hpp"
 
 namespace freshet {
@@ -77,13 +79,13 @@ class JsonRow {
 
 class JsonLines final : public Format {
  public:
-  JsonLines(SourceSpec const& spec, Columns const& columns, Declared known)
-      : rows_(spec, {columns}, known),
+  JsonLines(Reading const& reading, SourceSpec const& spec)
+      : rows_(reading, spec),
         wanted_(rows_.filter().places()),
-        fields_(columns.names.size()),
-        rooms_(fields_.size()),
-        has_other_events_(columns.place_of("event_type") != Columns::kNone) {
-    declared = std::move(known);
+        fields_(reading.columns.names.size()),
+        rooms_(fields_.size()) {
+    declared.directed = rows_.declared_direction();
+    Columns const& columns = reading.columns;
     wanted_.insert(wanted_.end(), {columns.source, columns.target, columns.op, columns.weight, columns.time,
                                    columns.duration, columns.day, columns.direction});
     std::erase_if(wanted_, [&](std::size_t place) { return place >= fields_.size(); });
@@ -91,14 +93,13 @@ class JsonLines final : public Format {
 
  private:
   void parse_line(std::string_view line, Piece& piece) override {
-    if (!has_content(line, rows_.spec().lines.comment_marks(), piece.comments)) return;
+    if (!has_content(line, rows_.reading().comments, piece.comments)) return;
     ++piece.records;
     json_.parse(line);
     Columns const& columns = rows_.columns();
     for (std::size_t const place : wanted_) fields_[place] = json_.text(columns.names[place], rooms_[place]);
-    // Suricata's statistics are among its flows.
-    if (has_other_events_ && fields_[columns.source].empty() && fields_[columns.target].empty() &&
-        rows_.filter().passes(fields_)) {
+    if (rows_.reading().has_other_events && fields_[columns.source].empty() &&
+        fields_[columns.target].empty() && rows_.filter().passes(fields_)) {
       ++piece.left_out;
       return rows_.remark(RowReader::Remark::no_ends, piece);
     }
@@ -110,7 +111,6 @@ class JsonLines final : public Format {
   std::vector<std::size_t> wanted_;
   std::vector<std::string_view> fields_;
   std::vector<std::string> rooms_;
-  bool has_other_events_;
 };
 
 void list_keys(dom::object object, std::string const& prefix, int depth, std::set<std::string>& known,
@@ -128,7 +128,11 @@ void list_keys(dom::object object, std::string const& prefix, int depth, std::se
 
 }  // namespace
 
-std::unique_ptr<Format> read_json_lines(Head& head) {
+std::unique_ptr<Format> open_json_lines(Reading const& reading, Head& head) {
+  return std::make_unique<JsonLines>(reading, head.spec);
+}
+
+std::optional<Reading> judge_json_lines(Head& head) {
   SourceSpec const& spec = head.spec;
   ColumnChoice const choice(spec);
   if (choice.in_order())
@@ -140,7 +144,7 @@ std::unique_ptr<Format> read_json_lines(Head& head) {
   std::set<std::string> known;
   std::string first_fault;
   for (Head rest = head; lines.size() < kJsonLinesSampled;) {
-    auto const line = rest.take_content(spec.lines.comment_marks());
+    auto const line = rest.take_content(spec.given.comments);
     if (!line) break;
     try {
       list_keys(json.parse(*line), "", 1, known, keys);
@@ -153,21 +157,23 @@ std::unique_ptr<Format> read_json_lines(Head& head) {
     throw Error(first_fault + "; Freshet reads JSON with one object on each line, as `jq -c` writes it");
 
   // A key that an option names may be one that only later lines have.
-  Declared declared;
+  Reading reading = spec.given;
   std::vector<std::string> named = choice.chosen_names();
-  for (std::string const& tested : Filter(spec.lines.where).names()) {
+  for (std::string const& tested : Filter(reading.where).names()) {
     if (tested != "src" && tested != "dst") named.push_back(tested);
   }
   for (std::string const& name : named) {
     if (std::ranges::find(keys, lower_case(name), lower_case) != keys.end()) continue;
     keys.push_back(name);
     if (!lines.empty())
-      declared.notices.push_back(fmt::format("none of the first lines has the key {}", shown(name)));
+      reading.notices.push_back(fmt::format("none of the first lines has the key {}", shown(name)));
   }
   if (lines.empty() && head.whole && spec.columns.empty()) keys.insert(keys.end(), {"src", "dst"});
-  std::optional<Columns> columns = choice.match(std::vector<std::string_view>(keys.begin(), keys.end()));
-  if (!head.whole && (lines.empty() || (!columns && known.contains("event_type")))) return nullptr;
-  if (!columns) {
+  bool const has_ends = choice.match(std::vector<std::string_view>(keys.begin(), keys.end()), reading);
+  Reading so_far{.columns = {.names = keys}};
+  apply_known_logs(so_far, true);
+  if (!head.whole && (lines.empty() || (!has_ends && so_far.has_other_events))) return std::nullopt;
+  if (!has_ends) {
     throw Error(fmt::format(
         "no keys of this JSON are known to hold a source and a target; name them with {} src=KEY,dst=KEY, or "
         "if a line holds a whole graph, give each edge a line, as `jq -c .links[]` does",
@@ -176,7 +182,6 @@ std::unique_ptr<Format> read_json_lines(Head& head) {
 
   constexpr std::size_t kRowsLookedAt = 64;
   std::vector<std::vector<std::string>> rows;
-  std::vector<std::string> times;
   for (std::string_view const line : std::span(lines).first(std::min(lines.size(), kRowsLookedAt))) {
     json.parse(line);
     std::vector<std::string>& row = rows.emplace_back();
@@ -188,14 +193,8 @@ std::unique_ptr<Format> read_json_lines(Head& head) {
         row.emplace_back();
       }
     }
-    if (columns->time != Columns::kNone && !row[columns->time].empty()) times.push_back(row[columns->time]);
   }
-  choice.look_at(*columns, rows, declared);
-  if (auto const doubt =
-          TimeReader(spec.lines).doubt(times, times.empty() ? "" : keys[columns->time], spec.window);
-      doubt && spec.wants_times)
-    declared.notices.push_back(*doubt);
-  return std::make_unique<JsonLines>(spec, *columns, std::move(declared));
+  return settle_rows(std::move(reading), head, rows);
 }
 
 }  // namespace freshet

@@ -4,11 +4,22 @@
 
 #include <freshet/error.hpp>
 
+#include "io/formats/judge_rows.hpp"
 #include "io/formats/table.hpp"
 
 namespace freshet {
 
-std::unique_ptr<Format> read_konect(Head& head) {
+std::optional<Reading> judge_konect(Head& head) {
+  ColumnChoice const choice(head.spec);
+  if (choice.by_name())
+    throw Error(fmt::format("KONECT's columns have no names for {}", columns_option(head.spec)));
+  Reading reading = head.spec.given;
+  reading.comments = "#%";
+  reading.columns = choice.in_order().value_or(columns_in_order("src,dst,weight,time"));
+  return settle_rows(std::move(reading), head, {});
+}
+
+std::unique_ptr<Format> open_konect(Reading const& reading, Head& head) {
   if (!Head(head).take_content() && !head.whole) return nullptr;
   std::string_view banner = head.take_content("").value_or("");
   bool const marked = take_word(banner) == "%";
@@ -30,17 +41,12 @@ std::unique_ptr<Format> read_konect(Head& head) {
     check_declared(declared.records.value_or(0), kMostDeclaredEdges, "edges");
   }
 
-  ColumnChoice const choice(head.spec);
-  if (choice.by_name())
-    throw Error(fmt::format("KONECT's columns have no names for {}", columns_option(head.spec)));
   // Where weights cannot be negative, +1 and -1 insert and delete.
-  bool const dynamic = weights == "dynamic" || weights == "unweighted" || weights == "positive";
-  Layout const layout{
-      .rows = {.columns = choice.in_order().value_or(Columns::in_order("src,dst,weight,time")),
-               .both_arcs = structure == "sym" && head.spec.directed.value_or(false),
-               .minus_one_deletes = dynamic,
-               .weight_is_op = weights == "dynamic"}};
-  return std::make_unique<Table>(head.spec, layout, declared);
+  RowRules const rules{
+      .both_arcs = structure == "sym" && head.spec.directed.value_or(false),
+      .minus_one_deletes = weights == "dynamic" || weights == "unweighted" || weights == "positive",
+      .weight_is_op = weights == "dynamic"};
+  return std::make_unique<Table>(reading, head.spec, rules, declared);
 }
 
 }  // namespace freshet

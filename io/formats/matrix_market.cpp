@@ -23,8 +23,7 @@ std::string_view take_one_of(std::string_view& banner, std::initializer_list<std
 
 }  // namespace
 
-std::unique_ptr<Format> read_matrix_market(Head& head) {
-  refuse_columns(head.spec, "Matrix Market");
+std::unique_ptr<Format> open_matrix_market(Reading const& /*reading*/, Head& head) {
   auto const first = head.take_content("");
   if (!first) return nullptr;
   std::string const lower = lower_case(*first);

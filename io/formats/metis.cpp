@@ -97,8 +97,7 @@ class Metis final : public Format {
 
 }  // namespace
 
-std::unique_ptr<Format> read_metis(Head& head) {
-  refuse_columns(head.spec, "METIS");
+std::unique_ptr<Format> open_metis(Reading const& /*reading*/, Head& head) {
   auto const header = head.take_content();
   return header ? std::make_unique<Metis>(head.spec, *header) : nullptr;
 }

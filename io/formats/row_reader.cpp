@@ -58,31 +58,14 @@ bool is_ordinary_name(std::string_view name) {
   return (first | ' ') >= 'a' && (first | ' ') <= 'z' && !stands_for_nothing(name);
 }
 
-RowReader::RowReader(SourceSpec spec, RowRules rules, Declared& declared)
-    : spec_(std::move(spec)),
-      rules_(std::move(rules)),
-      filter_(spec_.lines.where),
-      times_(spec_.lines),
-      is_directed_(spec_.directed.value_or(declared.directed.value_or(false))) {
-  if (auto const missing = filter_.locate(columns())) {
-    if (!spec_.lines.where_may_not_apply)
-      throw Error(fmt::format("there is no column {} for --where", shown(*missing)));
-    declared.notices.push_back(
-        fmt::format("it has no column {}, so --where does not apply to it", shown(*missing)));
-    filter_ = Filter({});
-  }
-  if (spec_.wants_times && columns().time == Columns::kNone && spec_.role == SourceSpec::Role::stream) {
-    declared.notices.push_back(
-        fmt::format("no column holds times, so no edge expires and the clock stands still; {} can name one",
-                    columns_option(spec_)));
-  }
-  if (std::ranges::any_of(declared.notices, [](std::string const& notice) {
-        return notice.starts_with("times count as seconds");
-      }))
-    remarked_ = 1U << static_cast<unsigned>(Remark::huge_time);
-  declared.has_times = columns().time != Columns::kNone;
-  if (!declared.times_by) declared.times_by = columns().names.empty() ? "src,dst,time" : "time=NAME";
-  columns().describe(declared.reading);
+RowReader::RowReader(Reading reading, SourceSpec const& spec, RowRules rules)
+    : reading_(std::move(reading)),
+      spec_(spec),
+      rules_(rules),
+      filter_(reading_.where),
+      times_(reading_),
+      is_directed_(spec_.directed.value_or(reading_.has_directed_rows)) {
+  filter_.locate(columns());
 }
 
 bool RowReader::is_plain() const {
@@ -147,9 +130,9 @@ PackedName RowReader::name_in(std::string_view field, Piece& piece) {
 }
 
 double RowReader::weight_in(std::string_view field) const {
-  if (!rules_.semicolons) return parse_weight(field);
+  if (reading_.separator != ';') return parse_weight(field);
   // Spreadsheets write semicolons where the decimal mark is a comma.
-  if (rules_.decimal_comma && field.find('.') != std::string_view::npos) {
+  if (reading_.has_decimal_comma && field.find('.') != std::string_view::npos) {
     throw Error(
         fmt::format("the weight {} has a point, but others have a decimal comma; save the numbers without "
                     "thousands separators",
@@ -167,7 +150,8 @@ double RowReader::time_in(std::string_view field, Piece& piece) {
   auto const time = times_.read(field);
   if (!time && spec_.wants_times) throw Error(times_.complaint(field));
   if (!time) remark(Remark::unread_time, piece);
-  if (spec_.wants_times && time > kYear5138 && times_.is_plain()) remark(Remark::huge_time, piece);
+  if (spec_.wants_times && time > kYear5138 && times_.is_plain() && !reading_.has_doubtful_unit)
+    remark(Remark::huge_time, piece);
   last_time_field_ = field;
   return last_time_ = time.value_or(kNoTime);
 }

@@ -6,10 +6,8 @@
 
 namespace freshet {
 
+// What KONECT's banner says of its rows.
 struct RowRules {
-  Columns columns;
-  bool semicolons = false;         // between fields, so that a weight may have a decimal comma
-  bool decimal_comma = false;      // some weight has one, so a point could separate thousands
   bool both_arcs = false;          // each line gives two changes
   bool minus_one_deletes = false;  // as a weight
   bool weight_is_op = false;       // and 1 inserts, so that no row is an event
@@ -34,16 +32,20 @@ class RowReader {
     no_ends
   };
 
-  // Adds to what is declared. Throws Error if --where names a column that there is not.
-  RowReader(SourceSpec spec, RowRules rules, Declared& declared);
+  RowReader(Reading reading, SourceSpec const& spec, RowRules rules = {});
 
-  [[nodiscard]] SourceSpec const& spec() const { return spec_; }
-  [[nodiscard]] Columns const& columns() const { return rules_.columns; }
+  [[nodiscard]] Reading const& reading() const { return reading_; }
+  [[nodiscard]] Columns const& columns() const { return reading_.columns; }
+  [[nodiscard]] RowRules const& rules() const { return rules_; }
+  // Whether a time that cannot be read makes a bad line.
+  [[nodiscard]] bool wants_times() const { return spec_.wants_times; }
+  // What the first rows have said, if each row has a direction of its own.
+  [[nodiscard]] std::optional<bool> declared_direction() const {
+    return columns().direction == Columns::kNone ? std::nullopt : std::optional(reading_.has_directed_rows);
+  }
   [[nodiscard]] Filter const& filter() const { return filter_; }
   [[nodiscard]] TimeReader const& times() const { return times_; }
-  [[nodiscard]] bool reads_times() const {
-    return spec_.wants_times || (spec_.takes_times && !columns().time_is_unclear);
-  }
+  [[nodiscard]] bool reads_times() const { return !columns().time_is_unclear; }
   // Whether two names and a whole number mean no more than that.
   [[nodiscard]] bool is_plain() const;
 
@@ -59,7 +61,8 @@ class RowReader {
   double time_in(std::string_view field, Piece& piece);
   [[nodiscard]] double end_of(double start, std::string_view duration) const;
 
-  SourceSpec spec_;
+  Reading reading_;
+  SourceSpec const& spec_;
   RowRules rules_;
   Filter filter_;
   TimeReader times_;

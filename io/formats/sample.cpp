@@ -105,14 +105,6 @@ bool Sample::all_in(std::size_t column, FunctionRef<bool(std::string const&)> fi
          std::ranges::all_of(rows_, [&](Row const& row) { return column < row.size() && fits(row[column]); });
 }
 
-std::vector<std::string> Sample::column(std::size_t place) const {
-  std::vector<std::string> fields;
-  for (Row const& row : rows_) {
-    if (place < row.size() && !row[place].empty()) fields.push_back(row[place]);
-  }
-  return fields;
-}
-
 Sample::Matrix Sample::is_matrix(bool whole) const {
   if (rows_.size() < 2 || first_signed_ != SIZE_MAX) return Matrix::no;
   auto const has_numbers = [](Row const& row, std::size_t from) {

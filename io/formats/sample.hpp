@@ -49,7 +49,6 @@ class Sample {
   [[nodiscard]] bool is_numbered() const;
   // Whether every row has a field there that fits.
   [[nodiscard]] bool all_in(std::size_t column, FunctionRef<bool(std::string const&)> fits) const;
-  [[nodiscard]] std::vector<std::string> column(std::size_t place) const;
 
  private:
   std::vector<Row> rows_;

@@ -12,6 +12,7 @@
 namespace freshet {
 namespace {
 
+using Quotes = Reading::Quotes;
 constexpr std::size_t kNone = Columns::kNone;
 
 // Blanks split `2024-03-01 12:30` in two, and other dates into so many `words`. This makes the field at
@@ -38,9 +39,9 @@ std::string_view weight_in_dictionary(std::string_view dictionary) {
   return value;
 }
 
-Sign sign_of(Layout const& layout) {
-  if (layout.rows.columns.op == 0) return Sign::always;
-  return layout.rows.columns.op == kNone && (layout.header.empty() || layout.separator == kBlanks)
+Sign sign_of(Reading const& reading) {
+  if (reading.columns.op == 0) return Sign::always;
+  return reading.columns.op == kNone && (reading.header.empty() || reading.separator == kBlanks)
              ? Sign::optional
              : Sign::never;
 }
@@ -59,14 +60,19 @@ std::string_view take_dictionary(std::string_view& line) {
   return dictionary;
 }
 
-Table::Table(SourceSpec spec, Layout layout, Declared known)
-    : layout_(std::move(layout)),
-      rows_(std::move(spec), layout_.rows, known),
-      sign_(sign_of(layout_)),
+std::unique_ptr<Format> open_table(Reading const& reading, Head& head) {
+  for (std::uint64_t row = 0; row < reading.skipped_rows; ++row) head.take_content(reading.comments);
+  return std::make_unique<Table>(reading, head.spec);
+}
+
+Table::Table(Reading const& reading, SourceSpec const& spec, RowRules rules, Declared known)
+    : rows_(reading, spec, rules),
+      sign_(sign_of(reading)),
       plain_(plain_shape()),
       plain_columns_(plain_columns()) {
   declared = std::move(known);
-  declared.divisible = layout_.quotes != Quotes::across_lines;
+  if (!declared.directed) declared.directed = rows_.declared_direction();
+  declared.divisible = reading.quotes != Quotes::across_lines;
 }
 
 void Table::finish() const {
@@ -80,11 +86,11 @@ std::optional<PlainShape> Table::plain_shape() const {
   std::size_t const third = first + 2;
   if (columns.source != first || columns.target != first + 1 || columns.count > third + 1)
     return std::nullopt;
-  if (layout_.comments.find_first_of("0123456789+-") != std::string::npos) return std::nullopt;
-  if (columns.op == third || !rows_.is_plain() || layout_.has_dictionaries ||
-      layout_.separator == kQuotedBlanks)
+  if (reading().comments.find_first_of("0123456789+-") != std::string::npos) return std::nullopt;
+  if (columns.op == third || !rows_.is_plain() || reading().has_dictionaries ||
+      reading().separator == kQuotedBlanks)
     return std::nullopt;
-  PlainShape shape{layout_.separator, sign_, columns.count > third ? Third::ignored : Third::refused};
+  PlainShape shape{reading().separator, sign_, columns.count > third ? Third::ignored : Third::refused};
   if (columns.weight == third) shape.third = Third::weight;
   if (columns.time == third && !rows_.reads_times()) return std::nullopt;
   if (columns.time == third) shape.third = Third::time;
@@ -94,14 +100,14 @@ std::optional<PlainShape> Table::plain_shape() const {
 std::optional<PlainColumns> Table::plain_columns() const {
   using enum PlainColumns::Role;
   Columns const& columns = rows_.columns();
-  if (!rows_.is_plain() || layout_.has_dictionaries || layout_.separator == kQuotedBlanks)
+  if (!rows_.is_plain() || reading().has_dictionaries || reading().separator == kQuotedBlanks)
     return std::nullopt;
-  if (!columns.unset.empty() &&
-      (columns.op != kNone || sign_ != Sign::never || is_ordinary_name(columns.unset)))
+  if (!reading().unset.empty() &&
+      (columns.op != kNone || sign_ != Sign::never || is_ordinary_name(reading().unset)))
     return std::nullopt;
   PlainColumns plain{
-      layout_.separator, sign_ == Sign::optional, std::vector(columns.count, skipped),
-      layout_.header,    layout_.comments,        columns.time != kNone && !layout_.rows.weight_is_op};
+      reading().separator, sign_ == Sign::optional, std::vector(columns.count, skipped),
+      reading().header,    reading().comments,      columns.time != kNone && !rows_.rules().weight_is_op};
   for (auto const& [place, role] : {std::pair(columns.source, source), std::pair(columns.target, target),
                                     std::pair(columns.op, op), std::pair(columns.weight, weight),
                                     std::pair(columns.time, rows_.reads_times() ? time : skipped_number)}) {
@@ -109,7 +115,7 @@ std::optional<PlainColumns> Table::plain_columns() const {
     if (place >= columns.count || plain.roles[place] != skipped) return std::nullopt;
     plain.roles[place] = role;
   }
-  if (layout_.separator != kBlanks) std::ranges::replace(plain.roles, skipped_number, skipped);
+  if (reading().separator != kBlanks) std::ranges::replace(plain.roles, skipped_number, skipped);
   return plain;
 }
 
@@ -118,7 +124,7 @@ void Table::parse_plain(std::string_view& text, Piece& piece) {
   std::size_t const before = piece.block.changes.size();
   if (plain_) take_plain_lines(text, *plain_, piece.block);
   if (plain_columns_) take_plain_rows(text, *plain_columns_, piece.block);
-  if (rows_.spec().wants_times) {
+  if (rows_.wants_times()) {
     piece.change_lines.resize(piece.block.changes.size());
     std::iota(piece.change_lines.begin() + static_cast<std::ptrdiff_t>(before), piece.change_lines.end(),
               static_cast<std::uint32_t>(piece.lines + 1));
@@ -130,12 +136,12 @@ void Table::parse_plain(std::string_view& text, Piece& piece) {
 // False if the row goes on in the next line.
 bool Table::split(std::string_view line) {
   if (open_row_.empty()) {
-    if (fields_.split(line, layout_.separator, layout_.quotes != Quotes::none)) return true;
+    if (fields_.split(line, reading().separator, reading().quotes != Quotes::none)) return true;
     // A feed's next lines must not wait for the end of a field that could not hold them.
     Columns const& columns = rows_.columns();
     std::array const used{columns.source, columns.target, columns.op, columns.weight, columns.time};
-    if (layout_.quotes != Quotes::across_lines ||
-        (rows_.spec().is_feed && std::ranges::count(used, fields_.all.size()) > 0))
+    if (reading().quotes != Quotes::across_lines ||
+        (reading().is_live && std::ranges::count(used, fields_.all.size()) > 0))
       throw Error(fmt::format("a quote is not closed in {}", shown(line)));
     open_row_ = line;
     return false;
@@ -151,10 +157,11 @@ bool Table::split(std::string_view line) {
 }
 
 bool Table::is_row(std::string_view line, Piece& piece) {
-  if (line == layout_.header) return false;
-  if (has_content(line, layout_.comments, piece.comments)) return true;
-  if (layout_.width > 0 && line.size() > 1 && is_content(line.substr(1, 1), layout_.comments) &&
-      is_content(line, "") && fields_.split(line, layout_.separator) && fields_.all.size() == layout_.width) {
+  if (line == reading().header) return false;
+  if (has_content(line, reading().comments, piece.comments)) return true;
+  if (reading().width > 0 && line.size() > 1 && is_content(line.substr(1, 1), reading().comments) &&
+      is_content(line, "") && fields_.split(line, reading().separator) &&
+      fields_.all.size() == reading().width) {
     rows_.remark(RowReader::Remark::comment, piece, line);
   }
   return false;
@@ -166,20 +173,21 @@ void Table::parse_line(std::string_view line, Piece& piece) {
   if (open_row_.empty() && !is_row(line, piece)) return;
   if (open_row_.empty()) ++piece.records;
   std::string_view ends = line;
-  std::string_view const dictionary = layout_.has_dictionaries ? take_dictionary(ends) : std::string_view();
+  std::string_view const dictionary = reading().has_dictionaries ? take_dictionary(ends) : std::string_view();
   if (!split(ends)) return;
   auto& fields = fields_.all;
   Columns const& columns = rows_.columns();
   if (std::ranges::all_of(fields, &std::string_view::empty)) return;
-  if (layout_.has_dictionaries && fields.size() == 2) fields.push_back(weight_in_dictionary(dictionary));
-  if (!columns.unset.empty()) std::ranges::replace(fields, columns.unset, std::string_view());
+  if (reading().has_dictionaries && fields.size() == 2) fields.push_back(weight_in_dictionary(dictionary));
+  if (!reading().unset.empty()) std::ranges::replace(fields, reading().unset, std::string_view());
   // Each line of a summary is known by itself, since another rank may have had the one before.
-  if (!columns.trailer.empty() && fields.size() != columns.count &&
-      (line == columns.trailer || line.starts_with("flows,") ||
+  auto const starts_line = [&](std::string const& start) { return line.starts_with(start); };
+  if (!reading().summary.empty() && fields.size() != columns.count &&
+      (std::ranges::any_of(reading().summary, starts_line) ||
        std::ranges::all_of(fields, [](auto field) { return as_number(field).has_value(); })))
     return void(++piece.comments);
   std::size_t const signs = sign_ == Sign::optional && (fields[0] == "+" || fields[0] == "-") ? 1 : 0;
-  if (layout_.separator == kBlanks) rejoin_date(fields, signs + columns.time, rows_.times().words());
+  if (reading().separator == kBlanks) rejoin_date(fields, signs + columns.time, rows_.times().words());
   std::span const row = std::span(fields).subspan(signs);
   std::size_t const needed =
       1 + std::max({columns.source, columns.target, columns.op == kNone ? 0 : columns.op});

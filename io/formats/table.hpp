@@ -10,32 +10,17 @@
 
 namespace freshet {
 
-enum class Quotes {
-  none,
-  within_lines,
-  across_lines,  // a quoted field may hold line ends
-};
-
-struct Layout {
-  char separator = kBlanks;
-  RowRules rows;
-  std::string header;  // its line, which is skipped when it comes again
-  Quotes quotes = Quotes::within_lines;
-  std::string comments = "#%";
-  std::size_t width = 0;          // if a comment with so many fields may be meant as an edge
-  bool has_dictionaries = false;  // at the lines' ends, as NetworkX writes an edge's data
-};
-
-// Takes such a one off the line, and returns it.
+// Takes a dictionary off the line's end, as NetworkX writes an edge's data, and returns it.
 std::string_view take_dictionary(std::string_view& line);
 
 class Table : public Format {
  public:
-  Table(SourceSpec spec, Layout layout, Declared known);
+  Table(Reading const& reading, SourceSpec const& spec, RowRules rules = {}, Declared known = {});
 
   void finish() const override;
 
  protected:
+  [[nodiscard]] Reading const& reading() const { return rows_.reading(); }
   void parse_line(std::string_view line, Piece& piece) override;
   [[nodiscard]] std::string_view row_ending_with(std::string_view line) const override {
     return closed_row_.ends_with(line) ? closed_row_ : line;
@@ -48,7 +33,6 @@ class Table : public Format {
   bool is_row(std::string_view line, Piece& piece);
   bool split(std::string_view line);
 
-  Layout layout_;
   RowReader rows_;
   Sign sign_;
   std::optional<PlainShape> plain_;

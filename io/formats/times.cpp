@@ -98,8 +98,8 @@ std::optional<double> as_date(std::string_view field) {
   return date.value();
 }
 
-TimeReader::TimeReader(LineOptions const& options)
-    : has_unit_(!options.time_unit.empty()), format_(options.time_format) {
+TimeReader::TimeReader(Reading const& reading)
+    : has_unit_(!reading.time_unit.empty()), format_(reading.time_format) {
   struct Unit {
     std::string_view name;
     double times;
@@ -111,9 +111,9 @@ TimeReader::TimeReader(LineOptions const& options)
     throw UsageError(fmt::format("--time-format: {} has no field; write it as for strptime, like %d/%m/%Y",
                                  shown(format_)));
   if (!has_unit_) return;
-  auto const* const unit = std::ranges::find(kUnits, options.time_unit, &Unit::name);
+  auto const* const unit = std::ranges::find(kUnits, reading.time_unit, &Unit::name);
   if (unit == kUnits.end())
-    throw UsageError(fmt::format("--time-unit: {} is none of s, ms, us, ns and d", shown(options.time_unit)));
+    throw UsageError(fmt::format("--time-unit: {} is none of s, ms, us, ns and d", shown(reading.time_unit)));
   times_ = unit->times;
   over_ = unit->over;
 }
@@ -173,7 +173,7 @@ std::optional<std::string> TimeReader::doubt(std::span<std::string const> fields
 }
 
 double parse_time(std::string_view field) {
-  TimeReader const reader(LineOptions{});
+  TimeReader const reader(Reading{});
   if (auto const seconds = reader.read(field)) return *seconds;
   throw Error(
       fmt::format("the time {} is neither seconds nor a date with the year first, like 2024-03-01 12:30:00",

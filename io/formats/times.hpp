@@ -13,7 +13,7 @@ std::optional<double> as_date(std::string_view field);
 class TimeReader {
  public:
   // Throws UsageError.
-  explicit TimeReader(LineOptions const& options);
+  explicit TimeReader(Reading const& reading);
 
   [[nodiscard]] bool is_plain() const { return !has_unit_ && format_.empty(); }
   // How many words a date has, if the format says.

@@ -31,7 +31,7 @@ std::optional<Columns> columns_by_shape(Sample const& sample, bool whole, Source
   auto const is_anything = [](std::string const& /*field*/) { return true; };
   auto const read_as = [&](std::string_view roles, std::string_view why) {
     notices.push_back(fmt::format("{}, so it is read as with {} {}", why, columns_option(spec), roles));
-    return Columns::in_order(roles);
+    return columns_in_order(roles);
   };
   bool const has_three = sample.all_in(2, is_anything);
   if (sample.all_in(0, is_epoch) && sample.all_in(2, is_address) && sample.all_in(4, is_address)) {

@@ -62,7 +62,9 @@ class Cycles final : public Analysis {
 
   [[nodiscard]] bool has_alerts() const override { return true; }
   [[nodiscard]] bool is_exact() const override { return true; }
-  [[nodiscard]] AlertKind alert_kind() const override { return AlertKind::cycle; }
+  [[nodiscard]] AlertDetails describe(Alert const& /*alert*/, std::string const& /*via*/) const override {
+    return {{}, "closes a cycle"};
+  }
   void go_on_from(Analysis& earlier) override { record_ = std::move(dynamic_cast<Cycles&>(earlier).record_); }
 
  private:

@@ -55,7 +55,14 @@ class TrackedDegree final : public Analysis {
 
   [[nodiscard]] bool has_alerts() const override { return keys_.above.has_value(); }
   [[nodiscard]] bool is_exact() const override { return keys_.above && keys_.exact; }
-  [[nodiscard]] AlertKind alert_kind() const override { return AlertKind::degree; }
+  [[nodiscard]] AlertDetails describe(Alert const& alert, std::string const& /*via*/) const override {
+    constexpr double kMostWhole = 0x1p53;
+    bool const is_whole = std::abs(alert.value) <= kMostWhole && std::trunc(alert.value) == alert.value;
+    return {{{"above", alert.reaches},
+             {"degree", is_whole ? Fact(static_cast<std::int64_t>(alert.value)) : alert.value}},
+            fmt::format("is {} the limit{}", alert.reaches ? "above" : "no longer above",
+                        std::isnan(alert.value) ? "" : fmt::format(", at {}", alert.value))};
+  }
 
  private:
   ExactSum& sum(Owned v, Side side) { return sums_.at(static_cast<std::size_t>(side))[v.index]; }

@@ -72,6 +72,12 @@ class Reach : public Analysis {
 
   [[nodiscard]] bool has_alerts() const override { return true; }
   [[nodiscard]] bool is_exact() const override { return keys_.exact; }
+  [[nodiscard]] AlertDetails describe(Alert const& alert, std::string const& via) const override {
+    return {{{"reaches", alert.reaches}, {"via", via}},
+            !alert.reaches    ? "has no path any more"
+            : alert.steps > 0 ? "has a path"
+                              : "has a path, by " + via};
+  }
 
  protected:
   static constexpr bool kIsOrdered = std::is_same_v<Rule, InTimeOrder>;

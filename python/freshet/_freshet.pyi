@@ -7,6 +7,8 @@ Names = Union[NDArray[np.int64], tuple[str, ...]]
 Numbers = Optional[NDArray[np.float64]]
 
 version: str
+opposites: dict[str, str]  # for a keyword, the flag that makes it false
+options_for_lines: list[str]
 
 class Runtimes:
     def end(self) -> None: ...

@@ -6,6 +6,7 @@ from typing import Union
 
 import numpy as np
 
+from ._freshet import opposites, options_for_lines
 from .errors import UsageError
 
 Value = Union[str, bool, int, float, os.PathLike[str], datetime.timedelta, np.timedelta64, datetime.date,
@@ -13,9 +14,9 @@ Value = Union[str, bool, int, float, os.PathLike[str], datetime.timedelta, np.ti
 Option = Union[Value, Iterable[Value]]
 
 OPTION_OF = {"analyses": "analyze", "streams": "stream", "http_hosts": "http_host"}
-OPPOSITE_OF = {"directed": "--undirected", "drop_isolated": "--keep-isolated", "journal": "--no-journal"}
 SOURCES = ("graph", "stream", "streams")
-FOR_SOURCES = ("where", "max_time_jump", "columns", "comments", "format", "time_format")
+# The unit of time also applies to what is inserted.
+FOR_SOURCES = ["max_time_jump", *(keyword for keyword in options_for_lines if keyword != "time_unit")]
 
 
 def check_sources(options: Mapping[str, Option]) -> None:
@@ -46,8 +47,8 @@ def as_words(options: Mapping[str, Option]) -> list[bytes]:
         for value in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
             if value is True:
                 words.append(option)
-            elif value is False and keyword in OPPOSITE_OF:
-                words.append(OPPOSITE_OF[keyword])
+            elif value is False and keyword in opposites:
+                words.append("--" + opposites[keyword])
             elif value is not False and value is not None:
                 words += [f"{option}={spelled(value)}"] if value != "" else [option, ""]
     return [os.fsencode(word) for word in words]

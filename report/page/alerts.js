@@ -2,14 +2,24 @@
 
 const ALERTS_ON_PAGE = 15, ALERT_BARS = 120;
 
-const isLoss = (alert) => alert.reaches === false || alert.above === false;
+const COMMON_FIELDS = new Set([
+  'event', 'analysis', 'vertex', 'initial', 'position', 'latency', 'clock', 'path', 'times', 'number',
+  'undone'
+]);
 
+// The analysis's own. One that is true or false says whether the vertex is in the set that it watches.
+const ownFields = (alert) => Object.keys(alert).filter((key) => !COMMON_FIELDS.has(key));
+const isLoss = (alert) => ownFields(alert).some((key) => alert[key] === false);
+
+// The built-in analyses have words of their own. Any other alert shows its fields.
 function whatHappened(alert) {
   if ('above' in alert)
     return `${alert.above ? 'is above the limit' : 'is no longer above the limit'}${
         isSet(alert.degree) ? `, at ${digits(alert.degree, 12)}` : ''}`;
-  if (!('reaches' in alert)) return 'closes a cycle';
-  return alert.reaches ? 'has a path' : 'has lost its path';
+  if ('reaches' in alert) return alert.reaches ? 'has a path' : 'has lost its path';
+  const fields = ownFields(alert).filter((key) => isSet(alert[key]));
+  if (fields.length) return fields.map((key) => `${key}: ${alert[key]}`).join(', ');
+  return alert.path && alert.path[0] === alert.path.at(-1) ? 'closes a cycle' : 'gives an alert';
 }
 
 // The vertices of a path, with the time of each edge between them.

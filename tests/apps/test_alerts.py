@@ -161,7 +161,8 @@ def test_one_that_may_fall_off_the_log_says_what_it_missed(freshet, ranks):
 
 
 def test_they_can_be_added_to_a_run(freshet, ranks):
-    served = Controlled(freshet, "--stream", "-", *COLUMNS, "--directed", "-a", "components", ranks=ranks)
+    served = Controlled(freshet, "--stream", "-", *COLUMNS, "--directed", "--window", 100, "-a", "components",
+                        ranks=ranks)
     served.feed("+ a b 1 5\n+ b c 1 3\n+ b c 1 4\n", 3)
     served.add("reach:to=c,ordered=true,paths=true")
     served.add("cycles")

@@ -190,6 +190,56 @@ def test_reads_format_version_1(freshet, ranks):
     assert (freshet.folder / "saved/stream.csv").exists()
 
 
+def test_a_file_of_format_version_1_is_read_as_it_was_then(freshet, ranks):
+    """That release knew no `duration`, so the sample fits this file only by its migration."""
+    shutil.copytree(SAMPLE, freshet.folder / "saved")
+    rows = (SAMPLE / "stream.csv").read_text().splitlines()[1:]
+    freshet.write("flows.csv", "op,SrcAddr,DstAddr,weight,StartTime,Dur\n" + ",50\n".join(rows) + ",50\n")
+    run = ("--directed", "--window", 10, "--stream", "flows.csv", "-a", "degree", "--out", "out", *RESUME)
+    for position in (6, 7):
+        events = freshet.events(*run, ranks=ranks)
+        assert events[0]["position"] == position and events[0]["sources"][0]["ignored"] == ["Dur"]
+        assert list(counters(events[-1]).values()) == [7, 5, 1, 1, 0, 0, 1, 5, 3]
+        freshet("verify", "out")
+
+
+def test_a_file_that_has_grown_keeps_its_reading(freshet, ranks):
+    """Judged anew, the column would hold other words than ops, and every line would insert."""
+    first = "src,dst,action\na,b,add\nb,c,add\na,b,delete\n"
+    freshet.write("log.csv", first)
+    run = ("--stream", "log.csv", "--on-bad-line", "skip", "-a", "degree", "--out", "out", *RESUME)
+    freshet.events(*run, ranks=ranks)
+    freshet.write("log.csv", first + "c,d,audit\nc,e,add\n")
+    summary = freshet.events(*run, ranks=ranks)[-1]
+    assert (summary["changes"], summary["edges"], summary["bad_lines"]) == (4, 2, 1)
+    freshet("verify", "out")
+
+
+def test_a_file_that_gave_no_change_is_judged_again(freshet):
+    freshet.write("log.csv", "only\na,b\n")
+    run = ("--stream", "log.csv", "-a", "degree", "--out", "out", *RESUME)
+    assert "line 1" in freshet.error("run", *run)
+    freshet.write("log.csv", "id,source,target\n1,a,b\n")
+    freshet.events(*run)
+    assert [row[0] for row in freshet.rows("out/degree.csv")] == ["a", "b"]
+
+
+@pytest.mark.parametrize("again", ["2,b,c\n", "id,src,dst\n2,b,c\n", "to,id,from\nc,2,b\n"])
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_resumed_feed_keeps_its_header_unless_it_sends_another(freshet, again, is_killed):
+    run = ("--directed", "--stream", "-", "-a", "degree", "--out", "out", *RESUME)
+    job = freshet.start(*run)
+    job.send("id,src,dst\n1,a,b\n")
+    job.wait_for("ingest")
+    if is_killed:
+        job.kill()
+    else:
+        job.process.stdin.close()
+        job.finish()
+    freshet.events(*run, input=again)
+    assert freshet.rows("out/degree.csv") == [["a", "0", "1"], ["b", "1", "1"], ["c", "1", "0"]]
+
+
 def test_ingest_goes_on_during_a_save_that_is_exact(freshet, ranks):
     lines = flows(30_000)
     freshet.write("stream", "".join(lines))

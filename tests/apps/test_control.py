@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from feeds import FLOWS, flows, notices, path
 from served import Served
 
@@ -140,3 +141,13 @@ def test_recent_alerts(freshet):
     served.feed("".join(f"+ {v} db\n" for v in range(10_000)), 10_004)
     answer = served.get("/alerts?after=0")
     assert (answer["oldest"], answer["newest"], len(answer["alerts"])) == (5, 10_004, 100)
+
+
+@pytest.mark.parametrize("options, status", [((), 400), (("--window", 10), 201), (("--keep-times",), 201)])
+def test_a_token_keeps_every_time_only_where_a_window_bounds_them(freshet, options, status):
+    served = Controlled(freshet, "--stream", "-", "--columns", "src,dst,time", "--directed", *options)
+    served.feed("a b 1\na b 2\n", 2)
+    answer = served.add("reach:to=b,ordered=true", status)
+    assert status == 201 or "--keep-times" in answer["error"]
+    served.add("reach:to=b,paths=true,as=plain")
+    assert served.job.wait_for("alert", analysis="plain", vertex="a")["times"] == [2]

@@ -85,5 +85,5 @@ def test_the_default_follows_the_cores(freshet):
     bound = {"preexec_fn": lambda: os.sched_setaffinity(0, cores)}
     assert freshet.events(*run, **bound)[0]["writers"] == len(cores)
     assert freshet.events(*run, "-a", "degree", **bound)[0]["writers"] == 1
-    for wrong in (0, -1, 257):
+    for wrong in (0, 257, 2**40):
         assert "--writers must be from 1 to 256" in freshet.error("run", *run, "--writers", wrong, status=2)

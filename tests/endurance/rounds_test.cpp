@@ -201,7 +201,7 @@ void hear_alerts(Store const& store, Position position, std::vector<Alert> alert
                             {name + 2, name + 2 + alert.steps},
                             times,
                             true,
-                            alert.degree});
+                            alert.value});
     name += 2 + alert.steps;
     step += alert.steps;
   }

@@ -89,9 +89,8 @@ extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size
                   .directed = (data[2] & 2) != 0,
                   .wants_times = (data[2] & 4) != 0};
   if ((data[2] & 8) != 0) spec.max_time_jump = 100;
-  if ((data[2] & 32) != 0) spec.lines = {.comments = "none", .where = {"3>=1"}};
-  if ((data[2] & 64) != 0) spec.lines.time_format = "%d/%m/%Y %H:%M:%S.%f";
-  spec.takes_times = true;
+  if ((data[2] & 32) != 0) spec.given = {.comments = "", .where = {"3>=1"}};
+  if ((data[2] & 64) != 0) spec.given.time_format = "%d/%m/%Y %H:%M:%S.%f";
   spec.skips_bad_lines = (data[2] & 16) != 0;
   if (auto const whole = digest_of(spec, 1)) require(digest_of(spec, 2).value_or(*whole) == *whole);
   return 0;

@@ -223,7 +223,7 @@ TEST(Konect, ReadsWeightsTimesAndDeletions) {
   Outcome const got = read_text("% asym signed\n% 2 3 3\n1 2 -1 10\n2 3 4 20\n", {.wants_times = true});
   EXPECT_EQ(got.changes, "1>2=-1@10;2>3=4@20;");
   EXPECT_EQ(got.traits.directed, true);
-  EXPECT_EQ(read_text("% sym dynamic\n1 2 +1 5\n1 2 -1 6\n").changes, "1>2;-1>2;");
+  EXPECT_EQ(read_text("% sym dynamic\n1 2 +1 5\n1 2 -1 6\n").changes, "1>2@5;-1>2@6;");
   EXPECT_EQ(read_text("% sym unweighted\n1 2\n", as_graph(true)).changes, "1>2;2>1;");
   EXPECT_THAT(read_text("% sym unweighted\n% 3 2 2\n1 2\n").faults,
               HasSubstr("declares 3 edges, but the file has 1"));

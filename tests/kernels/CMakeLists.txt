@@ -1,3 +1,3 @@
-freshet_test(kernels LIBRARIES freshet_engine RANKS 1 2 3 4)
+freshet_test(kernels LIBRARIES freshet_engine_run RANKS 1 2 3 4)
 add_subdirectory(copies)
 add_subdirectory(clusters)

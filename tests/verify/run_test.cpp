@@ -19,7 +19,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 constexpr char const* kEvents =
-    R"({"event":"start","directed":true,"directory":"DIR","graph":"graph.txt","stream":["stream.txt"],"window":null,"limit":null,"on_bad_line":"stop"}
+    R"({"event":"start","directed":true,"directory":"DIR","graph":"graph.txt","stream":["stream.txt"],"window":null,"limit":null,"on_bad_line":"stop","sources":[]}
 {"event":"alert","analysis":"near","vertex":"t","reaches":true,"via":"t","initial":true,"position":0}
 {"event":"alert","analysis":"near","vertex":"a","reaches":true,"via":"t","initial":true,"position":0}
 {"event":"result","analysis":"near","kind":"reach","mode":"track","round":0,"first":0,"last":0,"final":false,"to":["t"]}

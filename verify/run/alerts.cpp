@@ -128,6 +128,8 @@ void check_alerts(Analysis const& analysis, bool brief, Replay const& replay, Re
     if (verdict.unchecked()) report.add_gap(subject, verdict.reason);
     return;
   }
+  if (!analysis.alerts.empty() && !analysis.rounds.empty() && analysis.rounds.front().claim.kind != "reach")
+    return report.add_gap(subject, "there is no checker for them");
   std::size_t const stride = sampling_stride(analysis.rounds.size(), replay.history);
   std::span<Alert const> unheard = analysis.alerts;
   Listener listener(replay.history);

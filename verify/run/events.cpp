@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "io/event_log.hpp"
+#include "io/json.hpp"
 #include "io/source.hpp"
 #include "verify/run/replayed_alerts.hpp"
 
@@ -37,7 +38,12 @@ class Reader {
     if (kind == "error" && event.contains("analysis")) analysis(event).failure = text(event, "message");
   }
 
-  Events finish() { return std::move(events_); }
+  Events finish() {
+    if (is_of_first_release_)
+      throw Error(
+          "this run read its files as release 0.1.0 did, and does not say how; resume it, or run it again");
+    return std::move(events_);
+  }
 
  private:
   [[nodiscard]] std::string resolve(std::string const& path) const {
@@ -59,7 +65,7 @@ class Reader {
   // A replay by the new run's rules can speak only for the runs that had the same.
   std::vector<Analysis> cut_short_by(Json const& start) {
     auto const position = optional_field<std::uint64_t>(start, "position").value_or(0);
-    if (optional_field<bool>(start, "drop_isolated") != events_.inputs.drop_isolated) return {};
+    if (optional_field<bool>(start, "drop_isolated") != events_.inputs.options.drop_isolated) return {};
     std::vector<Analysis> all = std::move(events_.cut_short);
     for (Analysis& earlier : events_.analyses) {
       if (events_.summary || earlier.rounds.empty() || earlier.removed || earlier.failure) continue;
@@ -68,12 +74,6 @@ class Reader {
       all.push_back(std::move(earlier));
     }
     return all;
-  }
-
-  void take_repeat(Json const& event) {
-    for (Repeat const repeat : {Repeat::last, Repeat::sum, Repeat::min, Repeat::max, Repeat::events}) {
-      if (text(event, "repeat") == spelling_of(repeat)) events_.inputs.repeat = repeat;
-    }
   }
 
   void start(Json const& event) {
@@ -85,42 +85,18 @@ class Reader {
                .earlier_results = earlier};
     events_.furthest = optional_field<std::uint64_t>(event, "position").value_or(0);
     Inputs& inputs = events_.inputs;
-    inputs = {.directed = field<bool>(event, "directed"),
-              .graph = optional_field<std::string>(event, "graph"),
-              .streams = field<std::vector<std::string>>(event, "stream"),
-              .format = text(event, "format"),
-              .graph_format = text(event, "graph_format"),
-              .columns = text(event, "columns"),
-              .graph_columns = text(event, "graph_columns"),
-              .window = optional_field<double>(event, "window"),
-              .max_time_jump = optional_field<double>(event, "max_time_jump"),
-              .limit = optional_field<std::uint64_t>(event, "limit"),
-              .skip_bad_lines = text(event, "on_bad_line") == "skip",
-              .drop_isolated = optional_field<bool>(event, "drop_isolated").value_or(false),
-              .step = optional_field<double>(event, "step")};
-    inputs.needs_times = inputs.window || inputs.max_time_jump || inputs.step ||
-                         optional_field<double>(event, "tick") ||
-                         optional_field<bool>(event, "keep_times").value_or(false);
-    inputs.lines = {
-        .comments = optional_field<std::string>(event, "comments"),
-        .time_unit = text(event, "time_unit"),
-        .time_format = text(event, "time_format"),
-        .where =
-            optional_field<std::vector<std::string>>(event, "where").value_or(std::vector<std::string>()),
-        .where_may_not_apply = true,
-        .as_released = !event.contains("sources") || event.contains("reads_as_released")};
-    take_repeat(event);
-    inputs.limits = {optional_field<double>(event, "least_weight").value_or(WeightLimits::kAny),
-                     adds_up(inputs.repeat)};
+    inputs = {.options = options_from(event),
+              .least_weight = optional_field<double>(event, "least_weight").value_or(WeightLimits::kAny),
+              .has_times = optional_field<bool>(event, "has_times").value_or(true)};
+    is_of_first_release_ = !event.contains("sources") || event.contains("reads_as_released");
+    for (Json const& source : event.value("sources", Json())) inputs.readings.push_back(reading_from(source));
     for (Json const& reset :
          optional_field<std::vector<Json>>(event, "clock_resets").value_or(std::vector<Json>())) {
-      inputs.clock_history.resets.push_back(
+      inputs.clock_resets.push_back(
           {Position{field<std::uint64_t>(reset, "position")}, field<double>(reset, "after")});
     }
-    if (auto const until = optional_field<std::uint64_t>(event, "jumps_skipped_until"))
-      inputs.clock_history.jumps_skipped_until = Position{*until};
-    if (inputs.graph) inputs.graph = locate(*inputs.graph);
-    for (std::string& stream : inputs.streams) stream = locate(stream);
+    if (!inputs.options.graph.empty()) inputs.options.graph = locate(inputs.options.graph);
+    for (std::string& stream : inputs.options.streams) stream = locate(stream);
   }
 
   void result(Json const& event) {
@@ -156,11 +132,8 @@ class Reader {
   }
 
   void notice(Json const& event) {
-    take_repeat(event);  // both ways have given the same weights so far
-    std::string const message = text(event, "message");
-    if (std::size_t const end = message.find(": its paths have no times");
-        end != std::string::npos && end == message.find(':'))
-      analysis({{"analysis", message.substr(0, end)}}).has_times = false;
+    // Both ways have given the same weights so far.
+    if (event.contains("repeat")) events_.inputs.options.repeat = options_from(event).repeat;
     for (Analysis& analysis : events_.analyses) analysis.removed |= analysis.label == text(event, "removed");
     auto const earlier = std::ranges::find(events_.analyses, text(event, "added"), &Analysis::label);
     if (earlier == events_.analyses.end()) return;
@@ -172,18 +145,16 @@ class Reader {
     std::vector<double> times;
     for (Json const& time : optional_field<std::vector<Json>>(event, "times").value_or(std::vector<Json>()))
       times.push_back(time.is_number() ? time.get<double>() : kNoTime);
-    Analysis& its = analysis(event);
-    its.alerts.push_back(
+    analysis(event).alerts.push_back(
         {.vertex = field<std::string>(event, "vertex"),
-         .reaches =
-             event.contains("path") || field<bool>(event, event.contains("above") ? "above" : "reaches"),
+         .reaches = event.value(event_log::membership_field(event), true),
          .via = text(event, "via"),
          .initial = field<bool>(event, "initial"),
          .position = field<std::uint64_t>(event, "position"),
          .clock = clock_in(event),
          .path = optional_field<std::vector<std::string>>(event, "path").value_or(std::vector<std::string>()),
          .times = std::move(times),
-         .has_times = its.has_times,
+         .has_times = events_.inputs.has_times,
          .degree = optional_field<double>(event, "degree")});
   }
 
@@ -199,6 +170,7 @@ class Reader {
   }
 
   std::string directory_;
+  bool is_of_first_release_ = false;
   Events events_;
 };
 

@@ -14,29 +14,16 @@
 
 namespace freshet::verify {
 
-// From the start event. Paths are absolute.
+// From the start event.
 struct Inputs {
-  bool directed = false;
-  std::optional<std::string> graph;
-  std::vector<std::string> streams;
-  std::string format;
-  std::string graph_format;
-  std::string columns;
-  std::string graph_columns;
-  std::optional<double> window;
-  std::optional<double> max_time_jump;
-  std::optional<std::uint64_t> limit;
-  bool skip_bad_lines = false;
-  ClockHistory clock_history;
-  bool drop_isolated = false;
-  Repeat repeat = Repeat::last;
-  std::optional<double> step;
-  bool needs_times = false;
-  LineOptions lines{};
-  WeightLimits limits{};
+  RunOptions options;                              // with absolute paths, and with `repeat` as the run ended
+  std::vector<std::optional<Reading>> readings{};  // of the sources in order, up to the first live one
+  std::vector<ClockReset> clock_resets{};
+  double least_weight = WeightLimits::kAny;
+  bool has_times = true;  // for the edges of paths
 };
 
-// Older runs state none.
+// The lab's alerts state none.
 struct StatedClock {
   bool is_stated = false;
   std::optional<double> value;
@@ -80,7 +67,6 @@ struct Analysis {
   std::optional<std::string> failure;
   bool removed = false;
   std::vector<Missed> missed{};
-  bool has_times = true;
   std::uint64_t resumed_at = 0;  // if a crash cut it short, and the next run began past its last round
 
   [[nodiscard]] bool ended() const { return !rounds.empty() && rounds.back().claim.final; }

@@ -47,17 +47,18 @@ class Replayer {
  public:
   explicit Replayer(Events const& events)
       : inputs_(events.inputs),
+        options_(inputs_.options),
         // A run that finished has read all there was, so more changes than it counted must come to light.
-        limit_(events.summary && !events.summary->stopped ? inputs_.limit : events.furthest),
-        replay_{.history =
-                    History(Rules{inputs_.directed, inputs_.window, inputs_.drop_isolated, inputs_.repeat,
-                                  some_analysis(events, needs_replay), some_analysis(events, is_ordered)})} {}
+        limit_(events.summary && !events.summary->stopped ? options_.limit : events.furthest),
+        replay_{.history = History(Rules{
+                    options_.directed == true, options_.window, options_.drop_isolated == true, repeat(),
+                    some_analysis(events, needs_replay), some_analysis(events, is_ordered)})} {}
 
   Replay run() && {
-    if (inputs_.graph && !read(SourceSpec::Role::graph, *inputs_.graph)) return std::move(replay_);
+    if (!options_.graph.empty() && !read(SourceSpec::Role::graph, options_.graph)) return std::move(replay_);
     replay_.has_graph = true;
     reset_clock_if_due();
-    for (std::string const& stream : inputs_.streams) {
+    for (std::string const& stream : options_.streams) {
       if (at_limit() || !read(SourceSpec::Role::stream, stream)) return std::move(replay_);
     }
     replay_.bad_lines = bad_lines_;
@@ -65,10 +66,11 @@ class Replayer {
   }
 
  private:
+  [[nodiscard]] Repeat repeat() const { return options_.repeat.value_or(Repeat::last); }
   [[nodiscard]] bool at_limit() const { return replay_.history.position() == limit_; }
 
   void reset_clock_if_due() {
-    for (ClockReset const& reset : inputs_.clock_history.resets) {
+    for (ClockReset const& reset : inputs_.clock_resets) {
       if (number(reset.position) == replay_.history.position()) replay_.history.reset_clock(reset.after);
     }
   }
@@ -77,9 +79,9 @@ class Replayer {
   // Returns false at the limit.
   bool step_up_to(double time) {
     std::optional<double> const clock = replay_.history.clock();
-    if (!inputs_.step || !clock || time == kNoTime) return true;
-    double const step = *inputs_.step;
-    double const window = inputs_.window.value_or(0);
+    if (!options_.step || !clock || time == kNoTime) return true;
+    double const step = *options_.step;
+    double const window = options_.window.value_or(0);
     for (double more = 0, first = std::floor(*clock / step); more <= window / step + 3 && !at_limit();
          ++more) {
       double const multiple = multiple_of(step, first + more);
@@ -97,26 +99,14 @@ class Replayer {
       return false;
     }
     bool const is_graph = role == SourceSpec::Role::graph;
-    auto const source = open_source({.role = role,
-                                     .location = location,
-                                     .format = is_graph ? inputs_.graph_format : inputs_.format,
-                                     .columns = is_graph ? inputs_.graph_columns : inputs_.columns,
-                                     .directed = inputs_.directed,
-                                     .graph_location = inputs_.graph.value_or(""),
-                                     .wants_times = inputs_.needs_times,
-                                     .max_time_jump = inputs_.max_time_jump,
-                                     .clock = replay_.history.clock(),
-                                     .skips_bad_lines = inputs_.skip_bad_lines,
-                                     .takes_times = true,
-                                     .lines = inputs_.lines,
-                                     .window = inputs_.window});
-    if (auto const until = inputs_.clock_history.jumps_skipped_until) {
-      source->skip_all_jumps(is_graph
-                                 ? ~std::uint64_t{0}
-                                 : number(*until) - std::min(number(*until), replay_.history.position()));
-    }
+    SourceSpec spec = spec_for(options_, role, location);
+    spec.clock = replay_.history.clock();
+    spec.needs_times_for = {};  // a resume may have gone on without
+    if (opened_ < inputs_.readings.size()) spec.decided = inputs_.readings[opened_++];
+    auto const source = open_source(spec);
     std::uint64_t lines = 0;
-    for (Piece piece{.limits = inputs_.limits}; !piece.last; lines += piece.lines) {
+    for (Piece piece{.limits = {inputs_.least_weight, adds_up(repeat())}}; !piece.last;
+         lines += piece.lines) {
       source->read(piece);
       heavy_.settle(piece);
       auto fault = piece.faults.begin();
@@ -136,7 +126,7 @@ class Replayer {
 
   void pass(Fault const& fault, std::string const& location, std::uint64_t lines_before) {
     if (fault.kind == Fault::Kind::discarded ||
-        (fault.kind == Fault::Kind::bad_line && inputs_.skip_bad_lines)) {
+        (fault.kind == Fault::Kind::bad_line && options_.skip_bad_lines == true)) {
       ++bad_lines_;
       return;
     }
@@ -145,6 +135,8 @@ class Replayer {
   }
 
   Inputs const& inputs_;
+  RunOptions const& options_;
+  std::size_t opened_ = 0;
   std::optional<std::uint64_t> limit_;
   Replay replay_;
   std::uint64_t bad_lines_ = 0;

@@ -1,1 +1,1 @@
-freshet_test(kernels_clusters LIBRARIES freshet_engine RANKS 1 2 3 4)
+freshet_test(kernels_clusters LIBRARIES freshet_engine_run RANKS 1 2 3 4)

@@ -1,0 +1,26 @@
+// The analyses that requests have added. The checkpoint's folder lists them, so that a resume brings them
+// back.
+#pragma once
+
+#include "engine/rounds/analyses.hpp"
+
+namespace freshet {
+
+class AddedAnalyses {
+ public:
+  AddedAnalyses(Group& group, RunOptions const& options, Analyses& analyses)
+      : group_(group), options_(options), analyses_(analyses) {}
+
+  // On a resume, before the threads are made: enrols those of the list. Returns notices.
+  std::vector<std::string> bring_back();
+  // Writes the list, after an analysis has come or been told to go.
+  void save();
+
+ private:
+  Group& group_;
+  RunOptions const& options_;
+  Analyses& analyses_;
+  std::vector<std::string> not_brought_back_;  // they stay listed, until another takes the label
+};
+
+}  // namespace freshet

@@ -1,0 +1,138 @@
+// One source, read by all ranks together: its changes numbered, and delivered to their owners.
+#pragma once
+
+#include <string>
+
+#include "comm/router.hpp"
+#include "engine/sources/line_notices.hpp"
+#include "engine/sources/piece_clocks.hpp"
+#include "engine/sources/shared_source.hpp"
+#include "engine/sources/silence_ticks.hpp"
+#include "io/checkpoint/manifest.hpp"
+
+namespace freshet {
+
+// What the changes so far have brought.
+struct WeightNews {
+  bool weights = false;
+  bool events = false;           // only while Rules::watches_events
+  bool weighted_events = false;  // likewise
+
+  WeightNews operator+(WeightNews other) const {
+    return {weights || other.weights, events || other.events, weighted_events || other.weighted_events};
+  }
+};
+
+// What carries over from one source to the next.
+struct FeedState {
+  Position position{};  // of the last change delivered
+  double clock = kNoClock;
+  std::uint64_t bad_lines = 0;
+  std::uint64_t fingerprint = 0;  // this rank's share
+  double parse_seconds = 0;
+  double route_seconds = 0;
+  WeightNews news{};
+  HeavyTotal heavy{};
+};
+
+class Feed {
+ public:
+  // How the run wants its sources read. They may change between two pieces.
+  struct Rules {
+    RunOptions const& options;
+    bool directed;
+    bool is_graph = true;  // the starting graph has no limit, no steps and no ticks
+    Position limit = kEndless;
+    bool delivers_times = false;  // since the store keeps them
+    bool watches_events = false;  // for WeightNews
+    WeightLimits file_limits{};   // they stay, whatever analyses come and go, so that a resume reads the same
+    WeightLimits live_limits{};
+    RejectedLines* rejected = nullptr;  // on rank 0
+  };
+  // Some changes for this rank. Their positions are `base` + index + 1.
+  using Take = FunctionRef<void(ChangeBlock const& block, Position base)>;
+
+  Feed(Group& group, std::unique_ptr<SharedSource> source, Rules const& rules, FeedState& state,
+       Publisher& publisher);
+
+  [[nodiscard]] bool is_over() const { return over_ && !undelivered_; }
+  [[nodiscard]] bool is_live() const { return source_->traits().live; }
+  // Whether fetch() will throw.
+  [[nodiscard]] bool is_failing() const { return failing_ && !undelivered_; }
+  // On rank 0, once its first lines have settled it.
+  [[nodiscard]] std::optional<Reading> const& reading() const { return reading_; }
+
+  // Reads a piece on every rank, and numbers its changes from base() on. unsent() then has this rank's. A
+  // fault that ends the run throws Error, with the file, line and cause, in the call after the changes before
+  // it. What is read `quietly` gives no notices.
+  void fetch(bool quietly = false);
+  // Routes those changes to their owners, and hands on what is for this rank, in stream order.
+  void deliver(Take take, bool quietly = false);
+  [[nodiscard]] Position base() const { return bases_[kRoot]; }
+  [[nodiscard]] ChangeBlock const& unsent() const { return piece_.block; }
+
+  // In place of fetch(), for a live source: rank 0's `block`, which is used up, is what an earlier run read.
+  void fetch_again(ChangeBlock& block, std::uint64_t bad_lines);
+  // It had ended then.
+  void end() { over_ = true; }
+
+  // To resume a file: reads up to `position` or the end. fetch() then gives what follows.
+  void skip_until(Position position);
+  // To resume a live source: numbers on from the bookmark, unless the source `has_ended` there.
+  void jump_to(Bookmark const& bookmark, bool has_ended);
+  // After either: what follows is delivered as if no time had been read yet.
+  void unset_clock();
+
+  // At a position within the latest piece, or just before it.
+  double clock_at(Position position) { return clocks_.at(position); }
+  // The same for the ends of batches, which are mostly `batch` apart.
+  double clock_at(Position position, std::uint64_t batch);
+  std::vector<Instant> rises() { return clocks_.rises(); }
+  // Local. The first tick of --step in the latest piece that is past `position`.
+  [[nodiscard]] Position next_step(Position position) const;
+  Bookmark bookmark_at(Position position);
+
+ private:
+  struct Report;
+
+  [[nodiscard]] std::optional<double> step() const {
+    return rules_.is_graph ? std::nullopt : rules_.options.step;
+  }
+  void read(bool quietly);
+  void cut_at_fault();
+  void number_piece(bool quietly);
+  [[nodiscard]] Report report_on_piece() const;
+  std::vector<Report> share_reports();
+  void share_steps();
+  double clock_before_mine();
+  void stamp_clocks(double clock);
+  void take_fingerprints();
+  [[nodiscard]] std::size_t mine_until(Position position) const;
+
+  Group& group_;
+  std::unique_ptr<SharedSource> source_;
+  Rules const& rules_;
+  FeedState& state_;
+  Publisher& publisher_;
+  Router router_;
+  LineNotices notices_;
+  SilenceTicks ticks_;
+  std::optional<Reading> reading_ = source_->reading();
+  Piece piece_;
+  std::optional<Fault> stop_;  // the fault in this rank's piece that ends the run
+  std::string failure_;        // its message, if no other fault and no limit comes before it
+  bool failing_ = false;
+  bool over_ = false;
+  bool undelivered_ = false;  // piece_ has been read, and waits for fetch()
+  std::uint64_t lines_ = 0;
+  std::uint64_t records_ = 0;
+  PerRank<Position> bases_;  // of what each rank has left to deliver
+  Position base_{};          // of this rank's piece
+  std::size_t size_ = 0;     // its changes
+  PieceClocks clocks_;
+  std::vector<std::size_t> step_places_;  // in this rank's piece
+  std::vector<Position> steps_;
+  std::vector<std::uint64_t> fingerprints_;  // this rank's share before each of its changes
+};
+
+}  // namespace freshet

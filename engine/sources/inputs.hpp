@@ -1,0 +1,59 @@
+// A run's sources, opened and checked before any work starts.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <freshet/options.hpp>
+
+#include "engine/sources/inbox.hpp"
+#include "engine/sources/shared_source.hpp"
+#include "io/checkpoint/manifest.hpp"
+
+namespace freshet {
+
+class Inputs {
+ public:
+  // With an inbox, the last stream is what is pushed there.
+  Inputs(Group& group, RunOptions const& options, Inbox* inbox, bool wants_weights,
+         std::optional<Manifest> const& checkpoint);
+
+  // As the options say, or else as the first source that declares it.
+  [[nodiscard]] bool directed() const { return directed_.value_or(false); }
+  [[nodiscard]] bool has_live_stream() const { return has_live_stream_; }
+  [[nodiscard]] bool may_skip_lines() const { return options_.skip_bad_lines.value_or(has_live_stream_); }
+  // What the user should know of them before they are read.
+  [[nodiscard]] std::vector<std::string> notices() const;
+
+  // On rank 0: how each source is read, but for the live streams, which have yet to give a line.
+  [[nodiscard]] std::vector<Reading> readings() const;
+  // The readings of the checkpoint that the run goes on from, as far as its options let them stand.
+  [[nodiscard]] std::vector<std::optional<Reading>> const& stored_readings() const { return stored_; }
+
+  // Sources are numbered as in a manifest: the graph is 0, and the streams follow. Gives null for a graph
+  // that there is not. `clock` is where the sources before it left the clock.
+  std::unique_ptr<SharedSource> take(std::size_t index, double clock);
+
+ private:
+  struct Input {
+    std::unique_ptr<SharedSource>
+        source;  // a stream's file is closed until its turn, since there may be many
+    std::optional<Reading> reading;
+  };
+
+  std::unique_ptr<SharedSource> open(std::size_t index, double clock);
+
+  Group& group_;
+  RunOptions const& options_;
+  std::optional<bool> directed_;
+  bool wants_weights_;
+  std::optional<Manifest> const& checkpoint_;
+  std::vector<std::optional<Reading>> stored_;
+  std::vector<Input> inputs_;
+  bool has_live_stream_ = false;
+};
+
+// Collective. The names in a file that rank 0 reads, one a line.
+std::vector<std::string> read_names(Group& group, std::string const& path);
+
+}  // namespace freshet

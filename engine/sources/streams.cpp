@@ -1,0 +1,154 @@
+#include "engine/sources/streams.hpp"
+
+#include <fmt/format.h>
+
+#include "engine/sources/journal_replay.hpp"
+
+namespace freshet {
+namespace {
+
+[[noreturn]] void refuse_changes(RunOptions const& options, Position read) {
+  refuse_checkpoint(options,
+                    fmt::format("it was made from another stream; the first {} changes differ, or are "
+                                "read with other options, such as --columns or --step",
+                                number(read)));
+}
+
+}  // namespace
+
+Streams::Streams(Group& group, RunOptions const& options, Inputs& inputs, Publisher& publisher,
+                 ForkJoin& writers)
+    : group_(group),
+      options_(options),
+      inputs_(inputs),
+      publisher_(publisher),
+      writers_(writers),
+      rules_{options, inputs.directed()},
+      readings_(inputs.stored_readings()) {}
+
+void Streams::read_graph(Feed::Take take) {
+  pass_graph([&](Feed& feed) {
+    feed.fetch();
+    feed.deliver(take);
+  });
+}
+
+void Streams::pass_graph(FunctionRef<void(Feed&)> step) {
+  FeedState loaded;
+  if (auto source = inputs_.take(0, kNoClock)) {
+    source->parse_on(writers_);
+    Feed feed(group_, std::move(source), rules_, loaded, publisher_);
+    while (!feed.is_over()) step(feed);
+    graph_ = feed.bookmark_at(loaded.position);
+    readings_[0] = feed.reading();
+  }
+  state_ = {.clock = graph_.clock, .bad_lines = graph_.bad_lines, .news = loaded.news, .heavy = loaded.heavy};
+  rules_.is_graph = false;
+  if (options_.limit) rules_.limit = Position{*options_.limit};
+}
+
+void Streams::catch_up(Manifest const& checkpoint) {
+  pass_graph([](Feed& feed) { feed.skip_until(kEndless); });
+  if (!graph_.follows_same_changes(checkpoint.graph)) {
+    refuse_checkpoint(options_, checkpoint.graph.position == Position{} ? "it was made without --graph"
+                                : options_.graph.empty() ? "it was made with --graph; give the same one"
+                                                         : "it was made from another starting graph");
+  }
+  Bookmark const& goal = checkpoint.streams.back();
+  for (ClockReset const& reset : checkpoint.clock_resets) {
+    pass_streams(reset.position, checkpoint.streams);
+    // Past it in a live source, the bookmark has the clock.
+    if (!feed_ || !feed_->is_live() || state_.position == reset.position) unset_clock();
+  }
+  pass_streams(goal.position, checkpoint.streams);
+  if (!bookmarks_at(goal.position).back().follows_same_changes(goal)) refuse_changes(options_, goal.position);
+}
+
+// A file is read again, by whole pieces, and only compared with the journal.
+void Streams::recover(JournalReplay& journal, Position saved, Feed::Take take, FunctionRef<void()> apply) {
+  ChangeBlock block;
+  Position delivered = saved;
+  while (std::optional<journal::Head> const head = journal.next()) {
+    Position const goal = head->end.position;
+    while (delivered < goal) {
+      if (is_over()) {
+        refuse_checkpoint(options_,
+                          fmt::format("its journal goes on to position {}, but the stream ends at {}",
+                                      number(goal), number(delivered)));
+      }
+      Feed& feed = current();
+      if (!feed.is_live()) {
+        feed.fetch(true);
+      } else if (head->stream > current_index() && opened_ < options_.streams.size()) {
+        feed.end();
+        continue;
+      } else if (head->length == 0 || delivered < head->base) {
+        refuse_changes(options_, goal);
+      } else {
+        journal.take_changes(delivered - head->base, block);
+        feed.fetch_again(block, head->end.bad_lines);
+      }
+      feed.deliver(take, true);
+      if (std::exchange(delivered, state_.position) < state_.position) apply();
+    }
+    if (!feed_.value().bookmark_at(goal).follows_same_changes(head->end)) refuse_changes(options_, goal);
+  }
+}
+
+void Streams::unset_clock() { feed_ ? feed_->unset_clock() : void(state_.clock = kNoClock); }
+
+void Streams::pass_streams(Position goal, std::vector<Bookmark> const& saved) {
+  if (feed_ && !feed_->is_live()) feed_->skip_until(goal);
+  while (state_.position < goal) {
+    if (is_over()) {
+      refuse_checkpoint(options_, fmt::format("it is at position {}, but the stream has only {} changes",
+                                              number(saved.back().position), number(state_.position)));
+    }
+    Feed& feed = current();
+    feed.is_live() ? pass_live_source(saved) : feed.skip_until(goal);
+  }
+}
+
+// A live source cannot be read again, so the checkpoint says where it stands. Files before it must have
+// ended where they did then.
+void Streams::pass_live_source(std::vector<Bookmark> const& saved) {
+  Bookmark const here = current().bookmark_at(state_.position);
+  auto const is_here = [&](Bookmark const& end) { return end.follows_same_changes(here); };
+  if (here.position != Position{} && std::ranges::none_of(saved, is_here))
+    refuse_changes(options_, here.position);
+  bool const had_ended = opened_ < std::min(saved.size(), options_.streams.size());
+  feed_.value().jump_to(had_ended ? saved[opened_ - 1] : saved.back(), had_ended);
+}
+
+bool Streams::is_over() const {
+  return (!feed_ || feed_->is_over()) &&
+         (opened_ == options_.streams.size() || state_.position >= rules_.limit);
+}
+
+Feed& Streams::current() {
+  if (feed_ && !feed_->is_over()) return *feed_;
+  if (feed_) ends_.push_back(feed_->bookmark_at(state_.position));
+  if (feed_ && feed_->reading() && state_.position > opened_at_) readings_[opened_] = feed_->reading();
+  feed_.reset();
+  opened_at_ = state_.position;
+  auto source = inputs_.take(++opened_, state_.clock);
+  source->parse_on(writers_);
+  if (options_.rate) source->keep_pieces_small();
+  return feed_.emplace(group_, std::move(source), rules_, state_, publisher_);
+}
+
+// A source that has given no change may be mended or replaced before a resume, so its reading is not kept.
+std::vector<std::optional<Reading>> Streams::readings() const {
+  std::vector<std::optional<Reading>> all = readings_;
+  if (feed_ && feed_->reading() && state_.position > opened_at_) all[opened_] = feed_->reading();
+  return all;
+}
+
+std::vector<Bookmark> Streams::bookmarks_at(Position position) {
+  std::vector<Bookmark> bookmarks = ends_;
+  bookmarks.push_back(feed_ ? feed_->bookmark_at(position)
+                            : Bookmark{position, 0, state_.clock, state_.bad_lines});
+  return bookmarks;
+}
+
+}  // namespace freshet

@@ -1,0 +1,80 @@
+// How a source is read: all that has been decided from its options and its first lines.
+//
+// It is decided once. Checkpoints and the `start` event store it, and parsers, resumes and `verify` follow
+// it. A new field needs a line in io/json.cpp, and a default that reads a source as it was read before.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace freshet {
+
+struct Reading {
+  // The place of each role among a row's fields, from 0.
+  struct Columns {
+    static constexpr std::size_t kNone = SIZE_MAX / 2;
+
+    std::size_t source = kNone;
+    std::size_t target = kNone;
+    std::size_t op = kNone;
+    std::size_t weight = kNone;
+    std::size_t time = kNone;
+    std::size_t duration = kNone;      // of a connection that starts at `time`
+    std::size_t day = kNone;           // where `time` has only the time of day
+    std::size_t direction = kNone;     // each row says Directed or Undirected
+    std::size_t count = 0;             // of all columns, with those that are skipped on purpose
+    bool time_is_unclear = false;      // another column could hold it too
+    bool ends_always = false;          // every connection counts from its end, and not only a very long one
+    std::vector<std::string> names{};  // from a header, or the keys of JSON
+  };
+
+  enum class Quotes {
+    none,
+    within_lines,
+    across_lines,  // a quoted field may hold line ends
+  };
+
+  std::string format{};  // as for --format
+  std::string source{};  // as messages name it
+  bool directed = false;
+  bool is_live = false;
+  bool is_provisional = false;  // the file had no row yet, so it is judged again when it is next opened
+
+  // ---- Lines and their fields.
+  std::string comments = "#%";  // the characters that start one
+  char separator = ' ';         // a space stands for any run of white space and commas
+  Quotes quotes = Quotes::within_lines;
+  std::string header{};            // its line, which is skipped when it comes again
+  std::uint64_t skipped_rows = 0;  // the lines of a title and a header, without comments
+  std::size_t width = 0;           // if a comment with so many fields may be meant as an edge
+  bool has_dictionaries = false;   // at the lines' ends, as NetworkX writes an edge's data
+  Columns columns{};
+
+  // ---- What the fields mean.
+  bool has_directed_rows = false;  // by the column `direction`
+  bool has_decimal_comma = false;  // some weight has one, so a point could separate thousands
+  std::string time_unit{};
+  std::string time_format{};
+  bool has_doubtful_unit = false;  // of time, and a notice has said so
+  std::vector<std::string> where{};
+  // Among so many first changes, every jump past --max-time-jump is a bad line, however many lines agree.
+  std::uint64_t changes_without_gaps = 0;
+
+  // ---- The habits of a known kind of log.
+  std::string unset{};                 // what it writes for an empty field
+  std::vector<std::string> summary{};  // how the lines of its closing summary start
+  bool has_other_events = false;       // its lines without a source and a target are no bad lines
+
+  std::vector<std::string> notices{};  // about what might have been meant otherwise; they are not stored
+
+  // Each role that has a column, and that column's name or number.
+  [[nodiscard]] std::vector<std::pair<std::string, std::string>> roles() const;
+  // The header's other names.
+  [[nodiscard]] std::vector<std::string> ignored() const;
+  // As in "csv, directed, src=From, dst=To; ignores Id".
+  [[nodiscard]] std::string spelling() const;
+};
+
+}  // namespace freshet

@@ -1,0 +1,137 @@
+#include "io/json.hpp"
+
+#include <boost/algorithm/string.hpp>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <freshet/error.hpp>
+
+namespace freshet {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <class Value>
+Json spell_option(Option const& option, Value const& value) {
+  if constexpr (std::is_same_v<Value, std::string>) {
+    if (value.empty()) return nullptr;
+  } else if constexpr (std::is_same_v<Value, bool> || std::is_enum_v<Value>) {
+    if (!option.value.empty()) return option.words().at(static_cast<std::size_t>(value));
+  }
+  return value;
+}
+
+template <class Value>
+Json spell_option(Option const& option, std::optional<Value> const& value) {
+  if constexpr (std::is_same_v<Value, std::string>) return value ? Json(*value) : Json();
+  return value ? spell_option(option, *value) : Json();
+}
+
+template <class Value>
+void take_option(Option const& option, nlohmann::json const& json, Value& value) {
+  if constexpr (std::is_same_v<Value, bool> || std::is_enum_v<Value>) {
+    if (std::vector<std::string> const words = option.words(); !words.empty()) {
+      auto const word = std::ranges::find(words, json.get<std::string>());
+      if (word == words.end()) throw Error(fmt::format("\"{}\" cannot be {}", option.key(), json.dump()));
+      value = static_cast<Value>(word - words.begin());
+      return;
+    }
+  }
+  json.get_to(value);
+}
+
+template <class Value>
+void take_option(Option const& option, nlohmann::json const& json, std::optional<Value>& value) {
+  take_option(option, json, value.emplace());
+}
+
+// Calls `visit(name, field of each reading...)` for the fields that `layout` has. Checkpoints hold the names.
+void for_each_in_layout(auto const& visit, auto&... readings) {
+  visit("live", readings.is_live...);
+  visit("provisional", readings.is_provisional...);
+  visit("separator", readings.separator...);
+  visit("quotes", readings.quotes...);
+  visit("comments", readings.comments...);
+  visit("header", readings.header...);
+  visit("skipped_rows", readings.skipped_rows...);
+  visit("width", readings.width...);
+  visit("dictionaries", readings.has_dictionaries...);
+  visit("directed_rows", readings.has_directed_rows...);
+  visit("decimal_comma", readings.has_decimal_comma...);
+  visit("unset", readings.unset...);
+  visit("summary", readings.summary...);
+  visit("other_events", readings.has_other_events...);
+  visit("time_unit", readings.time_unit...);
+  visit("time_format", readings.time_format...);
+  visit("doubtful_unit", readings.has_doubtful_unit...);
+  visit("where", readings.where...);
+  visit("without_gaps", readings.changes_without_gaps...);
+  visit("names", readings.columns.names...);
+  visit("count", readings.columns.count...);
+  visit("src", readings.columns.source...);
+  visit("dst", readings.columns.target...);
+  visit("op", readings.columns.op...);
+  visit("weight", readings.columns.weight...);
+  visit("time", readings.columns.time...);
+  visit("duration", readings.columns.duration...);
+  visit("day", readings.columns.day...);
+  visit("direction", readings.columns.direction...);
+  visit("unclear_time", readings.columns.time_is_unclear...);
+  visit("ends_always", readings.columns.ends_always...);
+}
+
+}  // namespace
+
+std::string Option::key() const { return boost::replace_all_copy(std::string(name), "-", "_"); }
+
+std::vector<std::string> Option::words() const {
+  std::vector<std::string> all;
+  if (value.find('|') != std::string_view::npos) boost::split(all, value, boost::is_any_of("|"));
+  return all;
+}
+
+Json json_of(RunOptions const& options) {
+  Json json;
+  for_each_option(
+      [&](auto field, Option const& option) { json[option.key()] = spell_option(option, options.*field); });
+  return json;
+}
+
+RunOptions options_from(nlohmann::json const& json) {
+  RunOptions options;
+  for_each_option([&](auto field, Option const& option) {
+    auto const given = json.find(option.key());
+    try {
+      if (given != json.end() && !given->is_null()) take_option(option, *given, options.*field);
+    } catch (nlohmann::json::type_error const&) {
+      throw Error(fmt::format("\"{}\" cannot be {}", option.key(), given->dump()));
+    }
+  });
+  return options;
+}
+
+Json json_of(Reading const& reading) {
+  Json json{{"source", reading.source},  {"format", reading.format},     {"directed", reading.directed},
+            {"columns", Json::object()}, {"ignored", reading.ignored()}, {"layout", Json::object()}};
+  for (auto const& [role, column] : reading.roles()) json["columns"][role] = column;
+  Reading const usual;
+  auto const add = [&](char const* name, auto const& value, auto const& usual_value) {
+    if (value != usual_value) json["layout"][name] = value;
+  };
+  for_each_in_layout(add, reading, usual);
+  return json;
+}
+
+std::optional<Reading> reading_from(nlohmann::json const& json) try {
+  if (!json.contains("layout")) return std::nullopt;
+  Reading reading{.format = json.at("format"), .source = json.at("source"), .directed = json.at("directed")};
+  auto const take = [&layout = json["layout"]](char const* name, auto& value) {
+    if (layout.contains(name)) layout[name].get_to(value);
+  };
+  for_each_in_layout(take, reading);
+  return reading;
+} catch (nlohmann::json::exception const& error) {
+  throw Error(fmt::format("the reading of a source is damaged: {}", error.what()));
+}
+
+}  // namespace freshet
