@@ -1,2 +1,2 @@
-freshet_layer(comm HEADERS array group halo
+freshet_layer(comm HEADERS group halo
               PUBLIC freshet_partition PRIVATE MPI::MPI_CXX Boost::mpi Boost::serialization)

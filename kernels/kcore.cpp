@@ -38,7 +38,7 @@ Csr ignore_direction(Round& round) {
                      [&](Worker, Owned v, Neighbours row) { lengths[v] = row.size(); });
   Csr csr = allocate_csr(Executor(round.team()), owned, [&](Owned v) { return lengths[v]; });
   for_each_adjacency(round, "kcore::merge", owned,
-                     [&](Worker, Owned v, Neighbours row) { std::ranges::copy(row, csr.room(v).begin()); });
+                     [&](Worker, Owned v, Neighbours row) { std::ranges::copy(row, csr.slice(v).begin()); });
   return csr;
 }
 

@@ -1,2 +1,2 @@
-freshet_layer(partition HEADERS name types
+freshet_layer(partition HEADERS array name rows types
               PUBLIC freshet_base PRIVATE PkgConfig::freshet_xxhash)

@@ -70,6 +70,14 @@ void ChangeLog::store_details(std::atomic<double>* stored, Revision const& revis
   for (std::size_t i = 0; i < details_; ++i) stored[i].store(all[i], std::memory_order_release);
 }
 
+void ChangeLog::read(Sequence sequence, LoggedValues& change) const {
+  change = {entry(sequence).half()};
+  if (details_ == 0) return;
+  std::atomic<double> const* const stored =
+      details_in(chunk(sequence).load(std::memory_order_acquire), sequence);
+  change.before = {stored[0].load(std::memory_order_acquire), stored[1].load(std::memory_order_acquire)};
+}
+
 void ChangeLog::read(Sequence sequence, Revision& revision) const {
   std::array<double, static_cast<std::size_t>(Holds::revisions)> all{};
   std::atomic<double> const* const stored =
@@ -163,9 +171,10 @@ bool ChangeLog::Reader::skip_until(Position position) {
 }
 
 template <class Item>
-bool ChangeLog::Reader::unconsumed(Owned row, std::vector<Item>& out, Sequence& seen) const {
+bool ChangeLog::Reader::unconsumed(Owned row, std::vector<Item>& out, Sequence* newest) const {
   Sequence sequence = log_.newest_[row.index].load(std::memory_order_acquire);
-  for (Sequence const oldest = std::max(next(), std::exchange(seen, sequence) + 1); sequence >= oldest;) {
+  Sequence const oldest = newest == nullptr ? next() : std::max(next(), std::exchange(*newest, sequence) + 1);
+  while (sequence >= oldest) {
     log_.read(sequence, out.emplace_back());
     Sequence const previous = log_.entry(sequence).previous.load(std::memory_order_acquire);
     if (previous >= sequence) return false;
@@ -176,7 +185,8 @@ bool ChangeLog::Reader::unconsumed(Owned row, std::vector<Item>& out, Sequence& 
 
 template bool ChangeLog::Reader::consume_until(Position, std::vector<LoggedHalf>&);
 template bool ChangeLog::Reader::consume_until(Position, std::vector<Revision>&);
-template bool ChangeLog::Reader::unconsumed(Owned, std::vector<LoggedHalf>&, Sequence&) const;
-template bool ChangeLog::Reader::unconsumed(Owned, std::vector<Revision>&, Sequence&) const;
+template bool ChangeLog::Reader::unconsumed(Owned, std::vector<LoggedHalf>&, Sequence*) const;
+template bool ChangeLog::Reader::unconsumed(Owned, std::vector<LoggedValues>&, Sequence*) const;
+template bool ChangeLog::Reader::unconsumed(Owned, std::vector<Revision>&, Sequence*) const;
 
 }  // namespace freshet

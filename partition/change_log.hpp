@@ -143,6 +143,7 @@ class ChangeLog {
   }
   void store_details(std::atomic<double>* stored, Revision const& revision) const;
   void read(Sequence sequence, LoggedHalf& half) const { half = entry(sequence).half(); }
+  void read(Sequence sequence, LoggedValues& change) const;
   void read(Sequence sequence, Revision& revision) const;
   [[nodiscard]] Sequence oldest_claim() const;
   void open_chunk(Sequence sequence);
@@ -187,15 +188,10 @@ class ChangeLog::Reader {
   [[nodiscard]] bool has_unconsumed(Owned row) const {
     return log_.newest_[row.index].load(std::memory_order_acquire) >= next();
   }
-  // Appends those entries, the newest first.
+  // Appends those entries, the newest first. If `newest` is given, it leaves out the entries up to that one,
+  // and sets it to the row's last.
   template <class Item>
-  [[nodiscard]] bool unconsumed(Owned row, std::vector<Item>& out) const {
-    Sequence seen = 0;
-    return unconsumed(row, out, seen);
-  }
-  // The same for those past `seen`, which then moves on to the newest.
-  template <class Item>
-  [[nodiscard]] bool unconsumed(Owned row, std::vector<Item>& out, Sequence& seen) const;
+  [[nodiscard]] bool unconsumed(Owned row, std::vector<Item>& out, Sequence* newest = nullptr) const;
 
   void prefetch(Owned row) const { log_.prefetch(row); }
   [[nodiscard]] bool on_log() const { return kept(next()); }

@@ -13,6 +13,11 @@ struct EdgeValues {
   bool operator==(EdgeValues const&) const = default;
 };
 
+// A change to a half, with what the half held before it. That means nothing if the half was inserted.
+struct LoggedValues : LoggedHalf {
+  EdgeValues before;
+};
+
 // How much a store knows of its edges' times.
 enum class KeptTimes : std::uint64_t { none, latest, all };
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -11,7 +10,7 @@
 
 namespace freshet {
 
-// Valid until the next call on the same Rows.
+// The other ends of the edges in a row. It is valid until the next call on the Rows that gave it.
 using Neighbours = std::span<Vertex const>;
 
 struct WeightedNeighbours {
@@ -29,39 +28,31 @@ struct RowSum {
   std::uint32_t terms = 0;
 };
 
-// Rows hold only the vertices of the round's cover, each at most once, in no order.
+// One worker's reader. A vertex has a row of the edges that leave it (Side::out) and a row of those that
+// enter it (Side::in), which in an undirected graph are the same. A row holds only vertices of the round's
+// cover, each at most once, in no order.
 class Rows {
  public:
   explicit Rows(bool directed) : directed_(directed) {}
   virtual ~Rows() = default;
 
   virtual Neighbours row(Owned v, Side side) = 0;
-  // On the live graph only a hint, for guesses and choices of method. Elsewhere exact.
+  // The row's length. On the live graph that is only a hint, for guesses and choices of method.
   virtual std::uint32_t degree(Owned v, Side side) = 0;
-  // For choices of method, where an exact degree could cost a walk through the log.
-  virtual std::uint32_t rough_degree(Owned v, Side side) { return degree(v, side); }
-  // A hint that this row is next but a few.
-  virtual void prefetch(Owned /*v*/, Side /*side*/) {}
-
-  // Shortcuts for what could be done with row(). The arrays span the round's cover.
+  // The sum of the neighbours' values, which must span the round's cover. It is faster than a loop over
+  // row().
   virtual RowSum sum(Owned v, Side side, VertexSpan<double> values);
-  virtual std::optional<Vertex> first_marked(Owned v, Side side, VertexSpan<bool> marked);
   virtual bool contains(Owned v, Side side, Vertex neighbour);
-  // A hint: how many later changes each contains() on this vertex has to go through.
-  virtual std::size_t backlog(Owned /*v*/) { return 0; }
-
-  // With direction ignored: u→v and v→u are one edge.
+  // The neighbours with direction ignored, so that u→v and v→u are one edge.
   Neighbours adjacent(Owned v);
-  bool is_adjacent(Owned v, Vertex neighbour) {
-    return contains(v, Side::out, neighbour) || (directed_ && contains(v, Side::in, neighbour));
-  }
 
+  // For Freshet itself, when a round begins.
   void set_cover(Cover cover) { cover_ = cover; }
 
  protected:
   [[nodiscard]] Cover cover() const { return cover_; }
   [[nodiscard]] bool directed() const { return directed_; }
-  // All false between calls.
+  // A flag for each vertex, to find repeats with. Whoever sets one clears it before returning.
   PerVertex<bool>& marks() {
     marks_.grow(cover_);
     return marks_;
@@ -74,12 +65,14 @@ class Rows {
   std::vector<Vertex> adjacent_;
 };
 
+// Rows that do not change, in compressed sparse row form.
 struct Csr {
   Array<std::size_t> offsets;  // one for each owned vertex, and one more
   Array<Vertex> neighbours;
   Array<double> weights;  // empty in a run without weights
 
-  [[nodiscard]] std::span<Vertex> room(Owned v) const {
+  // Where the neighbours of `v` lie, for the kernel that fills them in.
+  [[nodiscard]] std::span<Vertex> slice(Owned v) const {
     return neighbours.slice(offsets[v.index], offsets[v.index + 1]);
   }
   [[nodiscard]] WeightedNeighbours row(Owned v) const {

@@ -52,13 +52,13 @@ std::optional<Seal> write_part(std::string path, Snapshot& snapshot, Repeat repe
   };
   for (Owned const v : snapshot.owned()) {
     if (abandoned.load(std::memory_order_relaxed)) return std::nullopt;
-    std::vector<Snapshot::Edge> const& edges = snapshot.read(v);
+    ValuedRow const edges = snapshot.read(v);
     if (!edges.empty() || !store.options.drop_isolated) start_row(v);
-    for (Snapshot::Edge const& edge : edges) {
-      for_each_insertion(edge.values, snapshot.insertions(v, edge.target), repeat,
+    for (ValuedHalf const& edge : edges) {
+      for_each_insertion(edge.values, snapshot.insertions(v, edge.neighbour), repeat,
                          [&](double weight, double time) {
                            if (block.size() >= kFullBlock) start_row(v);
-                           put_edge(block, store.names.name(edge.target), weight, time);
+                           put_edge(block, store.names.name(edge.neighbour), weight, time);
                          });
     }
   }

@@ -91,10 +91,7 @@ class ChangedEdges {
   [[nodiscard]] bool is_in_row(Side side) const { return directed_ && side == Side::in; }
   // Returns its gathered_end.
   std::uint32_t gather(Stretch& row) const;
-  static Vertex neighbour_of(Vertex item) { return item; }
-  static Vertex neighbour_of(ValuedHalf const& item) { return item.neighbour; }
-  static Vertex neighbour_of(Revision const& revision) { return revision.half.neighbour; }
-  static constexpr auto kNeighbour = [](Revision const& revision) { return neighbour_of(revision); };
+  static constexpr auto kNeighbour = [](Revision const& revision) { return revision.half.neighbour; };
 
   static bool has(std::span<Revision const> row, Vertex neighbour) {
     return std::ranges::binary_search(row, neighbour, {}, kNeighbour);

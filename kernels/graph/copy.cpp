@@ -224,7 +224,7 @@ class CsrBuilder {
 
 void unpick_isolated(Round& round, Copy& copy) {
   Executor(round.team()).for_each("copy::isolated", owned_in(round.cover()), [&](Owned v) {
-    if (copy.rows(Side::out).room(v).empty() && copy.rows(Side::in).room(v).empty() && !round.includes(v))
+    if (copy.rows(Side::out).slice(v).empty() && copy.rows(Side::in).slice(v).empty() && !round.includes(v))
       copy.picked[v] = false;
   });
   round.halo().fill_ghosts(copy.picked);

@@ -8,7 +8,7 @@ Readers::Readers(Store const& store, int workers, ChangeLog::Reader const* log, 
     : own_(workers), keeps_witness_(witness) {
   own_.for_each([&](Own& own) {
     own.live.emplace(store, probe);
-    if (log != nullptr) own.exact.emplace(*own.live, *log, store.options.directed);
+    if (log != nullptr) own.exact.emplace(*own.live, *log);
   });
 }
 
@@ -46,10 +46,7 @@ void Readers::set_cover(Cover cover) {
   if (presence_) presence_->forget(cover);
   own_.for_each([&](Own& own) {
     own.aliases.forget();
-    own.live->set_cover(cover);
-    if (!own.exact) return;
-    own.exact->set_cover(cover);
-    own.exact->forget_busy_rows();
+    own.exact ? own.exact->restart(cover) : own.live->set_cover(cover);
   });
 }
 

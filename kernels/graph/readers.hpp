@@ -8,8 +8,8 @@
 
 #include "kernels/graph/aliases.hpp"
 #include "kernels/graph/copy.hpp"
-#include "kernels/graph/exact_rows.hpp"
 #include "kernels/graph/presence.hpp"
+#include "partition/readers/exact_rows.hpp"
 
 namespace freshet {
 

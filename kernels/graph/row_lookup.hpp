@@ -4,7 +4,7 @@
 
 #include <freshet/round.hpp>
 
-#include "kernels/graph/exact_rows.hpp"
+#include "partition/readers/exact_rows.hpp"
 
 namespace freshet {
 

@@ -54,8 +54,8 @@ void close_from_arrivals(Round& round, Exec const& exec, std::span<SentRow const
   Csr const lists = allocate_csr(host, numbers, [&](Owned i) { return arrivals[i.index].row.size(); });
   host.for_each("triangles::unpack", numbers, [&](Owned i) {
     lowest[i.index] = arrivals[i.index].vertex;
-    std::ranges::copy(arrivals[i.index].row, lists.room(i).begin());
-    if (Intersections<Exec>::kNeedsOrder) std::ranges::sort(lists.room(i));
+    std::ranges::copy(arrivals[i.index].row, lists.slice(i).begin());
+    if (Intersections<Exec>::kNeedsOrder) std::ranges::sort(lists.slice(i));
   });
   Mirror const lowest_mirror(exec, std::span(lowest));
   CsrMirror const lists_mirror(exec, lists);
@@ -122,8 +122,8 @@ class Count {
     std::vector<Owned> const vertices = host_.select("triangles::slice", owned_, is_held);
     for_each_adjacency(round_, "triangles::hold", list_of(vertices),
                        [&](Worker worker, Owned v, Neighbours row) {
-                         std::ranges::copy(above(worker, v, row), held.room(v).begin());
-                         if (Intersections<Exec>::kNeedsOrder) std::ranges::sort(held.room(v));
+                         std::ranges::copy(above(worker, v, row), held.slice(v).begin());
+                         if (Intersections<Exec>::kNeedsOrder) std::ranges::sort(held.slice(v));
                        });
     return held;
   }

@@ -11,13 +11,6 @@ RowSum Rows::sum(Owned v, Side side, VertexSpan<double> values) {
   return {total.value(), static_cast<std::uint32_t>(neighbours.size())};
 }
 
-std::optional<Vertex> Rows::first_marked(Owned v, Side side, VertexSpan<bool> marked) {
-  for (Vertex const u : row(v, side)) {
-    if (marked[u]) return u;
-  }
-  return std::nullopt;
-}
-
 bool Rows::contains(Owned v, Side side, Vertex neighbour) {
   Neighbours const neighbours = row(v, side);
   return std::ranges::find(neighbours, neighbour) != neighbours.end();

@@ -1,4 +1,4 @@
-#include "kernels/graph/live_rows.hpp"
+#include "partition/readers/live_rows.hpp"
 
 #include <array>
 
@@ -7,26 +7,27 @@ namespace freshet {
 LiveRows::LiveRows(Store const& store, Probe* probe)
     : Rows(store.options.directed), store_(store), probe_(probe) {}
 
+// Calls `scan` with the row's array, while that cannot be freed.
 template <class Scan>
 [[gnu::always_inline]] inline auto LiveRows::read(Owned v, Side side, Scan const& scan) {
-  show(probe_, Probe::Moment::before_row, v, side);
+  notify(probe_, Probe::Moment::before_row, v, side);
   renew_pin();
   Row const array = store_.rows(side).row(v);
   slots_read_ += array.size() + 1;
-  show(probe_, Probe::Moment::within_row, v, side);
+  notify(probe_, Probe::Moment::within_row, v, side);
   auto const result = scan(array);
-  show(probe_, Probe::Moment::after_row, v, side);
+  notify(probe_, Probe::Moment::after_row, v, side);
   return result;
 }
 
-Vertex* LiveRows::room_for(Row row) {
+Vertex* LiveRows::buffer_for(Row row) {
   if (buffer_.size() < row.size()) buffer_.resize(row.size());
   return buffer_.data();
 }
 
 Neighbours LiveRows::select(Owned v, Side side, bool primary_only) {
   return read(v, side, [&](Row array) {
-    Vertex* const out = room_for(array);
+    Vertex* const out = buffer_for(array);
     return Neighbours(out, simd::Best::select(array.slots(), array.size(), {cover(), primary_only}, out));
   });
 }
@@ -34,7 +35,7 @@ Neighbours LiveRows::select(Owned v, Side side, bool primary_only) {
 WeightedNeighbours LiveRows::primary(Owned v, bool with_weights) {
   if (!with_weights) return {select(v, Side::out, true), {}};
   return read(v, Side::out, [&](Row array) {
-    Vertex* const out = room_for(array);
+    Vertex* const out = buffer_for(array);
     SlotFilter const filter(cover(), true);
     weights_.clear();
     for (std::uint32_t at = 0; at < array.size(); ++at) {
@@ -48,7 +49,7 @@ WeightedNeighbours LiveRows::primary(Owned v, bool with_weights) {
 }
 
 std::uint32_t LiveRows::degree(Owned v, Side side) {
-  show(probe_, Probe::Moment::degree, v, side);
+  notify(probe_, Probe::Moment::degree, v, side);
   return store_.rows(side).degree_hint(v);
 }
 
@@ -75,13 +76,13 @@ void LiveRows::sum_rows(OwnedRange rows, Side side, VertexSpan<double> values, R
   std::uint64_t slots = 0;
   for (Owned const v : rows) {
     table.prefetch_row({std::min(v.index + kAhead, values.cover.owned - 1)});
-    show(probe, Probe::Moment::before_row, v, side);
+    notify(probe, Probe::Moment::before_row, v, side);
     Row const array = table.row(v);
-    show(probe, Probe::Moment::within_row, v, side);
+    notify(probe, Probe::Moment::within_row, v, side);
     auto const [total, terms] = simd::Best::sum(array.slots(), array.size(), filter, lowest);
     *out++ = {total, terms};
     slots += array.size() + 1;
-    show(probe, Probe::Moment::after_row, v, side);
+    notify(probe, Probe::Moment::after_row, v, side);
   }
   slots_read_ += slots;
 }
@@ -97,10 +98,10 @@ void LiveRows::sum_rows(OwnedRange rows, Side side, VertexSpan<double> values, R
   });
 }
 
-ValuedRow LiveRows::valued(Owned v, Side side) {
+ValuedRow LiveRows::valued(Owned v, Side side, bool primary_only) {
   return read(v, side, [&](Row array) {
     if (valued_.size() < array.size()) valued_.resize(array.size());
-    SlotFilter const filter(cover(), false);
+    SlotFilter const filter(cover(), primary_only);
     std::size_t kept = 0;
     for (std::uint32_t at = 0; at < array.size(); ++at) {
       Slot const slot = simd::load(array.slots()[at]);
