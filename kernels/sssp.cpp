@@ -36,9 +36,10 @@ void refuse_negative_weights(Round& round) {
 
 // An offer that overflowed does no harm if its vertex has a shorter path. `is_reached` must know the ghosts.
 void refuse_overflow(Round& round, FunctionRef<bool(Vertex)> is_reached) {
-  round.for_rows("sssp::overflow", [&](Worker /*worker*/, Rows& rows, Owned u) {
+  Executor const exec(round.team());
+  exec.for_each("sssp::overflow", in_chunks(owned_in(round.cover())), [&](Owned u) {
     if (!is_reached(u)) return;
-    for (Vertex const v : rows.row(u, Side::out)) {
+    for (Vertex const v : round.rows(exec.worker()).row(u, Side::out)) {
       if (is_reached(v)) continue;
       throw Error(
           fmt::format("the distance to {} overflows: the weights on its way add up to more than {:.2g}",

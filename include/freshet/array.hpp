@@ -10,10 +10,8 @@
 
 namespace freshet {
 
-template <class T>
-struct HostView;  // executor.hpp has it
-
-// Starts as zero bytes.
+// An array of fixed size, which starts as zero bytes. Like a View, it can be written through a const
+// reference.
 template <class T>
 class Array {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -25,7 +23,6 @@ class Array {
   T& operator[](std::size_t at) const { return data()[at]; }
   [[nodiscard]] std::size_t size() const { return pages_.bytes() / sizeof(T); }
   [[nodiscard]] std::span<T> all() const { return {data(), size()}; }
-  [[nodiscard]] auto view() const { return typename HostView<T>::Type(data(), size()); }
   [[nodiscard]] T* data() const { return pages_.as<T>(); }
   [[nodiscard]] std::span<T> slice(std::size_t from, std::size_t to) const {
     return {data() + from, to - from};
@@ -47,9 +44,9 @@ class PerVertex {
   // From the last ghost to the last owned vertex. One more element follows them, and is zero.
   [[nodiscard]] std::span<T> all() const { return {origin_ - cover_.ghosts, cover_.size()}; }
 
-  // New vertices get `value`. Returns those that are owned.
+  // Extends it to a later cover, whose new vertices get `value`. Returns the new owned ones.
   OwnedRange grow(Cover cover, T const& value = {}) {
-    if (cover.owned >= room_.owned || cover.ghosts > room_.ghosts) make_room(cover);
+    if (cover.owned >= capacity_.owned || cover.ghosts > capacity_.ghosts) reallocate(cover);
     std::fill_n(origin_ - cover.ghosts, cover.ghosts - cover_.ghosts, value);
     std::fill_n(origin_ + cover_.owned, cover.owned - cover_.owned, value);
     return {std::exchange(cover_, cover).owned, cover.owned};
@@ -62,10 +59,10 @@ class PerVertex {
   }
 
  private:
-  void make_room(Cover cover) {
-    room_ = {cover.owned + cover.owned / 4 + 1, cover.ghosts + cover.ghosts / 4};
-    Array<T> larger(room_.size());
-    T* const origin = larger.data() + room_.ghosts;
+  void reallocate(Cover cover) {
+    capacity_ = {cover.owned + cover.owned / 4 + 1, cover.ghosts + cover.ghosts / 4};
+    Array<T> larger(capacity_.size());
+    T* const origin = larger.data() + capacity_.ghosts;
     std::ranges::copy(all(), origin - cover_.ghosts);
     values_ = std::move(larger);
     origin_ = origin;
@@ -74,10 +71,10 @@ class PerVertex {
   Array<T> values_;
   T* origin_ = nullptr;  // at owned vertex 0
   Cover cover_;
-  Cover room_;
+  Cover capacity_;
 };
 
-// Such values, without their memory.
+// Refers to the values of a PerVertex, as std::span does to a vector's.
 template <class T>
 struct VertexSpan {
   constexpr VertexSpan(T* given_origin, Cover given_cover) : origin(given_origin), cover(given_cover) {}

@@ -1,22 +1,17 @@
-// Loops on an analysis's workers: for each, reduce and scan, with a label, a range and a lambda over Views.
+// How a kernel is launched: for_each, reduce or scan, with a label, a range and a body, as in Kokkos.
 //
-// They are Kokkos's parallel_for, parallel_reduce and parallel_scan, on an OpenMP instance that the analysis
-// has to itself. A Kokkos without OpenMP, such as Debian's, can run only parallel_for from several threads at
-// once. There the range is handed out to an OpenMP team in chunks.
+// The range is handed out in chunks to the workers of the analysis's own Team, so analyses run side by side.
+// A body for the host is a lambda that captures by reference. One that may also run on a device is a functor;
+// kernels/exec/device.hpp says why.
 #pragma once
 
 #include <atomic>
-#include <optional>
 
 #include <Kokkos_Core.hpp>
 #include <omp.h>
 
 #include <freshet/array.hpp>
 #include <freshet/team.hpp>
-
-#if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION >= 40400
-#define FRESHET_KOKKOS_OPENMP
-#endif
 
 // Marks a KOKKOS_FUNCTION that only kernels on the host call, so that it may call the host's functions.
 #ifdef __CUDACC__
@@ -33,12 +28,7 @@ namespace freshet {
 template <class T, class Memory = Kokkos::HostSpace>
 using View = Kokkos::View<T*, Memory, Kokkos::MemoryUnmanaged>;
 
-template <class T>
-struct HostView {
-  using Type = View<T>;
-};
-
-// Of a value for each vertex, owned and ghost.
+// A View with a value for each vertex, owned and ghost, which is indexed by Vertex.
 template <class T, class Memory = Kokkos::HostSpace>
 struct VertexView {
   View<T, Memory> values;  // from the last ghost
@@ -48,13 +38,13 @@ struct VertexView {
   [[nodiscard]] KOKKOS_FUNCTION VertexSpan<T> span() const { return {values.data() + cover.ghosts, cover}; }
 };
 
-// Good until the array grows.
+// The View is valid until the array grows.
 template <class T>
 VertexView<T> view_of(PerVertex<T> const& array) {
   return {View<T>(array.all().data(), array.all().size()), array.cover()};
 }
 
-// ---- Ranges. Workers take `grain` items at a time, and a range that is no longer wakes none of them.
+// ---- Ranges. Workers take `grain` items at a time. The caller runs a range of one chunk by itself.
 
 inline constexpr std::int64_t kLightGrain = 8192;  // for a few operations an item
 
@@ -93,7 +83,7 @@ constexpr auto list_of(Items const& items) {
   return ItemList<typename Items::value_type>{items.data(), std::ssize(items)};
 }
 
-// For heavier items. The default suits one that reads a row.
+// Gives a range of heavier items a smaller grain. The default suits an item that reads a row.
 template <class Range>
 constexpr Range in_chunks(Range range, std::int64_t grain = 256) {
   range.grain = grain;
@@ -102,15 +92,9 @@ constexpr Range in_chunks(Range range, std::int64_t grain = 256) {
 
 // ---- Launches.
 
-// An analysis's execution space instances, made when they are first needed.
-struct Team::Spaces {
-  std::optional<Kokkos::DefaultHostExecutionSpace> host;
-  std::optional<Kokkos::DefaultExecutionSpace> device;
-};
-
 // Relaxed operations between the workers of a launch. Kokkos's own are not atomic in a Serial build.
 struct HostAtomics {
-  bool shared;  // whether there are several
+  bool shared;  // false if one worker runs the whole launch, which then needs no locked instruction
 
   FRESHET_HOST_ONLY
   template <class T>
@@ -138,89 +122,64 @@ struct HostAtomics {
   }
 };
 
-// Tells Kokkos how a reduction or a scan starts and joins: with T{} and operator+.
-template <class T, class Body>
-struct Summing : Body {
-  using value_type = T;
-  KOKKOS_FUNCTION void init(T& sum) const { sum = T{}; }
-  KOKKOS_FUNCTION void join(T& sum, T const& part) const { sum = sum + part; }
-};
-
-// Each call waits for its loop, and rethrows what that throws.
+// Launches kernels on the host. Each call waits for its kernel, and rethrows what a worker has thrown.
 class Executor {
  public:
   using Memory = Kokkos::HostSpace;
+  using Atomics = HostAtomics;
   static constexpr bool kIsDevice = false;
 
   explicit Executor(Team const& team) : team_(&team) {}
 
   [[nodiscard]] int workers() const { return team_->size(); }
-  // Within a loop: who runs this item.
+  // Within a kernel: the worker that runs this item.
   [[nodiscard]] Worker worker() const { return workers() == 1 ? kLead : Worker{omp_get_thread_num()}; }
-  // For a loop over this range.
+  // The atomic operations for a kernel over this range.
   template <class Range>
   [[nodiscard]] HostAtomics atomics(Range const& range) const {
     return HostAtomics{workers() > 1 && range.size > range.grain};
   }
 
-  // Calls `body(item)`.
+  // Calls `body(item)` for each item, like Kokkos::parallel_for.
   template <class Range, class Body>
   void for_each(char const* label, Range const& range, Body const& body) const {
-    auto const visit = [&](std::int64_t at) { body(range[at]); };
-    if (range.size <= range.grain) return alone(range.size, visit);
-#ifdef FRESHET_KOKKOS_OPENMP
-    Team::Launch launch(*team_);
-    Kokkos::parallel_for(label, policy<Kokkos::Dynamic>(range),
-                         [&](std::int64_t at) { launch.guard([&] { visit(at); }); });
-    launch.finish();
-#else
+    if (range.size <= range.grain) return run_alone(range.size, [&](std::int64_t at) { body(range[at]); });
     team_->for_chunks(label, range.size, range.grain, [&](Worker, std::int64_t from, std::int64_t to) {
       auto const own = [range, body](std::int64_t at) { body(range[at]); };  // a copy can stay in registers
 #if KOKKOS_VERSION < 40000
       Kokkos::parallel_for(label, Kokkos::RangePolicy<Kokkos::Serial, std::int64_t>(from, to), own);
 #else
-      for (std::int64_t at = from; at < to; ++at) own(at);  // its Serial launches take turns
+      for (std::int64_t at = from; at < to; ++at) own(at);  // a launch within the team's would take a lock
 #endif
     });
-#endif
   }
 
-  // Calls `body(item, part)`, and returns the sum of the parts, which start as T{}.
+  // Calls `body(item, part)`, like Kokkos::parallel_reduce. Returns the sum of the parts, which start as T{}
+  // and are joined by operator+.
   template <class T, class Range, class Body>
   T reduce(char const* label, Range const& range, Body const& body) const {
     T sum{};
-    if (range.size <= range.grain)
-      return alone(range.size, [&](std::int64_t at) { body(range[at], sum); }), sum;
-#ifdef FRESHET_KOKKOS_OPENMP
-    Team::Launch launch(*team_);
-    auto const add = [&](std::int64_t at, T& part) { launch.guard([&] { body(range[at], part); }); };
-    Kokkos::parallel_reduce(label, policy<Kokkos::Dynamic>(range), Summing<T, decltype(add)>{add}, sum);
-    launch.finish();
-#else
+    if (range.size <= range.grain) {
+      run_alone(range.size, [&](std::int64_t at) { body(range[at], sum); });
+      return sum;
+    }
     PerWorker<T> parts(workers());
     team_->for_chunks(label, range.size, range.grain, [&](Worker worker, std::int64_t from, std::int64_t to) {
       parts[worker] = parts[worker] + reduce_chunk<T>(range, body, from, to);
     });
     parts.for_each([&](T const& part) { sum = sum + part; });
-#endif
     return sum;
   }
 
-  // Calls `body(item, sum, is_final)` once or twice, to add the item's term. In the final call `sum` is that
-  // of the items before. Returns that of all.
+  // Calls `body(item, sum, is_final)` once or twice to add the item's term, like Kokkos::parallel_scan. In
+  // the final call, `sum` starts as that of the items before. Returns the sum of all.
   template <class T, class Range, class Body>
   T scan(char const* label, Range const& range, Body const& body) const {
     T sum{};
-    if (range.size <= range.grain || workers() == 1)
-      return alone(range.size, [&](std::int64_t at) { body(range[at], sum, true); }), sum;
-#ifdef FRESHET_KOKKOS_OPENMP
-    Team::Launch launch(*team_);
-    auto const add = [&](std::int64_t at, T& part, bool is_final) {
-      launch.guard([&] { body(range[at], part, is_final); });
-    };
-    Kokkos::parallel_scan(label, policy<Kokkos::Static>(range), Summing<T, decltype(add)>{add}, sum);
-    launch.finish();
-#else
+    if (range.size <= range.grain || workers() == 1) {
+      run_alone(range.size, [&](std::int64_t at) { body(range[at], sum, true); });
+      return sum;
+    }
     std::vector<T> sums((range.size - 1) / range.grain + 1);  // of each chunk, and then before it
     for (bool const is_final : {false, true}) {
       team_->for_chunks(label, range.size, range.grain, [&](Worker, std::int64_t from, std::int64_t to) {
@@ -230,7 +189,6 @@ class Executor {
       });
       for (T& part : std::span(sums).first(is_final ? 0 : sums.size())) sum = sum + std::exchange(part, sum);
     }
-#endif
     return sum;
   }
 
@@ -248,7 +206,7 @@ class Executor {
 
  private:
   template <class Visit>
-  void alone(std::int64_t count, Visit const& visit) const {
+  void run_alone(std::int64_t count, Visit const& visit) const {
     for (std::int64_t at = 0; at < count; ++at) visit(at);
     team_->end_launch();
   }
@@ -261,17 +219,6 @@ class Executor {
     for (std::int64_t at = from; at < to; ++at) body(range[at], part);
     return part;
   }
-
-#ifdef FRESHET_KOKKOS_OPENMP
-  template <class Schedule, class Range>
-  [[nodiscard]] auto policy(Range const& range) const {
-    std::optional<Kokkos::OpenMP>& instance = team_->spaces().host;
-    omp_set_dynamic(0);  // Kokkos waits for every thread that it asks for
-    if (!instance) instance.emplace(std::min(workers(), omp_get_thread_limit()));
-    return Kokkos::RangePolicy<Kokkos::OpenMP, Kokkos::Schedule<Schedule>, Kokkos::IndexType<std::int64_t>>(
-        *instance, 0, range.size, Kokkos::ChunkSize(static_cast<int>(range.grain)));
-  }
-#endif
 
   Team const* team_;
 };

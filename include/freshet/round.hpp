@@ -83,16 +83,6 @@ class Round {
         });
   }
 
-  // The same, for some of them.
-  template <class Visit>
-  void for_rows(char const* label, std::span<Owned const> some, Visit const& visit) {
-    team_.for_chunks(label, std::ssize(some), kRowsInChunk,
-                     [&](Worker worker, std::int64_t from, std::int64_t to) {
-                       Rows& reader = rows(worker);
-                       for (Owned const v : some.subspan(from, to - from)) visit(worker, reader, v);
-                     });
-  }
-
   // Decides each edge of the live graph once: `visit(worker, u, targets)` for the edges from u, where an
   // undirected edge is from one of its ends. What it decided is the round's witness.
   void for_each_edge(char const* label, FunctionRef<void(Worker, Owned, Neighbours)> visit);

@@ -1,9 +1,8 @@
-// An analysis's workers on one rank. executor.hpp has the loops that run on them.
+// The threads on which one analysis runs its kernels on one rank. executor.hpp launches those.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
-#include <exception>
 #include <functional>
 #include <memory>
 #include <string>
@@ -42,25 +41,26 @@ class Team {
  public:
   using Kernel = FunctionRef<void(Worker, std::int64_t from, std::int64_t to)>;
 
-  // Launches throw once `cancelled` is true, and each that ends calls `after_launch`.
+  // The caller counts as one of the workers. Launches throw once `cancelled` is true, and each calls
+  // `after_launch` when it ends.
   explicit Team(int workers, std::atomic<bool> const* cancelled = nullptr,
                 std::function<void()> after_launch = {});
   ~Team();
 
   [[nodiscard]] int size() const { return workers_; }
-  static char const* back_end();
   // Throws Error if the run is being ended.
   void check_cancelled() const;
 
-  // Hands 0..count-1 to the workers, `grain` at a time, and waits. Rethrows what a worker throws.
+  // Hands 0..count-1 to the workers, `grain` at a time, and waits. If a worker throws, the others begin no
+  // further chunk, and the first exception is thrown again here.
   void for_chunks(char const* label, std::int64_t count, std::int64_t grain, Kernel kernel) const;
 
   // ---- For executors.
 
+  // The team's own instances of Kokkos's execution spaces. Only the thread that launches may use them.
   struct Spaces;
-  class Launch;
-  // Only the thread that launches may use them.
   [[nodiscard]] Spaces& spaces() const { return *spaces_; }
+  // Call it after a kernel that did not go through for_chunks().
   void end_launch() const;
 
  private:
@@ -74,30 +74,6 @@ class Team {
   std::unique_ptr<Spaces> spaces_;
 };
 
-// Carries the first exception out of a parallel region, and spares the workers the rest of it.
-class Team::Launch {
- public:
-  explicit Launch(Team const& team) : team_(team) {}
-
-  // Returns whether to go on.
-  template <class Work>
-  bool guard(Work const& work) {
-    if (failed_.load(std::memory_order_relaxed) || team_.is_cancelled()) return false;
-    try {
-      work();
-    } catch (...) {
-      if (!failed_.exchange(true)) failure_ = std::current_exception();
-    }
-    return true;
-  }
-  void finish() const;
-
- private:
-  Team const& team_;
-  std::atomic<bool> failed_ = false;
-  std::exception_ptr failure_;
-};
-
 // Starts and ends Kokkos, for a program whose main() is Freshet's.
 class KokkosRuntime {
  public:
@@ -106,7 +82,7 @@ class KokkosRuntime {
   ~KokkosRuntime();
 
   static bool is_running();  // whoever started it
-  // Its version and back end. Works without a KokkosRuntime.
+  // Kokkos's version and back end, for --version. It works without a KokkosRuntime.
   static std::string library();
 };
 

@@ -19,6 +19,12 @@ struct Greatest {
   constexpr Greatest operator+(Greatest other) const { return {std::max(value, other.value)}; }
 };
 
+// A row of Aᵀ times the values.
+template <class Graph>
+double row_product(Graph const& graph, bool is_weighted, Owned v, VertexView<double> const& values) {
+  return (is_weighted ? graph.weighted_sum(v, Side::in, values) : graph.sum(v, Side::in, values)).total;
+}
+
 }  // namespace
 
 struct System::OnCopy {
@@ -43,24 +49,39 @@ struct System::OnCopy {
 System::System(Problem const& given) : problem(given), alpha(given.alpha.value_or(0)), named_(given.from) {}
 System::~System() = default;
 
-// Calls `kernel(exec, graph, vectors)`.
-template <class Kernel>
-auto System::launch(Round& round, Kernel const& kernel) {
+// Calls `launch(exec, passes)`, with the passes over the round's graph and the executor that can run them.
+template <class Launch>
+auto System::with_passes(Round& round, Launch const& launch) {
   if (on_copy_) {
-    return kernel(on_copy_->exec, on_copy_->copy.graph(),
-                  jacobi::Vectors<CopyExecutor::Memory>{coefficients(), on_copy_->z.view(),
-                                                        on_copy_->r.view(), on_copy_->degree.view(),
-                                                        on_copy_->strength.view(), on_copy_->sources.view()});
+    using Memory = CopyExecutor::Memory;
+    jacobi::Vectors<Memory> const vectors{on_copy_->z.view(), on_copy_->r.view(), on_copy_->degree.view(),
+                                          on_copy_->strength.view(), on_copy_->sources.view()};
+    return launch(on_copy_->exec,
+                  jacobi::Passes<CsrGraph<Memory>, Memory>{on_copy_->copy.graph(), coefficients(), vectors});
   }
-  auto const on_host = [&]<bool IsGeneral>(std::bool_constant<IsGeneral>) {
-    jacobi::Vectors<Executor::Memory, IsGeneral> const vectors{
-        coefficients(), view_of(z), view_of(r), view_of(degree), view_of(strength), view_of(sources_)};
-    return with_graph<Executor>(
-        round, [&](Executor const& exec, auto const& graph) { return kernel(exec, graph, vectors); });
-  };
+  jacobi::Vectors<Executor::Memory> const vectors{view_of(z), view_of(r), view_of(degree), view_of(strength),
+                                                  view_of(sources_)};
   bool const is_general =
       problem.weighted || is_personal() || round.drops_isolated() || round.mode() == Mode::copy;
-  return is_general ? on_host(std::true_type()) : on_host(std::false_type());
+  return with_graph<Executor>(round, [&]<class Graph>(Executor const& exec, Graph const& graph) {
+    if (is_general)
+      return launch(exec, jacobi::Passes<Graph, Executor::Memory>{graph, coefficients(), vectors});
+    return launch(exec, jacobi::Passes<Graph, Executor::Memory, false>{graph, coefficients(), vectors});
+  });
+}
+
+template <class Pass>
+void System::for_each(Round& round, char const* label, Pass pass) {
+  with_passes(round, [&](auto const& exec, auto const& passes) {
+    exec.for_each(label, owned_in(round.cover()), tagged(pass, passes));
+  });
+}
+
+template <class Pass>
+Totals System::reduce(Round& round, char const* label, Pass pass) {
+  return with_passes(round, [&](auto const& exec, auto const& passes) {
+    return exec.template reduce<Totals>(label, owned_in(round.cover()), tagged(pass, passes));
+  });
 }
 
 // PageRank's residual is ‖r − mean(r)‖₁ ≤ Σ|r| + |Σr|.
@@ -119,7 +140,7 @@ void System::weigh(Round& round) {
 
 void System::forget(Round& round) {
   b = 1;
-  launch(round, [](auto const&... arguments) { jacobi::forget(arguments...); });
+  for_each(round, "jacobi::forget", jacobi::Forget{});
 }
 
 void System::enter_copy(Round& round) {
@@ -142,7 +163,11 @@ void System::pull(Round& round) {
   rounding = 0;
   weigh(round);
   on_copy_ ? on_copy_->z.fill_ghosts(round.halo()) : round.halo().fill_ghosts(z);
-  pulled_ = launch(round, [](auto const&... arguments) { return jacobi::pull(arguments...); });
+  pulled_ = with_passes(round, [&]<class Passes>(auto const& exec, Passes const& passes) {
+    auto const runs =
+        in_chunks(indices((round.cover().owned + Passes::kRun - 1) / Passes::kRun), 256 / Passes::kRun);
+    return exec.template reduce<Totals>("jacobi::pull", runs, tagged(jacobi::Pull{}, passes));
+  });
   if (round.drops_isolated() || round.mode() == Mode::copy) pulled_.reset();
 }
 
@@ -198,15 +223,14 @@ Totals System::measure(Round& round) {
   double factor = 1;  // a power of two, so it rounds nothing
   double centred = 0;
   if (is_pagerank()) {
-    if (!pulled_) pulled_ = launch(round, [](auto const&... arguments) { return jacobi::sum(arguments...); });
+    if (!pulled_) pulled_ = reduce(round, "jacobi::sum", jacobi::Sum{});
     Totals const raw = round.group().sum(*std::exchange(pulled_, std::nullopt));
     mean = raw.sources > 0 ? raw.r / raw.sources : 0;
     if (std::isnormal(raw.x)) factor = std::ldexp(1, -std::ilogb(raw.x / raw.vertices * 1.5));
     centred = std::abs(raw.r) * factor;
     b = (b - mean) * factor;
   }
-  Totals const totals = round.group().sum(
-      launch(round, [&](auto const&... arguments) { return jacobi::measure(arguments..., mean, factor); }));
+  Totals const totals = round.group().sum(reduce(round, "jacobi::measure", jacobi::Measure{mean, factor}));
   has_sources_ = totals.sources > 0;
   rounding = rounding * factor + jacobi::kPassRounding * (totals.x + centred) + kTotalRounding * totals.abs_r;
   return totals;
@@ -218,13 +242,10 @@ void System::shift(Round& round, Totals const& totals) {
   if (totals.arcs == 0 || std::abs(totals.r) > kMostShift * (1 - alpha) * totals.x) return;
   double const share = totals.r / totals.arcs;
   double const amount = share / (1 - alpha);
-  pulled_ =
-      launch(round, [&](auto const&... arguments) { return jacobi::shift(arguments..., amount, share); });
+  pulled_ = reduce(round, "jacobi::shift", jacobi::Shift{amount, share});
 }
 
-void System::step(Round& round) {
-  launch(round, [](auto const&... arguments) { jacobi::step(arguments...); });
-}
+void System::step(Round& round) { for_each(round, "jacobi::step", jacobi::Step{}); }
 
 // λ² is at most the greatest row sum of AᵀA, which is a vertex's in-neighbours' out-degrees added up, by
 // weight.
@@ -235,10 +256,10 @@ double System::safe_alpha(Round& round) const {
       out[v] = problem.weighted ? out_strength(round, exec.worker(), v) : graph.degree(v, Side::out);
     });
     round.halo().fill_ghosts(out);
-    return exec.reduce<Greatest>(
-        "katz::bound", in_chunks(owned_in(graph.cover)), [&, values = view_of(out)](Owned v, Greatest& most) {
-          most = most + Greatest{jacobi::gather(graph, problem.weighted, v, values).total};
-        });
+    return exec.reduce<Greatest>("katz::bound", in_chunks(owned_in(graph.cover)),
+                                 [&, values = view_of(out)](Owned v, Greatest& most) {
+                                   most = most + Greatest{row_product(graph, problem.weighted, v, values)};
+                                 });
   });
   return std::ldexp(1, std::ilogb(0.75 / std::sqrt(round.group().max(squared.value))));
 }
@@ -259,9 +280,8 @@ bool System::proves_divergence(Round& round, std::int64_t most_passes) const {
         round.group().sum(with_graph<Executor>(round, [&](Executor const& exec, auto const& graph) {
           return exec.reduce<std::int64_t>(
               "katz::certificate", in_chunks(owned), [&, values = view_of(y)](Owned v, std::int64_t& count) {
-                next[v] = y[v] > 0 && alpha * jacobi::gather(graph, problem.weighted, v, values).total >= y[v]
-                              ? y[v]
-                              : 0;
+                next[v] =
+                    y[v] > 0 && alpha * row_product(graph, problem.weighted, v, values) >= y[v] ? y[v] : 0;
                 count += next[v] > 0 ? 1 : 0;
               });
         }));

@@ -160,8 +160,13 @@ class System {
  private:
   struct OnCopy;
 
-  template <class Kernel>
-  auto launch(Round& round, Kernel const& kernel);
+  template <class Launch>
+  auto with_passes(Round& round, Launch const& launch);
+  // These launch one of the passes of jacobi.hpp over the owned vertices.
+  template <class Pass>
+  void for_each(Round& round, char const* label, Pass pass);
+  template <class Pass>
+  Totals reduce(Round& round, char const* label, Pass pass);
 
   void mark_sources(Round& round);
   void weigh(Round& round);

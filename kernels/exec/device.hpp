@@ -1,14 +1,43 @@
-// Executor's three loops in Kokkos::DefaultExecutionSpace, for kernels on a copy.
+// Executor's three launches in Kokkos::DefaultExecutionSpace, for kernels on a copy.
+//
+// A kernel that may run here is a functor, and not a KOKKOS_LAMBDA. Most of them also run on the host, for
+// live and tracked rounds, and there nvcc calls such a lambda through a pointer that it cannot inline.
 //
 // Under FRESHET_EMULATE_DEVICE the host stands in for a device, with memory of its own, to test this path.
 #pragma once
 
 #include <mutex>
+#include <optional>
 
 #include <freshet/executor.hpp>
 
 namespace freshet {
 
+// They are made when they are first needed.
+struct Team::Spaces {
+  std::optional<Kokkos::DefaultHostExecutionSpace> host;
+  std::optional<Kokkos::DefaultExecutionSpace> device;
+};
+
+// Kernels that share their data are overloads of one functor's operator(), each with a type of its own as the
+// first parameter, like Kokkos's work tags. `tagged(Tag{}, functor)` is the body that calls one of them. A
+// tag may carry that kernel's own arguments.
+template <class Tag, class Functor>
+struct Tagged {
+  Tag tag;
+  Functor functor;
+
+  template <class Item, class... More>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Item const& item, More&... more) const {
+    functor(tag, item, more...);
+  }
+};
+template <class Tag, class Functor>
+Tagged<Tag, Functor> tagged(Tag const& tag, Functor const& functor) {
+  return {tag, functor};
+}
+
+// As HostAtomics, between the threads of a device.
 struct DeviceAtomics {
   template <class T>
   KOKKOS_FUNCTION T load(T& place) const {
@@ -28,7 +57,8 @@ struct DeviceAtomics {
   }
 };
 
-// What Kokkos calls with an index, and for a reduction or a scan with its `More`.
+// Turns the index that Kokkos gives into an item of the range. `More` are a reduction's or a scan's
+// arguments.
 template <class Range, class Body, class... More>
 struct OverRange {
   Range range;
@@ -36,10 +66,20 @@ struct OverRange {
   KOKKOS_FUNCTION void operator()(std::int64_t at, More... more) const { body(range[at], more...); }
 };
 
+// Tells Kokkos how a reduction or a scan starts and joins: with T{} and operator+.
+template <class T, class Body>
+struct Summing : Body {
+  using value_type = T;
+  KOKKOS_FUNCTION void init(T& sum) const { sum = T{}; }
+  KOKKOS_FUNCTION void join(T& sum, T const& part) const { sum = sum + part; }
+};
+
+// Has the methods of Executor. Each waits for its kernel.
 class DeviceExecutor {
  public:
   using Space = Kokkos::DefaultExecutionSpace;
   using Memory = Space::memory_space;
+  using Atomics = DeviceAtomics;
   static constexpr bool kIsDevice = true;
   static constexpr bool kIsEmulated = std::is_same_v<Space, Kokkos::DefaultHostExecutionSpace>;
 
@@ -81,7 +121,7 @@ class DeviceExecutor {
     return sum;
   }
 
-  // Between Views of equal length, of which one is in the host's memory.
+  // Copies between Views of equal length, of which one is in the host's memory.
   template <class To, class From>
   void copy(To const& to, From const& from) const {
     if (to.size() > 0) run([&] { Kokkos::deep_copy(space(), to, from); });
@@ -112,6 +152,7 @@ class DeviceExecutor {
   Team const* team_;
 };
 
+// Where kernels on a copy run: on the device if Kokkos has one, and otherwise on the analysis's workers.
 #ifdef FRESHET_EMULATE_DEVICE
 using CopyExecutor = DeviceExecutor;
 #else

@@ -8,11 +8,18 @@
 
 namespace freshet {
 
-template <class Memory, class Atomics>
+// What a kernel holds of a UnionFind.
+template <class Exec>
 struct UnionFindView {
-  VertexView<std::int32_t, Memory> parents;
-  VertexView<std::int32_t, Memory> leaders;  // at the roots
-  Atomics atomics;
+  VertexView<std::int32_t, typename Exec::Memory> parents;
+  VertexView<std::int32_t, typename Exec::Memory> leaders;  // at the roots
+  typename Exec::Atomics atomics;
+
+  // As a kernel itself, it puts each vertex in a set of its own.
+  KOKKOS_FUNCTION void operator()(Vertex v) const {
+    parents[v] = v.index;
+    if (!v.is_ghost()) leaders[v] = v.index;
+  }
 
   KOKKOS_FUNCTION Vertex parent(Vertex v) const { return Vertex{atomics.load(parents[v])}; }
 
@@ -58,24 +65,12 @@ class UnionFind {
         leaders_({cover.owned, 0}),
         parents_mirror_(exec, parents_),
         leaders_mirror_(exec, leaders_) {
-    separate();
+    exec.for_each("union_find::separate", vertices_in(cover), view());
   }
 
-  [[nodiscard]] auto view() const {
-    auto const atomics = exec_.atomics(in_chunks(vertices_in(parents_.cover())));
-    return UnionFindView<typename Exec::Memory, decltype(atomics)>{parents_mirror_.view(),
-                                                                   leaders_mirror_.view(), atomics};
-  }
-
-  // Puts each vertex in a set of its own.
-  void separate() const {
-    auto const parents = parents_mirror_.view();
-    auto const leaders = leaders_mirror_.view();
-    exec_.for_each(
-        "union_find::separate", vertices_in(parents.cover), KOKKOS_LAMBDA(Vertex v) {
-          parents[v] = v.index;
-          if (!v.is_ghost()) leaders[v] = v.index;
-        });
+  [[nodiscard]] UnionFindView<Exec> view() const {
+    return {parents_mirror_.view(), leaders_mirror_.view(),
+            exec_.atomics(in_chunks(vertices_in(parents_.cover())))};
   }
 
  private:

@@ -22,6 +22,72 @@ struct Visit {
   Vertex parent;  // as the vertex's rank knows it
 };
 
+// The tags of the kernels.
+struct CountArcs {};
+struct TopDown {};
+struct Arrive {};
+struct MarkFrontier {};
+struct BottomUp {};
+
+// The kernels that reach the vertices of one level.
+template <class Exec, class Graph>
+struct Level {
+  Graph graph;
+  VertexView<std::int32_t, typename Exec::Memory> depth;
+  VertexView<Vertex, typename Exec::Memory> parent;
+  typename Worklist<Owned, Exec>::Sink next;
+  typename Worklist<Visit, Exec>::Sink crossings;  // to ghosts, whose owners are to be told
+  typename Exec::Atomics atomics;
+  Side onward;
+  int sides;  // 2 if the direction of edges is ignored
+  std::int32_t level;
+  VertexView<bool, typename Exec::Memory> in_frontier{};  // only in a bottom-up step
+
+  KOKKOS_FUNCTION void operator()(CountArcs /*tag*/, Owned v, std::uint64_t& arcs) const {
+    arcs += graph.rough_degree(v, onward);
+  }
+
+  // Workers race for a vertex, and any winner is a right parent. A ghost's depth only says that its owner is
+  // told.
+  KOKKOS_FUNCTION void operator()(TopDown /*tag*/, Owned u, std::uint64_t& count) const {
+    for (int side = 0; side < sides; ++side) {
+      for (Vertex const v : graph.row(u, side == 0 ? onward : opposite(onward))) {
+        if (atomics.load(depth[v]) != kUnreached) continue;
+        std::optional<Vertex> const alias = graph.alias(u, v);
+        if (!alias || !atomics.replace(depth[v], kUnreached, level)) continue;
+        v.is_ghost() ? crossings.push({v, *alias}) : (parent[v] = u, next.push(v.owned()));
+        ++count;
+      }
+    }
+  }
+
+  KOKKOS_FUNCTION void operator()(Arrive /*tag*/, Visit visit) const {
+    if (!atomics.replace(depth[visit.vertex], kUnreached, level)) return;
+    parent[visit.vertex] = visit.parent;
+    next.push(visit.vertex.owned());
+  }
+
+  KOKKOS_FUNCTION void operator()(MarkFrontier /*tag*/, Owned v) const {
+    in_frontier[v] = depth[v] == level - 1;
+  }
+
+  KOKKOS_FUNCTION void operator()(BottomUp /*tag*/, Owned v, std::uint64_t& count) const {
+    constexpr std::int32_t kAhead = 8;
+    if (depth[v] != kUnreached) return;
+    graph.prefetch(v, kAhead, opposite(onward));
+    for (int side = 0; side < sides; ++side) {
+      std::optional<Vertex> const found =
+          graph.first_marked(v, side == 0 ? opposite(onward) : onward, in_frontier);
+      if (!found) continue;
+      depth[v] = level;
+      parent[v] = *found;
+      next.push(v);
+      ++count;
+      return;
+    }
+  }
+};
+
 template <class Exec, class Graph>
 class BreadthFirst {
  public:
@@ -48,42 +114,25 @@ class BreadthFirst {
     parent_.download();
   }
 
-  // The steps are public, since nvcc allows no kernel in a private method.
+ private:
+  // For a launch over this range.
+  template <class Range>
+  Level<Exec, Graph> kernels(Range const& range) {
+    return {
+        graph_,          depth_.view(), parent_.view(), next_.sink(), crossings_.sink(), exec_.atomics(range),
+        trees_.onward(), sides_,        level_};
+  }
 
   template <class Range>
   double count_arcs(Range const& vertices) {
-    Graph const graph = graph_;
-    Side const onward = trees_.onward();
-    return static_cast<double>(round_.group().sum(exec_.template reduce<std::uint64_t>(
-        "bfs::arcs", vertices,
-        KOKKOS_LAMBDA(Owned v, std::uint64_t & arcs) { arcs += graph.rough_degree(v, onward); })));
+    return static_cast<double>(round_.group().sum(
+        exec_.template reduce<std::uint64_t>("bfs::arcs", vertices, tagged(CountArcs{}, kernels(vertices)))));
   }
 
-  // Each step reaches the vertices of `level_`, and returns a bound on their number, over all ranks.
-  // Workers race for a vertex, and any winner is a right parent. A ghost's depth only says that its owner is
-  // told.
+  // Both kinds of step reach the vertices of `level_`, and return a bound on their number, over all ranks.
   std::uint64_t top_down(ItemList<Owned> frontier) {
-    Graph const graph = graph_;
-    auto const depth = depth_.view();
-    auto const parent = parent_.view();
-    auto const next = next_.sink();
-    auto const crossings = crossings_.sink();
-    auto const atomics = exec_.atomics(frontier);
-    Side const onward = trees_.onward();
-    int const sides = sides_;
-    std::int32_t const level = level_;
-    auto const found = exec_.template reduce<std::uint64_t>(
-        "bfs::top_down", frontier, KOKKOS_LAMBDA(Owned u, std::uint64_t & count) {
-          for (int side = 0; side < sides; ++side) {
-            for (Vertex const v : graph.row(u, side == 0 ? onward : opposite(onward))) {
-              if (atomics.load(depth[v]) != kUnreached) continue;
-              std::optional<Vertex> const alias = graph.alias(u, v);
-              if (!alias || !atomics.replace(depth[v], kUnreached, level)) continue;
-              v.is_ghost() ? crossings.push({v, *alias}) : (parent[v] = u, next.push(v.owned()));
-              ++count;
-            }
-          }
-        });
+    auto const found =
+        exec_.template reduce<std::uint64_t>("bfs::top_down", frontier, tagged(TopDown{}, kernels(frontier)));
     for (auto const [v, u] : crossings_.take_to_host()) {
       VertexId const id = round_.id(v);
       mail_.post(id.owner,
@@ -98,54 +147,22 @@ class BreadthFirst {
   void take_arrivals() {
     if (arrivals_.empty()) return;
     Mirror const arrivals(exec_, std::span(arrivals_));
-    auto const depth = depth_.view();
-    auto const parent = parent_.view();
-    auto const next = next_.sink();
-    auto const atomics = exec_.atomics(arrivals.list());
-    std::int32_t const level = level_;
-    exec_.for_each(
-        "bfs::arrive", arrivals.list(), KOKKOS_LAMBDA(Visit visit) {
-          if (!atomics.replace(depth[visit.vertex], kUnreached, level)) return;
-          parent[visit.vertex] = visit.parent;
-          next.push(visit.vertex.owned());
-        });
+    exec_.for_each("bfs::arrive", arrivals.list(), tagged(Arrive{}, kernels(arrivals.list())));
     arrivals_.clear();
   }
 
   std::uint64_t bottom_up() {
-    constexpr std::int32_t kAhead = 8;
     marks_.grow(graph_.cover);
     VertexMirror const marks(exec_, marks_);
-    Graph const graph = graph_;
-    auto const in_frontier = marks.view();
-    auto const depth = depth_.view();
-    auto const parent = parent_.view();
-    auto const next = next_.sink();
-    Side const back = opposite(trees_.onward());
-    int const sides = sides_;
-    std::int32_t const level = level_;
-    exec_.for_each(
-        "bfs::mark", owned_in(graph.cover),
-        KOKKOS_LAMBDA(Owned v) { in_frontier[v] = depth[v] == level - 1; });
+    IndexRange<Owned> const owned = owned_in(graph_.cover);
+    Level<Exec, Graph> level = kernels(owned);
+    level.in_frontier = marks.view();
+    exec_.for_each("bfs::mark", owned, tagged(MarkFrontier{}, level));
     marks.fill_ghosts(round_.halo());
-    return round_.group().sum(exec_.template reduce<std::uint64_t>(
-        "bfs::bottom_up", in_chunks(owned_in(graph.cover)), KOKKOS_LAMBDA(Owned v, std::uint64_t & count) {
-          if (depth[v] != kUnreached) return;
-          graph.prefetch(v, kAhead, back);
-          for (int side = 0; side < sides; ++side) {
-            std::optional<Vertex> const found =
-                graph.first_marked(v, side == 0 ? back : opposite(back), in_frontier);
-            if (!found) continue;
-            depth[v] = level;
-            parent[v] = *found;
-            next.push(v);
-            ++count;
-            return;
-          }
-        }));
+    return round_.group().sum(
+        exec_.template reduce<std::uint64_t>("bfs::bottom_up", in_chunks(owned), tagged(BottomUp{}, level)));
   }
 
- private:
   Round& round_;
   Exec exec_;
   Graph graph_;

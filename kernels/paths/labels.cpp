@@ -89,73 +89,94 @@ std::vector<Vertex> first_ghosts(Round const& round) {
   return firsts;
 }
 
+// The tags of the kernels, in the order of their launches.
+struct Join {};
+struct Elect {};
+struct TakeLabel {};
+template <class Exec>
+struct FindLinks {
+  View<Vertex, typename Exec::Memory> first_ghost;  // by rank
+  typename Worklist<Link, Exec>::Sink links;
+  typename Worklist<Owned, Exec>::Sink leaders;
+};
+struct Relabel {};
+struct CountLeaders {};
+
+template <class Exec, class Graph>
+struct Labelling {
+  Graph graph;
+  UnionFindView<Exec> sets;
+  VertexView<VertexId, typename Exec::Memory> label;
+  VertexOrder order;
+  Rank rank;
+
+  KOKKOS_FUNCTION void operator()(Join /*tag*/, Owned u) const {
+    Vertex root = sets.find(u);
+    for (Vertex const v : graph.edges_from(u)) {
+      if (sets.parent(v) != root) root = sets.join(root, v);
+    }
+  }
+
+  // A set's leader is its owned vertex that comes first.
+  KOKKOS_FUNCTION void operator()(Elect /*tag*/, Owned v) const {
+    sets.propose(v, [&](Owned a, Owned b) { return order.precedes({a, rank}, {b, rank}); });
+  }
+  KOKKOS_FUNCTION void operator()(TakeLabel /*tag*/, Owned v) const { label[v] = {sets.leader(v), rank}; }
+
+  // Lists the leaders, and for each ghost the link between its set here and its set on its owner.
+  KOKKOS_FUNCTION void operator()(FindLinks<Exec> const& found, Vertex v) const {
+    Vertex const root = sets.find(v);
+    if (root.is_ghost()) return;
+    if (!v.is_ghost()) return label[v].index == v.owned() ? found.leaders.push(v.owned()) : void();
+    // Most ghosts have the same link as an older one, so two of those are tried.
+    auto const has_it = [&](Vertex u) {
+      return u.is_ghost() && u != v && label[u] == label[v] && sets.find(u) == root;
+    };
+    if (!has_it(found.first_ghost(number(label[v].owner))) && !has_it({v.index + 1}))
+      found.links.push({label[root], label[v]});
+  }
+  KOKKOS_FUNCTION void operator()(Relabel /*tag*/, Owned v) const {
+    if (Owned const leader = sets.leader(v); leader != v) label[v] = label[leader];
+  }
+
+  KOKKOS_FUNCTION void operator()(CountLeaders /*tag*/, Owned v, std::int64_t& count) const {
+    if (label[v] == VertexId{v, rank} && graph.includes(v)) ++count;
+  }
+};
+
 // Gives the sets that have ghosts in common one label.
-template <class Exec, class Sets>
-void link_ranks(Round& round, Exec const& exec, Sets const& sets, Labels& labels,
+template <class Exec, class Graph>
+void link_ranks(Round& round, Exec const& exec, Labelling<Exec, Graph> const& kernels, Labels& labels,
                 VertexMirror<VertexId, Exec> const& mirror) {
   Cover const cover = round.cover();
-  auto const label = mirror.view();
   Worklist<Link, Exec> links(exec, cover.ghosts);
   Worklist<Owned, Exec> leaders(exec, cover.owned);
-  auto const new_links = links.sink();
-  auto const new_leaders = leaders.sink();
   std::vector<Vertex> firsts = first_ghosts(round);
   Mirror const firsts_mirror(exec, std::span(firsts));
-  auto const first_of = firsts_mirror.view();
   mirror.fill_ghosts(round.halo());
-  exec.for_each(
-      "components::links", vertices_in(cover), KOKKOS_LAMBDA(Vertex v) {
-        Vertex const root = sets.find(v);
-        if (root.is_ghost()) return;
-        if (!v.is_ghost()) return label[v].index == v.owned() ? new_leaders.push(v.owned()) : void();
-        // Most have the link of an older ghost.
-        auto const has_it = [&](Vertex u) {
-          return u.is_ghost() && u != v && label[u] == label[v] && sets.find(u) == root;
-        };
-        if (!has_it(first_of(number(label[v].owner))) && !has_it({v.index + 1}))
-          new_links.push({label[root], label[v]});
-      });
+  exec.for_each("components::links", vertices_in(cover),
+                tagged(FindLinks<Exec>{firsts_mirror.view(), links.sink(), leaders.sink()}, kernels));
   std::span<Link const> const found = links.take_to_host();
   merge_across_ranks(round.group(), labels, {found.begin(), found.end()}, leaders.take_to_host());
   mirror.upload();
-  exec.for_each(
-      "components::relabel", owned_in(cover), KOKKOS_LAMBDA(Owned v) {
-        if (Owned const leader = sets.leader(v); leader != v) label[v] = label[leader];
-      });
+  exec.for_each("components::relabel", owned_in(cover), tagged(Relabel{}, kernels));
 }
 
 template <class Exec, class Graph>
 std::int64_t label_on(Round& round, Exec const& exec, Graph const& graph, Labels& labels) {
-  UnionFind const union_find(exec, graph.cover);
-  auto const sets = union_find.view();
+  UnionFind const sets(exec, graph.cover);
+  VertexMirror const mirror(exec, labels.of);
+  Labelling<Exec, Graph> const kernels{
+      graph, sets.view(), mirror.view(), {labels.seed}, round.group().rank()};
   IndexRange<Owned> const owned = owned_in(graph.cover);
-  exec.for_each(
-      "components::join", in_chunks(owned), KOKKOS_LAMBDA(Owned u) {
-        Vertex root = sets.find(u);
-        for (Vertex const v : graph.edges_from(u)) {
-          if (sets.parent(v) != root) root = sets.join(root, v);
-        }
-      });
+  exec.for_each("components::join", in_chunks(owned), tagged(Join{}, kernels));
   if (round.mode() == Mode::live) round.close();
 
-  VertexMirror const mirror(exec, labels.of);
-  auto const label = mirror.view();
-  VertexOrder const order = labels;
-  Rank const rank = round.group().rank();
-  exec.for_each(
-      "components::elect", owned, KOKKOS_LAMBDA(Owned v) {
-        sets.propose(v, [&](Owned a, Owned b) { return order.precedes({a, rank}, {b, rank}); });
-      });
-  exec.for_each(
-      "components::label", owned, KOKKOS_LAMBDA(Owned v) {
-        label[v] = {sets.leader(v), rank};
-      });
-  if (round.group().size() > 1) link_ranks(round, exec, sets, labels, mirror);
+  exec.for_each("components::elect", owned, tagged(Elect{}, kernels));
+  exec.for_each("components::label", owned, tagged(TakeLabel{}, kernels));
+  if (round.group().size() > 1) link_ranks(round, exec, kernels, labels, mirror);
   mirror.download();
-  return exec.template reduce<std::int64_t>(
-      "components::count", owned, KOKKOS_LAMBDA(Owned v, std::int64_t & count) {
-        if (label[v] == VertexId{v, rank} && graph.includes(v)) ++count;
-      });
+  return exec.template reduce<std::int64_t>("components::count", owned, tagged(CountLeaders{}, kernels));
 }
 
 }  // namespace

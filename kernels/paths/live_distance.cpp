@@ -4,6 +4,7 @@
 // end, the first is visited, and nothing that it sees of the edge matters (Yin, Riedy and Bader, 2018).
 #include "kernels/paths/live_distance.hpp"
 
+#include <freshet/executor.hpp>
 #include <freshet/round.hpp>
 
 #include "kernels/paths/trace.hpp"
@@ -60,7 +61,8 @@ std::vector<VertexId> LiveDistance::search(std::optional<Owned> source, VertexId
   while (round.group().any(!next.empty())) {
     frontier = std::exchange(next, {});
     bool met = false;
-    round.for_rows("search::expand", frontier, [&](Worker /*worker*/, Rows& rows, Owned u) {
+    Rows& rows = round.rows();
+    Executor(round.team()).for_each("search::expand", in_chunks(list_of(frontier)), [&](Owned u) {
       if (met) return;
       for (Vertex const v : rows.row(u, Side::out)) {
         if (visited[v]) continue;

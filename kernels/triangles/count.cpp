@@ -18,14 +18,29 @@ struct Slice {
   [[nodiscard]] constexpr bool has(Owned v) const { return (v.index & (count - 1)) == index; }
 };
 
-// Finds the triangles whose lowest vertex is v, and whose middle one is held here.
-template <class Held, class Lists>
-struct Closer {
+// The tags of the kernels: the lowest vertices are this rank's own, or those whose lists other ranks have
+// sent.
+struct FromHeld {};
+template <class Memory>
+struct FromArrivals {
+  View<Vertex, Memory> vertices;
+  CsrView<Memory> above;
+};
+
+// Counts the triangles whose middle vertex is in the slice that is held here.
+template <class Exec, class Lists>
+struct CountKernels {
   Slice slice;
-  Held held;
+  CsrView<typename Exec::Memory> held;
   Lists intersections;
 
-  KOKKOS_FUNCTION void operator()(Vertex v, Neighbours above_v) const {
+  KOKKOS_FUNCTION void operator()(FromHeld /*tag*/, Owned v) const { count_from(v, held[v]); }
+  KOKKOS_FUNCTION void operator()(FromArrivals<typename Exec::Memory> const& arrivals, Owned i) const {
+    count_from(arrivals.vertices(i.index), arrivals.above[i]);
+  }
+
+  // Those whose lowest vertex is v.
+  KOKKOS_FUNCTION void count_from(Vertex v, Neighbours above_v) const {
     if (above_v.size() < 2) return;
     auto const open = intersections.open(above_v);
     std::int64_t at_v = 0;
@@ -39,15 +54,9 @@ struct Closer {
   }
 };
 
-template <class Exec, class Close>
-void close_from_held(Exec const& exec, Cover cover, Close const& close) {
-  exec.for_each(
-      "triangles::count", in_chunks(owned_in(cover)), KOKKOS_LAMBDA(Owned v) { close(v, close.held[v]); });
-}
-
-template <class Exec, class Close>
-void close_from_arrivals(Round& round, Exec const& exec, std::span<SentRow const> arrivals,
-                         Close const& close) {
+template <class Exec, class Kernels>
+void count_from_arrivals(Round& round, Exec const& exec, std::span<SentRow const> arrivals,
+                         Kernels const& kernels) {
   Executor const host(round.team());
   IndexRange<Owned> const numbers = in_chunks(IndexRange<Owned>{0, std::ssize(arrivals)}, 64);
   std::vector<Vertex> lowest(arrivals.size());
@@ -59,10 +68,8 @@ void close_from_arrivals(Round& round, Exec const& exec, std::span<SentRow const
   });
   Mirror const lowest_mirror(exec, std::span(lowest));
   CsrMirror const lists_mirror(exec, lists);
-  auto const vertices = lowest_mirror.view();
-  auto const above = lists_mirror.view();
-  exec.for_each(
-      "triangles::count_arrivals", numbers, KOKKOS_LAMBDA(Owned i) { close(vertices(i.index), above[i]); });
+  FromArrivals<typename Exec::Memory> const from{lowest_mirror.view(), lists_mirror.view()};
+  exec.for_each("triangles::count_arrivals", numbers, tagged(from, kernels));
 }
 
 template <class Exec>
@@ -78,18 +85,18 @@ class Count {
     for (Slice slice{choose_slices()}; slice.index != slice.count; ++slice.index) {
       Csr const held = hold(slice);
       CsrMirror const mirror(exec_, held);
-      Closer<decltype(mirror.view()), decltype(intersections_.view())> const close{slice, mirror.view(),
-                                                                                   intersections_.view()};
+      CountKernels<Exec, decltype(intersections_.view())> const kernels{slice, mirror.view(),
+                                                                        intersections_.view()};
       if (slice.count == 1) {
-        close_from_held(exec_, round_.cover(), close);
+        exec_.for_each("triangles::count", in_chunks(owned_), tagged(FromHeld{}, kernels));
       } else if constexpr (!Exec::kIsDevice) {
         for_each_adjacency(round_, "triangles::count", owned_, [&](Worker worker, Owned v, Neighbours row) {
-          if (lengths_[v] > 1) close(v, above(worker, v, row));
+          if (lengths_[v] > 1) kernels.count_from(v, above(worker, v, row));
         });
       }
       counting_.exchange.run(
           owned_.size, [&](std::size_t index) { send(owned_[index], slice); },
-          [&](std::span<SentRow const> arrivals) { close_from_arrivals(round_, exec_, arrivals, close); });
+          [&](std::span<SentRow const> arrivals) { count_from_arrivals(round_, exec_, arrivals, kernels); });
     }
     return std::move(intersections_).counts();
   }
