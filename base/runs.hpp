@@ -1,9 +1,10 @@
-// Sorted items, taken a key at a time.
+// Runs of equal items in a sorted list: visiting each, and leaving one item of each.
 #pragma once
 
 #include <algorithm>
 #include <functional>
 #include <span>
+#include <vector>
 
 namespace freshet {
 
@@ -17,6 +18,12 @@ void for_each_run(Items const& items, Key const& key, Visit const& visit) {
     visit(std::span(from, to));
     from = to;
   }
+}
+
+template <class T>
+void sort_unique(std::vector<T>& items) {
+  std::ranges::sort(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
 }  // namespace freshet

@@ -1,5 +1,6 @@
 #include "comm/ask_names.hpp"
 
+#include "base/runs.hpp"
 #include "comm/name_mail.hpp"
 
 namespace freshet {
@@ -10,10 +11,7 @@ std::vector<std::string> ask_names(Group& group, NameTable const& names, std::sp
   for (VertexId const v : vertices) {
     if (v.owner != group.rank()) asked[v.owner].push_back(v.index);
   }
-  for (std::vector<Owned>& some : asked) {
-    std::ranges::sort(some);
-    some.erase(std::unique(some.begin(), some.end()), some.end());
-  }
+  for (std::vector<Owned>& some : asked) sort_unique(some);
   Mail<Owned> questions(group.size());
   questions.out = asked;
   group.exchange(questions);

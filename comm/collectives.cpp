@@ -9,15 +9,16 @@
 namespace freshet {
 namespace {
 
-// A payload this short travels with its label. A longer one follows, straight to its rank.
+// A payload this short travels with its envelope. A longer one follows, straight to its rank.
 constexpr std::size_t kShortPayload = 1024;
-// A label with this address is copied at each step, so that every rank gets it once.
+// An envelope with this address is copied at each step, so that every rank gets it once.
 constexpr Rank kEveryRank{-1};
 
 constexpr auto kMergeNothing = [](std::byte const* /*first*/, std::byte const* /*second*/,
                                   std::byte* /*to*/) {};
 
-struct Label {
+// Announces a payload.
+struct Envelope {
   Rank from;
   Rank to;
   std::uint64_t bytes;
@@ -42,21 +43,21 @@ T front_of(ByteSpan bytes) {
   return value;
 }
 
-// Visits each label, and its record: the label and, if it is short, its payload.
+// Visits each envelope with its record, which is the envelope followed by its payload if that is short.
 template <class Visit>
-void for_each_label(ByteSpan records, Visit const& visit) {
+void for_each_envelope(ByteSpan records, Visit const& visit) {
   while (!records.empty()) {
-    auto const label = front_of<Label>(records);
-    std::size_t const length = sizeof label + (label.is_short() ? label.bytes : 0);
-    visit(label, records.first(length));
+    auto const envelope = front_of<Envelope>(records);
+    std::size_t const length = sizeof envelope + (envelope.is_short() ? envelope.bytes : 0);
+    visit(envelope, records.first(length));
     records = records.subspan(length);
   }
 }
 
 }  // namespace
 
-// A note is this, the value or the failure's message, and labels.
-struct Collectives::NoteHead {
+// A message starts with this. Then come the value to reduce or the text of a failure, and then envelopes.
+struct Collectives::Header {
   Group::Call call;
   Verdict verdict;
   bool has_long;
@@ -74,59 +75,59 @@ std::string Collectives::describe(Group::Call call, std::size_t value_bytes) {
                      call.of_reals ? "reals" : "items", sum);
 }
 
-void Collectives::meet(Group::Operation operation) {
+void Collectives::barrier(Group::Operation operation) {
   if (size_ > 1) run({{operation}, {}, kMergeNothing}, nullptr);
 }
 
 void Collectives::fail(std::string message, bool usage) {
   verdict_ = usage ? Verdict::usage_error : Verdict::error;
   failure_ = std::move(message);
-  labels_.clear();
+  envelopes_.clear();
   agree({{}, {}, kMergeNothing});
   throw SharedFailure(failure_, verdict_ == Verdict::usage_error);
 }
 
 void Collectives::run(Reduction const& reduction, Group::Payloads const* payloads) {
-  labels_.clear();
+  envelopes_.clear();
   has_long_ = false;
-  for (Rank const to : RankRange{payloads != nullptr ? size_ : 0}) add_label(to, payloads->outgoing(to));
+  for (Rank const to : RankRange{payloads != nullptr ? size_ : 0}) add_envelope(to, payloads->outgoing(to));
   agree_or_throw(reduction);
   if (payloads != nullptr) deliver(*payloads);
 }
 
-void Collectives::gather(Group::Call call, ByteSpan mine, Group::MakeRoom room) {
-  labels_.clear();
+void Collectives::gather(Group::Call call, ByteSpan mine, Group::Allocate allocate) {
+  envelopes_.clear();
   has_long_ = false;
-  add_label(kEveryRank, mine);
+  add_envelope(kEveryRank, mine);
   agree_or_throw({call, {}, kMergeNothing});
 
   std::vector<std::size_t> starts(size_ + 1);
-  for_each_label(labels_, [&](Label const& label, ByteSpan /*record*/) {
-    starts[number(label.from) + 1] = label.bytes;
+  for_each_envelope(envelopes_, [&](Envelope const& envelope, ByteSpan /*record*/) {
+    starts[number(envelope.from) + 1] = envelope.bytes;
   });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::span<std::byte> const joined = room(starts.back());
+  std::span<std::byte> const joined = allocate(starts.back());
   auto const place = [&](Rank from, ByteSpan part) {
     std::ranges::copy(part, joined.subspan(starts[number(from)]).begin());
   };
   if (!has_long_) {
-    return for_each_label(labels_, [&](Label const& label, ByteSpan record) {
-      place(label.from, record.subspan(sizeof label));
+    return for_each_envelope(envelopes_, [&](Envelope const& envelope, ByteSpan record) {
+      place(envelope.from, record.subspan(sizeof envelope));
     });
   }
   place(rank_, mine);
-  meet(call.operation);                        // a rank that had no room
+  barrier(call.operation);                     // to hear of a rank that had no memory
   bytes_sent_ += joined.size() - mine.size();  // whoever MPI has send them
   ++messages_sent_;
   transport_->all_gather(joined, starts);
 }
 
-void Collectives::add_label(Rank to, ByteSpan payload) {
+void Collectives::add_envelope(Rank to, ByteSpan payload) {
   if (payload.empty()) return;
-  Label const label{rank_, to, payload.size()};
-  append(labels_, bytes_of(label));
-  if (label.is_short()) append(labels_, payload);
-  has_long_ |= !label.is_short();
+  Envelope const envelope{rank_, to, payload.size()};
+  append(envelopes_, bytes_of(envelope));
+  if (envelope.is_short()) append(envelopes_, payload);
+  has_long_ |= !envelope.is_short();
 }
 
 void Collectives::agree_or_throw(Reduction const& reduction) {
@@ -165,40 +166,40 @@ void Collectives::send(int to, Reduction const& reduction, FunctionRef<bool(int)
       verdict_ == Verdict::fine ? ByteSpan(reduction.value) : std::as_bytes(std::span(failure_));
   outgoing_.clear();
   append(outgoing_,
-         bytes_of(NoteHead{reduction.call, verdict_, has_long_, 0, static_cast<std::uint32_t>(body.size())}));
+         bytes_of(Header{reduction.call, verdict_, has_long_, 0, static_cast<std::uint32_t>(body.size())}));
   append(outgoing_, body);
   staying_.clear();
-  for_each_label(labels_, [&](Label const& label, ByteSpan record) {
-    bool const to_all = label.to == kEveryRank;
-    bool const goes = to_all ? label.from != Rank{to} : goes_there(number(label.to));
+  for_each_envelope(envelopes_, [&](Envelope const& envelope, ByteSpan record) {
+    bool const to_all = envelope.to == kEveryRank;
+    bool const goes = to_all ? envelope.from != Rank{to} : goes_there(number(envelope.to));
     if (goes) append(outgoing_, record);
     if (to_all || !goes) append(staying_, record);
   });
-  labels_.swap(staying_);
+  envelopes_.swap(staying_);
   bytes_sent_ += outgoing_.size();
   ++messages_sent_;
-  transport_->send_note(Rank{to}, outgoing_);
+  transport_->send(Rank{to}, outgoing_);
 }
 
 // Both of a pair put the lower rank first, so that they come to the same bits, or the same message.
 void Collectives::receive(int from, Reduction const& reduction, bool replace) {
-  transport_->receive_note(Rank{from}, incoming_);
-  auto const head = front_of<NoteHead>(incoming_);
-  has_long_ |= head.has_long;
-  ByteSpan const body = ByteSpan(incoming_).subspan(sizeof head, head.length);
-  append(labels_, ByteSpan(incoming_).subspan(sizeof head + head.length));
+  transport_->receive(Rank{from}, incoming_);
+  auto const header = front_of<Header>(incoming_);
+  has_long_ |= header.has_long;
+  ByteSpan const body = ByteSpan(incoming_).subspan(sizeof header, header.length);
+  append(envelopes_, ByteSpan(incoming_).subspan(sizeof header + header.length));
 
   bool const theirs_first = from < number(rank_);
   std::byte* const mine = reduction.value.data();
-  if (head.verdict != Verdict::fine) {
+  if (header.verdict != Verdict::fine) {
     if (verdict_ != Verdict::fine && !theirs_first) return;
-    verdict_ = head.verdict;
+    verdict_ = header.verdict;
     failure_.assign(reinterpret_cast<char const*>(body.data()), body.size());
   } else if (verdict_ != Verdict::fine) {
     return;
-  } else if (head.call != reduction.call || body.size() != reduction.value.size()) {
+  } else if (header.call != reduction.call || body.size() != reduction.value.size()) {
     std::array const calls{describe(reduction.call, reduction.value.size()),
-                           describe(head.call, body.size())};
+                           describe(header.call, body.size())};
     verdict_ = Verdict::error;
     failure_ = fmt::format("the ranks are out of step: some reached {}, and others {}",
                            calls[theirs_first ? 1 : 0], calls[theirs_first ? 0 : 1]);
@@ -210,13 +211,13 @@ void Collectives::receive(int from, Reduction const& reduction, bool replace) {
 }
 
 void Collectives::deliver(Group::Payloads const& payloads) {
-  PerRank<std::span<std::byte>> rooms(has_long_ ? size_ : 0);
-  for_each_label(labels_, [&](Label const& label, ByteSpan record) {
-    std::span<std::byte> const room = payloads.room(label.from, label.bytes);
-    if (label.is_short()) {
-      std::ranges::copy(record.subspan(sizeof label), room.begin());
+  PerRank<std::span<std::byte>> buffers(has_long_ ? size_ : 0);
+  for_each_envelope(envelopes_, [&](Envelope const& envelope, ByteSpan record) {
+    std::span<std::byte> const buffer = payloads.allocate(envelope.from, envelope.bytes);
+    if (envelope.is_short()) {
+      std::ranges::copy(record.subspan(sizeof envelope), buffer.begin());
     } else {
-      rooms[label.from] = room;
+      buffers[envelope.from] = buffer;
     }
   });
   if (!has_long_) return;
@@ -227,9 +228,8 @@ void Collectives::deliver(Group::Payloads const& payloads) {
     bytes_sent_ += outgoing[to].size();
     ++messages_sent_;
   }
-  meet(Group::Operation::exchange);  // a rank that had no room, before anything is sent that it would never
-                                     // take
-  transport_->all_to_all(outgoing, rooms);
+  barrier(Group::Operation::exchange);  // to hear of a rank that had no memory, before it is sent anything
+  transport_->all_to_all(outgoing, buffers);
 }
 
 }  // namespace freshet

@@ -27,19 +27,21 @@ class Collectives {
   [[nodiscard]] std::uint64_t messages_sent() const { return messages_sent_; }
 
   std::unique_ptr<Collectives> duplicate() { return std::make_unique<Collectives>(transport_->duplicate()); }
-  // The common step alone.
-  void meet(Group::Operation operation);
+  // The common step alone. Like the others, it throws SharedFailure if some rank has failed.
+  void barrier(Group::Operation operation);
+  // Reduces a value, and delivers the payloads unless they are null.
   void run(Group::Reduction const& reduction, Group::Payloads const* payloads);
-  void gather(Group::Call call, ByteSpan mine, Group::MakeRoom room);
+  void gather(Group::Call call, ByteSpan mine, Group::Allocate allocate);
+  // Joins whichever collective the other ranks have reached, and throws SharedFailure on all.
   [[noreturn]] void fail(std::string message, bool usage);
 
  private:
   using Reduction = Group::Reduction;
   enum class Verdict : std::uint8_t { fine, error, usage_error };
-  struct NoteHead;
+  struct Header;
 
   static std::string describe(Group::Call call, std::size_t value_bytes);
-  void add_label(Rank to, ByteSpan payload);
+  void add_envelope(Rank to, ByteSpan payload);
   void agree_or_throw(Reduction const& reduction);
   void agree(Reduction const& reduction);
   void send(int to, Reduction const& reduction, FunctionRef<bool(int)> goes_there);
@@ -54,9 +56,9 @@ class Collectives {
 
   // The state of the collective under way.
   Verdict verdict_ = Verdict::fine;
-  bool has_long_ = false;  // some rank has a payload that is too long to travel with its label
+  bool has_long_ = false;  // some rank has a payload that is too long to travel with its envelope
   std::string failure_;
-  std::vector<std::byte> labels_;  // of the payloads that are passing through this rank
+  std::vector<std::byte> envelopes_;  // of the payloads that are passing through this rank
   std::vector<std::byte> staying_;
   std::vector<std::byte> outgoing_;
   std::vector<std::byte> incoming_;

@@ -21,10 +21,12 @@ class GhostDirectory {
   };
 
   explicit GhostDirectory(int ranks) : arrays_(ranks) {}
+  // The one that belongs to this store. The first call makes it.
   static GhostDirectory& of(Store const& store);
 
   [[nodiscard]] Halo::Directory arrays() const;
-  // Both leave out what is there already, and take the rest in order. There will be `expected` ghosts.
+  // Another analysis may have added some of these already, so both skip those and append the rest. `first` is
+  // the ordinal of the first id's ghost, and `expected` the number of ghosts to reserve memory for.
   void add_ghosts(std::int32_t first, std::span<VertexId const> ids, std::int32_t expected);
   void add_mirrors(std::int32_t owned, std::span<Mirrored const> mirrors);
 

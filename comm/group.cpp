@@ -16,7 +16,7 @@ std::uint64_t Group::bytes_sent() const { return collectives_->bytes_sent(); }
 std::uint64_t Group::messages_sent() const { return collectives_->messages_sent(); }
 
 Group Group::duplicate() {
-  collectives_->meet(Operation::duplicate);  // a rank that has failed, which MPI would wait for
+  collectives_->barrier(Operation::duplicate);  // else MPI would wait for a rank that has failed
   return Group(collectives_->duplicate());
 }
 
@@ -32,7 +32,7 @@ void Group::together(FunctionRef<void()> work) {
   } catch (std::exception const& error) {
     collectives_->fail(error.what(), false);
   }
-  collectives_->meet(Operation::end);  // a rank that failed after the work's last collective
+  collectives_->barrier(Operation::end);  // to hear of a failure after the work's last collective
 }
 
 std::string Group::broadcast(std::string const& text) {
@@ -44,6 +44,8 @@ void Group::run(Reduction const& reduction, Payloads const* payloads) {
   collectives_->run(reduction, payloads);
 }
 
-void Group::gather(Call call, ByteSpan mine, MakeRoom room) { collectives_->gather(call, mine, room); }
+void Group::gather(Call call, ByteSpan mine, Allocate allocate) {
+  collectives_->gather(call, mine, allocate);
+}
 
 }  // namespace freshet

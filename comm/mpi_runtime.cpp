@@ -1,5 +1,6 @@
 #include <array>
 
+#include <boost/mpi/communicator.hpp>
 #include <boost/mpi/environment.hpp>
 #include <boost/mpi/exception.hpp>
 
@@ -22,9 +23,7 @@ Group MpiRuntime::this_host() {
   MPI_Comm host{};
   BOOST_MPI_CHECK_RESULT(MPI_Comm_split_type,
                          (MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host));
-  Group group = mpi_group(host);
-  BOOST_MPI_CHECK_RESULT(MPI_Comm_free, (&host));
-  return group;
+  return mpi_group(boost::mpi::communicator(host, boost::mpi::comm_take_ownership));
 }
 
 std::string MpiRuntime::library() {

@@ -1,12 +1,11 @@
 #include "comm/mpi_transport.hpp"
 
 #include <algorithm>
-#include <array>
 #include <ctime>
 
 #include <boost/mpi/communicator.hpp>
 #include <boost/mpi/environment.hpp>
-#include <fmt/format.h>
+#include <boost/mpi/error_string.hpp>
 #include <sched.h>
 
 #include <freshet/error.hpp>
@@ -17,15 +16,11 @@
 namespace freshet {
 namespace {
 
-constexpr int kNoteTag = 1;
+constexpr int kMessageTag = 1;
 constexpr std::size_t kLongestMessage = std::size_t{1} << 30;  // MPI counts in int
 
 void check(int code) {
-  if (code == MPI_SUCCESS) return;
-  std::array<char, MPI_MAX_ERROR_STRING> text{};
-  int length = 0;
-  MPI_Error_string(code, text.data(), &length);
-  throw Error(fmt::format("MPI failed: {}", text.data()));
+  if (code != MPI_SUCCESS) throw Error("MPI failed: " + boost::mpi::error_string(code));
 }
 
 // MPI's own waits spin, which starves ingest where threads outnumber cores. This polls, then yields,
@@ -104,24 +99,24 @@ class MpiTransport final : public Transport {
   [[nodiscard]] int size() const override { return communicator_.size(); }
   std::unique_ptr<Transport> duplicate() override { return std::make_unique<MpiTransport>(communicator_); }
 
-  void send_note(Rank to, ByteSpan note) override {
-    if (note.size() > kLongestMessage) throw Error("a control message between ranks is too long");
-    check(MPI_Isend(note.data(), static_cast<int>(note.size()), MPI_BYTE, number(to), kNoteTag, communicator_,
-                    &requests_.emplace_back()));
+  void send(Rank to, ByteSpan message) override {
+    if (message.size() > kLongestMessage) throw Error("a control message between ranks is too long");
+    check(MPI_Isend(message.data(), static_cast<int>(message.size()), MPI_BYTE, number(to), kMessageTag,
+                    communicator_, &requests_.emplace_back()));
   }
 
-  void receive_note(Rank from, std::vector<std::byte>& note) override {
-    MPI_Message message{};
+  void receive(Rank from, std::vector<std::byte>& message) override {
+    MPI_Message matched{};
     MPI_Status status{};
     wait_for([&] {
       int found = 0;
-      check(MPI_Improbe(number(from), kNoteTag, communicator_, &found, &message, &status));
+      check(MPI_Improbe(number(from), kMessageTag, communicator_, &found, &matched, &status));
       return found != 0;
     });
     int length = 0;
     check(MPI_Get_count(&status, MPI_BYTE, &length));
-    note.resize(length);
-    check(MPI_Imrecv(note.data(), length, MPI_BYTE, &message, &requests_.emplace_back()));
+    message.resize(length);
+    check(MPI_Imrecv(message.data(), length, MPI_BYTE, &matched, &requests_.emplace_back()));
     complete();
   }
 

@@ -10,7 +10,7 @@ bool is_plain(ChangeBlock const& block) {
   return block.texts.bytes.empty() && block.weights.empty() && block.times.empty() && block.clocks.empty();
 }
 
-// Each gives that to the changes of `to`, which come from `from`.
+// The changes of `to` were taken from `from`. These two give them their values and the texts of their names.
 void copy_values(ChangeBlock const& from, ChangeBlock& to) {
   for (auto const field : {&ChangeBlock::weights, &ChangeBlock::times, &ChangeBlock::clocks}) {
     std::vector<double> const& values = from.*field;

@@ -11,7 +11,7 @@
 
 namespace freshet {
 
-// Whatever waits does so without holding on to the core.
+// A call that has to wait yields or sleeps, so that threads may outnumber cores.
 class Transport {
  public:
   virtual ~Transport() = default;
@@ -19,18 +19,19 @@ class Transport {
   [[nodiscard]] virtual Rank rank() const = 0;
   [[nodiscard]] virtual int size() const = 0;
 
-  // Between two ranks, notes arrive in order. A send only starts, and the next of the other two finishes it.
-  virtual void send_note(Rank to, ByteSpan note) = 0;
-  virtual void receive_note(Rank from, std::vector<std::byte>& note) = 0;
+  // Between two ranks, messages arrive in order. send() only starts one, whose bytes must stay until the next
+  // receive() or complete() has returned.
+  virtual void send(Rank to, ByteSpan message) = 0;
+  virtual void receive(Rank from, std::vector<std::byte>& message) = 0;
   virtual void complete() = 0;
 
   // ---- Collective. Every rank knows the sizes of what it gets.
 
-  // The same ranks, for another thread.
+  // Returns a transport between the same ranks, for another thread.
   virtual std::unique_ptr<Transport> duplicate() = 0;
   virtual void all_to_all(PerRank<ByteSpan> const& outgoing,
                           PerRank<std::span<std::byte>> const& incoming) = 0;
-  // In place. The part of rank r is from starts[r] to starts[r + 1].
+  // Gathers in place. The part of rank r is from starts[r] to starts[r + 1].
   virtual void all_gather(std::span<std::byte> joined, std::span<std::size_t const> starts) = 0;
 };
 

@@ -15,18 +15,18 @@ class Lockstep::LocalTransport final : public Transport {
   [[nodiscard]] int size() const override { return static_cast<int>(all_.states_.size()); }
   std::unique_ptr<Transport> duplicate() override { throw Error("a rank in the lab has only one thread"); }
 
-  void send_note(Rank to, ByteSpan note) override {
-    state(to).notes[me_].emplace_back(note.begin(), note.end());
+  void send(Rank to, ByteSpan message) override {
+    state(to).messages[me_].emplace_back(message.begin(), message.end());
   }
-  void receive_note(Rank from, std::vector<std::byte>& note) override {
-    note = all_.take(me_, state(rank()).notes[number(from)]);
+  void receive(Rank from, std::vector<std::byte>& message) override {
+    message = all_.take(me_, state(rank()).messages[number(from)]);
   }
   void complete() override {}
 
   void all_to_all(PerRank<ByteSpan> const& outgoing, PerRank<std::span<std::byte>> const& incoming) override {
-    for (Rank const to : RankRange{size()}) send_note(to, outgoing[to]);
+    for (Rank const to : RankRange{size()}) send(to, outgoing[to]);
     for (Rank const from : RankRange{size()})
-      std::ranges::copy(all_.take(me_, state(rank()).notes[number(from)]), incoming[from].begin());
+      std::ranges::copy(all_.take(me_, state(rank()).messages[number(from)]), incoming[from].begin());
   }
   void all_gather(std::span<std::byte> joined, std::span<std::size_t const> starts) override {
     auto const part = [&](int of) { return joined.first(starts[of + 1]).subspan(starts[of]); };
@@ -45,7 +45,7 @@ class Lockstep::LocalTransport final : public Transport {
 };
 
 Lockstep::Lockstep(int ranks) : states_(ranks) {
-  for (RankState& state : states_) state.notes.resize(ranks);
+  for (RankState& state : states_) state.messages.resize(ranks);
   for (int me = 1; me < ranks; ++me) {
     threads_.emplace_back([this, me] {
       for (await_turn(me); work_ != nullptr; yield_turn(me)) work_as(me);
@@ -67,7 +67,7 @@ void Lockstep::run(FunctionRef<void(Group&)> work) {
   stuck_ = nullptr;
   for (RankState& state : states_) {
     state.working = true;
-    for (Queue& queue : state.notes) queue.clear();
+    for (Queue& queue : state.messages) queue.clear();
   }
   work_as(0);
   yield_turn(0);

@@ -30,7 +30,7 @@ class Lockstep {
   using Queue = std::deque<std::vector<std::byte>>;
   struct RankState {
     Doorbell bell;
-    std::vector<Queue> notes;  // by sender
+    std::vector<Queue> messages;  // by sender
     Queue const* awaited = nullptr;
     bool working = false;
   };

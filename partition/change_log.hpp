@@ -1,4 +1,4 @@
-// Δ: the recent changes to a rank's rows that had an effect, shared by all trackers.
+// The recent changes to a rank's rows that had an effect, shared by all trackers. The papers call it Δ.
 //
 // It tells a tracker what changed since its last round, and, chained by row, lets it take back what
 // changed after its position. The writer never waits here: it reuses the memory behind the slowest
@@ -27,13 +27,13 @@ class ChangeLog {
   using Sequence = std::uint64_t;  // numbers the entries from 1
   class Reader;
 
-  // As the number of doubles that an entry has besides its half.
+  // What an entry holds besides its half. Each value is the number of doubles that this takes.
   enum class Holds : std::size_t { halves = 0, values_before = 2, revisions = 6 };
 
   // Keeps at most `limit` entries, and room for the blank ones among them, unless a reader holds more.
   ChangeLog(std::uint64_t limit, Holds holds, int lanes);
 
-  // From any thread: the reader of that number needs nothing more.
+  // Stops keeping entries for the reader of that number. Any thread may call it.
   void dismiss(int reader) const { consumed_[reader].store(kNoReader, std::memory_order_release); }
 
   // ---- For the writer.
@@ -46,12 +46,14 @@ class ChangeLog {
 
   void reserve(std::int32_t rows) { newest_.reserve(rows); }
   void prefetch(Owned row) const { prefetch_line(&newest_[row.index]); }
-  // Before the row is touched. `batch` is the end of the batch being applied.
+  // Logs a change, which must be done before the row is touched. `batch` is the end of the batch being
+  // applied.
   void append(LoggedHalf half, Position batch, int lane) { append(half, batch, nullptr, lane); }
   void append(Revision const& revision, int lane) {
     append(revision.half, revision.at.position, &revision, lane);
   }
-  // After each step of that batch, while no lane runs. Once it is finished, readers may move on to its end.
+  // Call it after each step of that batch, while no lane runs. Once it is finished, readers may move on to
+  // its end.
   void settle(Position batch);
 
   [[nodiscard]] std::uint64_t appended() const { return end_.load(std::memory_order_relaxed) - 1; }
@@ -59,6 +61,7 @@ class ChangeLog {
 
  private:
   struct Entry;
+  // The entries that a lane has taken for itself.
   struct alignas(kCacheLine) Claim {
     Entry* chunk = nullptr;  // which the ring may have dropped, if the other lanes are far ahead
     Sequence next = 0;
@@ -66,7 +69,7 @@ class ChangeLog {
     Sequence in_step = 0;  // entries that the lane has claimed
   };
 
-  // By entries within one chunk. Returns the first.
+  // Lengthens the log by so many entries, which must lie within one chunk, and returns the first.
   Sequence extend(Sequence entries) {
     Sequence const sequence = end_.load(std::memory_order_relaxed);
     if (sequence % kChunk == 0 || sequence == 1) [[unlikely]] {
@@ -137,7 +140,7 @@ class ChangeLog {
   [[nodiscard]] Entry& entry(Sequence sequence) const {
     return chunk(sequence).load(std::memory_order_acquire)[sequence % kChunk];
   }
-  // They follow the chunk's entries.
+  // The doubles of an entry. Those of a chunk lie after all its entries.
   [[nodiscard]] std::atomic<double>* details_in(Entry* entries, Sequence sequence) const {
     return reinterpret_cast<std::atomic<double>*>(entries + kChunk) + sequence % kChunk * details_;
   }
@@ -169,7 +172,8 @@ class ChangeLog {
   std::size_t chunks_cut_ = 0;  // from slabs_.back()
 };
 
-// One tracker's place in the log. Whatever returns false has fallen off the log's end.
+// One reader's place in the log. A method that returns false has found that the writer has overtaken the
+// reader, which has then *fallen off* the log.
 class ChangeLog::Reader {
  public:
   Reader(ChangeLog const& log, int index)
@@ -181,7 +185,8 @@ class ChangeLog::Reader {
   // Moves on to the end of a finished batch, and appends the entries on the way, as LoggedHalf or Revision.
   template <class Item>
   [[nodiscard]] bool consume_until(Position position, std::vector<Item>& out);
-  // Moves there without reading. This can put a reader that fell off back on the log.
+  // Moves on to the end of a finished batch without reading. This can put a reader that fell off back on the
+  // log.
   [[nodiscard]] bool skip_until(Position position);
 
   // Whether a row has entries past this reader's place. Ask after scanning the row.

@@ -32,7 +32,7 @@ class Epochs {
 
   [[nodiscard]] bool is_pinned() const { return readers_[0] + readers_[1] > 0; }
 
-  // A writer's, after it has published what replaces `pages`.
+  // A writer hands over memory to be freed later, after it has published what replaces it.
   void retire(Pages pages) {
     std::lock_guard const lock(among_writers_);
     retired_.push_back(std::move(pages));
@@ -41,7 +41,7 @@ class Epochs {
   void collect() {
     if (!retired_.empty() || !draining_.empty()) advance();
   }
-  // A writer's: a huge page, recycled if one is at hand, so its bytes are arbitrary.
+  // Gives a writer a huge page. It is a recycled one if one is at hand, so its bytes are arbitrary.
   Pages huge_page();
 
  private:

@@ -19,7 +19,7 @@ template <class Ahead>
 void look_ahead(Store const& store, Ahead const& ahead) {
   store.rows(ahead(kExpiriesAhead).side).prefetch_header(ahead(kExpiriesAhead).row);
   ask_for_bucket(store, ahead(kExpiriesAhead * 2 / 3));
-  if (store.repeats) ask_for_insertions(store, [&](std::size_t step) { return ahead(2 * step); });
+  if (store.repeats) prefetch_insertions(store, [&](std::size_t step) { return ahead(2 * step); });
 }
 
 }  // namespace

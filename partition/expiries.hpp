@@ -32,12 +32,12 @@ class Expiries {
     oldest_ = std::min(oldest_, entry.time);
     in_order_.empty() || in_order_.back().time <= entry.time ? in_order_.push_back(entry) : push_late(entry);
   }
-  // Asks for the cache lines of the halves that come up next.
+  // Takes out the oldest entry, and asks for the cache lines of the halves that come up next.
   Entry pop(Store const& store);
 
-  // An entry for each half of that row that has a time.
+  // Pushes an entry for each half of that row that has a time.
   void push_row(Store const& store, Owned v, Side side);
-  // Leaves one entry for each in that lane.
+  // Drops all entries, and pushes those of that lane's rows afresh.
   void rebuild(Store const& store, int lane);
 
  private:
@@ -51,7 +51,7 @@ class Expiries {
   Entry pop_late(Store const& store);
   Entry pop_from_run(Store const& store);
 
-  std::deque<Entry> in_order_;  // most, since most feeds are
+  std::deque<Entry> in_order_;  // most entries, since most feeds are in order
   std::vector<Entry> late_;     // a heap
   std::vector<Run> runs_;       // a heap
   std::size_t size_ = 0;

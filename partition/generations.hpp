@@ -29,7 +29,7 @@ class Generations {
   // ---- For the writer.
 
   Store& current() { return *latest_; }
-  // Returns the one before.
+  // Makes `next` the latest store, with the same readers of its logs. Returns the one before.
   std::shared_ptr<Store> replace(std::shared_ptr<Store> next) {
     std::lock_guard const lock(mutex_);
     for (bool const with_revisions : {false, true}) {

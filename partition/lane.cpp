@@ -42,9 +42,9 @@ void Lane::apply_halves(std::size_t end) {
 void Lane::expire_at(double clock) {
   expire(clock);
   // A rebuild reads all rows, so the deletions must have paid for that.
-  if (spare_entries_ > kLeastStale + std::max<std::uint64_t>(expiries_.size() / 4 * 3, cover.owned / 4)) {
+  if (stale_entries_ > kLeastStale + std::max<std::uint64_t>(expiries_.size() / 4 * 3, cover.owned / 4)) {
     expiries_.rebuild(store(), index_);
-    spare_entries_ = 0;
+    stale_entries_ = 0;
   }
   tidy();
 }
@@ -59,7 +59,7 @@ inline void Lane::apply(std::size_t at) {
     StagedHalf const& near = staged.halves[at + kBucketsAhead];
     rows(near.side).prefetch_bucket(near.row, near.neighbour, Detailed);
     if (Detailed && rules_.repeats != nullptr) [[unlikely]] {
-      ask_for_insertions(store(), [&](std::size_t step) -> StagedHalf const& {
+      prefetch_insertions(store(), [&](std::size_t step) -> StagedHalf const& {
         return staged.halves[at + step * kStepAhead];
       });
     }
@@ -80,7 +80,7 @@ inline void Lane::apply(std::size_t at) {
   if (half.kind == Kind::remove || half.kind == Kind::remove_unknown) {
     auto const cursor = rows(half.side).seek(half.row, half.neighbour);
     bool const present = half.kind == Kind::remove && cursor.present();
-    if (Detailed && present && cursor.time() != kNoTime) ++spare_entries_;
+    if (Detailed && present && cursor.time() != kNoTime) ++stale_entries_;
     if (present) remove(cursor, half.side);
     (present ? totals.counts.deleted : totals.counts.absent) += half.primary;
     return;
@@ -124,7 +124,7 @@ inline void Lane::apply(std::size_t at) {
     needs_entry &= cursor.time() == kNoTime;
     values.first = values.time = later(detail.time, cursor.time());
   }
-  tell_copies(cursor, slot, half.side);
+  tell_save_and_renumbering(cursor, slot, half.side);
   if (rules_.revisions != nullptr && (is_new || rules_.followed.weights || rules_.followed.times))
       [[unlikely]] {
     revise(cursor, slot, half.side, values);
@@ -176,7 +176,7 @@ void Lane::repeat(RowTable::Cursor const& cursor, StagedHalf const& half, Detail
   replace(cursor, half.side, values, repeated);
   if (!rules_.window || values.first >= held.first) return;
   expiries_.push({values.first, half.row, half.neighbour, half.side});
-  spare_entries_ += static_cast<std::uint64_t>(held.time != kNoTime);
+  stale_entries_ += static_cast<std::uint64_t>(held.time != kNoTime);
 }
 
 // Leaves out the insertions up to `horizon`, but for the latest, which leaves with its half.
@@ -192,12 +192,12 @@ void Lane::drop_until(double horizon, RowTable::Cursor const& cursor, Side side,
 void Lane::replace(RowTable::Cursor const& cursor, Side side, EdgeValues const& values,
                    RepeatedHalf* repeated) {
   Slot const slot = *cursor.place.slot;
-  tell_copies(cursor, slot, side);
+  tell_save_and_renumbering(cursor, slot, side);
   if (rules_.revisions != nullptr) revise(cursor, slot, side, values);
   rows(side).put(cursor, slot, values, repeated);
 }
 
-// Before the half goes.
+// Drops the lists of a half that is about to go, and logs that its times leave.
 void Lane::forget_insertions(RowTable::Cursor const& cursor, Side side) {
   if (cursor.repeated() != nullptr) {
     change_insertions(cursor, side, [&](Insertions const& all) {
@@ -210,7 +210,8 @@ void Lane::forget_insertions(RowTable::Cursor const& cursor, Side side) {
   log_time(cursor, side, {TimeChange::Kind::left, cursor.time()});
 }
 
-// For a half that is there. A reader must not be able to see its lists changed before this.
+// Logs that a time comes or leaves, for a half that is there. A reader must not be able to see its lists
+// changed before this.
 void Lane::log_time(RowTable::Cursor const& cursor, Side side, TimeChange change) {
   if (!rules_.followed.insertions) return;
   Slot const slot = *cursor.place.slot;
@@ -223,7 +224,7 @@ void Lane::log_time(RowTable::Cursor const& cursor, Side side, TimeChange change
                            index_);
 }
 
-// Before the half changes. Of a half that lasts, only what some reader follows is logged.
+// Logs a revision, before the half changes. Of a half that lasts, only what some reader follows is logged.
 void Lane::revise(RowTable::Cursor const& cursor, Slot half, Side side,
                   std::optional<EdgeValues> const& after) {
   Revision const revision{{cursor.v, neighbour_in(half), side, (half & kPrimary) != 0, !cursor.present()},
@@ -243,7 +244,7 @@ void Lane::log_births(std::int32_t owned) {
   }
 }
 
-// Before the change at that position.
+// Brings now_ to a position, before the change there is applied.
 void Lane::come_to(Position position) {
   pass_rises(Position{number(position) - 1});
   now_.position = position;
@@ -266,7 +267,7 @@ void Lane::pass_rises(Position position) {
   totals.edges -= primary;
   if (rules_.log != nullptr)
     rules_.log->append({cursor.v, neighbour_in(slot), side, primary, false}, rules_.batch, index_);
-  tell_copies(cursor, slot, side);
+  tell_save_and_renumbering(cursor, slot, side);
   if (rules_.repeats != nullptr) [[unlikely]] {
     forget_insertions(cursor, side);
   }
@@ -277,8 +278,9 @@ void Lane::pass_rises(Position position) {
   if (rules_.counts_connected && !store().has_edge_at(cursor.v)) --totals.connected;
 }
 
-// Before the half changes.
-[[gnu::always_inline]] inline void Lane::tell_copies(RowTable::Cursor const& cursor, Slot half, Side side) {
+// Both copy the store while it changes, and so must hear of a half before it does.
+[[gnu::always_inline]] inline void Lane::tell_save_and_renumbering(RowTable::Cursor const& cursor, Slot half,
+                                                                   Side side) {
   if (rules_.snapshot != nullptr && (half & kPrimary) != 0) [[unlikely]] {
     rules_.snapshot->note(cursor, neighbour_in(half), index_);
   }
@@ -294,7 +296,7 @@ void Lane::expire(double clock) {
     Expiries::Entry const due = expiries_.pop(store());
     auto const cursor = rows(due.side).seek(due.row, due.neighbour);
     if (!cursor.present() || cursor.time() == kNoTime) {
-      spare_entries_ -= static_cast<std::uint64_t>(spare_entries_ > 0);
+      stale_entries_ -= static_cast<std::uint64_t>(stale_entries_ > 0);
     } else if (cursor.time() <= horizon) {
       totals.counts.expired += *cursor.place.slot & kPrimary;
       remove(cursor, due.side);
@@ -328,7 +330,7 @@ void Lane::expire_after(double horizon) {
 
 void Lane::take_expiries(Expiries& expiries) {
   std::swap(expiries_, expiries);
-  spare_entries_ = 0;
+  stale_entries_ = 0;
 }
 
 void Lane::tidy() {

@@ -44,15 +44,16 @@ class alignas(kCacheLine) Lane {
 
   Lane(LaneRules const& rules, int index) : rules_(rules), index_(index) {}
 
+  // These apply the staged halves up to a position, and those before a place in the queue.
   void apply_until(Position position);
-  // The staged halves before that place.
   void apply_halves(std::size_t end);
-  // At the end of a batch, under a window.
+  // Removes the halves that have left the window. Call it at the end of a batch.
   void expire_at(double clock);
+  // Removes the halves with a time past `horizon`, when the clock is reset.
   void expire_after(double horizon);
 
   void restart_rises() { rises_passed_ = 0; }
-  // In a new store. Leaves the old ones in `expiries`.
+  // Swaps its queue for that of a renumbered store.
   void take_expiries(Expiries& expiries);
 
   StagedHalves staged;
@@ -77,7 +78,7 @@ class alignas(kCacheLine) Lane {
   void log_time(RowTable::Cursor const& cursor, Side side, TimeChange change);
   [[nodiscard]] Instant instant() const { return rules_.followed.positions ? now_ : Instant{rules_.batch}; }
   void remove(RowTable::Cursor const& cursor, Side side);
-  void tell_copies(RowTable::Cursor const& cursor, Slot half, Side side);
+  void tell_save_and_renumbering(RowTable::Cursor const& cursor, Slot half, Side side);
   void revise(RowTable::Cursor const& cursor, Slot half, Side side, std::optional<EdgeValues> const& after);
   void log_births(std::int32_t owned);
   void come_to(Position position);
@@ -90,7 +91,7 @@ class alignas(kCacheLine) Lane {
   Instant now_;  // if the readers of revisions follow positions
   std::size_t rises_passed_ = 0;
   Expiries expiries_;
-  std::uint64_t spare_entries_ = 0;  // in there, of halves that are gone or have an earlier one
+  std::uint64_t stale_entries_ = 0;  // in expiries_, of halves that are gone or have an earlier entry
 };
 
 }  // namespace freshet

@@ -10,7 +10,7 @@ namespace freshet {
 // so many steps from its turn, from 1 to 3. Its row is the caller's lane's, and its bucket has been asked
 // for.
 template <class Ahead>
-void ask_for_insertions(Store const& store, Ahead const& ahead) {
+void prefetch_insertions(Store const& store, Ahead const& ahead) {
   for (std::size_t step = 1; step <= 3; ++step) {
     auto const& half = ahead(step);
     auto const cursor = store.rows(half.side).seek(half.row, half.neighbour);

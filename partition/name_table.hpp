@@ -19,13 +19,13 @@ class NameTable {
  public:
   explicit NameTable(Epochs& epochs);
 
-  // For a vertex that a finished batch covers, or that find() gave.
+  // The vertex must be one that a finished batch covers, or that find() gave.
   [[nodiscard]] Name name(Vertex v) const {
     std::uint64_t const word = word_of(v);
     return word < kTextTag ? Name{word, {}} : TextPool::read(record_in(word));
   }
 
-  // A reader holds an Epochs::Pin. The vertex may be newer than any finished batch.
+  // A reader must hold an Epochs::Pin. The vertex that it finds may be newer than any finished batch.
   [[nodiscard, gnu::always_inline]] std::optional<Vertex> find(Name name, std::uint64_t hash) const {
     Vertex const v = probe(name, hash).vertex;
     return v != kNone ? std::optional(v) : std::nullopt;
@@ -42,7 +42,7 @@ class NameTable {
     Index const index = index_.load(std::memory_order_relaxed);
     prefetch_line(index.entries() + index.home(hash));
   }
-  // For a text, some time after prefetch().
+  // Asks for the cache lines of a name's text. Call it some time after prefetch().
   void prefetch_text(Name name, std::uint64_t hash) const {
     Index const index = index_.load(std::memory_order_relaxed);
     for (std::size_t at = index.home(hash);; at = index.after(at)) {
@@ -62,7 +62,7 @@ class NameTable {
   // For a table that no reader has yet: room for so many names, and a name that is known to be new.
   void reserve(std::size_t names);
   Vertex append(Name name, bool owned);
-  // After appending. Until then those names are not found.
+  // Enters the appended names in the index. Until then find() does not see them.
   void index_appended();
 
  private:

@@ -11,9 +11,10 @@ namespace freshet {
 
 class Progress {
  public:
-  // Take before reading: every change up to here is in the rows. Acquire pairs with finish().
+  // Every change up to here is in the rows, so a reader takes it before reading. Acquire pairs with finish().
   [[nodiscard]] Position finished() const { return finished_.load(std::memory_order_acquire); }
-  // Take after reading: no change past here was seen. The rows' releases carry begin() to the reader.
+  // No change past here has been seen, if a reader takes it after reading. The rows' releases carry begin()
+  // to the reader.
   [[nodiscard]] Position begun() const { return begun_.load(std::memory_order_acquire); }
   // As finished(), with the clock there.
   [[nodiscard]] Instant latest() const;

@@ -13,13 +13,13 @@
 
 namespace freshet {
 
-// All of it is the first writer's, but for note().
+// Only the first writer calls it, except that each lane calls note().
 class Renumbering {
  public:
   // `share` of the old store's vertices have an edge. It `expires` edges under a window.
   Renumbering(Store const& old, double share, bool expires);
 
-  // A half is about to change.
+  // Remembers a half that is about to change, so that the next advance() copies it again.
   void note(Owned row, Vertex neighbour, Side side, int lane) {
     notes_[lane].changed.push_back({row, neighbour, side});
   }

@@ -29,7 +29,7 @@ class RowTable {
     return headers_[v.index].live.load(std::memory_order_acquire);
   }
 
-  // Its start. Nothing is read, so this needs no pin.
+  // Asks for the row's first cache lines. Nothing is read from them, so this needs no pin.
   void prefetch_row(Owned v) const {
     Slot const* const slots = row(v).slots();
     prefetch_line(slots);
@@ -85,7 +85,7 @@ class RowTable {
     }
   }
 
-  // For a half that is present.
+  // Marks a half dead. It must be present.
   void erase(Owned v, Slot& half);
 
   // Gives a vertex without a row the live halves of another table's, with `renumber(neighbour)` as
@@ -157,7 +157,7 @@ class RowTable {
   }
   [[gnu::noinline]] void rebuild_and_write(Owned v, Slot half, EdgeValues const& values,
                                            RepeatedHalf* repeated);
-  // With room for such values too.
+  // Replaces the row by an array that suits its live halves, and can hold such values too.
   void rebuild(Owned v, EdgeValues const& values, bool spanned = false);
   [[gnu::noinline]] void follow_hub(Owned v, std::size_t changed);
   // The next free slot for a half that is not in an array which is being filled.

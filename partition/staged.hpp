@@ -20,13 +20,14 @@ struct StagedHalf {
   bool primary;
 };
 
+// The values of a staged half, which a plain stream of edges does without.
 struct Detail {
   double weight = 1;
   double time = kNoTime;
   double clock = kNoClock;
 };
 
-// One lane's, in stream order.
+// The queue of one lane, in stream order.
 struct StagedHalves {
   std::vector<StagedHalf> halves;  // the first `count` are staged, and `applied` of those are done
   std::vector<Detail> details;     // beside them, if `detailed`
@@ -39,7 +40,7 @@ struct StagedHalves {
     count = applied = 0;
     detailed = false;
   }
-  void make_room(std::size_t more, bool with_details) {
+  void reserve(std::size_t more, bool with_details) {
     halves.resize(std::max(halves.size(), count + more));
     if (!with_details) return;
     details.resize(std::max(details.size(), count + more));

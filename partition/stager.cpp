@@ -50,7 +50,7 @@ template <bool WithTexts>
 void Stager::stage_alone(ChangeBlock const& block, std::uint32_t offset) {
   std::size_t* const places = parts_[0].places.data();
   for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
-    lanes_[lane].staged.make_room(2 * block.changes.size(), detailed_);
+    lanes_[lane].staged.reserve(2 * block.changes.size(), detailed_);
     places[lane] = lanes_[lane].staged.count;
   }
   if (lanes_.size() == 1)
@@ -110,7 +110,7 @@ void Stager::stage_together(ChangeBlock const& block, std::uint32_t offset) {
     StagedHalves& staged = lanes_[lane].staged;
     std::size_t end = staged.count;
     for (Part& part : parts_) end += std::exchange(part.places[lane], end);
-    staged.make_room(end - staged.count, detailed_);
+    staged.reserve(end - staged.count, detailed_);
     staged.count = end;
   }
   writers_.run([&](int writer) {

@@ -1,4 +1,6 @@
 // One rank's part of the graph: what its writer and its readers share.
+//
+// writer.hpp changes it, and the classes in readers/ read it at the same time, without a lock.
 #pragma once
 
 #include <algorithm>
@@ -37,7 +39,7 @@ struct Store {
     return options.directed && side == Side::in ? in_rows : out_rows;
   }
 
-  // A moment ago.
+  // Whether that was so a moment ago. It is exact only while no batch is being applied.
   [[nodiscard]] bool has_edge_at(Owned v) const {
     return out_rows.degree_hint(v) > 0 || (options.directed && in_rows.degree_hint(v) > 0);
   }
@@ -54,6 +56,7 @@ struct Store {
     if (log) log->reserve(owned);
     if (revisions) revisions->reserve(owned);
   }
+  // A tracker reads the log of revisions if Needs::revisions() says so, and otherwise the plain one.
   std::optional<ChangeLog>& log_for(bool with_revisions) { return with_revisions ? revisions : log; }
   ChangeLog& start_log(bool with_revisions) {
     std::optional<ChangeLog>& wanted = log_for(with_revisions);
@@ -71,15 +74,15 @@ struct Store {
   NameTable names{epochs};
   RowTable out_rows{epochs, options.lanes};
   RowTable in_rows{epochs, options.lanes};  // stays empty in an undirected graph
-  std::optional<ChangeLog> log;
-  std::optional<ChangeLog> revisions;  // for the trackers that need more than which halves came and went
-  std::shared_ptr<Repeats> repeats;    // if a weight or a reader depends on each insertion
+  std::optional<ChangeLog> log;             // of the halves that came and went, while some tracker reads it
+  std::optional<ChangeLog> revisions;       // for the trackers that need more than which halves came and went
+  std::shared_ptr<Repeats> repeats;         // if a weight or a reader depends on each insertion
   Progress progress;
-  Instant origin;                      // at which it took the place of the one before
+  Instant origin;                      // where this store took the place of the one before
   std::atomic<bool> weighted = false;  // some change that reached this rank carried a weight, or may add one
   std::atomic<bool> is_replaced = false;  // the next generation has taken over, and changes `repeats`
 
-  // The readers' own; see GhostDirectory::of.
+  // The readers make and share this, and the writer knows nothing of it; see GhostDirectory::of.
   mutable std::shared_ptr<GhostDirectory> ghost_directory;
   mutable std::once_flag has_ghost_directory;
 };

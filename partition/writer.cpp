@@ -215,7 +215,7 @@ void Writer::renumber_staged(Renumbering& renumbering) {
     half.row = has_ends ? renumbering.keep(half.row).owned() : Owned{};
     half.neighbour = has_ends ? renumbering.keep(half.neighbour) : Vertex{};
     StagedHalves& staged = lanes_[store().options.lanes.of(half.row)].staged;
-    staged.make_room(1, detailed);
+    staged.reserve(1, detailed);
     if (detailed) staged.details[staged.count] = detail;
     staged.halves[staged.count++] = half;
   }

@@ -27,16 +27,18 @@ class Writer {
   // With a window, edges expire that long after their time.
   explicit Writer(Store& store, std::optional<double> window = {}, int threads = 1);
 
-  // For other work between two steps.
+  // The rank's writers, which the caller may use for other work between two steps.
   [[nodiscard]] ForkJoin& threads() { return threads_; }
 
-  // Before anything is loaded. A window needs the latest times anyway.
+  // Says which of the edges' times to keep. Call it before anything is loaded. A window keeps the latest
+  // anyway.
   void keep(KeptTimes times);
   [[nodiscard]] KeptTimes kept() const { return rules_.kept; }
-  // Then too, or between two batches if the other way has given the same weights so far.
+  // Says how an edge's insertions give its weight. Call it before anything is loaded, or between two batches
+  // if the earlier rule has given the same weights so far.
   void weigh_by(Repeat repeat);
   [[nodiscard]] Repeat repeat() const { return rules_.repeat; }
-  // Before changes are applied that may give an edge a weight, though they carry none.
+  // Call it before applying changes that may give an edge a weight, though they carry none.
   void expect_weights() { rules_.store->weighted.store(true, std::memory_order_relaxed); }
 
   // Adds to the starting graph, before any reader starts.
@@ -48,8 +50,8 @@ class Writer {
   // Stage blocks in stream order, and more only once all that was staged before them is applied.
   void stage(ChangeBlock const& block, Position base);
 
-  // While it needs them: the positions among the staged changes of all ranks at which the clock rose, in
-  // order.
+  // A *rise* is a position at which the clock went up. While a reader follows positions, each rank needs
+  // those among all ranks' staged changes, in order, so that an expiry gets the position of its cause.
   [[nodiscard]] bool needs_rises() const { return rules_.followed.positions; }
   void stage_rises(std::vector<Instant> rises);
 
@@ -64,15 +66,15 @@ class Writer {
 
   // The log keeps what follows for the reader of that number; see ChangeLog::admit. The first starts it.
   void admit_reader(int reader, Needs needs = {}, bool holds = false);
-  // Once the last reader of that log has gone.
+  // Frees one of the two logs. Call it once its last reader has gone.
   void end_log(bool with_revisions);
   // Keeps a snapshot of the current store exact, until it is called with null.
   void serve(Snapshot* snapshot);
-  // Before any reader starts: as the run that saved the graph had it.
+  // Restores has_repeated_event() from a checkpoint, before any reader starts.
   void set_repeated_event(bool has_one) {
     for (Lane& lane : lanes_) lane.totals.has_repeated_event = has_one;
   }
-  // Before any reader starts. Unsets the clock, and the edges with a later time expire.
+  // Unsets the clock, and lets the edges with a time past `horizon` expire. Call it before any reader starts.
   void expire_after(double horizon);
 
   // Starts the next store or goes on with it; see Renumbering::advance.
@@ -93,7 +95,8 @@ class Writer {
   [[nodiscard]] std::uint64_t edges() const { return totals().edges; }  // whose primary half is here
 
  private:
-  // `changes` are those of all ranks.
+  // Calls `work(lane)` for each lane: on all writers, if the `changes` of all ranks are enough to pay for
+  // that.
   template <class Work>
   void in_lanes(std::uint64_t changes, Work const& work);
   [[nodiscard]] Lane::Totals totals() const;

@@ -37,6 +37,7 @@ struct RankRange {
   [[nodiscard]] Iterator end() const { return {count}; }
 };
 
+// One value for each rank.
 template <class T>
 class PerRank {
  public:
@@ -63,7 +64,8 @@ class SharedFailure : public Error {
   bool usage_;
 };
 
-// Items for each rank. Group::exchange empties `out` and fills `in`, by sender.
+// Items on their way between ranks. Each rank calls post() any number of times, all call Group::exchange, and
+// each can then read() what was posted to it. The exchange empties `out`, and fills `in` by sender.
 template <class T>
 struct Mail {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -79,7 +81,7 @@ struct Mail {
     }
   }
 
-  // What came, in the order of the senders.
+  // Moves all that came into one vector, in the order of the senders.
   std::vector<T> take_all() {
     std::vector<T> joined;
     for (auto& items : in) {
@@ -105,17 +107,18 @@ class Group {
   [[nodiscard]] bool is_root() const { return rank_ == kRoot; }
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] RankRange ranks() const { return {size_}; }
+  // What this rank has sent through this group so far.
   [[nodiscard]] std::uint64_t bytes_sent() const;
   [[nodiscard]] std::uint64_t messages_sent() const;
 
-  // Call before the thread that will use it starts.
+  // Returns a group of the same ranks for another thread. Call it before that thread starts.
   Group duplicate();
 
   // Runs `work`, which may use this group. If it throws on any rank, all throw SharedFailure.
   void together(FunctionRef<void()> work);
 
-  // Every rank gets the same bits. `merge(a, b)` returns the two combined, and is associative. It
-  // need not commute: `a` is always of lower ranks than `b`.
+  // Combines a value from each rank, and gives all of them the same bits. `merge(a, b)` must be associative.
+  // It need not commute, since `a` is always of lower ranks than `b`.
   template <class T, class Merge>
   T reduce(T value, Merge const& merge) {
     return reduce_as(Operation::reduce, value, merge);
@@ -134,29 +137,30 @@ class Group {
   }
   bool any(bool value) { return max(value); }
   bool all(bool value) { return min(value); }
+  // Gives every rank the root's value.
   template <class T>
   T from_root(T value) {
     return reduce_as(Operation::from_root, value, [](T const& first, T const& /*second*/) { return first; });
   }
 
-  // Delivers the mail, and sums `term` in the same messages.
+  // Delivers the mail. Returns the sum of all ranks' `term`, which travels in the same messages.
   template <class T, class Term>
   Term exchange(Mail<T>& mail, Term term) {
     for (auto& items : mail.in) items.clear();
     mail.in[rank_].swap(mail.out[rank_]);
     if (size_ == 1) return term;
     auto const outgoing = [&](Rank to) { return std::as_bytes(std::span(mail.out[to])); };
-    auto const room = [&](Rank from, std::size_t bytes) {
+    auto const allocate = [&](Rank from, std::size_t bytes) {
       mail.in[from].resize(bytes / sizeof(T));
       return std::as_writable_bytes(std::span(mail.in[from]));
     };
-    Payloads const payloads{outgoing, room};
+    Payloads const payloads{outgoing, allocate};
     auto const add = [](Term const& a, Term const& b) { return a + b; };
     run({call<T>(Operation::exchange), bytes_of(term), merger<Term>(add)}, &payloads);
     for (auto& items : mail.out) items.clear();
     return term;
   }
-  // Returns how many items were posted, over all ranks.
+  // Delivers the mail, and returns how many items were posted over all ranks.
   template <class T>
   std::uint64_t exchange(Mail<T>& mail) {
     std::uint64_t posted = 0;
@@ -164,7 +168,7 @@ class Group {
     return exchange(mail, posted);
   }
 
-  // All ranks' items in the order of the ranks.
+  // Gives every rank the items of all, in the order of the ranks.
   template <class T>
   std::vector<T> gather_everywhere(std::vector<T> const& items) {
     static_assert(std::is_trivially_copyable_v<T>);
@@ -176,7 +180,7 @@ class Group {
     });
     return joined;
   }
-  // The same on the root alone. The others get none.
+  // Gives the root the items of all, in the order of the ranks. The others get none.
   template <class T>
   std::vector<T> gather_at_root(std::vector<T> items) {
     Mail<T> mail(size_);
@@ -184,7 +188,7 @@ class Group {
     exchange(mail);
     return mail.take_all();
   }
-  // The root's text.
+  // Gives every rank the root's text.
   std::string broadcast(std::string const& text);
 
  private:
@@ -206,9 +210,9 @@ class Group {
   };
   struct Payloads {
     FunctionRef<ByteSpan(Rank to)> outgoing;
-    FunctionRef<std::span<std::byte>(Rank from, std::size_t bytes)> room;
+    FunctionRef<std::span<std::byte>(Rank from, std::size_t bytes)> allocate;
   };
-  using MakeRoom = FunctionRef<std::span<std::byte>(std::size_t bytes)>;
+  using Allocate = FunctionRef<std::span<std::byte>(std::size_t bytes)>;
 
   template <class T>
   static Call call(Operation operation) {
@@ -237,7 +241,7 @@ class Group {
   }
 
   void run(Reduction const& reduction, Payloads const* payloads);
-  void gather(Call call, ByteSpan mine, MakeRoom room);
+  void gather(Call call, ByteSpan mine, Allocate allocate);
 
   std::unique_ptr<Collectives> collectives_;
   Rank rank_;
@@ -272,7 +276,7 @@ class MpiRuntime {
   MpiRuntime();
   ~MpiRuntime();
 
-  // Collective: all ranks of the job, and those of them that run on this machine.
+  // Both are collective. They give all ranks of the job, and those of them that run on this machine.
   static Group world();
   static Group this_host();
   // The MPI library's name and version. Works without an MpiRuntime.

@@ -1,7 +1,8 @@
 // The plan that ties each ghost to its owner, and the exchanges that follow it.
 //
-// An owned vertex that is a ghost on another rank has a *mirror* there. The plan only grows, at a cost
-// in proportion to the new ghosts. A rank's analyses share it, and each sees as much as its position covers.
+// A *ghost* is a vertex that another rank owns, and that is the far end of an edge here. Seen from its owner,
+// that ghost is a *mirror* of the vertex. The plan only grows, at a cost in proportion to the new ghosts. A
+// rank's analyses share it, and each sees as much as its position covers.
 #pragma once
 
 #include <atomic>
@@ -16,6 +17,7 @@ namespace freshet {
 
 struct Store;
 
+// As in Group, const methods are local and the others are collective.
 class Halo {
  public:
   struct Mirror {
@@ -28,11 +30,14 @@ class Halo {
   // Extends the plan to the vertices of one position, which all ranks have finished.
   void grow(Cover cover);
 
+  // Whether this is the only rank, so that there are no ghosts.
   [[nodiscard]] bool is_alone() const { return group_.size() == 1; }
+  // The vertex as every rank knows it.
   [[nodiscard]] VertexId id(Vertex v) const {
     return v.is_ghost() ? directory_.ids.data[~v.index] : VertexId{v.owned(), group_.rank()};
   }
 
+  // Calls `visit(mirror)` for each rank that has `v` as a ghost.
   template <class Visit>
   void for_each_mirror(Owned v, Visit const& visit) const {
     if (group_.size() == 1) return;
@@ -58,7 +63,8 @@ class Halo {
     transfer(ghosts_, mirrored_, values, [](auto& owners, auto const& ghost) { owners += ghost; });
   }
 
-  [[nodiscard]] double seconds() const { return seconds_; }  // spent in those two
+  // The time that has been spent in those two exchanges.
+  [[nodiscard]] double seconds() const { return seconds_; }
 
   // ---- For Freshet itself.
 
@@ -68,6 +74,8 @@ class Halo {
       mail_.out[rank] = std::vector<char>(), mail_.in[rank] = std::vector<char>();
   }
 
+  // An array that is only appended to. A copy of the List keeps it alive, and goes on seeing its own `size`
+  // items.
   template <class T>
   struct List {
     std::shared_ptr<Array<T>> array;
@@ -76,10 +84,12 @@ class Halo {
 
     [[nodiscard]] std::span<T const> first(std::size_t count) const { return {data, count}; }
   };
+  // One entry in the list of an owned vertex's mirrors.
   struct Link {
     Mirror mirror;
     std::uint32_t next;  // of the same vertex. Links are numbered from 1, and 0 ends a list
   };
+  // The plan that all analyses of the rank share; see comm/ghost_directory.hpp.
   struct Directory {
     explicit Directory(int ranks) : ghosts(ranks), mirrored(ranks) {}
 
@@ -121,8 +131,8 @@ class Halo {
 
   Group& group_;
   Store const& store_;
-  Directory directory_;  // as it was a while ago
-  // The parts of it that are covered.
+  Directory directory_;  // a copy of the shared one, from the last grow()
+  // The parts of it that this analysis's position covers.
   Cover cover_;
   Lists ghosts_;
   Lists mirrored_;

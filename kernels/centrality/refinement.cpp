@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "base/compensated_sum.hpp"
+#include "base/runs.hpp"
 #include "kernels/centrality/convergence.hpp"
 #include "kernels/graph/readers.hpp"
 #include "kernels/graph/weights.hpp"
@@ -147,8 +148,7 @@ class Refinement final : public Analysis {
       add(half.neighbour, system_.alpha * revision.gained_weight() * system_.z[half.row]);
       rows.push_back(half.row);
     }
-    std::ranges::sort(rows);
-    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+    sort_unique(rows);
     if (!system_.is_pagerank()) rows.clear();
     for (Owned const u : rows) {
       double const before = system_.e(u);

@@ -45,7 +45,7 @@ class Communities final : public Analysis {
     allowance_ -= round.group().sum(std::ssize(round.changes()));
     if (allowance_ < 0 || (units_ && !units_->update())) return compute(round);
     partition_->follow(graph_->update());
-    return forest_->mend(mover_->settle(partition_->take_restless())) ? facts(false) : compute(round);
+    return forest_->mend(mover_->settle(partition_->take_active())) ? facts(false) : compute(round);
   }
 
   Table table(Round& round) override {

@@ -1,5 +1,7 @@
 #include "kernels/communities/forest.hpp"
 
+#include "base/runs.hpp"
+
 namespace freshet::communities {
 
 Forest::Forest(Partition& partition, PerVertex<VertexId> const& leaders)
@@ -18,8 +20,7 @@ bool Forest::mend(std::span<Owned const> moved) {
   std::vector<Owned> apart;
   std::ranges::copy_if(mender_.moved(), std::back_inserter(apart),
                        [&](Owned v) { return !mender_.label(v).has_path(); });
-  std::ranges::sort(apart);
-  apart.erase(std::unique(apart.begin(), apart.end()), apart.end());
+  sort_unique(apart);
   return !round_.group().any(!apart.empty()) || split_off(apart);
 }
 
@@ -28,14 +29,14 @@ bool Forest::split_off(std::span<Owned const> apart) {
   rule_.splits = true;
   mender_.look_again(apart);
   if (!mender_.mend(round_)) return false;
-  IdMap<Community> founded;
+  IdMap<Community> created;
   std::vector<VertexId> roots;
   for (Owned const v : apart) {
-    if (rule_.costs[v] == round_.id(v)) founded.add(round_.id(v), partition_.found());
+    if (rule_.costs[v] == round_.id(v)) created.add(round_.id(v), partition_.create());
     roots.push_back(rule_.costs[v]);
   }
   auto const homes = ask_owners(round_.group(), roots, [&](Owned root) {
-    return partition_.id(founded.find(round_.id(root)).value());
+    return partition_.id(created.find(round_.id(root)).value());
   });
   std::vector<Move> moves;
   for (std::size_t i = 0; i < apart.size(); ++i) moves.push_back({apart[i], partition_.find(homes[i])});

@@ -136,7 +136,7 @@ std::vector<Link> Level::links_from(std::span<Owned const> members) {
       scratch.links.push_back({partition_.id(scratch.node), partition_.id(to), edges, partition_.volume(to)});
     });
   };
-  scratch_.for_each([&](Scratch& scratch) { scratch.edges.make_room(partition_.known()); });
+  scratch_.for_each([&](Scratch& scratch) { scratch.edges.resize(partition_.known()); });
   partition_.for_rows("communities::link", list_of(members),
                       [&](Worker worker, Owned u, Neighbours row, RowUnits units) {
                         Scratch& scratch = scratch_[worker];
@@ -155,8 +155,7 @@ std::vector<Link> Level::links_from(std::span<Owned const> members) {
     scratch.links.clear();
   });
   round_.group().exchange(mail);
-  std::vector<Link> links;
-  for (auto const& some : mail.in) links.insert(links.end(), some.begin(), some.end());
+  std::vector<Link> links = mail.take_all();
   combine(links);
   return links;
 }

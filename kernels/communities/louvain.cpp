@@ -45,7 +45,7 @@ SmallGraph contract(SmallGraph const& graph, Labels& labels) {
 
   SmallGraph coarse;
   SparseSums<Node> edges;
-  edges.make_room(last_member.size());
+  edges.resize(last_member.size());
   for (Node const last : last_member) {
     std::int64_t volume = 0;
     for (Node v = last; v != none; v = next_member[v]) {
@@ -96,7 +96,7 @@ class Louvain {
     std::deque<Node> queue(order.begin(), order.end());
     std::vector<bool> queued(graph.size(), true);
     SparseSums<Node> edges;
-    edges.make_room(graph.size());
+    edges.resize(graph.size());
     for (; !queue.empty(); queue.pop_front()) {
       Node const v = queue.front();
       queued[v] = false;

@@ -25,7 +25,7 @@ inline double modularity(std::int64_t inside, Wide squares, std::int64_t halves)
 template <class Key>
 class SparseSums {
  public:
-  void make_room(std::size_t keys) { sums_.resize(keys); }
+  void resize(std::size_t keys) { sums_.resize(keys); }
 
   // Amounts of both signs may list a key more than once, and then all but the first have the sum 0.
   [[gnu::always_inline]] void add(Key key, std::int64_t amount) {

@@ -1,6 +1,6 @@
 // Louvain's local moving, on all ranks and workers at once. The vertices of a sweep take turns in random
 // groups, so that two neighbours seldom decide together. Where they do, and undo each other's gain, both are
-// restless in the next sweep. The number of sweeps is bounded, so it always ends.
+// active in the next sweep. The number of sweeps is bounded, so it always ends.
 #include "kernels/communities/mover.hpp"
 
 #include "kernels/graph/graphs.hpp"
@@ -8,11 +8,11 @@
 namespace freshet::communities {
 namespace {
 
-constexpr Community kAlone{-1};  // stands for a community that is yet to be founded
+constexpr Community kAlone{-1};  // stands for a community that is yet to be created
 
 }  // namespace
 
-std::vector<Owned> Mover::settle(std::vector<Owned> restless) {
+std::vector<Owned> Mover::settle(std::vector<Owned> active) {
   constexpr int kMostSweeps = 16;
   constexpr std::size_t kFewestTurns = 4;
   constexpr std::size_t kMostTurns = 64;
@@ -20,19 +20,19 @@ std::vector<Owned> Mover::settle(std::vector<Owned> restless) {
   Round& round = partition_.round();
   std::vector<Owned> moved;
   for (int sweep = 1;; ++sweep) {
-    std::size_t const most = round.group().max(restless.size());
+    std::size_t const most = round.group().max(active.size());
     if (most == 0) return moved;
     std::vector<std::vector<Owned>> turns(std::clamp(most / kVerticesInTurn, kFewestTurns, kMostTurns));
     ++sweeps_;
-    for (Owned const v : restless) turns[mix(hash_of(round.id(v)) + sweeps_) % turns.size()].push_back(v);
+    for (Owned const v : active) turns[mix(hash_of(round.id(v)) + sweeps_) % turns.size()].push_back(v);
     for (std::vector<Owned> const& turn : turns) take_turn(turn, moved);
-    restless = partition_.take_restless();
+    active = partition_.take_active();
     if (sweep == kMostSweeps) return moved;
   }
 }
 
 void Mover::take_turn(std::span<Owned const> vertices, std::vector<Owned>& moved) {
-  scratch_.for_each([&](Scratch& scratch) { scratch.edges.make_room(partition_.known()); });
+  scratch_.for_each([&](Scratch& scratch) { scratch.edges.resize(partition_.known()); });
   partition_.for_rows("communities::consider", list_of(vertices),
                       [&](Worker worker, Owned v, Neighbours row, RowUnits units) {
                         consider(scratch_[worker], v, row, units);
@@ -44,7 +44,7 @@ void Mover::take_turn(std::span<Owned const> vertices, std::vector<Owned>& moved
   });
   std::ranges::sort(moves, {}, &Move::vertex);  // so that the workers' timing decides nothing
   for (Move& move : moves) {
-    if (move.to == kAlone) move.to = partition_.found();
+    if (move.to == kAlone) move.to = partition_.create();
     moved.push_back(move.vertex);
   }
   partition_.apply(moves);

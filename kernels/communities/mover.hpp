@@ -9,9 +9,9 @@ class Mover {
  public:
   explicit Mover(Partition& partition) : partition_(partition), scratch_(partition.round().team().size()) {}
 
-  // Collective. Starts with these vertices, and goes on with those that their moves make restless.
+  // Collective. Starts with these vertices, and goes on with those that their moves make active.
   // Returns those that moved, some more than once.
-  std::vector<Owned> settle(std::vector<Owned> restless);
+  std::vector<Owned> settle(std::vector<Owned> active);
 
  private:
   struct Scratch {

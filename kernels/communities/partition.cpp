@@ -1,5 +1,6 @@
 #include "kernels/communities/partition.hpp"
 
+#include "base/runs.hpp"
 #include "kernels/graph/graphs.hpp"
 
 namespace freshet::communities {
@@ -11,15 +12,15 @@ Partition::Partition(Round& round, SimpleGraph const& graph, Units const* units,
       units_(units),
       now_(round.cover()),
       before_(round.cover()),
-      stirs_(round),
-      unrest_(round.cover()),
+      new_disturbances_(round),
+      disturbances_(round.cover()),
       inside_(inside) {
   Executor const exec(round.team());
   std::size_t const owned = round.cover().owned;
   ids_.resize(owned);
   volumes_.resize(owned);
-  newest_watcher_.resize(owned);
-  growth_.make_room(owned);
+  newest_subscriber_.resize(owned);
+  growth_.resize(owned);
   exec.for_each("communities::start", owned_in(round.cover()), [&](Owned v) { ids_[v.index] = round.id(v); });
   // Only a community that is new to this rank takes one thread.
   auto const join_or_wait = [&](Vertex v) {
@@ -42,18 +43,18 @@ std::vector<Owned> Partition::vertices_with_edges() const {
 Community Partition::add(VertexId id) {
   ids_.push_back(id);
   volumes_.push_back(0);
-  newest_watcher_.push_back(0);
-  growth_.make_room(known());
+  newest_subscriber_.push_back(0);
+  growth_.resize(known());
   return static_cast<Community>(known() - 1);
 }
 
-Community Partition::found() { return add({{static_cast<std::int32_t>(known())}, round_.group().rank()}); }
+Community Partition::create() { return add({{static_cast<std::int32_t>(known())}, round_.group().rank()}); }
 
 Community Partition::find(VertexId id) {
   if (id.owner == round_.group().rank()) return Community{id.index.index};
   if (auto const community = foreign_.find(id)) return *community;
-  foreign_.add(id, unwatched_.emplace_back(add(id)));
-  return unwatched_.back();
+  foreign_.add(id, unsubscribed_.emplace_back(add(id)));
+  return unsubscribed_.back();
 }
 
 void Partition::follow(std::span<ChangedRow const> changed) {
@@ -65,7 +66,7 @@ void Partition::follow(std::span<ChangedRow const> changed) {
       [&](ChangedRow const& row, std::int64_t& inside) {
         auto const is_inside = [&, own = of(row.vertex)](Vertex v) { return of(v) == own; };
         inside += std::ranges::count_if(row.gained, is_inside) - std::ranges::count_if(row.lost, is_inside);
-        stirs_.of(exec.worker())
+        new_disturbances_.of(exec.worker())
             .add(row.vertex, static_cast<std::uint32_t>(row.gained.size() + row.lost.size()));
       });
   for (ChangedRow const& row : changed)
@@ -73,14 +74,16 @@ void Partition::follow(std::span<ChangedRow const> changed) {
   settle_volumes();
 }
 
-// A change stirs as much as the number of the row's mean edges that it outweighs.
+// A change of weight counts as one disturbance, and as one more for each of the row's mean edges that it
+// equals.
 void Partition::follow_weights() {
   for (auto const& [v, neighbour, gain] : units_->changes()) {
     if (of(v) == of(neighbour)) inside_ += gain;
     growth_.add(of(v), gain);
     std::int64_t const edges = graph_.degrees()[v];
     std::int64_t const mean = std::max<std::int64_t>(1, degree(v) / std::max<std::int64_t>(1, edges));
-    stirs_.of(kLead).add(v, static_cast<std::uint32_t>(1 + std::min(edges, std::abs(gain) / mean)));
+    new_disturbances_.of(kLead).add(v,
+                                    static_cast<std::uint32_t>(1 + std::min(edges, std::abs(gain) / mean)));
   }
   settle_volumes();
 }
@@ -88,10 +91,10 @@ void Partition::follow_weights() {
 void Partition::adopt_new_vertices() {
   Cover const cover = round_.cover();
   std::int32_t const old_ghosts = now_.cover().ghosts;
-  stirs_.grow();
-  unrest_.grow(cover);
+  new_disturbances_.grow();
+  disturbances_.grow(cover);
   before_.grow(cover);
-  for (Owned const v : now_.grow(cover)) now_[v] = before_[v] = found();
+  for (Owned const v : now_.grow(cover)) now_[v] = before_[v] = create();
 
   std::vector<VertexId> ghosts;
   for (std::int32_t next = old_ghosts; next < cover.ghosts; ++next) ghosts.push_back(round_.id(ghost(next)));
@@ -138,37 +141,38 @@ void Partition::recount_around(std::span<Move const> moves) {
              for (std::size_t i = 0; Vertex const v : row) {
                int const own_half = int{now_[v] == to} - int{before_[v] == from};
                change += units[i++] * (now_[v] == before_[v] ? 2 * own_half : own_half);
-               if (now_[v] != to) stirs_.of(worker).add(v, 1);
+               if (now_[v] != to) new_disturbances_.of(worker).add(v, 1);
              }
              gained[worker] += change;
            });
   gained.for_each([&](std::int64_t change) { inside_ += change; });
 }
 
-// Growth goes to the owners, and the new volumes go from there to the watchers.
+// Growth goes to the owners, and the new volumes go from there to the subscribers.
 void Partition::settle_volumes() {
-  struct Note {
+  struct Message {
     Community community;  // as the receiver knows it
-    std::optional<Community> watch_as;
+    std::optional<Community> subscribe_as;
     std::int64_t volume;
   };
   Group& group = round_.group();
-  Mail<Note> notes(group.size());
-  auto const tell_owner = [&](Community c, std::optional<Community> watch_as, std::int64_t growth) {
-    notes.post(id(c).owner, {Community{id(c).index.index}, watch_as, growth});
+  Mail<Message> messages(group.size());
+  auto const tell_owner = [&](Community c, std::optional<Community> subscribe_as, std::int64_t growth) {
+    messages.post(id(c).owner, {Community{id(c).index.index}, subscribe_as, growth});
   };
-  for (Community const c : std::exchange(unwatched_, {})) tell_owner(c, c, 0);
+  for (Community const c : std::exchange(unsubscribed_, {})) tell_owner(c, c, 0);
   growth_.drain([&](Community c, std::int64_t growth) { tell_owner(c, std::nullopt, growth); });
-  group.exchange(notes);
+  group.exchange(messages);
 
   for (Rank const from : group.ranks()) {
-    for (Note const& note : notes.in[from]) {
-      growth_.add(note.community, note.volume);
-      if (!note.watch_as) continue;
-      std::uint32_t& newest = newest_watcher_[static_cast<std::size_t>(note.community)];
-      watchers_.push_back(
-          {from, *note.watch_as, std::exchange(newest, static_cast<std::uint32_t>(watchers_.size()))});
-      notes.post(from, {*note.watch_as, {}, volume(note.community)});  // a later note overrides it
+    for (Message const& message : messages.in[from]) {
+      growth_.add(message.community, message.volume);
+      if (!message.subscribe_as) continue;
+      std::uint32_t& newest = newest_subscriber_[static_cast<std::size_t>(message.community)];
+      subscribers_.push_back({from, *message.subscribe_as,
+                              std::exchange(newest, static_cast<std::uint32_t>(subscribers_.size()))});
+      messages.post(from,
+                    {*message.subscribe_as, {}, volume(message.community)});  // a later message overrides it
     }
   }
   growth_.drain([&](Community c, std::int64_t growth) {
@@ -176,28 +180,32 @@ void Partition::settle_volumes() {
     std::int64_t& volume = volumes_[static_cast<std::size_t>(c)];
     squares_ += Wide{growth} * (2 * volume + growth);
     volume += growth;
-    for (std::uint32_t at = newest_watcher_[static_cast<std::size_t>(c)]; at != 0; at = watchers_[at].next) {
-      notes.post(watchers_[at].rank, {watchers_[at].community, {}, volume});
+    for (std::uint32_t at = newest_subscriber_[static_cast<std::size_t>(c)]; at != 0;
+         at = subscribers_[at].next) {
+      messages.post(subscribers_[at].rank, {subscribers_[at].community, {}, volume});
     }
   });
-  group.exchange(notes);
-  notes.read([&](Note const& note) { volumes_[static_cast<std::size_t>(note.community)] = note.volume; });
+  group.exchange(messages);
+  messages.read([&](Message const& message) {
+    volumes_[static_cast<std::size_t>(message.community)] = message.volume;
+  });
 }
 
 // A vertex waits until a share of its row has changed. So a change pays for reading a few halves, and not
 // for the whole row of a hub.
-std::vector<Owned> Partition::take_restless() {
-  constexpr std::int64_t kHalvesPerStir = 32;
-  auto const is_restless = [&](Owned v) { return unrest_[v] * kHalvesPerStir > graph_.degrees()[v]; };
-  std::vector<Owned> restless;
-  stirs_.collect([&](Owned v, std::uint32_t stirs) {
-    unrest_[v] += stirs;
-    if (is_restless(v)) restless.push_back(v);
+std::vector<Owned> Partition::take_active() {
+  constexpr std::int64_t kHalvesPerDisturbance = 32;
+  auto const is_active = [&](Owned v) {
+    return disturbances_[v] * kHalvesPerDisturbance > graph_.degrees()[v];
+  };
+  std::vector<Owned> active;
+  new_disturbances_.collect([&](Owned v, std::uint32_t more) {
+    disturbances_[v] += more;
+    if (is_active(v)) active.push_back(v);
   });
-  std::ranges::sort(restless);
-  restless.erase(std::unique(restless.begin(), restless.end()), restless.end());
-  for (Owned const v : restless) unrest_[v] = 0;
-  return restless;
+  sort_unique(active);
+  for (Owned const v : active) disturbances_[v] = 0;
+  return active;
 }
 
 double Partition::modularity() {

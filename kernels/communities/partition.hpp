@@ -53,10 +53,10 @@ class Partition {
   [[nodiscard]] VertexId id(Community c) const { return ids_[static_cast<std::size_t>(c)]; }
   [[nodiscard]] std::int64_t volume(Community c) const { return volumes_[static_cast<std::size_t>(c)]; }
   [[nodiscard]] std::vector<Owned> vertices_with_edges() const;
-  // One that is new to this rank has its volume after the next apply().
+  // This rank's number for a community. One that is new to it has its volume after the next apply().
   Community find(VertexId id);
-  // A new one, without members.
-  Community found();
+  // Returns a new community that this rank owns, without members.
+  Community create();
 
   // ---- Collective.
 
@@ -64,14 +64,16 @@ class Partition {
   void follow(std::span<ChangedRow const> changed);
   // Makes all ranks' moves at once.
   void apply(std::span<Move const> moves);
-  // The vertices around which enough has changed, since they were last returned, that they may want to move.
-  std::vector<Owned> take_restless();
+  // Returns the *active* vertices: those around which enough has changed, since they were last returned, that
+  // a move may pay.
+  std::vector<Owned> take_active();
   double modularity();
   // For each Community that has an owned member, the least of all its members.
   std::vector<VertexId> least_members();
 
  private:
-  struct Watcher {
+  // A rank that is told each new volume of a community that is owned here.
+  struct Subscriber {
     Rank rank;
     Community community;  // as that rank knows it
     std::uint32_t next;   // 0 ends a list
@@ -92,13 +94,14 @@ class Partition {
   std::vector<VertexId> ids_;
   std::vector<std::int64_t> volumes_;
   IdMap<Community> foreign_;
-  std::vector<Community> unwatched_;  // foreign ones whose owners have not heard from this rank
-  std::vector<std::uint32_t> newest_watcher_;
-  std::vector<Watcher> watchers_{Watcher{}};
+  std::vector<Community> unsubscribed_;  // foreign ones whose owners have not heard from this rank
+  std::vector<std::uint32_t> newest_subscriber_;
+  std::vector<Subscriber> subscribers_{Subscriber{}};
   SparseSums<Community> growth_;  // of volumes, until they are settled
 
-  SparseShares<std::uint32_t> stirs_;
-  PerVertex<std::uint32_t> unrest_;  // the changed edges and moved neighbours since a vertex was returned
+  SparseShares<std::uint32_t> new_disturbances_;
+  PerVertex<std::uint32_t>
+      disturbances_;  // the changed edges and moved neighbours since a vertex was returned
 
   // Their sums over the ranks are the halves within communities, and the squared volumes.
   std::int64_t inside_;

@@ -4,6 +4,7 @@
 // path a set changes its leader only a few times.
 #include "kernels/communities/pieces.hpp"
 
+#include "base/runs.hpp"
 #include "kernels/graph/graphs.hpp"
 #include "kernels/graph/union_find.hpp"
 
@@ -66,8 +67,7 @@ Pieces find_pieces(Partition const& partition) {
       best[root] = offer.leader;
       changed.push_back(root);
     });
-    std::ranges::sort(changed);
-    changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
+    sort_unique(changed);
     for (Vertex const root : std::exchange(changed, {})) {
       auto v =
           std::partition_point(ghosts.begin(), ghosts.end(), [&](Vertex u) { return root_of(u) < root; });

@@ -1,4 +1,5 @@
-// Arrays of the host's, where an executor's kernels can reach them. On the host that is the array itself.
+// A mirror puts one of the host's arrays where an executor's kernels can reach it. For a device it is a copy,
+// which upload() and download() bring up to date. For the host it is the array itself, and they do nothing.
 #pragma once
 
 #include <memory>
@@ -65,6 +66,7 @@ class Mirror {
   DeviceArray<std::remove_const_t<T>> device_;
 };
 
+// The same for a value for each vertex.
 template <class T, class Exec>
 class VertexMirror {
  public:
@@ -74,7 +76,7 @@ class VertexMirror {
   void upload() const { mirror_.upload(); }
   void download() const { mirror_.download(); }
 
-  // Collective. By way of the host's array.
+  // Collective. As Halo::fill_ghosts, by way of the host's array.
   void fill_ghosts(Halo& halo) const {
     if (halo.is_alone()) return;
     download();

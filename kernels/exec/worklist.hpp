@@ -1,6 +1,6 @@
 // Items that a kernel finds, in no order, for a later kernel or for the host.
 //
-// A kernel captures `sink()`, and pushes. `take()` hands over all that was pushed since the last take. Its
+// A kernel holds `sink()`, and pushes to it. `take()` hands over all that was pushed since the last take. Its
 // list, and every sink, is good until the next take. At most `capacity` items may be pushed in between.
 #pragma once
 
@@ -40,6 +40,7 @@ class Worklist {
   std::vector<T> taken_;
 };
 
+// On a device all threads push to one array.
 template <class T>
 class Worklist<T, DeviceExecutor> {
  public:

@@ -28,7 +28,7 @@ void ChangedEdges::load(Round& round, bool values) {
   }
   std::uint32_t total = 0;
   for (Owned const v : changed_rows_) {
-    Stretch& row = rows_[v];
+    RowRange& row = rows_[v];
     row.from = total;
     total += std::exchange(row.to, total);
   }
@@ -36,7 +36,7 @@ void ChangedEdges::load(Round& round, bool values) {
   for (std::uint32_t i = 0; i < all.size(); ++i) {
     if (!counts(all[i])) continue;
     LoggedHalf const& half = all[i].half;
-    Stretch& row = rows_[half.row];
+    RowRange& row = rows_[half.row];
     order_[row.to++] =
         static_cast<std::uint64_t>(half.side) << 63 | std::uint64_t{slot_for(half.neighbour)} << 32 | i;
     row.outs += static_cast<std::uint32_t>(half.side == Side::out);
@@ -47,14 +47,14 @@ void ChangedEdges::load(Round& round, bool values) {
 
 void ChangedEdges::gather_all() {
   for (Owned const v : changed_rows_) {
-    Stretch& row = rows_[v];
+    RowRange& row = rows_[v];
     std::sort(&order_[row.from], order_.data() + row.to);
     row.gathered_end = row.to;
   }
   for (std::uint64_t const place : order_) gathered_.push_back(all_[static_cast<std::uint32_t>(place)]);
 }
 
-std::uint32_t ChangedEdges::gather(Stretch& row) const {
+std::uint32_t ChangedEdges::gather(RowRange& row) const {
   std::lock_guard const lock(gathering_);
   std::atomic_ref const end(row.gathered_end);
   if (end.load(std::memory_order_relaxed) == 0) {

@@ -17,8 +17,9 @@ class ChangedEdge {
   explicit ChangedEdge(std::span<Revision const> given) : revisions(given) {}
 
   [[nodiscard]] LoggedHalf const& half() const { return revisions.front().half; }
+  // What the half held after the change at that position, if it was there.
   [[nodiscard]] std::optional<EdgeValues> at(Position position) const;
-  // Those past one position, up to another.
+  // Its revisions past one position, up to another.
   [[nodiscard]] std::span<Revision const> between(Position after, Position until) const {
     return {first_past(after), first_past(until)};
   }
@@ -30,25 +31,26 @@ class ChangedEdge {
   std::span<Revision const> revisions;
 };
 
-// All of it is local.
+// No method is collective.
 class ChangedEdges {
  public:
-  // For each round. Without `values`, only halves that come and go count as changed.
+  // Sorts out the revisions of a round. Without `values`, only halves that come and go count as changed.
   void load(Round& round, bool values = true);
-  // After that, for a round that will read most rows.
+  // Gathers all rows at once, after load(). That is faster for a round that will read most of them.
   void gather_all();
-  // For a round in which nothing counts as changed.
+  // In place of load(), for a round in which nothing counts as changed.
   void clear(Round const& round);
 
+  // The revisions of one row, by neighbour and then in order.
   [[nodiscard]] std::span<Revision const> in_row(Owned v, Side side) const {
-    Stretch& row = rows_[v];
+    RowRange& row = rows_[v];
     if (row.from == row.to) return {};
     std::uint32_t const end = std::atomic_ref(row.gathered_end).load(std::memory_order_acquire);
     Revision const* const first = gathered_start_ + (end != 0 ? end : gather(row)) - (row.to - row.from);
     return {first + (is_in_row(side) ? row.outs : 0), count_in_row(v, side)};
   }
   [[nodiscard]] std::size_t count_in_row(Owned v, Side side) const {
-    Stretch const& row = rows_[v];
+    RowRange const& row = rows_[v];
     return is_in_row(side) ? row.to - row.from - row.outs : row.outs;
   }
   void prefetch_place(Owned v) const { prefetch_line(&rows_[v]); }
@@ -81,7 +83,7 @@ class ChangedEdges {
   }
 
  private:
-  struct Stretch {
+  struct RowRange {
     std::uint32_t from;  // in order_
     std::uint32_t to;
     std::uint32_t outs;          // how many are of its out-row, which come first
@@ -90,7 +92,7 @@ class ChangedEdges {
 
   [[nodiscard]] bool is_in_row(Side side) const { return directed_ && side == Side::in; }
   // Returns its gathered_end.
-  std::uint32_t gather(Stretch& row) const;
+  std::uint32_t gather(RowRange& row) const;
   static constexpr auto kNeighbour = [](Revision const& revision) { return revision.half.neighbour; };
 
   static bool has(std::span<Revision const> row, Vertex neighbour) {
@@ -119,7 +121,7 @@ class ChangedEdges {
   bool directed_ = false;
   std::vector<Owned> changed_rows_;
   std::span<Revision const> all_;
-  mutable PerVertex<Stretch> rows_;
+  mutable PerVertex<RowRange> rows_;
   mutable std::mutex gathering_;
   mutable std::vector<std::uint64_t>
       order_;  // within a row: the side, the neighbour, and the place in the round

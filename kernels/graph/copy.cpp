@@ -13,18 +13,18 @@
 namespace freshet {
 namespace {
 
-// Room for rows whose total length is not known beforehand. Nothing in it moves.
+// Memory for rows whose total length is not known beforehand. Nothing in it moves.
 template <class T>
 class Arena {
  public:
-  T* room_for(std::size_t most) {
+  T* reserve(std::size_t most) {
     if (blocks_.empty() || used_ + most > blocks_.back().size()) {
       blocks_.emplace_back(std::max(most, std::size_t{256} << std::min<std::size_t>(blocks_.size(), 16)));
       used_ = 0;
     }
     return blocks_.back().data() + used_;
   }
-  // Keeps the start of the last room.
+  // Keeps so many items at the start of what reserve() last gave, and frees the rest for the next row.
   void keep(std::size_t count) { used_ += count; }
 
  private:
@@ -90,8 +90,8 @@ Parts decide_edges(Round& round, PerVertex<bool> const& picked, bool weighted) {
     Part& part = parts[worker];
     halo.for_each_mirror(u, [&](Halo::Mirror mirror) { part.last_mirrored[number(mirror.rank)] = u.index; });
     WeightedNeighbours const row = rows.primary(u, weighted);
-    Vertex* const targets = part.targets.room_for(row.vertices.size());
-    double* const weights = weighted ? part.weights.room_for(row.weights.size()) : nullptr;
+    Vertex* const targets = part.targets.reserve(row.vertices.size());
+    double* const weights = weighted ? part.weights.reserve(row.weights.size()) : nullptr;
     std::size_t kept = 0;
     for (std::size_t i = 0; i < row.vertices.size(); ++i) {
       Vertex const v = row.vertices[i];

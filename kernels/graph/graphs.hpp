@@ -1,6 +1,6 @@
-// A round's graph as a small value that a kernel's lambda captures: the live rows, the rows at a tracker's
-// position, or a copy. Their methods are those of Rows, and none is virtual. A kernel that is a template over
-// them picks one for a whole loop.
+// A round's graph as a small value that a kernel holds: the live rows, the rows at a tracker's position, or a
+// copy. All three have the same methods, which are described in LiveRows, and none is virtual. So a kernel
+// that is a template over them has one source for all modes. with_graph() picks the one for a round.
 #pragma once
 
 #include "base/compensated_sum.hpp"
@@ -31,7 +31,7 @@ class StoreGraph {
   KOKKOS_FUNCTION std::uint32_t rough_degree(Owned v, Side side) const {
     return reader().rough_degree(v, side);
   }
-  // Of the row that is `ahead` after that of `v`.
+  // Asks for the cache lines of the row that is `ahead` after that of `v`.
   FRESHET_HOST_ONLY
   KOKKOS_FUNCTION void prefetch(Owned v, std::int32_t ahead, Side side) const {
     if (v.index + ahead < cover.owned) reader().prefetch(Owned{v.index + ahead}, side);
@@ -40,7 +40,7 @@ class StoreGraph {
   KOKKOS_FUNCTION RowSum sum(Owned v, Side side, VertexView<double> const& values) const {
     return reader().sum(v, side, values.span());
   }
-  // A sweep takes so many rows at a time.
+  // sums() takes at most so many rows at a time.
   static constexpr std::int32_t kRun = 128;
   FRESHET_HOST_ONLY
   KOKKOS_FUNCTION void sums(OwnedRange run, Side side, VertexView<double> const& values, RowSum* each) const {
@@ -61,8 +61,8 @@ class StoreGraph {
     return IsLive ? readers_->decide(exec_.worker(), u).vertices : row(u, Side::out);
   }
   static constexpr bool kKnowsAliases = true;
-  // What the owner of its neighbour `v` calls `u`. If nothing, their edge came after `first`, and may be left
-  // out.
+  // The index by which the owner of its neighbour `v` knows `u`. If there is none, their edge came after
+  // `first`, and may be left out.
   FRESHET_HOST_ONLY
   KOKKOS_FUNCTION std::optional<Vertex> alias(Owned u, Vertex v) const {
     return v.is_ghost() ? readers_->aliases(exec_.worker()).at(*round_, u, round_->id(v).owner) : Vertex(u);
@@ -92,7 +92,7 @@ class StoreGraph {
 using LiveGraph = StoreGraph<true>;
 using ExactGraph = StoreGraph<false>;
 
-// A Csr's rows.
+// A Csr's rows, in the host's memory or a device's.
 template <class Memory>
 struct CsrView {
   View<std::size_t, Memory> offsets;
@@ -104,6 +104,7 @@ struct CsrView {
   }
 };
 
+// Holds a Csr where the executor's kernels can read it; see mirror.hpp.
 template <class Exec>
 class CsrMirror {
  public:
@@ -180,6 +181,7 @@ struct CsrGraph {
   KOKKOS_FUNCTION std::optional<Vertex> alias(Owned u, Vertex /*v*/) const { return Vertex(u); }
 };
 
+// Holds a Copy where the executor's kernels can read it.
 template <class Exec>
 class CopyMirror {
  public:
@@ -224,7 +226,7 @@ void for_each_adjacency(Round& round, char const* label, Range const& vertices, 
   });
 }
 
-// Room for rows of these lengths, one for each of `rows`. `length` may be called twice.
+// Returns a Csr whose row `v` has `length(v)` places, for the caller to fill. `length` may be called twice.
 template <class Length>
 Csr allocate_csr(Executor const& exec, IndexRange<Owned> rows, Length const& length) {
   Csr csr{Array<std::size_t>(rows.size + 1)};

@@ -12,7 +12,7 @@
 
 namespace freshet {
 
-// No two ids have the same.
+// No two ids have the same hash.
 inline std::uint64_t hash_of(VertexId id) { return mix(std::bit_cast<std::uint64_t>(id)); }
 
 // No id has all bits set. The values lie in the table itself, so that a lookup can be prefetched, and a
@@ -26,16 +26,16 @@ class IdMap {
     Entry const& entry = entries_[place(id)];
     return entry.id == id ? std::optional(entry.value) : std::nullopt;
   }
-  // The same without a copy. Null if there is none.
+  // As find(), without a copy of the value. Null if there is none.
   [[nodiscard]] Value const* address_of(Id id) const {
     Entry const& entry = entries_[place(id)];
     return entry.id == id ? &entry.value : nullptr;
   }
   void prefetch(Id id) const { prefetch_line(&entries_[home(id)]); }
 
-  // While it is empty.
+  // Call it only while the table is empty.
   void reserve(std::size_t ids) { entries_.resize(std::bit_ceil(2 * ids)); }
-  // For an id that is not there yet.
+  // The id must not be there yet.
   Value& add(Id id, Value value) {
     if (2 * ++size_ > entries_.size()) {
       for (Entry& entry : std::exchange(entries_, std::vector<Entry>(2 * entries_.size()))) {
@@ -50,7 +50,7 @@ class IdMap {
     return entry.id == id ? entry.value : add(id, {});
   }
 
-  // For an id that is there. Later entries move up, so that no search ends early at the gap.
+  // The id must be there. Later entries move up, so that no search ends early at the gap.
   void erase(Id id) {
     --size_;
     std::size_t gap = place(id);

@@ -9,7 +9,7 @@
 
 namespace freshet {
 
-// All of it is local.
+// No method is collective.
 class InsertionTimes {
  public:
   using Times = std::span<double const>;
@@ -31,7 +31,7 @@ class InsertionTimes {
 
   // ---- For any worker.
 
-  // Of a half that the round leaves alone. The answer lasts no longer than `half`.
+  // The times of a half that the round has not changed. They are valid no longer than `half`.
   [[nodiscard]] Times of(Owned v, Side side, ValuedHalf const& half) const {
     auto const* const list =
         half.values.first == half.values.time ? nullptr : lists_.address_of(key_of(v, side, half.neighbour));

@@ -8,14 +8,15 @@
 
 namespace freshet {
 
-// All of it is local.
+// No method is collective.
 class NamedVertices {
  public:
   explicit NamedVertices(std::vector<std::string> const& names) : names_(names.begin(), names.end()) {
     for (std::string const& name : names_) codes_.insert(Name::of(name).code);
   }
 
-  // From the key's value. Notes them in the setup. `role` is as in "target".
+  // Returns the names that a key's value gives, and notes them in the setup. `role` is a word such as
+  // "target", for the message that a file has none.
   static std::vector<std::string> read(Setup& setup, std::string const& value, std::string const& role) {
     setup.named = value.starts_with('@') ? setup.read_names(value.substr(1)) : std::vector{value};
     if (setup.named.empty()) setup.keys.refuse(value.substr(1) + " names no " + role);

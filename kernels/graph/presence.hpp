@@ -17,13 +17,13 @@ class Presence {
   // True for all, until the round's graph is known.
   [[nodiscard]] bool has(Vertex v) const { return !known_ || v.is_ghost() || halves_[v] > 0; }
 
-  // When the round has moved on to another position.
+  // Call it when the round has moved on to another position.
   void forget(Cover cover);
   void set(Round& round, FunctionRef<bool(Owned)> has_edge);
 
   // ---- On the live graph.
 
-  // From any worker: these edges were decided.
+  // Notes that these edges were decided. Any worker may call it.
   void mark(Owned u, Neighbours targets) {
     for (Vertex const v : targets) std::atomic_ref(decided_[v]).store(1, std::memory_order_relaxed);
     if (!targets.empty()) std::atomic_ref(decided_[u]).store(1, std::memory_order_relaxed);
@@ -36,8 +36,9 @@ class Presence {
 
   // ---- For a tracker.
 
+  // Counts each vertex's edges from its rows, for a round from scratch.
   void count(Round& round);
-  // Takes in the round's changes.
+  // Updates those counts by the round's changes.
   void follow(Round& round);
   // Of the vertices that those touch: the ones that had no edge before, and the ones that have none now.
   [[nodiscard]] std::span<Owned const> came() const { return came_; }

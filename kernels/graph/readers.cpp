@@ -5,10 +5,10 @@
 namespace freshet {
 
 Readers::Readers(Store const& store, int workers, ChangeLog::Reader const* log, Probe* probe, bool witness)
-    : own_(workers), keeps_witness_(witness) {
-  own_.for_each([&](Own& own) {
-    own.live.emplace(store, probe);
-    if (log != nullptr) own.exact.emplace(*own.live, *log);
+    : workers_(workers), keeps_witness_(witness) {
+  workers_.for_each([&](WorkerState& state) {
+    state.live.emplace(store, probe);
+    if (log != nullptr) state.exact.emplace(*state.live, *log);
   });
 }
 
@@ -22,7 +22,7 @@ ValuedRow Readers::valued(Worker worker, Owned v, Side side) {
   if (mode_ != Mode::copy)
     return mode_ == Mode::track ? exact(worker).valued(v, side) : live(worker).valued(v, side);
   WeightedNeighbours const row = copy_.value().rows(side).row(v);
-  std::vector<ValuedHalf>& halves = own_[worker].copied_row;
+  std::vector<ValuedHalf>& halves = workers_[worker].copied_row;
   halves.resize(row.vertices.size());
   for (std::size_t i = 0; i < halves.size(); ++i) halves[i] = {row.vertices[i], {row.weight(i)}};
   return halves;
@@ -35,7 +35,7 @@ WeightedNeighbours Readers::decide(Worker worker, Owned u, bool with_weights) {
   WeightedNeighbours const edges = rows.primary(u, with_weights);
   if (keeps_witness_) {
     for (std::size_t i = 0; i < edges.vertices.size(); ++i)
-      own_[worker].decided.push_back({u, edges.vertices[i], edges.weight(i)});
+      workers_[worker].decided.push_back({u, edges.vertices[i], edges.weight(i)});
   }
   if (presence_) presence_->mark(u, edges.vertices);
   return edges;
@@ -44,9 +44,9 @@ WeightedNeighbours Readers::decide(Worker worker, Owned u, bool with_weights) {
 void Readers::set_cover(Cover cover) {
   cover_ = cover;
   if (presence_) presence_->forget(cover);
-  own_.for_each([&](Own& own) {
-    own.aliases.forget();
-    own.exact ? own.exact->restart(cover) : own.live->set_cover(cover);
+  workers_.for_each([&](WorkerState& state) {
+    state.aliases.forget();
+    state.exact ? state.exact->restart(cover) : state.live->set_cover(cover);
   });
 }
 
@@ -67,36 +67,36 @@ bool Readers::take_changes(ChangeLog::Reader& log, Position position, bool as_re
 
 void Readers::use_copy(Copy copy) {
   copy_ = std::move(copy);
-  own_.for_each([&](Own& own) { own.copied.emplace(*copy_); });
+  workers_.for_each([&](WorkerState& state) { state.copied.emplace(*copy_); });
   mode_ = Mode::copy;
 }
 
 bool Readers::take_has_read() {
   bool has_read = false;
-  own_.for_each([&](Own& own) { has_read |= std::exchange(own.has_read, false); });
+  workers_.for_each([&](WorkerState& state) { has_read |= std::exchange(state.has_read, false); });
   return has_read;
 }
 
 void Readers::forget_decided() {
   if (presence_) presence_->unmark();
-  own_.for_each([](Own& own) { own.decided.clear(); });
+  workers_.for_each([](WorkerState& state) { state.decided.clear(); });
 }
 
 void Readers::for_each_decided(FunctionRef<void(Owned, Vertex, double)> visit) {
-  own_.for_each([&](Own const& own) {
-    for (auto const& [u, v, weight] : own.decided) visit(u, v, weight);
+  workers_.for_each([&](WorkerState const& state) {
+    for (auto const& [u, v, weight] : state.decided) visit(u, v, weight);
   });
 }
 
 void Readers::unpin() {
-  own_.for_each([](Own& own) { own.live->unpin(); });
+  workers_.for_each([](WorkerState& state) { state.live->unpin(); });
 }
 
 void Readers::release() {
   unpin();
-  own_.for_each([](Own& own) {
-    own.copied.reset();
-    own.decided = {};
+  workers_.for_each([](WorkerState& state) {
+    state.copied.reset();
+    state.decided = {};
   });
   copy_.reset();
   mode_ = Mode::live;

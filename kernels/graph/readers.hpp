@@ -1,4 +1,5 @@
-// How each of a round's workers reads rows, in the round's mode.
+// Gives each of a round's workers its reader of rows, and holds what the round's mode reads from: a tracker's
+// changes, or a copy. Built-in kernels reach it by Round::readers().
 #pragma once
 
 #include <memory>
@@ -15,13 +16,14 @@ namespace freshet {
 
 class Readers {
  public:
-  // `log` is a tracker's. With `witness`, the edges that decide() gives are kept.
+  // `log` is null unless the analysis is a tracker. With `witness`, the edges that decide() gives are kept.
   Readers(Store const& store, int workers, ChangeLog::Reader const* log, Probe* probe, bool witness);
 
   [[nodiscard]] Mode mode() const { return mode_; }
   [[nodiscard]] std::optional<Copy> const& copy() const { return copy_; }
+  // The halves that came and went since a tracker's last round, in order.
   [[nodiscard]] std::span<LoggedHalf const> changes() const { return changes_; }
-  // The same in full, for a tracker that needs that.
+  // Its changes with their values and positions. Empty unless its Needs ask for those.
   [[nodiscard]] std::span<Revision const> revisions() const { return revisions_; }
   [[nodiscard]] bool keeps_witness() const { return keeps_witness_; }
 
@@ -31,35 +33,39 @@ class Readers {
 
   // ---- For a worker.
 
+  // The reader for the round's mode. The next three give that of one mode, without virtual calls.
   Rows& rows(Worker worker);
   LiveRows& live(Worker worker) {
-    own_[worker].has_read = true;
-    return *own_[worker].live;
+    workers_[worker].has_read = true;
+    return *workers_[worker].live;
   }
-  ExactRows& exact(Worker worker) { return *own_[worker].exact; }
-  CopiedRows& copied(Worker worker) { return *own_[worker].copied; }
-  Aliases& aliases(Worker worker) { return own_[worker].aliases; }
-  // In any mode. A copy has no times.
+  ExactRows& exact(Worker worker) { return *workers_[worker].exact; }
+  CopiedRows& copied(Worker worker) { return *workers_[worker].copied; }
+  Aliases& aliases(Worker worker) { return workers_[worker].aliases; }
+  // A row with its weights and times, in any mode. A copy has no times.
   ValuedRow valued(Worker worker, Owned v, Side side);
-  // The live edges that are decided at `u`: over all rows, every edge once.
+  // The live edges whose primary half is at `u`, so that a pass over all rows decides every edge once. They
+  // join the witness, and count for which vertices are present.
   WeightedNeighbours decide(Worker worker, Owned u, bool with_weights = false);
 
   // ---- Between launches.
 
+  // The round has moved on to a position that has these vertices.
   void set_cover(Cover cover);
-  // Reads exactly from now on, in a round without changes.
+  // Begins a tracked round, as yet without changes.
   void use_log();
-  // Then: the round's changes are those up to `position`. False if the log has lost them.
+  // Makes the log's entries up to `position` that round's changes. Returns false if the log has lost them.
   [[nodiscard]] bool take_changes(ChangeLog::Reader& log, Position position, bool as_revisions);
   void use_copy(Copy copy);
   void set_mode(Mode mode) { mode_ = mode; }
   // Whether the live graph has been read since the last call.
   bool take_has_read();
+  // The edges that decide() has given are the witness of a live round.
   void forget_decided();
   void for_each_decided(FunctionRef<void(Owned, Vertex, double weight)> visit);
   // Lets the writer free the rows that it has replaced.
   void unpin();
-  // The same, and frees the copy and the witness.
+  // Unpins, and frees the copy and the witness.
   void release();
 
  private:
@@ -68,7 +74,7 @@ class Readers {
     Vertex target;
     double weight;
   };
-  struct Own {
+  struct WorkerState {
     std::optional<LiveRows> live;
     std::optional<ExactRows> exact;
     std::optional<CopiedRows> copied;
@@ -78,7 +84,7 @@ class Readers {
     std::vector<ValuedHalf> copied_row;
   };
 
-  PerWorker<Own> own_;
+  PerWorker<WorkerState> workers_;
   bool keeps_witness_;
   Mode mode_ = Mode::live;
   Cover cover_;

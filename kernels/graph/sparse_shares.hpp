@@ -11,7 +11,7 @@ namespace freshet {
 template <class T>
 class SparseShares {
  public:
-  // One worker's.
+  // What one worker adds through.
   class Part {
    public:
     void add(Vertex v, T amount) {
@@ -44,7 +44,7 @@ class SparseShares {
   }
   SparseShares(SparseShares const&) = delete;
 
-  // To the round's cover.
+  // Extends it to the round's cover. Call it before adding in a later round.
   void grow() { sums_.grow(round_.cover()); }
 
   Part& of(Worker worker) { return parts_[worker]; }

@@ -5,6 +5,7 @@
 // label always stands for edges that the pass saw.
 #include "kernels/paths/labels.hpp"
 
+#include "base/runs.hpp"
 #include "kernels/exec/worklist.hpp"
 #include "kernels/graph/graphs.hpp"
 #include "kernels/graph/union_find.hpp"
@@ -18,12 +19,6 @@ struct Link {
   friend constexpr auto operator<=>(Link const&, Link const&) = default;
   friend constexpr bool operator==(Link const&, Link const&) = default;
 };
-
-template <class T>
-void sort_unique(std::vector<T>& items) {
-  std::ranges::sort(items);
-  items.erase(std::unique(items.begin(), items.end()), items.end());
-}
 
 // Replaces each vertex by its label. Asks once for each, since most are the same few.
 void look_up(Group& group, Labels const& labels, std::vector<VertexId*> const& vertices) {

@@ -39,7 +39,8 @@ class Mender {
 
   explicit Mender(Rule& rule) : rule_(rule), trees_(rule.trees) {}
 
-  // From scratch. A rule that has a faster search of its own can fill its trees by that instead.
+  // Grows the trees from scratch. A rule that has a faster search of its own can fill its trees by that
+  // instead.
   void search(Round& round, std::vector<Owned> const& roots);
 
   // ---- A later round, in this order.
@@ -51,23 +52,25 @@ class Mender {
   void take_changes(Round& round, std::span<Item const> items);
   // Local. The vertex is to leave its tree, whatever edges it has.
   void uproot(Round& round, Owned v) { lose(round, v); }
-  // False if the trees are to be grown anew, since that is cheaper or they have become too deep.
+  // Mends the trees. Returns false if they are to be grown anew, since that is cheaper or they have become
+  // too deep.
   [[nodiscard]] bool mend(Round& round);
 
   // ---- For those who go on from there.
 
-  // Local. These are to look around in the next mend(), which has more edges or roots than the last.
+  // Local. These vertices are to look for a parent in the next mend(), which has more edges or roots than the
+  // last.
   void look_again(std::span<Owned const> vertices) { lost_.assign(vertices.begin(), vertices.end()); }
   // Local. Gives a vertex a path that was found in another way. share() must follow.
   void place(Round& round, Owned v, Vertex parent, Label label) {
     attach(v, parent, label);
     tell_mirrors(round, v);
   }
-  // Returns the sum of the terms.
+  // Sends the labels that place() has given to the vertices' mirrors. Returns the sum of all ranks' terms.
   template <class Term>
   Term share(Round& round, Term term) {
     term = round.group().exchange(mail_.value(), term);
-    mail_.value().read([&](Note const& note) { set(note.ghost, note.label); });
+    mail_.value().read([&](Message const& message) { set(message.ghost, message.label); });
     return term;
   }
 
@@ -90,10 +93,10 @@ class Mender {
     Vertex parent;
     Label label;
   };
-  // A ghost's new label; or, for an owned `heir`, a Link with that ghost as the parent.
-  struct Note {
+  // A ghost's new label; or, for an owned `child`, a Link with that ghost as the parent.
+  struct Message {
     Vertex ghost;
-    Owned heir;
+    Owned child;
     Label label;
   };
   struct Labelled {
@@ -110,7 +113,7 @@ class Mender {
     }
   };
 
-  static constexpr Owned kNoHeir{-1};
+  static constexpr Owned kNoChild{-1};
   static constexpr std::size_t kRowsForWorker = 256;
   static constexpr double kRowOverhead = 16;  // in halves
   // Mending may read this share of the arcs, and always this many halves.
@@ -157,7 +160,7 @@ class Mender {
   }
   void tell_mirrors(Round& round, Owned v) {
     round.halo().for_each_mirror(v, [&](Halo::Mirror mirror) {
-      mail_.value().post(mirror.rank, {mirror.ghost, kNoHeir, label(v)});
+      mail_.value().post(mirror.rank, {mirror.ghost, kNoChild, label(v)});
     });
   }
   void tell_owner(Round& round, Link const& link) {
@@ -183,7 +186,7 @@ class Mender {
 
   Rule& rule_;
   Trees& trees_;
-  std::optional<Mail<Note>> mail_;
+  std::optional<Mail<Message>> mail_;
   std::vector<Owned> orphans_;
   std::vector<Owned> lost_;
   std::vector<Owned> moved_;
@@ -338,16 +341,17 @@ void Mender<Rule>::read_rows(Round& round, char const* label, std::span<Item con
 template <class Rule>
 template <class Work, class Take>
 bool Mender<Rule>::settle(Round& round, Work const& work, Take const& take) {
-  Mail<Note>& mail = mail_.value();
+  Mail<Message>& mail = mail_.value();
   for (;;) {
     work();
     effort_.posted = 0;
-    for (auto const& notes : mail.out) effort_.posted += static_cast<double>(notes.size());
+    for (auto const& messages : mail.out) effort_.posted += static_cast<double>(messages.size());
     Effort const all = round.group().exchange(mail, effort_);
     if (gives_up(all)) return false;
     if (all.posted == 0) return !all.is_too_deep;
-    mail.read([&](Note const& note) {
-      note.heir == kNoHeir ? set(note.ghost, note.label) : take(Link{note.heir, note.ghost, note.label});
+    mail.read([&](Message const& message) {
+      message.child == kNoChild ? set(message.ghost, message.label)
+                                : take(Link{message.child, message.ghost, message.label});
     });
   }
 }
@@ -473,14 +477,15 @@ void Mender<Rule>::pass_on_some(Round& round) {
   if (!is_from_scratch_) {
     for (Labelled const& waiting : batch_) tell_mirrors(round, waiting.vertex);
   }
-  auto const find_heirs = [&](Worker worker, Labelled const& from, auto const& found) -> std::size_t {
+  auto const offer_to_neighbours = [&](Worker worker, Labelled const& from,
+                                       auto const& found) -> std::size_t {
     if (is_outdated(from)) return 0;
     return rule_.for_row(round, worker, from.vertex, Way::ahead, [&](Vertex u, Edge const& edge) {
       if (Label const offered = extended(from.label, edge); improves(offered, label(u)))
         found(Link{u, from.vertex, offered});
     });
   };
-  read_rows<Labelled>(round, "mender::pass_on", batch_, find_heirs,
+  read_rows<Labelled>(round, "mender::pass_on", batch_, offer_to_neighbours,
                       [&](Link const& link) { offer(round, link); });
   batch_.clear();
 }

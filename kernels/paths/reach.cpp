@@ -2,6 +2,7 @@
 // targets, against the edges. mender.hpp and timeline.hpp say why it is exact.
 #include <freshet/executor.hpp>
 
+#include "base/runs.hpp"
 #include "kernels/paths/path_alerts.hpp"
 #include "kernels/paths/span_length.hpp"
 #include "kernels/paths/timeline.hpp"
@@ -121,8 +122,7 @@ class Reach : public Analysis {
       news = Executor(round.team()).select("reach::news", owned_in(round.cover()), differs);
     } else {
       std::erase_if(news, std::not_fn(differs));
-      std::ranges::sort(news);
-      news.erase(std::unique(news.begin(), news.end()), news.end());
+      sort_unique(news);
     }
     if (!round.wants_difference()) {
       for (Owned const v : news) told_[v] = !told_[v];

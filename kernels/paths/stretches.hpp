@@ -24,7 +24,7 @@ struct Offer {
   Instant from;
   Instant until;  // without that position
   double cost;
-  Vertex heir;
+  Vertex child;
   Vertex parent;
   std::int32_t depth;
 };

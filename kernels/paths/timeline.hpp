@@ -163,17 +163,17 @@ void Timeline<Rule>::offer_from_lasting(Round& round) {
 
 template <class Rule>
 void Timeline<Rule>::post(Round& round, Offer offer) {
-  Line& line = line_of(offer.heir);
+  Line& line = line_of(offer.child);
   if (line.offered_cost <= offer.cost && line.offered_from <= offer.from.position &&
       line.offered_until >= offer.until.position)
     return;
   line.offered_from = offer.from.position;
   line.offered_until = offer.until.position;
   line.offered_cost = offer.cost;
-  VertexId const id = round.id(offer.heir);
-  if (offer.heir.is_ghost())
+  VertexId const id = round.id(offer.child);
+  if (offer.child.is_ghost())
     offer.parent = round.readers().aliases(kLead).at(round, offer.parent.owned(), id.owner).value();
-  offer.heir = id.index;
+  offer.child = id.index;
   mail_.value().post(id.owner, offer);
   ++posted_;
 }
@@ -182,11 +182,11 @@ template <class Rule>
 void Timeline<Rule>::take_offers() {
   std::vector<Offer> offers = mail_.value().take_all();
   std::ranges::sort(offers, {},
-                    [](Offer const& offer) { return std::pair(offer.heir, offer.from.position); });
+                    [](Offer const& offer) { return std::pair(offer.child, offer.from.position); });
   senders_.clear();
   news_.clear();
-  for_each_run(offers, &Offer::heir, [&](auto own) {
-    Owned const v = own.front().heir.owned();
+  for_each_run(offers, &Offer::child, [&](auto own) {
+    Owned const v = own.front().child.owned();
     std::vector<Stretch>& stretches = line_of(v).stretches;
     if (stretches.empty()) stretches.push_back(lasting_stretch(v));
     work_ += stretches.size() - 1;
@@ -206,19 +206,19 @@ void Timeline<Rule>::pass_on(Round& round, std::size_t most_work) {
   auto const send = [&](Sender const& sender) {
     auto& [tree, turns] = scratches[exec.worker()];
     tree.build(std::span(news_).subspan(sender.first_news, sender.news));
-    auto const offer_over = [&, &news = tree](Vertex heir, Edge const& edge, Instant from, Instant until) {
+    auto const offer_over = [&, &news = tree](Vertex child, Edge const& edge, Instant from, Instant until) {
       if (work.load(std::memory_order_relaxed) > most_work) return;
       std::size_t made = 0;
       news.for_each_better(
-          from, until, lasting_cost(heir), [&](double cost) { return extend(cost, edge); },
+          from, until, lasting_cost(child), [&](double cost) { return extend(cost, edge); },
           [&](Instant start, Instant end, double cost, std::int32_t depth) {
-            offers.push({start, end, cost, heir, sender.vertex, depth + 1});
+            offers.push({start, end, cost, child, sender.vertex, depth + 1});
             ++made;
           });
       if (made > 0) work.fetch_add(made, std::memory_order_relaxed);
     };
     rule_.for_row(round, exec.worker(), sender.vertex, Way::ahead,
-                  [&](Vertex heir, Edge const& edge) { offer_over(heir, edge, {}, kNever); });
+                  [&](Vertex child, Edge const& edge) { offer_over(child, edge, {}, kNever); });
     turns.clear();
     rule_.changed.for_each(sender.vertex, rule_.trees.onward(), [&, &found = turns](ChangedEdge edge) {
       for (Revision const& revision : edge.between(rule_.span.from, rule_.span.until)) {

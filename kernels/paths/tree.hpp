@@ -10,6 +10,7 @@ namespace freshet {
 
 inline constexpr std::int32_t kUnreached = std::numeric_limits<std::int32_t>::max();
 
+// Whether a search follows edges, goes against them, or ignores their direction.
 enum class Heading { forward, backward, either };
 
 // From a vertex: to the neighbours that could be its children, or to those that could be its parent.

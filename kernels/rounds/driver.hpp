@@ -28,16 +28,17 @@ class Driver {
          std::optional<Instant> start = {});
   ~Driver();
 
-  // Nothing if a tracker fell off the log; its round is dropped, and the next is a copy round if that can
-  // serve. Throws SharedFailure if the analysis fails. For `wants_difference`, see Round.
+  // Returns nothing if a tracker fell off the log. Its round is then dropped, and the next is a copy round if
+  // a copy can serve it. Throws SharedFailure if the analysis fails. For `wants_difference`, see Round.
   std::optional<Outcome> run_round(bool wants_difference = true);
 
-  // Local, after such a round. Where a tracker that a copy cannot serve begins again.
+  // Local, after a dropped round. If a copy cannot serve the tracker, the position at which it begins again.
   [[nodiscard]] std::optional<Position> starts_again_at() const {
     return tracking_ == Tracking::start ? std::optional(start_.position) : std::nullopt;
   }
 
-  // About the round just run, until release(). Call them inside Group::together.
+  // The result's rows, and the edges that it is right for, of the round just run. Call them before release(),
+  // and inside Group::together.
   Table table();
   Table witness();
 
