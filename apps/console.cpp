@@ -91,6 +91,8 @@ std::string describe(Summary const& summary, bool directed, int ranks) {
   }
   if (summary.clock) text += fmt::format("Clock    {}\n", date(*summary.clock));
   if (!summary.doubt.empty()) text += fmt::format("Doubt    {}\n", summary.doubt);
+  if (counts.late > 0)
+    text += fmt::format("Late     {}, too old for the window\n", counted(counts.late, "line"));
   if (summary.bad_lines > 0) text += fmt::format("Skipped  {}\n", counted(summary.bad_lines, "bad line"));
   return text;
 }

@@ -11,6 +11,8 @@ find_package(Iconv REQUIRED GLOBAL)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(freshet_codecs REQUIRED QUIET IMPORTED_TARGET GLOBAL zlib libzstd)
 pkg_check_modules(freshet_xxhash REQUIRED QUIET IMPORTED_TARGET GLOBAL libxxhash)
+pkg_check_modules(freshet_utf8proc REQUIRED QUIET IMPORTED_TARGET GLOBAL libutf8proc)
+find_package(date REQUIRED GLOBAL)
 find_library(FRESHET_LIBCSV csv REQUIRED)
 
 # freshet::kokkos is Debian's Kokkos 3.4, or a cluster's own through -DKokkos_ROOT=...

@@ -30,10 +30,10 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, tzdata")
   # For building against the library.
   string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS pkg-config libopenmpi-dev libboost-mpi-dev
          libboost-serialization-dev libtrilinos-kokkos-dev libfmt-dev nlohmann-json3-dev zlib1g-dev
-         libzstd-dev libxxhash-dev libcsv-dev libsimdjson-dev)
+         libzstd-dev libxxhash-dev libcsv-dev libsimdjson-dev libutf8proc-dev libhowardhinnant-date-dev)
   include(CPack)
 endif()

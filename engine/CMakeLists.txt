@@ -2,7 +2,7 @@
 set(json nlohmann_json::nlohmann_json)
 freshet_layer(engine/control HEADERS engine events PUBLIC freshet_kernels freshet_io MPI::MPI_CXX)
 freshet_layer(engine/output PUBLIC freshet_engine_control PRIVATE ${json})
-freshet_layer(engine/sources PUBLIC freshet_engine_output)
+freshet_layer(engine/sources PUBLIC freshet_engine_output PRIVATE ${json})
 freshet_layer(engine/checkpoints PUBLIC freshet_engine_sources)
 freshet_layer(engine/rounds PUBLIC freshet_engine_sources)
 freshet_layer(engine/ingest PUBLIC freshet_engine_checkpoints freshet_engine_rounds)

@@ -7,6 +7,19 @@
 #include <freshet/error.hpp>
 
 namespace freshet {
+
+// nlohmann's library finds these by their argument's namespace.
+void to_json(nlohmann::ordered_json& json, Reading::Span const& span) {
+  json = {{"number", span.number}, {"end", span.end}, {"sorted", span.is_sorted}};
+  if (span.has_wild_times()) json["times"] = {span.earliest, span.latest};
+}
+
+void from_json(nlohmann::json const& json, Reading::Span& span) {
+  span = {json.at("number"), json.at("end"), json.at("sorted")};
+  if (json.contains("times"))
+    std::tie(span.earliest, span.latest) = json["times"].get<std::pair<double, double>>();
+}
+
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -56,14 +69,26 @@ void for_each_in_layout(auto const& visit, auto&... readings) {
   visit("skipped_rows", readings.skipped_rows...);
   visit("width", readings.width...);
   visit("dictionaries", readings.has_dictionaries...);
-  visit("directed_rows", readings.has_directed_rows...);
-  visit("decimal_comma", readings.has_decimal_comma...);
+  visit("encoding", readings.encoding...);
+  visit("marked_rows", readings.has_marked_rows...);
+  visit("plain_bytes", readings.plain_bytes...);
+  visit("says_directed", readings.says_directed...);
+  visit("name_rule", readings.name_rule...);
+  visit("decimal_mark", readings.decimal_mark...);
+  visit("known_log", readings.is_known_log...);
+  visit("local_times", readings.has_local_times...);
+  visit("reply_word", readings.reply_word...);
+  visit("other_word", readings.other_word...);
   visit("unset", readings.unset...);
   visit("summary", readings.summary...);
   visit("other_events", readings.has_other_events...);
   visit("time_unit", readings.time_unit...);
   visit("time_format", readings.time_format...);
-  visit("doubtful_unit", readings.has_doubtful_unit...);
+  visit("time_zone", readings.time_zone...);
+  visit("date_order", readings.date_order...);
+  visit("latest_time", readings.latest_time...);
+  visit("splits_ties", readings.splits_ties...);
+  visit("spans", readings.spans...);
   visit("where", readings.where...);
   visit("without_gaps", readings.changes_without_gaps...);
   visit("names", readings.columns.names...);
@@ -76,6 +101,9 @@ void for_each_in_layout(auto const& visit, auto&... readings) {
   visit("duration", readings.columns.duration...);
   visit("day", readings.columns.day...);
   visit("direction", readings.columns.direction...);
+  visit("reply", readings.columns.reply...);
+  visit("other", readings.columns.other...);
+  visit("possible_ops", readings.columns.possible_ops...);
   visit("unclear_time", readings.columns.time_is_unclear...);
   visit("ends_always", readings.columns.ends_always...);
 }
@@ -132,6 +160,16 @@ std::optional<Reading> reading_from(nlohmann::json const& json) try {
   return reading;
 } catch (nlohmann::json::exception const& error) {
   throw Error(fmt::format("the reading of a source is damaged: {}", error.what()));
+}
+
+std::string to_cbor(Reading const& reading) {
+  std::string bytes;
+  Json::to_cbor(json_of(reading), bytes);
+  return bytes;
+}
+
+std::optional<Reading> reading_from_cbor(std::string const& bytes) {
+  return reading_from(nlohmann::json::from_cbor(bytes));
 }
 
 }  // namespace freshet

@@ -19,4 +19,8 @@ nlohmann::ordered_json json_of(Reading const& reading);
 // The reverse, or nothing if it has no `layout`. Throws Error.
 std::optional<Reading> reading_from(nlohmann::json const& json);
 
+// The same as bytes, which keep a name that is not UTF-8.
+std::string to_cbor(Reading const& reading);
+std::optional<Reading> reading_from_cbor(std::string const& bytes);
+
 }  // namespace freshet

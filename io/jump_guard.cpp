@@ -1,16 +1,19 @@
 #include "io/jump_guard.hpp"
 
 #include <cmath>
+#include <ctime>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "base/stopwatch.hpp"
 #include "io/formats/format.hpp"
 #include "io/transport/lines.hpp"
 
 namespace freshet {
 namespace {
 
+constexpr double kSecondsInDay = 86400;
 constexpr int kLinesToAgree = 16;
 constexpr std::uint64_t kMostLinesHeld = 1024;  // with those that have no time
 
@@ -19,7 +22,7 @@ using Refusals = std::vector<std::pair<std::size_t, std::string>>;
 
 // Appends the lines of `from` that come after the first `begin`, up to line `end`.
 void append_lines(Piece& to, Piece const& from, std::uint64_t begin, std::uint64_t end,
-                  Refusals const& refusals = {}) {
+                  Refusals const& refusals = {}, Fault::Kind kind = Fault::Kind::bad_line) {
   ChangeBlock const& block = from.block;
   auto const is_taken = [&](std::uint64_t line) { return line > begin && line <= end; };
   auto const renumbered = [&](std::uint64_t line) { return line == 0 ? 0 : to.lines + line - begin; };
@@ -39,7 +42,7 @@ void append_lines(Piece& to, Piece const& from, std::uint64_t begin, std::uint64
     if (refusal != refusals.end() && refusal->first == i) {
       // A line may give both arcs, and its weight may be in doubt.
       if (!to.faults.empty() && to.faults.back().line == line) to.faults.pop_back();
-      to.faults.push_back({Fault::Kind::bad_line, line, to.block.changes.size(), refusal->second,
+      to.faults.push_back({kind, line, to.block.changes.size(), refusal->second,
                            std::string(texts[from.change_lines[i] - 1])});
       ++refusal;
       continue;
@@ -59,7 +62,9 @@ class JumpGuard final : public Source {
  public:
   JumpGuard(std::unique_ptr<Source> source, SourceSpec const& spec)
       : source_(std::move(source)),
-        most_(spec.max_time_jump.value()),
+        is_bound_given_(spec.max_time_jump.has_value()),
+        is_feed_(!is_file(spec.location)),
+        most_(spec.max_time_jump.value_or(spec.reach.value_or(0))),
         clock_(spec.clock.value_or(kNoClock)),
         skips_(spec.skips(source_->traits().live)),
         strict_changes_(source_->reading().value_or(Reading{}).changes_without_gaps) {}
@@ -83,9 +88,9 @@ class JumpGuard final : public Source {
     delivered_ += piece.block.changes.size();
     if (held_.lines == 0) told_of_wait_ = false;
     if (held_.lines == 0 || !silent || std::exchange(told_of_wait_, true)) return;
-    piece.line_notices.push_back({piece.lines + 1, piece.block.changes.size(),
-                                  fmt::format("{}; the line waits until {} in a row agree on such a time",
-                                              describe(held_.block.times.front()), kLinesToAgree)});
+    piece.line_notices.push_back(
+        {piece.lines + 1, piece.block.changes.size(),
+         describe(held_.block.times.front()) + "; the line waits until others agree on such a time"});
   }
 
  private:
@@ -93,6 +98,8 @@ class JumpGuard final : public Source {
 
   [[nodiscard]] bool jumps(double time) const { return clock_ != kNoClock && time - clock_ > most_; }
   [[nodiscard]] std::string describe(double time) const {
+    if (!is_bound_given_ || clock_ == kNoClock)
+      return fmt::format("the time {} is far ahead of those around it", time);
     return fmt::format("the time {} is {} s ahead of the clock, and --max-time-jump allows {} s", time,
                        time - clock_, most_);
   }
@@ -113,23 +120,33 @@ class JumpGuard final : public Source {
     for (std::size_t i = 0; i < piece.block.times.size() && decided == piece.lines; ++i) {
       double const time = piece.block.times[i];
       if (time == kNoTime) continue;
-      if (!jumps(time)) {
+      bool const is_first = clock_ == kNoClock && is_feed_;
+      if (!is_first && !jumps(time)) {
         clock_ = std::max(clock_, time);
         continue;
       }
       std::size_t const kept = i - refusals.size();
-      Jump const jump = skips_ && delivered_ + kept >= strict_changes_ ? judge(piece, i) : Jump::wild;
-      if (jump == Jump::wild) refusals.emplace_back(i, describe(time));
+      bool const is_by_data = is_first || !is_bound_given_;
+      Jump const jump = is_by_data                                       ? judge_by_data(piece, i)
+                        : skips_ && delivered_ + kept >= strict_changes_ ? judge(piece, i)
+                                                                         : Jump::wild;
+      if (jump == Jump::wild)
+        refusals.emplace_back(i,
+                              describe(time) + (is_by_data ? "; --max-time-jump sets how far is wild" : ""));
       if (jump == Jump::undecided) decided = piece.change_lines[i] - 1;
+      if (jump != Jump::undecided) waiting_.reset();
       if (jump != Jump::real) continue;
-      piece.line_notices.push_back({piece.change_lines[i], kept,
-                                    fmt::format("{}; but {} lines in a row agree, so the clock moves on",
-                                                describe(time), kLinesToAgree)});
+      if (!is_first) far_ = std::max(far_, 10 * (time - clock_));
+      if (!is_by_data)
+        piece.line_notices.push_back({piece.change_lines[i], kept,
+                                      fmt::format("{}; but {} lines in a row agree, so the clock moves on",
+                                                  describe(time), kLinesToAgree)});
       clock_ = time;
     }
     if (refusals.empty() && decided == piece.lines) return;
     Piece passed;
-    append_lines(passed, piece, 0, decided, refusals);
+    append_lines(passed, piece, 0, decided, refusals,
+                 is_bound_given_ ? Fault::Kind::bad_line : Fault::Kind::wild);
     if (decided < piece.lines) append_lines(held_, piece, decided, piece.lines);
     replace_lines(piece, passed);
   }
@@ -150,7 +167,41 @@ class JumpGuard final : public Source {
     return piece.last || piece.lines >= horizon ? Jump::wild : Jump::undecided;
   }
 
+  // The same without a given bound. Only a line that is far ahead, for this feed, waits for those that
+  // follow. Any other is wild only if it is over a day ahead, and many that are at hand go on from before it.
+  Jump judge_by_data(Piece const& piece, std::size_t first) {
+    constexpr double kPatience = 5;  // seconds
+    constexpr int kLinesToBelieveFuture = 4;
+    std::vector<double> const& times = piece.block.times;
+    double const time = times[first];
+    double before = clock_;  // or else the time of the next line that is behind
+    int behind = 0;
+    int along = 0;
+    for (std::size_t i = first + 1; i < times.size() && behind + along < kLinesToAgree; ++i) {
+      if (times[i] == kNoTime || piece.change_lines[i] == piece.change_lines[first]) continue;
+      ++(times[i] < time - most_ ? behind : along);
+      if (before == kNoClock && behind > 0) before = times[i];
+    }
+    double const tomorrow = static_cast<double>(std::time(nullptr)) + kSecondsInDay;
+    bool const leaps_into_future = time > tomorrow && before <= tomorrow;
+    bool const is_far = leaps_into_future || (before != kNoClock && time - before > far_);
+    if (behind > along)
+      return is_far || (2 * behind >= kLinesToAgree && time - before > kSecondsInDay) ? Jump::wild
+                                                                                      : Jump::real;
+    if (!is_far || along >= (leaps_into_future ? kLinesToBelieveFuture : 1)) return Jump::real;
+
+    bool const is_alone_in_future = leaps_into_future && along == 0;
+    if (piece.last || piece.lines >= piece.change_lines[first] + kMostLinesHeld)
+      return is_alone_in_future && clock_ != kNoClock ? Jump::wild : Jump::real;
+    if (!waiting_) waiting_.emplace();
+    return is_alone_in_future || waiting_->seconds() < kPatience ? Jump::undecided : Jump::real;
+  }
+
   std::unique_ptr<Source> source_;
+  bool is_bound_given_;
+  bool is_feed_;
+  double far_ = 30 * kSecondsInDay;  // grows with the gaps that were real
+  std::optional<Stopwatch> waiting_;
   double most_;
   double clock_;
   bool skips_;

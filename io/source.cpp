@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <filesystem>
 
 #include <fmt/format.h>
 
@@ -13,6 +14,7 @@
 #include "io/formats/times.hpp"
 #include "io/jump_guard.hpp"
 #include "io/rmat.hpp"
+#include "io/speller.hpp"
 #include "io/text_source.hpp"
 #include "io/transport/decoder.hpp"
 
@@ -24,6 +26,8 @@ std::unique_ptr<Source> open_tcp(SourceSpec const& spec) {
     throw UsageError("tcp:// never ends, so it can only be a --stream");
   if (spec.format == kStingerGraph || spec.format == kStingerActions)
     throw UsageError("tcp:// carries text only");
+  if (!spec.given.encoding.empty())
+    throw UsageError("tcp:// carries UTF-8 only, so --encoding does not go with it");
   TextFormat const format = text_format(spec);
   auto lines = listen_for_lines(std::string_view(spec.location).substr(kTcp.size()), format.longest_line);
   return std::make_unique<TextSource>(spec, SourceTraits{.live = true}, std::move(lines), format);
@@ -41,23 +45,58 @@ std::unique_ptr<Source> open_file(SourceSpec const& spec) {
     Decoder probe(reopen());
     std::array<char, 24> start{};
     std::size_t const got = probe.read(start).value_or(0);
-    traits.divisible = probe.plain();
+    traits.divisible = probe.plain() && spec.given.encoding.empty();
     if (spec.format.empty())
       binary = stinger_format({start.data(), got}, probe.plain() ? traits.bytes : 0, spec.role);
   }
-  if (!binary.empty()) refuse_where(spec, binary), refuse_times(spec, binary);
+  if (!binary.empty()) refuse_where(spec, binary), refuse_times(spec, binary), refuse_two_sets(spec, binary);
   if (binary == kStingerActions) return open_stinger_actions(spec, decoded(std::move(file)), traits.live);
   if (binary == kStingerGraph) {
     if (!reopens) throw Error("a STINGER graph must be a file, because its arrays are read side by side");
     return open_stinger_graph(spec, [&] { return decoded(reopen()); });
   }
-  return std::make_unique<TextSource>(spec, traits, lines_of(decoded(std::move(file)), format.longest_line),
-                                      format);
+  return std::make_unique<TextSource>(
+      spec, traits, lines_of(decoded(std::move(file), spec.given.encoding), format.longest_line), format);
+}
+
+// Where the first lines allow both the day and the month first, the file is read both ways until one fails.
+Reading::DateOrder settle_date_order(SourceSpec spec, UnclearDates const& doubt) {
+  using enum Reading::DateOrder;
+  if (!is_file(spec.location)) throw doubt;
+  std::array<std::unique_ptr<Source>, 2> readers;
+  for (auto const order : {day_first, month_first}) {
+    spec.given.date_order = order;
+    readers.at(order == day_first ? 0 : 1) = open_file(spec);
+  }
+  auto const unread = [](Piece const& piece) {
+    return std::ranges::count(piece.faults, Fault::Kind::bad_line, &Fault::kind);
+  };
+  bool agree = true;
+  for (Piece by_day, by_month; !by_day.last;) {
+    readers[0]->read(by_day);
+    readers[1]->read(by_month);
+    if (unread(by_day) != unread(by_month))
+      return unread(by_day) < unread(by_month) ? day_first : month_first;
+    agree &= by_day.block.times == by_month.block.times;
+  }
+  if (!agree) throw doubt;
+  return day_first;
+}
+
+std::unique_ptr<Source> open_file_and_dates(SourceSpec spec) {
+  try {
+    return open_file(spec);
+  } catch (UnclearDates const& doubt) {
+    spec.given.date_order = settle_date_order(spec, doubt);
+    return open_file(spec);
+  }
 }
 
 }  // namespace
 
 SourceSpec spec_for(RunOptions const& options, SourceSpec::Role role, std::string const& location) {
+  if (!options.decimal_mark.empty() && options.decimal_mark != "point" && options.decimal_mark != "comma")
+    throw UsageError("--decimal-mark is point or comma");
   bool const is_graph = role == SourceSpec::Role::graph;
   auto const is_read = [](std::string const& stream) { return stream != kPushed; };
   return {.role = role,
@@ -75,18 +114,27 @@ SourceSpec spec_for(RunOptions const& options, SourceSpec::Role role, std::strin
                              : options.step                       ? "--step"
                                                                   : "",
           .where_may_not_apply = is_graph && std::ranges::any_of(options.streams, is_read),
+          .reach = options.window ? options.window : options.step,
+          .keeps_times = options.keep_times,
           .has_comments_given = options.comments.has_value(),
-          .given = {.comments = options.comments == "none" ? "" : options.comments.value_or("#%"),
+          .given = {.encoding = options.encoding,
+                    .comments = options.comments == "none" ? "" : options.comments.value_or("#%"),
+                    .name_rule = options.names,
+                    .decimal_mark = options.decimal_mark.empty()      ? '\0'
+                                    : options.decimal_mark == "comma" ? ','
+                                                                      : '.',
                     .time_unit = options.time_unit,
                     .time_format = options.time_format,
+                    .time_zone = options.time_zone,
                     .where = options.where}};
 }
 
 std::unique_ptr<Source> open_source(SourceSpec const& spec) {
   TimeReader const checked_times(spec.given);
-  Filter const checked_tests(spec.given.where);
+  Filter const checked_tests(spec.given);
   if (spec.location.starts_with("rmat:")) {
     refuse_where(spec, "rmat:");
+    refuse_two_sets(spec, "rmat:");
     refuse_times(spec, "rmat:");
     return open_rmat(spec);
   }
@@ -96,8 +144,13 @@ std::unique_ptr<Source> open_source(SourceSpec const& spec) {
                                  spec.needs_times_for, columns_option(spec), spec.columns));
   }
   try {
-    auto source = spec.location.starts_with(kTcp) ? open_tcp(spec) : open_file(spec);
-    return spec.max_time_jump ? guard_against_jumps(std::move(source), spec) : std::move(source);
+    // Files in their order of time are guarded before they are sorted, and the others by their reading.
+    bool const is_guarded = spec.max_time_jump ||
+                            (spec.reach && spec.role == SourceSpec::Role::stream && !is_file(spec.location));
+    SourceSpec its = spec;
+    its.keeps_text |= is_guarded;
+    auto source = spec.location.starts_with(kTcp) ? open_tcp(its) : open_file_and_dates(its);
+    return is_guarded ? guard_against_jumps(std::move(source), spec) : std::move(source);
   } catch (UsageError const&) {
     throw;
   } catch (Error const& error) {
@@ -127,6 +180,11 @@ double multiple_of(double seconds, double count) {
   if (std::trunc(seconds) == seconds || static_cast<double>(whole / kNanoseconds) != seconds)
     return count * seconds;
   return static_cast<double>(count * whole / kNanoseconds);
+}
+
+bool is_file(std::string const& location) {
+  std::error_code no_file;
+  return location != "-" && location != "/dev/stdin" && std::filesystem::is_regular_file(location, no_file);
 }
 
 std::string display_name(std::string const& location) {

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <freshet/error.hpp>
 #include <freshet/io.hpp>
 #include <freshet/options.hpp>
 
@@ -42,12 +43,18 @@ struct SourceSpec {
   bool wants_weights = false;
   std::string_view needs_times_for{};  // an option that makes a source without times an error
   bool where_may_not_apply = false;    // to a starting graph, since it may be meant for the streams
-  bool has_comments_given = false;     // so that no comment is suspected of being an edge
+  // The window, or else the step: a time further ahead than this would do harm, if it is wrong.
+  std::optional<double> reach{};
+  bool keeps_times = false;         // each insertion's, for paths in time order
+  bool keeps_text = false;          // of each piece, since its lines may yet turn out bad
+  bool has_comments_given = false;  // so that no comment is suspected of being an edge
 
   // What the options say of the reading. The judge starts from it.
   Reading given{};
   // What an earlier opening or an earlier run has decided. It stands, unless the text has another header now.
   std::optional<Reading> decided{};
+  // That of the stream before it. A later part of the same table need not repeat the header.
+  std::optional<Reading> previous{};
   // Changes what the judge decides of a file, for a checkpoint of a release that read it differently.
   std::function<void(Reading&, SourceSpec const&)> migrate{};
 
@@ -59,7 +66,8 @@ struct SourceSpec {
 
 // Whether the times decide anything. Otherwise they only set the clock that events give.
 [[nodiscard]] inline bool needs_times(RunOptions const& options) {
-  return options.window || options.max_time_jump || options.tick || options.step || options.keep_times;
+  return options.window || options.max_time_jump || options.tick || options.step || options.keep_times ||
+         options.order == LineOrder::time;
 }
 
 // As far as the options say.
@@ -83,6 +91,7 @@ struct Share {
 struct Fault {
   enum class Kind {
     bad_line,   // ends the run, unless bad lines are skipped
+    wild,       // by its time: skipped and counted, unless the run is told to stop at bad lines
     discarded,  // always skipped and counted: the cut-off last line of a sender
     doubtful,   // its changes are still there, until HeavyTotal::settle decides
     fatal,      // nothing after it can be read: a cut-off archive, a failed read
@@ -95,6 +104,14 @@ struct Fault {
   std::string text{};                // the line, without its end
   std::uint64_t changes = 0;         // of a doubtful one: how many it gave,
   double heavy = 0;                  // and what those add to the HeavyTotal
+};
+
+// What a parser throws for a line that is not just bad.
+struct WildTime : Error {
+  using Error::Error;
+};
+struct FatalLine : Error {
+  using Error::Error;
 };
 
 // Something to tell the user about a line.
@@ -172,6 +189,9 @@ std::unique_ptr<Source> open_source(SourceSpec const& spec);
 
 // Of a length of time. Three times 0.3 is then what `0.9` is read as.
 double multiple_of(double seconds, double count);
+
+// Whether it can be read again from its start.
+bool is_file(std::string const& location);
 
 // How messages name a location: `-` is "standard input".
 std::string display_name(std::string const& location);

@@ -6,7 +6,9 @@
 
 #include <freshet/error.hpp>
 
+#include "base/stopwatch.hpp"
 #include "io/formats/fields.hpp"
+#include "io/formats/times.hpp"
 
 namespace freshet {
 namespace {
@@ -30,6 +32,9 @@ std::optional<std::string> why_stray(std::string_view line, SourceSpec const& sp
 } catch (UsageError const&) {
   throw;
 } catch (Error const& error) {
+  // In a pipe such a line is more likely a header that the options do not fit, unless it is JSON with other
+  // keys.
+  if (!spec.location.starts_with(kTcp) && !line.starts_with('{')) return std::nullopt;
   return error.what();
 }
 
@@ -38,7 +43,8 @@ std::optional<std::string> why_stray(std::string_view line, SourceSpec const& sp
 TextSource::TextSource(SourceSpec spec, SourceTraits known, std::unique_ptr<Lines> lines, TextFormat kind)
     : spec_(std::move(spec)), traits_(known), lines_(std::move(lines)), kind_(kind) {
   if (is_feed()) {
-    spec_.directed = spec_.directed.value_or(false);  // it is too late for its head to settle that
+    if (!spec_.directed && !spec_.location.starts_with(kTcp)) peek_at_direction();
+    spec_.directed = spec_.directed.value_or(traits_.directed.value_or(false));
     return;
   }
   while (!format_) extend_head(lines_->next());
@@ -50,6 +56,41 @@ TextSource::TextSource(SourceSpec spec, SourceTraits known, std::unique_ptr<Line
   traits_.listed_vertices = format_->declared.vertices;
   traits_.divisible = traits_.divisible && format_->declared.divisible &&
                       !(reading_.columns.time != Reading::Columns::kNone && spec_.max_time_jump);
+}
+
+// A run's direction is fixed when it starts. A pipe whose first lines are under way by then has its say.
+void TextSource::peek_at_direction() {
+  constexpr double kForFirstByte = 0.1;  // seconds
+  constexpr double kForHead = 3;
+  Chunk chunk;
+  for (Stopwatch const watch; !chunk.last && peeked_.size() < kSampleBytes &&
+                              watch.seconds() < (peeked_.empty() ? kForFirstByte : kForHead);) {
+    chunk = lines_->next();
+    peeked_ += chunk.text;
+    if (chunk.text.empty()) continue;
+    Head head{.spec = spec_, .text = peeked_, .whole = chunk.last, .is_feed = true};
+    if (head.text.starts_with(kByteOrderMark)) head.text.remove_prefix(kByteOrderMark.size());
+    try {
+      Head judged = head;
+      std::optional<Reading> const reading = reading_of(kind_, judged);
+      auto const format = reading ? open_format(*reading, head) : nullptr;
+      if (format && format->declared.directed == true) traits_.directed = true;
+      if (format) break;
+    } catch (Error const&) {
+      if (!peeked_.starts_with('{')) break;  // reading will say why
+    }
+  }
+  chunk.text = peeked_;
+  after_peeking_ = chunk;
+}
+
+// A Zeek log can be shared out among parsers only if it has one `#fields` line, however often.
+void TextSource::look_for_other_fields() {
+  std::uint64_t const known = std::exchange(reading_.plain_bytes, 0);
+  if (reading_.format != "zeek" || !traits_.divisible) return;
+  std::uint64_t const from = known - std::min<std::uint64_t>(known, reading_.header.size());
+  if (!has_other_zeek_fields(File(spec_.location), from, reading_.header))
+    reading_.plain_bytes = traits_.bytes;
 }
 
 Head TextSource::head() const {
@@ -71,10 +112,13 @@ void TextSource::extend_head(Chunk chunk) {
     if (std::optional<Reading> reading = reading_of(kind_, head)) {
       reading_ = std::move(*reading);
       reading_.is_live = is_feed();
+      look_for_other_fields();
       head.rewind(this->head().text);
       format_ = open_format(reading_, head);
     }
   } catch (UsageError const&) {
+    throw;
+  } catch (UnclearDates const&) {
     throw;
   } catch (Error const& error) {
     throw Error(head.line > 0 ? fmt::format("line {}: {}", head.line, error.what()) : error.what());
@@ -85,6 +129,7 @@ void TextSource::extend_head(Chunk chunk) {
   }
   if (!format_) return;
   reading_.is_provisional = !is_feed() && !Head(head).take_content(reading_.comments);
+  reading_.says_directed |= is_feed() && format_->declared.directed == true;
   after_header_.text = head.text;
   header_lines_ = head.line;
   header_comments_ = head.comments;
@@ -93,11 +138,11 @@ void TextSource::extend_head(Chunk chunk) {
   }
 }
 
-// Anyone may be the first to connect to a port. Lines that can start no table must not settle its format.
-// If there are many, the options are more likely wrong than the lines.
+// Anyone may be the first to connect to a port, and a probe may open a pipe. Lines that can start no table
+// must not settle its format. If there are many, the options are more likely wrong than the lines.
 Chunk TextSource::without_strays(Chunk chunk, Piece& piece) {
   constexpr int kMostStrays = 16;
-  if (!spec_.skips(traits_.live) || !spec_.location.starts_with(kTcp) || !head_.empty()) return chunk;
+  if (!spec_.skips(traits_.live) || !is_feed() || !head_.empty()) return chunk;
   for (std::string_view rest = chunk.text; !rest.empty() && strays_ < kMostStrays; chunk.text = rest) {
     if (std::string_view const line = take_line(rest); is_content(line, "")) {
       auto const cause = why_stray(line, spec_, kind_);
@@ -145,7 +190,7 @@ void TextSource::read(Piece& piece) {
 }
 
 Chunk TextSource::next_chunk(Piece& piece) {
-  Chunk const chunk = lines_->next();
+  Chunk const chunk = after_peeking_ ? *std::exchange(after_peeking_, std::nullopt) : lines_->next();
   if (!chunk.cut_off.empty()) {
     piece.faults.push_back({Fault::Kind::discarded, ++piece.lines, 0,
                             "the sender left in the middle of the line", std::string(chunk.cut_off)});
@@ -193,7 +238,7 @@ void TextSource::parse_lines(std::string_view text, Piece& piece) {
 }
 
 void TextSource::parse(Chunk chunk, Piece& piece) {
-  if (spec_.max_time_jump) piece.text.assign(piece.lines, '\n').append(chunk.text);
+  if (spec_.keeps_text) piece.text.assign(piece.lines, '\n').append(chunk.text);
   parse_lines(chunk.text, piece);
   if (chunk.unended && traits_.live)
     piece.notices.emplace_back("the last line has no line end; it counts as whole");

@@ -20,7 +20,8 @@ class TextSource final : public Source {
 
   [[nodiscard]] SourceTraits traits() const override { return traits_; }
   [[nodiscard]] std::optional<Reading> reading() const override {
-    return format_ ? std::optional(reading_) : std::nullopt;
+    if (!format_) return std::nullopt;
+    return format_->later_reading() != nullptr ? *format_->later_reading() : reading_;
   }
   void divide(Share share) override;
   void parse_on(ForkJoin& writers) override;
@@ -31,6 +32,8 @@ class TextSource final : public Source {
  private:
   [[nodiscard]] bool is_feed() const { return traits_.live && spec_.role == SourceSpec::Role::stream; }
   void set_width(std::size_t bytes) { stripes_ ? stripes_->set_width(bytes) : lines_->set_width(bytes); }
+  void peek_at_direction();
+  void look_for_other_fields();
   void extend_head(Chunk chunk);
   Chunk without_strays(Chunk chunk, Piece& piece);
   Chunk next_chunk(Piece& piece);
@@ -44,6 +47,8 @@ class TextSource final : public Source {
   std::unique_ptr<Lines> lines_;
   TextFormat kind_;
 
+  std::string peeked_;
+  std::optional<Chunk> after_peeking_;  // has that text, which is yet to be read
   int strays_ = 0;
   std::string head_;
   Chunk after_header_;  // the part of head_ that the format has yet to parse, and how the head ended

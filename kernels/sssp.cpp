@@ -298,7 +298,7 @@ class TrackedPaths final : public Analysis {
 }  // namespace
 
 std::unique_ptr<Analysis> make_sssp(Setup& setup) {
-  std::string const source = setup.named.emplace_back(setup.keys.required_text("source"));
+  std::string const source = setup.named.emplace_back(setup.spell(setup.keys.required_text("source")));
   setup.needs = {.weights = true, .lengths = true, .nonnegative = true};
   if (setup.mode == Mode::copy) return std::make_unique<ShortestPaths>(source);
   return std::make_unique<TrackedPaths>(source);

@@ -104,10 +104,12 @@ inline void Lane::apply(std::size_t at) {
   Slot const slot = slot_for(half.neighbour, half.primary);
   EdgeValues values{detail.weight, detail.time, detail.time};
   bool needs_entry = detail.time != kNoTime && rules_.window;
+  bool const is_late = needs_entry && detail.time <= detail.clock - *rules_.window;
+  if (is_late) totals.counts.late += half.primary;
   bool const is_new = !cursor.present();
   if (is_new) {
     totals.counts.inserted += half.primary;
-    if (needs_entry && detail.time <= detail.clock - *rules_.window) {
+    if (is_late) {
       totals.counts.expired += half.primary;
       return;
     }

@@ -27,7 +27,9 @@ void History::load(Edit const& edit) {
 
 void History::append(Edit const& edit) {
   ++position_;
-  if (window_ && clock_ && edit.op == Op::insert && edit.time <= *clock_ - *window_) ++too_old_;
+  if (window_ && clock_ && edit.op == Op::insert && edit.source != edit.target &&
+      edit.time <= *clock_ - *window_)
+    ++too_old_;
   apply(edit);
 }
 

@@ -15,7 +15,7 @@
 namespace freshet::verify {
 namespace {
 
-void check_summary(Summary const& summary, Replay const& replay, Report& report) {
+void check_summary(Summary const& summary, bool is_resumed, Replay const& replay, Report& report) {
   Counters const& counters = replay.history.counters();
   std::map<std::string, std::uint64_t> truth{{"inserted", counters.inserted}, {"deleted", counters.deleted},
                                              {"expired", counters.expired},   {"repeated", counters.repeated},
@@ -23,6 +23,8 @@ void check_summary(Summary const& summary, Replay const& replay, Report& report)
                                              {"vertices", counters.vertices}, {"edges", counters.edges}};
   if (replay.bad_lines) truth["bad_lines"] = *replay.bad_lines;
   if (summary.counts.contains("ticks")) truth["ticks"] = counters.ticks;
+  // An older checkpoint has not counted them.
+  if (summary.counts.contains("late") && !is_resumed) truth["late"] = replay.history.too_old();
   if (summary.clock.contradicts(replay.history.clock()))
     report.wrong.emplace_back("the summary's clock is wrong");
   for (auto const& [key, count] : truth) {
@@ -160,7 +162,7 @@ Report verify_run(std::string const& directory) {
         fmt::format("the summary counts {} changes, but the inputs hold {}; have they changed since the run?",
                     events.summary->changes, report.changes));
   } else {
-    check_summary(*events.summary, replay, report);
+    check_summary(*events.summary, events.inputs.options.resume, replay, report);
     report.has_checked = true;
   }
 
@@ -172,9 +174,9 @@ Report verify_run(std::string const& directory) {
   for (Analysis const& analysis : events.cut_short) check_cut_short(analysis, replay, report);
   if (std::uint64_t const lines = report.changes - replay.history.counters().ticks;
       2 * replay.history.too_old() > lines) {
-    report.uncovered.push_back(
-        fmt::format("{} of the {} lines, which were too old for the window when they came; sort them by time",
-                    replay.history.too_old(), lines));
+    report.uncovered.push_back(fmt::format(
+        "{} of the {} lines, which were too old for the window when they came; --order time sorts files",
+        replay.history.too_old(), lines));
   }
   report.has_checked |= report.right + report.alerts > 0 && replay.history.counters().vertices > 0;
   return report;

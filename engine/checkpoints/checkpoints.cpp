@@ -49,12 +49,18 @@ Checkpoints::Checkpoints(Group& group, RunOptions const& options, Writer& writer
     }
     check_options(latest_.emplace(read_manifest(manifest_path(options.checkpoint))));
     clock_resets_ = latest_->clock_resets;
+    edited_ = latest_->directed != writer.store().options.directed;
   });
   saver_.emplace(group, options.checkpoint, folder_ ? &*folder_ : nullptr);
 }
 
 void Checkpoints::check_options(Manifest const& manifest) const {
-  if (manifest.directed != writer_.store().options.directed) {
+  if (options_.names != manifest.options.names) {
+    refuse_checkpoint(options_, manifest.options.names.empty()
+                                    ? "it was made without --names"
+                                    : "it was made with --names " + manifest.options.names);
+  }
+  if (manifest.directed != writer_.store().options.directed && !manifest.is_empty()) {
     refuse_checkpoint(options_,
                       manifest.directed ? "it was made with --directed" : "it was made with --undirected");
   }

@@ -47,6 +47,7 @@ HttpReply reply_to(Request::Kind kind, Request::Answer const& answer) {
 HttpService::HttpService(Group& group, RunOptions const& options, Directory const& analyses,
                          Requests& requests, Generations const& stores, Control const& control)
     : hosts_(options),
+      speller_(options.names),
       analyses_(analyses),
       requests_(requests),
       status_(control, analyses),
@@ -123,18 +124,21 @@ HttpService::Routed HttpService::route(HttpRequest const& request) const {
   if (request.path == "/timeline") return page_.timeline();
   if (request.path == "/status") return status_.status();
   if (request.path == "/metrics") return status_.metrics();
+  auto const name_in = [&](std::string const& key) {
+    auto const name = parameter(request, key);
+    return name ? std::optional(speller_.spell_key(*name)) : std::nullopt;
+  };
   if (request.path == "/alerts") {
     auto const count = count_asked(request, "100");
     auto const after = parameter(request, "after");
     if (after && !parse_count(*after))
       return HttpReply::error(HttpReply::kBadRequest, "after must be the number of an alert, or 0");
-    return count ? alerts_.list(after ? parse_count(*after) : std::nullopt, parameter(request, "vertex"),
-                                *count)
+    return count ? alerts_.list(after ? parse_count(*after) : std::nullopt, name_in("vertex"), *count)
                  : wrong_count();
   }
   if (request.path == "/reach") {
-    auto const from = parameter(request, "from");
-    auto const to = parameter(request, "to");
+    auto const from = name_in("from");
+    auto const to = name_in("to");
     if (!from || !to) return HttpReply::error(HttpReply::kBadRequest, "write /reach?from=NAME&to=NAME");
     return Question{.head = {Question::Kind::reach}, .vertex = *from, .target = *to};
   }
@@ -142,8 +146,8 @@ HttpService::Routed HttpService::route(HttpRequest const& request) const {
   std::string const what = take_step(rest);
   std::string const label = take_step(rest);
   if (what == "vertex" && rest.size() > 1)
-    return ask_analysis({{Question::Kind::vertex}, label, std::string(rest.substr(1))});
-  if (auto const name = parameter(request, "name"); what == "vertex" && rest.empty() && name)
+    return ask_analysis({{Question::Kind::vertex}, label, speller_.spell_key(rest.substr(1))});
+  if (auto const name = name_in("name"); what == "vertex" && rest.empty() && name)
     return ask_analysis({{Question::Kind::vertex}, label, *name});
   if (what == "top" && rest.empty()) {
     auto const count = count_asked(request, "10");

@@ -11,6 +11,7 @@
 #include "engine/http/server.hpp"
 #include "engine/http/status.hpp"
 #include "engine/http/token.hpp"
+#include "io/speller.hpp"
 
 namespace freshet {
 
@@ -35,6 +36,7 @@ class HttpService {
   [[nodiscard]] Routed ask_analysis(Question question) const;
 
   KnownHosts hosts_;
+  Speller speller_;
   Directory const& analyses_;
   Requests& requests_;
   std::optional<Token> token_;

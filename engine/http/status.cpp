@@ -8,9 +8,9 @@ namespace {
 
 std::vector<std::pair<char const*, std::uint64_t>> counters_of(LatestTotals::Entry const& entry) {
   Counts const& counts = entry.totals.counts;
-  return {{"inserted", counts.inserted}, {"deleted", counts.deleted},   {"expired", counts.expired},
-          {"repeated", counts.repeated}, {"absent", counts.absent},     {"loops", counts.loops},
-          {"ticks", counts.ticks},       {"bad_lines", entry.bad_lines}};
+  return {{"inserted", counts.inserted}, {"deleted", counts.deleted},    {"expired", counts.expired},
+          {"repeated", counts.repeated}, {"absent", counts.absent},      {"loops", counts.loops},
+          {"ticks", counts.ticks},       {"bad_lines", entry.bad_lines}, {"late", counts.late}};
 }
 
 // Prometheus's text format, in which the samples of one metric stand together.

@@ -12,7 +12,7 @@
 namespace freshet {
 
 Token::Token(std::string const& path) {
-  for (std::string const& line : read_name_list(path)) {
+  for (std::string const& line : read_short_lines(path)) {
     std::string const text = boost::trim_copy(line);
     if (!text.empty() && !secret_.empty()) throw Error(path + ": a token file has one line");
     secret_ += text;

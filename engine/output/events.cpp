@@ -131,6 +131,7 @@ void describe(Summary const& summary, Json& json) {
   json["absent"] = summary.counts.absent;
   json["loops"] = summary.counts.loops;
   json["ticks"] = summary.counts.ticks;
+  json["late"] = summary.counts.late;
   json["bad_lines"] = summary.bad_lines;
   json["vertices"] = summary.vertices.sum;
   json["edges"] = summary.edges.sum;

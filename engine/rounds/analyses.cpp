@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "engine/sources/inputs.hpp"
+#include "io/speller.hpp"
 #include "kernels/communities/followers.hpp"
 
 namespace freshet {
@@ -61,10 +62,13 @@ Needs Analyses::needs() const {
 }
 
 AnalysisPlan Analyses::plan(std::string const& text, bool may_read_files) {
-  AnalysisPlan made = plan_analysis(text, host_.kinds, [&](std::string const& path) {
-    if (!may_read_files) throw UsageError("an analysis that is added by HTTP may not name a file");
-    return read_names(group_, path);
-  });
+  AnalysisPlan made = plan_analysis(
+      text, host_.kinds,
+      [&](std::string const& path) {
+        if (!may_read_files) throw UsageError("an analysis that is added by HTTP may not name a file");
+        return read_names(group_, path, options_);
+      },
+      [speller = Speller(options_.names)](std::string const& name) { return speller.spell_key(name); });
   if (made.witness && options_.out.empty()) {
     throw UsageError(fmt::format("{}: witness=true writes files, so it needs --out DIR", made.label));
   }

@@ -65,7 +65,9 @@ Inspection inspect(std::string const& source, RunOptions const& options) {
     for (std::string const& notice : piece.notices) inspector.tell(notice);
     for (Fault const& fault : piece.faults) {
       if (fault.kind == Fault::Kind::fatal)
-        throw Error(fmt::format("{}: {}", display_name(source), fault.cause));
+        throw Error(fmt::format("{}{}: {}", display_name(source),
+                                fault.line == 0 ? "" : fmt::format(", line {}", lines + fault.line),
+                                fault.cause));
       if (++found.bad_lines <= kFewShown)
         inspector.tell(fmt::format("line {}: {}", lines + fault.line, fault.cause));
     }
@@ -79,7 +81,10 @@ Inspection inspect(std::string const& source, RunOptions const& options) {
   bool const directed = found.reading.directed;
   found.reading = reader->reading().value_or(Reading{});
   found.reading.source = display_name(source);
-  found.reading.directed = directed;
+  found.reading.directed = directed || (found.reading.says_directed && !options.directed);
+  if (found.reading.has_local_times && options.time_zone.empty())
+    inspector.tell(
+        "this kind of log has its dates in local time, and they count as UTC; --time-zone names their zone");
   return std::move(found);
 }
 

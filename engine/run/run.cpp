@@ -16,6 +16,8 @@ namespace {
 RunOptions for_ingest(RunOptions options, Needs needs, Group& group) {
   options.writers = group.min(options.writers);
   options.keep_times |= needs.insertions;
+  if (!options.order)
+    options.order = options.window || options.step || needs.insertions ? LineOrder::time : LineOrder::file;
   return options;
 }
 
@@ -172,6 +174,7 @@ Costs Run::stream(Ingest& ingest, Arrivals const& arrivals) {
 void Run::check_end() const {
   FeedState const& fed = streams_.state();
   if (loader_.has_resumed() || options_.limit == number(fed.position)) return;
+  check_where(options_, fed);
   if (fed.position == Position{} && fed.bad_lines > 0 && !options_.skip_bad_lines)
     throw Error("every line of the stream was bad; `freshet inspect` says how it is read");
   if (fed.position > Position{} && fed.clock == kNoClock && (options_.window || options_.step)) {

@@ -11,6 +11,7 @@ struct Feed::Report {
   std::uint64_t changes = 0;
   std::uint64_t lines = 0;
   std::uint64_t records = 0;
+  std::uint64_t left_out = 0;
   double clock = kNoClock;
   bool last = true;
   bool stops = false;
@@ -125,6 +126,11 @@ void Feed::read(bool quietly) {
   }
   state_.parse_seconds += watch.seconds();
   if (!reading_ && (reading_ = source_->reading())) {
+    if (reading_->says_directed && rules_.is_direction_open) {
+      throw Error(notices_.describe(0,
+                                    "its lines have a direction, but the run had to start before they came; "
+                                    "give --directed, or --undirected"));
+    }
     reading_->directed = rules_.directed;
     publisher_.publish(
         NoticeEvent{.message = notices_.describe(0, "read as " + reading_->spelling()), .source = reading_});
@@ -154,7 +160,7 @@ void Feed::number_piece(bool quietly) {
       if (kept == room) piece_.cut(kept);
       notices_.start_piece(lines_);
       if (stops) failure_ = notices_.describe(stop_->line, stop_->cause);
-      if (stops && stop_->kind == Fault::Kind::bad_line)
+      if (stops && stop_->kind != Fault::Kind::fatal)
         failure_ += "; with --on-bad-line skip, a run goes on past such lines";
       base_ = state_.position;
       size_ = kept;
@@ -166,6 +172,7 @@ void Feed::number_piece(bool quietly) {
     state_.clock = std::max(state_.clock, report.clock);
     lines_ += report.lines;
     records_ += report.records;
+    if (!is_live()) state_.left_out += report.left_out;
     failing_ |= stops;
     exhausted &= report.last;
     has_news |= report.has_news;
@@ -204,7 +211,9 @@ Position Feed::next_step(Position position) const {
 void Feed::cut_at_fault() {
   bool const skips = rules_.options.skip_bad_lines.value_or(is_live() && !rules_.is_graph);
   auto const stops = [&](Fault const& fault) {
-    return fault.kind == Fault::Kind::fatal || (fault.kind == Fault::Kind::bad_line && !skips);
+    return fault.kind == Fault::Kind::fatal ||
+           (fault.kind == Fault::Kind::wild && rules_.options.skip_bad_lines == false) ||
+           (fault.kind == Fault::Kind::bad_line && !skips);
   };
   auto const first = std::ranges::find_if(piece_.faults, stops);
   stop_.reset();
@@ -218,11 +227,13 @@ Feed::Report Feed::report_on_piece() const {
   bool const has_weights = !piece_.block.weights.empty();
   bool const has_events =
       rules_.watches_events && std::ranges::any_of(piece_.block.changes, &Change::is_event);
-  bool const has_weight_column = reading_ && reading_->columns.weight != Reading::Columns::kNone;
+  bool const has_weight_column = reading_ && reading_->columns.weight != Reading::Columns::kNone &&
+                                 !reading_->columns.is_later_key(reading_->columns.weight);
   bool const are_weighted = has_events && (has_weights || (!state_.news.events && has_weight_column));
   return {piece_.block.changes.size(),
           piece_.lines,
           piece_.records,
+          piece_.left_out,
           piece_.latest_time(),
           piece_.last,
           stop_.has_value(),

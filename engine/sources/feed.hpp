@@ -28,6 +28,7 @@ struct FeedState {
   Position position{};  // of the last change delivered
   double clock = kNoClock;
   std::uint64_t bad_lines = 0;
+  std::uint64_t left_out = 0;     // by --where, of files
   std::uint64_t fingerprint = 0;  // this rank's share
   double parse_seconds = 0;
   double route_seconds = 0;
@@ -41,7 +42,8 @@ class Feed {
   struct Rules {
     RunOptions const& options;
     bool directed;
-    bool is_graph = true;  // the starting graph has no limit, no steps and no ticks
+    bool is_direction_open;  // see Inputs
+    bool is_graph = true;    // the starting graph has no limit, no steps and no ticks
     Position limit = kEndless;
     bool delivers_times = false;  // since the store keeps them
     bool watches_events = false;  // for WeightNews
@@ -60,7 +62,8 @@ class Feed {
   // Whether fetch() will throw.
   [[nodiscard]] bool is_failing() const { return failing_ && !undelivered_; }
   // On rank 0, once its first lines have settled it.
-  [[nodiscard]] std::optional<Reading> const& reading() const { return reading_; }
+  [[nodiscard]] std::optional<Reading> reading() const { return source_->reading(); }
+  [[nodiscard]] std::uint64_t lines() const { return lines_; }
 
   // Reads a piece on every rank, and numbers its changes from base() on. unsent() then has this rank's. A
   // fault that ends the run throws Error, with the file, line and cause, in the call after the changes before

@@ -1,6 +1,7 @@
 #include "engine/sources/inbox.hpp"
 
 #include <cmath>
+#include <forward_list>
 
 #include <boost/container/small_vector.hpp>
 
@@ -85,9 +86,17 @@ bool Inbox::wait_for_room(double seconds) {
 bool Inbox::push(std::span<PushedChange const> changes) {
   boost::container::small_vector<Name, 2> names;
   names.reserve(2 * changes.size());
+  std::forward_list<std::string> respelled;
+  std::string room;
+  auto const name_of = [&](std::string_view given, std::string_view set) {
+    Name const name = parse_name(given);
+    if (!name.is_text() && !speller_.has_two_sets()) return name;
+    std::string_view const spelled = speller_.spell(given, room, set);
+    return spelled == given ? name : parse_name(respelled.emplace_front(spelled));
+  };
   for (PushedChange const& change : changes) {
-    names.push_back(parse_name(change.source));
-    names.push_back(parse_name(change.target));
+    names.push_back(name_of(change.source, "src"));
+    names.push_back(name_of(change.target, "dst"));
     if (change.op != Op::insert && change.op != Op::remove)
       throw UsageError("a pushed change inserts or removes");
     if (!std::isfinite(change.data.weight)) throw Error("a weight must be a finite number");
@@ -128,6 +137,9 @@ void Inbox::abandon() {
   emptied_.notify_all();
 }
 
-std::unique_ptr<Source> Inbox::source(Group& group) { return std::make_unique<Reader>(*this, group); }
+std::unique_ptr<Source> Inbox::source(Group& group, std::string_view name_rule) {
+  speller_ = Speller(name_rule);
+  return std::make_unique<Reader>(*this, group);
+}
 
 }  // namespace freshet

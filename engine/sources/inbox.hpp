@@ -10,6 +10,7 @@
 #include <freshet/group.hpp>
 
 #include "io/source.hpp"
+#include "io/speller.hpp"
 
 namespace freshet {
 
@@ -25,8 +26,8 @@ class Inbox {
 
   // ---- From ingest.
 
-  // All ranks' inboxes as one live source. Its reads are collective.
-  std::unique_ptr<Source> source(Group& group);
+  // All ranks' inboxes as one live source. Its reads are collective. It comes before any push.
+  std::unique_ptr<Source> source(Group& group, std::string_view name_rule);
   // No more will be read.
   void abandon();
 
@@ -35,6 +36,7 @@ class Inbox {
 
   [[nodiscard]] bool has_room() const;
 
+  Speller speller_{""};
   std::mutex mutex_;
   std::condition_variable filled_;
   std::condition_variable emptied_;

@@ -21,6 +21,7 @@ std::vector<std::string> gather_texts(Group& group, std::vector<std::string> con
 }  // namespace
 
 std::string LineNotices::describe(std::uint64_t line, std::string const& what) const {
+  if (source_.empty()) return what;
   if (line == 0) return fmt::format("{}: {}", source_, what);
   return fmt::format("{}, line {}: {}", source_, lines_before_ + line, what);
 }

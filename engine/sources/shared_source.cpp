@@ -1,5 +1,7 @@
 #include "engine/sources/shared_source.hpp"
 
+#include "io/json.hpp"
+
 namespace freshet {
 
 SharedSource::SharedSource(Group& group, SourceSpec const& spec) : name_(display_name(spec.location)) {
@@ -11,8 +13,12 @@ SharedSource::SharedSource(Group& group, SourceSpec const& spec) : name_(display
   traits_ = group.from_root(traits_);
   if (!traits_.divisible) return;
 
+  // The others follow rank 0's reading.
+  std::string const decided = group.broadcast(source_ ? to_cbor(source_->reading().value_or(Reading{})) : "");
   try {
-    if (!group.is_root()) source_ = open_source(spec);
+    SourceSpec same = spec;
+    same.decided = reading_from_cbor(decided);
+    if (!group.is_root()) source_ = open_source(same);
   } catch (Error const&) {
     source_.reset();  // the file is on rank 0's own disk
   }

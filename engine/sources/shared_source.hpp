@@ -14,9 +14,12 @@ namespace freshet {
 class SharedSource {
  public:
   SharedSource(Group& group, SourceSpec const& spec);
-  // One of which every rank has a part of its own.
+  // One of which every rank has a part of its own, or only rank 0. One without a name says itself where a
+  // fault is.
   SharedSource(std::string name, std::unique_ptr<Source> part)
-      : name_(std::move(name)), source_(std::move(part)), traits_(source_->traits()) {}
+      : name_(std::move(name)),
+        source_(std::move(part)),
+        traits_(source_ ? source_->traits() : SourceTraits{}) {}
 
   [[nodiscard]] SourceTraits const& traits() const { return traits_; }
   [[nodiscard]] std::string const& name() const { return name_; }

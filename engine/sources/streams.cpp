@@ -1,6 +1,7 @@
 #include "engine/sources/streams.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/sources/journal_replay.hpp"
 
@@ -10,11 +11,19 @@ namespace {
 [[noreturn]] void refuse_changes(RunOptions const& options, Position read) {
   refuse_checkpoint(options,
                     fmt::format("it was made from another stream; the first {} changes differ, or are "
-                                "read with other options, such as --columns or --step",
+                                "read with other options, such as --columns, --order or --step",
                                 number(read)));
 }
 
 }  // namespace
+
+void check_where(RunOptions const& options, FeedState const& fed) {
+  if (fed.position > Position{} || fed.left_out == 0 || options.where.empty()) return;
+  throw Error(
+      fmt::format("no line passes --where '{}'; a list is written as `COLUMN in A,B`, and `freshet inspect` "
+                  "shows the first lines",
+                  fmt::join(options.where, "' --where '")));
+}
 
 Streams::Streams(Group& group, RunOptions const& options, Inputs& inputs, Publisher& publisher,
                  ForkJoin& writers)
@@ -23,7 +32,7 @@ Streams::Streams(Group& group, RunOptions const& options, Inputs& inputs, Publis
       inputs_(inputs),
       publisher_(publisher),
       writers_(writers),
-      rules_{options, inputs.directed()},
+      rules_{options, inputs.directed(), inputs.is_direction_open()},
       readings_(inputs.stored_readings()) {}
 
 void Streams::read_graph(Feed::Take take) {
@@ -40,7 +49,8 @@ void Streams::pass_graph(FunctionRef<void(Feed&)> step) {
     Feed feed(group_, std::move(source), rules_, loaded, publisher_);
     while (!feed.is_over()) step(feed);
     graph_ = feed.bookmark_at(loaded.position);
-    readings_[0] = feed.reading();
+    if (auto const reading = feed.reading()) inputs_.note_begun(0, *reading, feed.lines(), readings_);
+    check_where(options_, loaded);
   }
   state_ = {.clock = graph_.clock, .bad_lines = graph_.bad_lines, .news = loaded.news, .heavy = loaded.heavy};
   rules_.is_graph = false;
@@ -128,7 +138,7 @@ bool Streams::is_over() const {
 Feed& Streams::current() {
   if (feed_ && !feed_->is_over()) return *feed_;
   if (feed_) ends_.push_back(feed_->bookmark_at(state_.position));
-  if (feed_ && feed_->reading() && state_.position > opened_at_) readings_[opened_] = feed_->reading();
+  note_current(readings_);
   feed_.reset();
   opened_at_ = state_.position;
   auto source = inputs_.take(++opened_, state_.clock);
@@ -138,9 +148,14 @@ Feed& Streams::current() {
 }
 
 // A source that has given no change may be mended or replaced before a resume, so its reading is not kept.
+void Streams::note_current(std::vector<std::optional<Reading>>& readings) const {
+  if (!feed_ || state_.position == opened_at_) return;
+  if (auto const reading = feed_->reading()) inputs_.note_begun(opened_, *reading, feed_->lines(), readings);
+}
+
 std::vector<std::optional<Reading>> Streams::readings() const {
   std::vector<std::optional<Reading>> all = readings_;
-  if (feed_ && feed_->reading() && state_.position > opened_at_) all[opened_] = feed_->reading();
+  note_current(all);
   return all;
 }
 

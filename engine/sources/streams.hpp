@@ -12,6 +12,9 @@ namespace freshet {
 
 class JournalReplay;
 
+// At the end of the graph or of the streams. Throws Error if --where has left out all lines of their files.
+void check_where(RunOptions const& options, FeedState const& fed);
+
 class Streams {
  public:
   Streams(Group& group, RunOptions const& options, Inputs& inputs, Publisher& publisher, ForkJoin& writers);
@@ -37,7 +40,7 @@ class Streams {
   // Until they are over: the source whose turn it is.
   Feed& current();
   [[nodiscard]] std::size_t current_index() const { return opened_ - 1; }
-  [[nodiscard]] std::optional<Reading> const& current_reading() const { return feed_.value().reading(); }
+  [[nodiscard]] std::optional<Reading> current_reading() const { return feed_.value().reading(); }
   [[nodiscard]] FeedState const& state() const { return state_; }
 
   // At a position within the latest piece.
@@ -51,6 +54,7 @@ class Streams {
   [[nodiscard]] std::vector<std::optional<Reading>> readings() const;
 
  private:
+  void note_current(std::vector<std::optional<Reading>>& readings) const;
   void pass_graph(FunctionRef<void(Feed&)> step);
   void pass_streams(Position goal, std::vector<Bookmark> const& saved);
   void pass_live_source(std::vector<Bookmark> const& saved);

@@ -94,6 +94,9 @@ struct Setup {
   Needs needs{};
   // Once it has, an analysis that needs amounts and has not read weights so far is made again.
   bool graph_has_weights = false;
+  // The name of the vertex that a key's value stands for, by the run's --names. read_names gives them so
+  // already.
+  std::function<std::string(std::string const&)> spell = std::identity();
 };
 
 using MakeAnalysis = std::unique_ptr<Analysis>(Setup& setup);

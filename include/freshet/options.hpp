@@ -17,6 +17,9 @@ namespace freshet {
 // What ingest does when a tracker that alerts is a whole log behind.
 enum class WhenBehind { wait, skip };
 
+// In which order the lines of files are applied.
+enum class LineOrder { time, file };
+
 // An option that is empty was not given. It is then as the checkpoint has it, or else has its default.
 // Programs name the fields in their order, so a new one goes at the end.
 struct RunOptions {
@@ -63,6 +66,11 @@ struct RunOptions {
   std::vector<std::string> arguments{};
   WhenBehind when_behind = WhenBehind::wait;
   std::vector<std::string> http_hosts{};
+  std::optional<LineOrder> order{};
+  std::string names{};
+  std::string encoding{};
+  std::string time_zone{};
+  std::string decimal_mark{};
 };
 
 // How one field of RunOptions is spelled, and where it counts.
@@ -111,13 +119,19 @@ void for_each_option(Visit const& visit) {
   row(&O::graph_format, {input, "graph-format", "F", "The same for the graph", reading});
   row(&O::comments, {input, "comments", "CHARS", "What starts a comment line, or none [#%]", reading});
   row(&O::time_unit, {input, "time-unit", "U",
-      "What a plain number in the time column counts: s, ms, us, ns or d [s]", reading});
+      "What a plain number in the time column counts: s, ms, us, ns or d [by its size]", reading});
   row(&O::time_format, {input, "time-format", "FMT", "How a date is spelled, as for strptime", reading});
+  row(&O::time_zone, {input, "time-zone", "NAME", "Of dates without a zone, as in Europe/Berlin [UTC]", reading});
+  row(&O::decimal_mark, {input, "decimal-mark", "point|comma", "In weights, where they do not tell", reading});
+  row(&O::encoding, {input, "encoding", "NAME", "Of text that is not UTF-8, as in windows-1252", reading});
+  row(&O::names, {input, "names", "LIST", "How names are spelled: exact, or any of lower, host, two-sets", stream});
+  row(&O::order, {input, "order", "time|file",
+      "Of the lines of files [time under --window, --step or ordered=true]", stream});
   row(&O::where, {input, "where", "TEST",
-      "Take only the lines with COLUMN=TEXT, !=TEXT, or <, <=, >, >= a number; repeatable", reading});
+      "Take only the lines with COLUMN=TEXT, !=, <, <=, >, >=, or `in` or `not in` A,B,...; repeatable", reading});
   row(&O::window, {input, "window", "T", "Edges expire this long after their time"});
   row(&O::repeat, {input, "repeat", "last|sum|min|max|events",
-      "A repeated edge's weight [rows with a time and no op add up, as with events]"});
+      "A repeated edge's weight [events if an analysis adds up weights, and else last]"});
   row(&O::keep_times, {input, "keep-times", "",
       "Keep the time of each insertion, for an analysis that is added later", stream});
   row(&O::drop_isolated, {input, "drop-isolated", "",
@@ -126,7 +140,7 @@ void for_each_option(Visit const& visit) {
   row(&O::tick, {input, "tick", "T",
       "When a live stream has been silent this long, move the clock on by as much", stream});
   row(&O::max_time_jump, {input, "max-time-jump", "T",
-      "A time further ahead of the clock is a bad line", stream});
+      "A time further ahead of the others is a bad line [a wild one, by the data]", stream});
   row(&O::skip_bad_lines, {input, "on-bad-line", "stop|skip",
       "Stop the run, or skip and count it [stop for a file, skip for a live stream]", stream});
 

@@ -172,11 +172,12 @@ struct Counts {
   std::uint64_t absent = 0;
   std::uint64_t loops = 0;
   std::uint64_t ticks = 0;
+  std::uint64_t late = 0;  // insertions that were too old for the window when they came
 
   Counts operator+(Counts const& other) const {
     return {inserted + other.inserted, deleted + other.deleted, expired + other.expired,
             repeated + other.repeated, absent + other.absent,   loops + other.loops,
-            ticks + other.ticks};
+            ticks + other.ticks,       late + other.late};
   }
 };
 

@@ -6,6 +6,7 @@
 
 #include <freshet/error.hpp>
 
+#include "io/checkpoint/migration.hpp"
 #include "io/json.hpp"
 
 namespace freshet {
@@ -40,6 +41,7 @@ std::string encode_map(Manifest const& manifest) {
   });
   for (std::optional<Reading> const& reading : manifest.readings)
     map["readings"].push_back(reading ? json_of(*reading) : nullptr);
+  map["late"] = manifest.counts.late;
   std::string bytes;
   nlohmann::ordered_json::to_cbor(map, bytes);
   return bytes;
@@ -50,6 +52,8 @@ void decode_map(BlockReader& file, Manifest& manifest) {
   if (!map.is_object()) file.refuse("its options are no map");
   try {
     manifest.options = options_from(map);
+    manifest.counts.late =
+        map.contains("late") && map["late"].is_number_unsigned() ? map["late"].get<std::uint64_t>() : 0;
     for (nlohmann::json const& reading : map.value("readings", nlohmann::json()))
       manifest.readings.push_back(reading_from(reading));
   } catch (Error const& error) {
@@ -101,7 +105,9 @@ Seal write_manifest(std::string path, Manifest const& manifest) {
   return file.commit();
 }
 
-Manifest read_manifest(std::string path) {
+namespace {
+
+Manifest read_rows(std::string path) {
   BlockReader file(std::move(path));
   if (!file.next_block()) file.refuse("it is cut off");
   Manifest manifest;
@@ -136,12 +142,21 @@ Manifest read_manifest(std::string path) {
   return manifest;
 }
 
+}  // namespace
+
+Manifest read_manifest(std::string path) {
+  Manifest manifest = read_rows(std::move(path));
+  manifest.is_migrated = migrate_options(manifest.options);
+  return manifest;
+}
+
 void refuse_checkpoint(RunOptions const& options, std::string const& reason) {
   throw Error("cannot resume from " + options.checkpoint + ": " + reason);
 }
 
 void take_stored_options(Manifest const& manifest, RunOptions& options) {
-  if (!options.directed) options.directed = manifest.directed;
+  // A feed that has yet to give a line may still say that it is directed.
+  if (!options.directed && (manifest.directed || !manifest.is_empty())) options.directed = manifest.directed;
   if (!options.window) options.window = manifest.window;
   if (!options.drop_isolated) options.drop_isolated = manifest.drop_isolated;
   if (!options.repeat && manifest.is_repeat_chosen) options.repeat = manifest.repeat;

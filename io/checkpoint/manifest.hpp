@@ -39,6 +39,7 @@ struct Manifest {
   std::vector<Seal> parts;        // one for each rank that wrote it
   // If the checkpoint stems from one of release 0.1.0, that one's position. See migration.hpp.
   std::optional<Position> first_release_until{};
+  bool is_migrated = false;                // it was made before names had a rule and files an order
   std::vector<ClockReset> clock_resets{};  // in order
   bool drop_isolated = false;
   Repeat repeat = Repeat::last;
@@ -51,6 +52,7 @@ struct Manifest {
   std::vector<std::optional<Reading>> readings{};
 
   [[nodiscard]] Position position() const { return streams.back().position; }
+  [[nodiscard]] bool is_empty() const { return position() == Position{} && graph.position == Position{}; }
 };
 
 // A change's term in a fingerprint, which is the sum of those. So it depends on the changes' order, but

@@ -8,9 +8,21 @@
 namespace freshet {
 namespace {
 
+// Checkpoint format 2 knew no wild times, replies, marked rows or later keys.
+void forget_rules_since_format_2(Reading& reading, SourceSpec const& /*spec*/) {
+  Columns& columns = reading.columns;
+  reading.latest_time = Reading().latest_time;
+  reading.has_marked_rows = reading.splits_ties = false;
+  columns.reply = columns.other = Columns::kNone;
+  columns.possible_ops.clear();
+  for (std::size_t* const place : {&columns.op, &columns.weight, &columns.duration}) {
+    if (columns.is_later_key(*place)) *place = Columns::kNone;
+  }
+}
+
 // Release 0.1.0 knew a table's columns by the option or by a header's usual names, and else took the first
 // two.
-void forget_newer_rules(Reading& reading, SourceSpec const& spec) {
+void forget_rules_since_format_1(Reading& reading, SourceSpec const& spec) {
   bool const is_zeek = reading.format == "zeek";
   if (!is_zeek && reading.format != "edges" && reading.format != "csv" && reading.format != "tsv") return;
   if (reading.separator == kQuotedBlanks) reading.separator = kBlanks;
@@ -35,14 +47,27 @@ void forget_newer_rules(Reading& reading, SourceSpec const& spec) {
 
 }  // namespace
 
-// That release also took every jump past --max-time-jump for a bad line.
+bool migrate_options(RunOptions& options) {
+  if (options.order) return false;
+  options.order = LineOrder::file;
+  options.names = "exact";
+  if (options.time_unit.empty()) options.time_unit = "s";
+  return true;
+}
+
+void migrate_reading(SourceSpec& spec) { spec.migrate = forget_rules_since_format_2; }
+
+// Release 0.1.0 also took every jump past --max-time-jump for a bad line.
 void migrate_reading(Manifest const& manifest, std::size_t index, SourceSpec& spec) {
-  if (!manifest.first_release_until || index > manifest.streams.size()) return;
+  if (index > manifest.streams.size()) return;
+  if (manifest.is_migrated) migrate_reading(spec);
+  if (!manifest.first_release_until) return;
   Position const until = *manifest.first_release_until;
   Position const start = index < 2 ? Position{} : manifest.streams[index - 2].position;
   std::uint64_t const strict = index == 0 ? ~std::uint64_t{0} : until - std::min(until, start);
   spec.migrate = [strict](Reading& reading, SourceSpec const& its_spec) {
-    forget_newer_rules(reading, its_spec);
+    forget_rules_since_format_2(reading, its_spec);
+    forget_rules_since_format_1(reading, its_spec);
     reading.changes_without_gaps = strict;
   };
 }

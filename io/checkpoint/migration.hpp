@@ -1,7 +1,7 @@
 // All that is done so that what an earlier release stored means what it meant then.
 //
 // The rows that an older manifest lacks have their defaults. It has no readings, so its files are judged
-// again, and that gives what it was made with unless it stems from release 0.1.0.
+// again, and the rules that have come since are then taken out of what the judge decides.
 #pragma once
 
 #include "io/checkpoint/manifest.hpp"
@@ -9,7 +9,12 @@
 
 namespace freshet {
 
-// Has a source read as the checkpoint read it, if release 0.1.0 began that. `index` is 0 for the graph, and
+// If these are the options of a run of an earlier release, gives them its exact names, its files' order and
+// its seconds. Returns whether they are.
+bool migrate_options(RunOptions& options);
+// Has a file of such a run read as it was then.
+void migrate_reading(SourceSpec& spec);
+// The same if the checkpoint is of such a run, or stems from release 0.1.0. `index` is 0 for the graph, and
 // then counts the streams.
 void migrate_reading(Manifest const& manifest, std::size_t index, SourceSpec& spec);
 

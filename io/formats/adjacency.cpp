@@ -1,6 +1,7 @@
 // Adjacency lists: each line has a vertex, perhaps a colon, and the vertex's neighbours.
 #include "io/formats/fields.hpp"
 #include "io/formats/format.hpp"
+#include "io/speller.hpp"
 
 namespace freshet {
 namespace {
@@ -8,7 +9,9 @@ namespace {
 class Adjacency final : public Format {
  public:
   Adjacency(Reading const& reading, SourceSpec const& spec)
-      : lists_vertices_(spec.role == SourceSpec::Role::graph), marks_(reading.comments) {
+      : lists_vertices_(spec.role == SourceSpec::Role::graph),
+        marks_(reading.comments),
+        speller_(reading.name_rule) {
     if (!lists_vertices_) declared.notices.emplace_back(kStreamListsNoVertices);
   }
 
@@ -18,16 +21,18 @@ class Adjacency final : public Format {
     TextPool& texts = piece.block.texts;
     std::string_view first = take_word(line);
     if (first.find(':') == first.size() - 1) first.remove_suffix(1);
-    PackedName const vertex = texts.pack(parse_name(first));
+    PackedName const vertex = texts.pack(parse_name(speller_.spell(first, spelled_)));
     std::string_view word = take_word(line);
     if (word == ":") word = take_word(line);
     if (word.empty() && lists_vertices_) add_change(piece.block, {vertex, vertex, Op::vertex});
     for (; !word.empty(); word = take_word(line))
-      add_change(piece.block, {vertex, texts.pack(parse_name(word))});
+      add_change(piece.block, {vertex, texts.pack(parse_name(speller_.spell(word, spelled_)))});
   }
 
   bool lists_vertices_;
   std::string marks_;
+  Speller speller_;
+  std::string spelled_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <optional>
 #include <span>
 #include <string>
@@ -30,6 +31,29 @@ bool is_among(std::string_view bare_names, std::string_view name);
 // The place of the one with that bare name, or Columns::kNone.
 std::size_t place_among(std::vector<std::string> const& names, std::string_view bare);
 
+// Whether one of the fields is the usual name of a role.
+bool has_usual_name(std::span<std::string_view const> fields);
+
+// A quick test of whether a name in a row may be a word of another header, of the same table or of a later
+// one.
+class HeaderWords {
+ public:
+  HeaderWords() = default;
+  // Those of this header, and the usual names of sources and targets. A table without a header has none.
+  explicit HeaderWords(std::vector<std::string> const& names);
+
+  [[nodiscard]] bool may_have(std::string_view word) const { return !word.empty() && bits_[bit_of(word)]; }
+
+ private:
+  // By the first two letters and the last, in any case.
+  static std::size_t bit_of(std::string_view word) {
+    auto const letter = [&](std::size_t at) { return static_cast<std::size_t>(word[at] & 31); };
+    return letter(0) << 10 | letter(word.size() > 1 ? 1 : 0) << 5 | letter(word.size() - 1);
+  }
+
+  std::bitset<1 << 15> bits_;
+};
+
 // What --columns says: roles in order, or the names that a header has for them, or nothing.
 class ColumnChoice {
  public:
@@ -41,7 +65,10 @@ class ColumnChoice {
 
   [[nodiscard]] std::vector<std::string> chosen_names() const;
 
+  // Whether it names that role's column, or says with `_` that there is none.
   [[nodiscard]] bool names(std::string_view role) const;
+  // If it has only numbers, as in src=3,dst=1: the same as a list, for a table without a header.
+  [[nodiscard]] std::optional<std::string> numbers_as_list() const;
 
   // The roles that a header's names have by the choice or by custom, or nothing if a chosen name is missing.
   // Sets `doubt` if two columns could have the same role.

@@ -158,6 +158,7 @@ std::optional<Reading> judge(TextFormat format, Head& head) {
   if (known = by_name(reading->format); known->judge != nullptr) return reading;
 
   refuse_columns(spec, known->title);
+  if (known->name != "mtx") refuse_two_sets(spec, known->title);
   if (!head.whole || Head(head).take_content(reading->comments)) refuse_times(spec, known->name);
   return reading;
 }

@@ -14,6 +14,7 @@ Entries::Entries(EntryShape shape, bool directed, std::string_view sizes)
   check_declared(vertices_, kMostDeclaredVertices, "vertices");
   check_declared(entries, kMostDeclaredEdges, "entries");
   declared = {.directed = directed, .vertices = vertices_, .records = entries, .records_are = "entries"};
+  if (shape.sources > 0) declared.vertices = 0;
 }
 
 void Entries::parse_line(std::string_view line, Piece& piece) {
@@ -22,15 +23,21 @@ void Entries::parse_line(std::string_view line, Piece& piece) {
     throw Error(fmt::format("{} does not start with `{}`, as an edge does", shown(whole), shape_.tag));
   }
   ++piece.records;
-  PackedName const source = parse_vertex(take_word(line), vertices_);
+  PackedName const source = parse_vertex(take_word(line), shape_.sources > 0 ? shape_.sources : vertices_);
   PackedName const target = parse_vertex(take_word(line), vertices_);
   double const weight = shape_.weighted ? parse_weight(take_word(line)) : 1;
   if (std::string_view const more = take_word(line); !more.empty()) {
     throw Error(fmt::format("{} is one field more than the header allows", shown(more)));
   }
-  add_change(piece.block, {source, target}, weight);
-  if (shape_.mirror != 0 && source.word != target.word)
-    add_change(piece.block, {target, source}, shape_.mirror * weight);
+  auto const add = [&](PackedName from, PackedName to, double its_weight) {
+    if (shape_.sources > 0) {
+      from = piece.block.texts.pack(fmt::format("src:{}", from.word));
+      to = piece.block.texts.pack(fmt::format("dst:{}", to.word));
+    }
+    add_change(piece.block, {from, to}, its_weight);
+  };
+  add(source, target, weight);
+  if (shape_.mirror != 0 && source.word != target.word) add(target, source, shape_.mirror * weight);
 }
 
 }  // namespace freshet

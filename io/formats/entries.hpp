@@ -11,6 +11,8 @@ struct EntryShape {
   std::string_view tag;
   bool weighted = false;
   int mirror = 0;  // if 1 or -1, each entry also gives the reverse arc, with its weight times this
+  std::uint64_t sources =
+      0;  // if the sources are a set of their own: how many. The header then counts the targets
 };
 
 class Entries final : public Format {

@@ -144,7 +144,8 @@ Name parse_name(std::string_view field) {
     throw Error(fmt::format("the name {} is not text: it has a control character", shown(field)));
   }
   if (!is_utf8(field)) {
-    throw Error(fmt::format("the name {} is not UTF-8 text; save the file as UTF-8", shown(field)));
+    throw Error(fmt::format("the name {} is not UTF-8 text; say what it is, as with --encoding windows-1252",
+                            shown(field)));
   }
   return name;
 }

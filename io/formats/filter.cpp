@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <arpa/inet.h>
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
@@ -11,23 +12,76 @@
 
 namespace freshet {
 
-Filter::Filter(std::vector<std::string> const& tests) {
-  for (std::string const& text : tests) {
-    std::size_t const at = std::min(text.find_first_of("=!<>"), text.size());
-    std::size_t const end =
-        std::min(text.size(), at + (text.compare(std::min(at + 1, text.size()), 1, "=") == 0 ? 2 : 1));
-    Test test{boost::trim_copy(text.substr(0, at)), text.substr(at, end - at),
-              boost::trim_copy(text.substr(end))};
-    if (test.relation == "==") test.relation = "=";
-    bool const of_numbers = test.relation.starts_with('<') || test.relation.starts_with('>');
-    if (test.column.empty() || test.relation.empty() || test.relation == "!" ||
-        (of_numbers && !as_number(test.text))) {
-      throw UsageError(fmt::format(
-          "--where: {} is none of COLUMN=TEXT, COLUMN!=TEXT, and <, <=, > or >= with a number", shown(text)));
-    }
-    test.number = as_number(test.text).value_or(0);
-    tests_.push_back(std::move(test));
+// A test compares a name without the set that it gets.
+Filter::Filter(Reading const& reading) : speller_(reading.name_rule), times_(reading) {
+  for (std::string const& text : reading.where) tests_.push_back(parse(text, reading));
+}
+
+Filter::Test Filter::parse(std::string const& text, Reading const& reading) const {
+  std::size_t const at =
+      std::min({text.find_first_of("=!<>"), text.find(" in "), text.find(" not in "), text.size()});
+  Test test{boost::trim_copy(text.substr(0, at))};
+  if (at < text.size() && text[at] == ' ') {
+    test.relation = text.compare(at, 4, " in ") == 0 ? "=" : "!=";
+    Fields values;
+    values.split(std::string_view(text).substr(text.find(" in ", at) + 4), ',');
+    for (std::string_view const value : values.all) add_value(test, std::string(value));
+    return test;
   }
+  std::size_t const end =
+      std::min(text.size(), at + (text.compare(std::min(at + 1, text.size()), 1, "=") == 0 ? 2 : 1));
+  test.relation = text.substr(at, end - at) == "==" ? "=" : text.substr(at, end - at);
+  std::string const value = boost::trim_copy(text.substr(end));
+  std::optional<double> bound = as_number(value);
+  test.is_of_dates = !bound;
+  if (!bound) bound = TimeReader({.time_zone = reading.time_zone}).read(value);
+  if (!bound) bound = times_.read(value);
+  bool const is_of_order = test.relation.starts_with('<') || test.relation.starts_with('>');
+  if (test.column.empty() || test.relation.empty() || test.relation == "!" || (is_of_order && !bound)) {
+    throw UsageError(
+        fmt::format("--where: {} is none of COLUMN=TEXT, COLUMN!=TEXT, `COLUMN in A,B`, `COLUMN not in A,B`, "
+                    "and <, <=, > or >= with a number or a date",
+                    shown(text)));
+  }
+  test.bound = bound.value_or(0);
+  add_value(test, value);
+  return test;
+}
+
+std::optional<Filter::Address> Filter::address_in(std::string_view text) {
+  Address address{};
+  std::string const whole = (text.find(':') == std::string_view::npos ? "::ffff:" : "") + std::string(text);
+  return inet_pton(AF_INET6, whole.c_str(), address.data()) == 1 ? std::optional(address) : std::nullopt;
+}
+
+void Filter::add_value(Test& test, std::string const& value) {
+  constexpr std::size_t kBits = 128;
+  constexpr std::size_t kMappedBits = 96;
+  test.texts.push_back(value);
+  std::size_t const slash = value.find('/');
+  auto const address = slash == std::string::npos ? std::nullopt : address_in(value.substr(0, slash));
+  if (!address) return;
+  std::size_t const before = value.find(':') == std::string::npos ? kMappedBits : 0;
+  std::uint64_t const bits = as_count(value.substr(slash + 1)).value_or(kBits + 1);
+  if (bits > kBits - before)
+    throw UsageError(
+        fmt::format("--where: the subnet {} has no length from 0 to {}", shown(value), kBits - before));
+  test.subnets.push_back({*address, before + bits});
+}
+
+bool Filter::has_value(Test const& test, std::string_view field) const {
+  if (std::ranges::find(test.texts, field) != test.texts.end()) return true;
+  if (!test.is_of_names && test.subnets.empty()) return false;
+  std::string room;
+  std::string_view const name = test.is_of_names ? speller_.spell(field, room) : field;
+  if (std::ranges::find(test.texts, name) != test.texts.end()) return true;
+  auto const address = test.subnets.empty() ? std::nullopt : address_in(name);
+  return address && std::ranges::any_of(test.subnets, [&](Subnet const& subnet) {
+           std::size_t const whole = subnet.bits / 8;
+           return std::equal(address->begin(), address->begin() + whole, subnet.address.begin()) &&
+                  (subnet.bits % 8 == 0 ||
+                   ((*address)[whole] ^ subnet.address[whole]) >> (8 - subnet.bits % 8) == 0);
+         });
 }
 
 std::vector<std::string> Filter::names() const {
@@ -46,6 +100,10 @@ std::optional<std::string> Filter::locate(Columns const& columns) {
   for (Test& test : tests_) {
     test.place = place_of(columns, test.column);
     if (test.place == Columns::kNone) return test.column;
+    if (test.place == columns.time) test.day = columns.day;
+    test.is_of_names = test.place == columns.source || test.place == columns.target;
+    for (std::size_t i = test.is_of_names ? test.texts.size() : 0; i > 0; --i)
+      test.texts.push_back(speller_.spell_key(test.texts[i - 1]));
   }
   return std::nullopt;
 }
@@ -53,11 +111,14 @@ std::optional<std::string> Filter::locate(Columns const& columns) {
 bool Filter::passes(std::span<std::string_view const> row) const {
   return std::ranges::all_of(tests_, [&](Test const& test) {
     std::string_view const field = test.place < row.size() ? row[test.place] : std::string_view();
-    if (test.relation == "=" || test.relation == "!=") return (field == test.text) == (test.relation == "=");
-    auto const number = as_number(field);
-    if (!number) return false;
-    return *number == test.number ? test.relation.size() == 2
-                                  : (*number < test.number) == (test.relation[0] == '<');
+    if (test.relation == "=" || test.relation == "!=")
+      return has_value(test, field) == (test.relation == "=");
+    auto const value = !test.is_of_dates       ? as_number(field)
+                       : test.day < row.size() ? times_.read(fmt::format("{} {}", row[test.day], field))
+                                               : times_.read(field);
+    if (!value) return false;
+    return *value == test.bound ? test.relation.size() == 2
+                                : (*value < test.bound) == (test.relation[0] == '<');
   });
 }
 

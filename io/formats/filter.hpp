@@ -2,13 +2,15 @@
 #pragma once
 
 #include "io/formats/columns.hpp"
+#include "io/formats/times.hpp"
+#include "io/speller.hpp"
 
 namespace freshet {
 
 class Filter {
  public:
-  // Throws UsageError.
-  explicit Filter(std::vector<std::string> const& tests);
+  // Takes the reading's tests. Throws UsageError.
+  explicit Filter(Reading const& reading);
 
   [[nodiscard]] bool is_empty() const { return tests_.empty(); }
   [[nodiscard]] std::vector<std::string> names() const;
@@ -17,18 +19,35 @@ class Filter {
   // Finds each test's column by its name in the header, by its role, or by its number from 1. Returns one
   // that there is not.
   std::optional<std::string> locate(Columns const& columns);
-  // A missing field is empty. One that is no number fails a test of numbers.
+  // A missing field is empty. One that is no number or time fails a test of order.
   [[nodiscard]] bool passes(std::span<std::string_view const> row) const;
 
  private:
+  // An IPv4 address is held as the IPv6 address that maps it.
+  using Address = std::array<std::uint8_t, 16>;
+  struct Subnet {
+    Address address;
+    std::size_t bits;
+  };
   struct Test {
     std::string column;
-    std::string relation;
-    std::string text;
-    double number = 0;
+    std::string relation;  // `in` and `not in` count as = and !=
+    std::vector<std::string> texts{};
+    std::vector<Subnet> subnets{};
+    double bound = 0;
+    bool is_of_dates = false;
+    bool is_of_names = false;
     std::size_t place = Columns::kNone;
+    std::size_t day = Columns::kNone;  // that completes its time of day
   };
 
+  static std::optional<Address> address_in(std::string_view text);
+  static void add_value(Test& test, std::string const& value);
+  [[nodiscard]] Test parse(std::string const& text, Reading const& reading) const;
+  [[nodiscard]] bool has_value(Test const& test, std::string_view field) const;
+
+  Speller speller_;
+  TimeReader times_;
   std::vector<Test> tests_;
 };
 

@@ -5,6 +5,7 @@
 #include <freshet/error.hpp>
 
 #include "io/formats/fields.hpp"
+#include "io/speller.hpp"
 #include "io/transport/lines.hpp"
 
 namespace freshet {
@@ -36,6 +37,13 @@ void refuse_where(SourceSpec const& spec, std::string_view format) {
       fmt::format("{} is read as {}, which has no columns for --where", display_name(spec.location), format));
 }
 
+void refuse_two_sets(SourceSpec const& spec, std::string_view format) {
+  if (!Speller(spec.given.name_rule).has_two_sets()) return;
+  throw UsageError(
+      fmt::format("{} is read as {}, which has one set of vertices, so --names two-sets does not apply",
+                  display_name(spec.location), format));
+}
+
 void refuse_times(SourceSpec const& spec, std::string_view format) {
   if (spec.needs_times_for.empty()) return;
   throw UsageError(
@@ -58,6 +66,14 @@ std::optional<std::string_view> Head::take_content(std::string_view marks) {
   return std::nullopt;
 }
 
+std::vector<std::string_view> first_lines(Head head, std::string_view marks) {
+  std::vector<std::string_view> lines;
+  for (std::optional<std::string_view> line;
+       lines.size() < kSampleLines && (line = head.take_content(marks));)
+    lines.push_back(*line);
+  return lines;
+}
+
 void Format::parse(std::string_view text, std::size_t longest_line, Piece& piece) {
   for (parse_plain(text, piece); !text.empty(); parse_plain(text, piece)) {
     std::string_view const line = take_line(text);
@@ -73,8 +89,11 @@ void Format::parse(std::string_view text, std::size_t longest_line, Piece& piece
     } catch (Error const& error) {
       piece.block.changes.resize(before);
       level(piece.block);
-      piece.faults.push_back(
-          {Fault::Kind::bad_line, piece.lines, before, error.what(), std::string(row_ending_with(line))});
+      Fault::Kind const kind = dynamic_cast<WildTime const*>(&error) != nullptr    ? Fault::Kind::wild
+                               : dynamic_cast<FatalLine const*>(&error) != nullptr ? Fault::Kind::fatal
+                                                                                   : Fault::Kind::bad_line;
+      piece.faults.push_back({kind, piece.lines, before, error.what(), std::string(row_ending_with(line))});
+      if (kind == Fault::Kind::fatal) break;
     }
   }
   level(piece.block);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "io/source.hpp"
+#include "io/transport/bytes.hpp"
 
 namespace freshet {
 
@@ -34,6 +35,9 @@ void refuse_columns(SourceSpec const& spec, std::string_view format);
 // For one without columns to test: the same if it has --where.
 void refuse_where(SourceSpec const& spec, std::string_view format);
 
+// For one whose sources and targets are the same vertices: the same under --names two-sets.
+void refuse_two_sets(SourceSpec const& spec, std::string_view format);
+
 // For one without times: the same if an option needs them.
 void refuse_times(SourceSpec const& spec, std::string_view format);
 
@@ -51,6 +55,10 @@ struct Head {
   // Takes lines up to one that is not blank and starts with none of `marks`, and returns that one.
   std::optional<std::string_view> take_content(std::string_view marks = "#%");
 };
+
+// The lines that are no comments, as many as a judge looks at.
+inline constexpr std::size_t kSampleLines = 4096;
+std::vector<std::string_view> first_lines(Head head, std::string_view marks);
 
 // What a file's header states.
 struct Declared {
@@ -70,6 +78,9 @@ class Format {
   void parse(std::string_view text, std::size_t longest_line, Piece& piece);
   // After the last line of an undivided text. Throws Error if the text must not end here.
   virtual void finish() const {}
+
+  // The reading that it follows now, if a later header has replaced the one that it was opened with.
+  [[nodiscard]] virtual Reading const* later_reading() const { return nullptr; }
 
   Declared declared;
 
@@ -123,6 +134,9 @@ Opener open_adjacency;
 Opener open_matrix_market;
 Opener open_metis;
 Opener open_dimacs;
+
+// Whether a Zeek log has, from that byte on, a `#fields` line other than this one.
+bool has_other_zeek_fields(File const& file, std::uint64_t from, std::string_view header);
 
 struct TextFormat {
   std::string_view name{};  // empty if the text has to tell

@@ -9,7 +9,6 @@
 
 #include "io/formats/fields.hpp"
 #include "io/formats/judge_rows.hpp"
-#include "io/formats/known_logs.hpp"
 #include "io/formats/row_reader.hpp"
 
 namespace freshet {
@@ -17,7 +16,6 @@ namespace {
 
 namespace dom = simdjson::dom;
 
-constexpr std::size_t kJsonLinesSampled = 4096;
 constexpr std::size_t kMostKeys = 1024;
 constexpr int kDeepestKey = 4;
 
@@ -38,7 +36,9 @@ class JsonRow {
   // Of the line last parsed. Empty for null, and for a key that is missing. `room` holds what has to be
   // spelled.
   std::string_view text(std::string_view key, std::string& room) const {
-    std::optional<dom::element> const value = find(object_, key);
+    return text(find(object_, key), key, room);
+  }
+  static std::string_view text(std::optional<dom::element> value, std::string_view key, std::string& room) {
     if (!value || value->is_null()) return {};
     if (value->is_string()) return value->get_string().value_unsafe();
     room.clear();
@@ -86,22 +86,27 @@ class JsonLines final : public Format {
         rooms_(fields_.size()) {
     declared.directed = rows_.declared_direction();
     Columns const& columns = reading.columns;
-    wanted_.insert(wanted_.end(), {columns.source, columns.target, columns.op, columns.weight, columns.time,
-                                   columns.duration, columns.day, columns.direction});
-    std::erase_if(wanted_, [&](std::size_t place) { return place >= fields_.size(); });
+    wanted_.insert(wanted_.end(),
+                   {columns.source, columns.target, columns.op, columns.weight, columns.time,
+                    columns.duration, columns.day, columns.direction, columns.reply, columns.other});
+    wanted_.insert(wanted_.end(), columns.possible_ops.begin(), columns.possible_ops.end());
+    std::erase_if(wanted_, [&](std::size_t place) { return place >= columns.count; });
+    declared.divisible = !reading.splits_ties;
   }
 
  private:
   void parse_line(std::string_view line, Piece& piece) override {
     if (!has_content(line, rows_.reading().comments, piece.comments)) return;
     ++piece.records;
-    json_.parse(line);
+    dom::object const object = json_.parse(line);
     Columns const& columns = rows_.columns();
     for (std::size_t const place : wanted_) fields_[place] = json_.text(columns.names[place], rooms_[place]);
-    if (rows_.reading().has_other_events && fields_[columns.source].empty() &&
-        fields_[columns.target].empty() && rows_.filter().passes(fields_)) {
-      ++piece.left_out;
-      return rows_.remark(RowReader::Remark::no_ends, piece);
+    for (std::size_t place = columns.count; place < fields_.size(); ++place) fields_[place] = {};
+    for (dom::key_value_pair const entry : object) {
+      for (std::size_t place = columns.count; place < fields_.size(); ++place) {
+        if (entry.key == columns.names[place] && !entry.value.is_object() && !entry.value.is_array())
+          fields_[place] = JsonRow::text(entry.value, entry.key, rooms_[place]);
+      }
     }
     rows_.add(fields_, std::nullopt, line, piece);
   }
@@ -112,6 +117,23 @@ class JsonLines final : public Format {
   std::vector<std::string_view> fields_;
   std::vector<std::string> rooms_;
 };
+
+// The keys that would matter if a later line had them.
+void add_later_keys(Reading& reading, ColumnChoice const& choice) {
+  Columns& columns = reading.columns;
+  auto const add = [&](std::string_view key) {
+    if (place_among(columns.names, key) != Columns::kNone) return Columns::kNone;
+    columns.names.emplace_back(key);
+    return columns.names.size() - 1;
+  };
+  if (reading.is_known_log) return;
+  if (columns.weight == Columns::kNone && !choice.names("weight")) columns.weight = add("weight");
+  if (columns.op != Columns::kNone || choice.names("op")) return;
+  columns.op = add("op");
+  for (std::string_view const key : {"operation", "action", "event", "type"}) {
+    if (std::size_t const place = add(key); place != Columns::kNone) columns.possible_ops.push_back(place);
+  }
+}
 
 void list_keys(dom::object object, std::string const& prefix, int depth, std::set<std::string>& known,
                std::vector<std::string>& keys) {
@@ -143,7 +165,7 @@ std::optional<Reading> judge_json_lines(Head& head) {
   std::vector<std::string> keys;
   std::set<std::string> known;
   std::string first_fault;
-  for (Head rest = head; lines.size() < kJsonLinesSampled;) {
+  for (Head rest = head; lines.size() < kSampleLines;) {
     auto const line = rest.take_content(spec.given.comments);
     if (!line) break;
     try {
@@ -158,9 +180,10 @@ std::optional<Reading> judge_json_lines(Head& head) {
 
   // A key that an option names may be one that only later lines have.
   Reading reading = spec.given;
+  reading.format = "jsonl";
   std::vector<std::string> named = choice.chosen_names();
-  for (std::string const& tested : Filter(reading.where).names()) {
-    if (tested != "src" && tested != "dst") named.push_back(tested);
+  for (std::string const& tested : Filter(reading).names()) {
+    if (tested != "src" && tested != "dst" && tested != "time") named.push_back(tested);
   }
   for (std::string const& name : named) {
     if (std::ranges::find(keys, lower_case(name), lower_case) != keys.end()) continue;
@@ -170,9 +193,10 @@ std::optional<Reading> judge_json_lines(Head& head) {
   }
   if (lines.empty() && head.whole && spec.columns.empty()) keys.insert(keys.end(), {"src", "dst"});
   bool const has_ends = choice.match(std::vector<std::string_view>(keys.begin(), keys.end()), reading);
-  Reading so_far{.columns = {.names = keys}};
-  apply_known_logs(so_far, true);
-  if (!head.whole && (lines.empty() || (!has_ends && so_far.has_other_events))) return std::nullopt;
+  // Suricata may start with its statistics.
+  bool const has_events = known.contains("event_type");
+  reading.has_other_events |= has_events;
+  if (!head.whole && (lines.empty() || (!has_ends && has_events))) return std::nullopt;
   if (!has_ends) {
     throw Error(fmt::format(
         "no keys of this JSON are known to hold a source and a target; name them with {} src=KEY,dst=KEY, or "
@@ -194,7 +218,9 @@ std::optional<Reading> judge_json_lines(Head& head) {
       }
     }
   }
-  return settle_rows(std::move(reading), head, rows);
+  reading = settle_rows(std::move(reading), head, rows);
+  add_later_keys(reading, choice);
+  return reading;
 }
 
 }  // namespace freshet

@@ -6,8 +6,10 @@
 
 #include <freshet/error.hpp>
 
+#include "io/formats/amounts.hpp"
 #include "io/formats/fields.hpp"
 #include "io/formats/filter.hpp"
+#include "io/formats/judge_times.hpp"
 #include "io/formats/times.hpp"
 
 namespace freshet {
@@ -17,7 +19,7 @@ using FirstRows = std::span<std::vector<std::string> const>;
 
 // Bare names of columns that may hold ops or weights, and often hold something else.
 constexpr std::string_view kPossibleOps =
-    " action event change type kind verb eventtype changetype optype command ";
+    " action event change type kind verb eventtype changetype optype command operation ";
 constexpr std::string_view kPossibleWeights =
     " cost value amount length distance dist count score rating capacity strength bytes w ";
 
@@ -40,9 +42,12 @@ void judge_op_words(Reading& reading, std::size_t place, SourceSpec const& spec,
   if (holds_only_ops && is_among(kPossibleOps, name) && !(is_terse && is_among(" type kind ", name))) {
     reading.columns.op = place;
   } else if (count_in(rows, place, deletes) > 0) {
-    reading.notices.push_back(
-        fmt::format("every line inserts, though the column {} seems to delete; if so give {} op={}",
-                    shown(name), columns_option(spec), name));
+    std::string const doubt =
+        fmt::format("the column {0} seems to delete edges; if so give {1} op={2}, and otherwise {1} op=_",
+                    shown(name), columns_option(spec), name);
+    if (holds_only_ops || is_among(kPossibleOps, name) || is_among(" status state ", name))
+      throw Error(doubt);
+    reading.notices.push_back(doubt);
   }
 }
 
@@ -57,6 +62,7 @@ void judge_named_columns(Reading& reading, SourceSpec const& spec, FirstRows row
         "the column {} has no insertions and deletions, so every line inserts; {} gives columns their roles",
         shown(columns.names[std::exchange(columns.op, Columns::kNone)]), columns_option(spec)));
   }
+  bool const looks_for_ops = !reading.is_known_log && !ColumnChoice(spec).names("op");
   std::optional<std::string> weight;  // the likeliest column of numbers
   for (std::size_t place = 0; place < columns.names.size(); ++place) {
     std::string const& name = columns.names[place];
@@ -64,18 +70,42 @@ void judge_named_columns(Reading& reading, SourceSpec const& spec, FirstRows row
     if (bare_name(name) == "type" &&
         count_word(place, "directed") + count_word(place, "undirected") == std::ssize(rows)) {
       columns.direction = place;
-      reading.has_directed_rows = count_word(place, "directed") > 0;
-    } else if (columns.op == Columns::kNone && count_in(rows, place, is_op_word) > 0) {
+      reading.says_directed = count_word(place, "directed") > 0;
+    } else if (looks_for_ops && columns.op == Columns::kNone && count_in(rows, place, is_op_word) > 0) {
       judge_op_words(reading, place, spec, rows);
-    } else if (!name.empty() && count_in(rows, place, as_number) > 0) {
+    } else if (!name.empty() && !bare_name(name).ends_with("id") && !bare_name(name).ends_with("port") &&
+               count_in(rows, place, as_number) > 0) {
       if (!weight || (!is_among(kPossibleWeights, *weight) && is_among(kPossibleWeights, name)))
         weight = name;
     }
   }
-  if (spec.wants_weights && columns.weight == Columns::kNone && weight) {
-    reading.notices.push_back(
-        fmt::format("no column is called weight, so every edge weighs 1; {} weight={} takes that one",
-                    columns_option(spec), *weight));
+  for (std::size_t place = 0; looks_for_ops && columns.op == Columns::kNone && place < columns.names.size();
+       ++place) {
+    if (is_free(columns, place) && is_among(kPossibleOps, columns.names[place]))
+      columns.possible_ops.push_back(place);
+  }
+  if (!spec.wants_weights || columns.weight != Columns::kNone || !weight ||
+      ColumnChoice(spec).names("weight"))
+    return;
+  std::string const doubt = fmt::format(
+      "an analysis uses weights, and no column is called weight; give {0} weight={1} to take "
+      "that one, or {0} weight=_ for weights of 1",
+      columns_option(spec), *weight);
+  if (!reading.is_known_log) throw Error(doubt);
+  reading.notices.push_back(doubt);
+}
+
+// By the weights that tell. Spreadsheets write semicolons where the decimal mark is a comma.
+void judge_decimal_mark(Reading& reading, FirstRows rows) {
+  auto const count = [&](char mark) {
+    return count_in(rows, reading.columns.weight,
+                    [&](std::string const& field) { return decimal_mark_in(field) == mark; });
+  };
+  auto const has_comma = [](std::string const& field) { return field.find(',') != std::string::npos; };
+  if (count(',') + count('.') > 0) {
+    reading.decimal_mark = count(',') > count('.') ? ',' : '.';
+  } else if (reading.separator == ';' && count_in(rows, reading.columns.weight, has_comma) > 0) {
+    reading.decimal_mark = ',';
   }
 }
 
@@ -91,7 +121,7 @@ std::string likely_times(Reading const& reading, FirstRows rows) {
   return columns.names.empty() ? "src,dst,time" : "time=NAME";
 }
 
-void judge_times(Reading& reading, Head& head, FirstRows rows) {
+void judge_time_column(Reading& reading, Head& head, FirstRows rows) {
   SourceSpec const& spec = head.spec;
   std::size_t const place = reading.columns.time;
   if (place == Columns::kNone) {
@@ -106,37 +136,38 @@ void judge_times(Reading& reading, Head& head, FirstRows rows) {
         fmt::format("no column holds times, so no edge expires and the clock stands still; {} can name one",
                     columns_option(spec)));
   }
-  std::vector<std::string> times;
+  std::size_t const dates = reading.columns.day != Columns::kNone ? reading.columns.day : place;
+  std::vector<std::string> fields;
   for (auto const& row : rows) {
-    if (place < row.size() && !row[place].empty()) times.push_back(row[place]);
+    if (dates < row.size() && !row[dates].empty() && row[dates] != reading.unset)
+      fields.push_back(row[dates]);
   }
-  std::string const name = place < reading.columns.names.size() ? reading.columns.names[place] : "";
-  if (auto const doubt = TimeReader(reading).doubt(times, name, spec.window); doubt && spec.wants_times) {
-    reading.notices.push_back(*doubt);
-    reading.has_doubtful_unit = true;
-  }
+  if (reading.columns.time_is_unclear || (dates != place && !fields.empty() && as_number(fields[0]))) return;
+  judge_times(reading, head, fields,
+              place < reading.columns.names.size() ? reading.columns.names[place] : "");
 }
 
 }  // namespace
 
 bool depends_on_rows(Columns const& columns) {
-  return columns.op == Columns::kNone && std::ranges::any_of(columns.names, [](std::string const& name) {
-           return is_among(kPossibleOps, name);
-         });
+  auto const may_hold_ops = [](std::string const& name) { return is_among(kPossibleOps, name); };
+  return columns.time != Columns::kNone ||
+         (columns.op == Columns::kNone && std::ranges::any_of(columns.names, may_hold_ops));
 }
 
 Reading settle_rows(Reading reading, Head& head, FirstRows rows) {
   SourceSpec const& spec = head.spec;
   if (!rows.empty() && !reading.columns.names.empty() && !ColumnChoice(spec).in_order())
     judge_named_columns(reading, spec, rows);
-  if (auto const missing = Filter(reading.where).locate(reading.columns)) {
+  if (auto const missing = Filter(reading).locate(reading.columns)) {
     if (!spec.where_may_not_apply)
       throw Error(fmt::format("there is no column {} for --where", shown(*missing)));
     reading.notices.push_back(
         fmt::format("it has no column {}, so --where does not apply to it", shown(*missing)));
     reading.where.clear();
   }
-  judge_times(reading, head, rows);
+  if (reading.decimal_mark == 0) judge_decimal_mark(reading, rows);
+  judge_time_column(reading, head, rows);
   return reading;
 }
 

@@ -6,7 +6,7 @@
 
 namespace freshet {
 
-// Whether a header has a column that may hold ops or something else, so that it is worth waiting for a row.
+// Whether a header has times, or a column that may hold ops, so that it is worth waiting for a row.
 bool depends_on_rows(Columns const& columns);
 
 // Settles the roles that depend on what a header's columns hold, and adds notices. Throws Error if the run

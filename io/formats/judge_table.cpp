@@ -1,5 +1,5 @@
 // The judge of edge lists, CSV and TSV: finds the header, the separator and the columns in the first lines.
-// What those lines leave unclear is refused, or else read one way with a notice that says so.
+// What those lines leave unclear is refused, with the option that settles it.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -14,7 +14,6 @@
 namespace freshet {
 namespace {
 
-constexpr std::size_t kSampleLines = 4096;
 constexpr std::size_t kMostTitleLines = 10;
 
 enum class Told { nothing, edges, csv, tsv };
@@ -29,14 +28,10 @@ bool may_be_header(std::span<std::string_view const> fields, char separator, std
 
 class TableJudge {
  public:
-  TableJudge(Head& head, Told told)
-      : head_(head), told_(told), choice_(head.spec), reading_(head.spec.given) {
-    Head rest = head;
-    while (lines_.size() < kSampleLines) {
-      auto const line = rest.take_content(marks());
-      if (!line) break;
-      lines_.push_back(*line);
-    }
+  // `separator` is 0 unless the file has said what it is.
+  TableJudge(Head& head, Told told, char separator)
+      : head_(head), told_(told), told_separator_(separator), choice_(head.spec), reading_(head.spec.given) {
+    lines_ = first_lines(head, marks());
     auto const has_dictionary = [](std::string_view line) { return !take_dictionary(line).empty(); };
     reading_.has_dictionaries =
         head.spec.columns.empty() && !lines_.empty() && std::ranges::all_of(lines_, has_dictionary);
@@ -47,6 +42,8 @@ class TableJudge {
     if (lines_.empty() && !head_.whole) return std::nullopt;
     reading_.columns = choice_.in_order().value_or(columns_in_order("src,dst"));
     if (!lines_.empty() && !find_header() && !find_header_in_comment() && !find_column_numbers()) {
+      if (auto part = as_later_part()) return part;
+      if (auto const list = choice_.numbers_as_list()) return with_columns(*list);
       if (choice_.by_name()) {
         refuse(0, fmt::format("{} is not a header with a source, a target and all of {} {}", shown(lines_[0]),
                               columns_option(head_.spec), head_.spec.columns));
@@ -57,34 +54,75 @@ class TableJudge {
       if (may_guess) check_matrix(sample);
       if (told_ != Told::edges) check_first_row(sample);
       if (reading_.has_dictionaries) reading_.columns = columns_in_order("src,dst,weight");
-      if (auto const columns =
-              may_guess ? columns_by_shape(sample, is_whole(), head_.spec, reading_.notices) : std::nullopt)
-        reading_.columns = *columns;
       if (may_guess) {
         check_ops(sample);
         if (told_ == Told::nothing && is_adjacency(sample)) return as_adjacency();
+        if (auto const columns = columns_by_shape(sample, is_whole(), head_.spec, reading_))
+          reading_.columns = *columns;
       }
     }
     Columns const& columns = reading_.columns;
     Sample const below(std::span<std::string_view const>{lines_}.subspan(reading_.skipped_rows),
                        reading_.separator);
-    if (below.rows().empty() && !head_.whole && !choice_.in_order() && depends_on_rows(columns))
-      return std::nullopt;
-    if (!head_.spec.has_comments_given && !below.all_counts())
+    if (below.rows().empty() && !head_.whole && depends_on_rows(columns)) return std::nullopt;
+    if (!head_.spec.has_comments_given && (below.rows().empty() || !below.all_counts()))
       reading_.width = std::max(columns.count, width_of(reading_.skipped_rows, reading_.separator));
+    // Below a header, or where a target is marked too, such a line is no comment.
+    auto const is_marked = [&](Sample::Row const& row) {
+      return columns.target < row.size() && row[columns.target].size() > 1 &&
+             !is_content(row[columns.target], marks());
+    };
+    reading_.has_marked_rows =
+        reading_.width > 0 &&
+        ((!columns.names.empty() && reading_.skipped_rows > 0 && !is_between_blanks()) ||
+         std::ranges::any_of(below.rows(), is_marked));
     if (!columns.names.empty() && !choice_.in_order() && below.widths() == 1 &&
         below.rows()[0].size() == columns.names.size() + 1)
       check_row_names(below);
-    bool const one_sender = !head_.spec.location.starts_with(kTcp);
-    if (!is_between_blanks() && one_sender && head_.text.find('"') != std::string_view::npos)
-      reading_.quotes = Reading::Quotes::across_lines;
+    judge_quotes(reading_);
     reading_.format = is_between_blanks() ? "edges" : reading_.separator == '\t' ? "tsv" : "csv";
-    Reading reading = settle_rows(reading_, head_, below.rows());
-    reading.has_decimal_comma = reading.separator == ';' && has_comma_in(reading.columns.weight);
-    return reading;
+    return settle_rows(reading_, head_, below.rows());
   }
 
  private:
+  // A quoted field may span lines, but not those of several senders.
+  void judge_quotes(Reading& reading) const {
+    if (reading.separator != kBlanks && reading.separator != kQuotedBlanks &&
+        reading.quotes != Reading::Quotes::none && !head_.spec.location.starts_with(kTcp) &&
+        head_.text.find('"') != std::string_view::npos)
+      reading.quotes = Reading::Quotes::across_lines;
+  }
+
+  // A file without a header, whose rows fit that of the stream before it, as `split` leaves them.
+  [[nodiscard]] std::optional<Reading> as_later_part() const {
+    std::optional<Reading> part = head_.spec.previous;
+    if (!part || part->columns.names.empty() || part->format == "jsonl" || choice_.in_order() ||
+        width_of(0, part->separator) != part->columns.count ||
+        Sample(lines_, part->separator).starts_with_heading())
+      return std::nullopt;
+    part->header.clear();
+    part->skipped_rows = part->plain_bytes = 0;
+    part->spans.clear();
+    part->notices.clear();
+    judge_quotes(*part);
+    return part;
+  }
+
+  std::optional<Reading> with_columns(std::string const& list) {
+    SourceSpec spec = head_.spec;
+    spec.columns = list;
+    Head head{spec, head_.text, head_.line, head_.whole, head_.comments, head_.is_feed};
+    return TableJudge(head, told_, told_separator_).judge();
+  }
+
+  // Numbers in --columns fit any row, so something else must show that it is a header.
+  [[nodiscard]] bool is_header_for_numbers(std::span<std::string_view const> fields, std::size_t row,
+                                           char separator) const {
+    if (has_usual_name(fields)) return true;
+    Sample const sample(lines_, separator);
+    return row == 0 && (sample.starts_with_heading() || sample.starts_with_column_numbers());
+  }
+
   [[nodiscard]] std::string_view marks() const { return reading_.comments; }
   [[nodiscard]] bool is_whole() const { return head_.whole && lines_.size() < kSampleLines; }
   [[nodiscard]] bool is_between_blanks() const {
@@ -140,7 +178,7 @@ class TableJudge {
 
   // The last comment above the first row that names just that row's columns.
   bool find_header_in_comment() {
-    if (choice_.in_order() || reading_.has_dictionaries) return false;
+    if (choice_.in_order() || choice_.numbers_as_list() || reading_.has_dictionaries) return false;
     std::vector<std::string_view> comments;
     for (Head rest = head_; auto const line = rest.take_content("");) {
       if (line->data() == lines_[0].data()) break;
@@ -179,14 +217,11 @@ class TableJudge {
   // The hint that settles every doubt in favour of a plain edge list.
   [[nodiscard]] std::string as_edges() const { return fmt::format("`{} edges`", format_option(head_.spec)); }
 
-  [[nodiscard]] bool has_comma_in(std::size_t column) const {
-    return std::ranges::any_of(Sample(lines_, reading_.separator).rows(), [&](Sample::Row const& row) {
-      return column < row.size() && is_numeric(row[column]) && row[column].find(',') != std::string::npos;
-    });
-  }
-
   bool find_header() {
-    std::string_view const separators = told_ == Told::edges ? " " : told_ == Told::tsv ? "\t" : "\t;,| ";
+    std::string_view const separators = told_separator_ != 0   ? std::string_view(&told_separator_, 1)
+                                        : told_ == Told::edges ? " "
+                                        : told_ == Told::tsv   ? "\t"
+                                                               : "\t;,| ";
     std::size_t const rows = std::min(lines_.size(), told_ == Told::edges ? 1 : kMostTitleLines + 1);
     Fields fields;
     for (std::size_t row = 0; row < rows; ++row) {
@@ -195,6 +230,7 @@ class TableJudge {
         if (!fields.split(lines_[row], separator) || fields.all[0] == "+" || fields.all[0] == "-") continue;
         if (!choice_.by_name() && !may_be_header(fields.all, separator, width_of(row + 1, separator)))
           continue;
+        if (choice_.numbers_as_list() && !is_header_for_numbers(fields.all, row, separator)) continue;
         if (!choice_.match(fields.all, reading_)) continue;
         reading_.separator = separator;
         reading_.header = lines_[row];
@@ -226,6 +262,7 @@ class TableJudge {
   }
 
   char find_separator() {
+    if (told_separator_ != 0) return told_separator_;
     if (told_ == Told::edges) return kBlanks;
     if (told_ == Told::tsv) return '\t';
     char const separator = commonest_separator(lines_);
@@ -298,16 +335,30 @@ class TableJudge {
 
   Head& head_;
   Told told_;
+  char told_separator_;
   ColumnChoice choice_;
   std::vector<std::string_view> lines_;  // the first that are no comments
   Reading reading_;
 };
 
+// A spreadsheet's first line may be `sep=;`.
+std::optional<Reading> judge_as(Told told, Head& head) {
+  std::string_view const first = Head(head).take_content(head.spec.given.comments).value_or("");
+  std::size_t const start = first.starts_with('"') ? 1 : 0;
+  bool const names_separator =
+      told != Told::edges && lower_case(first.substr(start, 4)) == "sep=" && first.size() > start + 4 &&
+      first.find_first_not_of(std::string{'"', first[start + 4]}, start + 4) == std::string_view::npos;
+  if (names_separator) head.take_content(head.spec.given.comments);
+  std::optional<Reading> reading = TableJudge(head, told, names_separator ? first[start + 4] : '\0').judge();
+  if (reading && names_separator) ++reading->skipped_rows;
+  return reading;
+}
+
 }  // namespace
 
-std::optional<Reading> judge_table(Head& head) { return TableJudge(head, Told::nothing).judge(); }
-std::optional<Reading> judge_edge_list(Head& head) { return TableJudge(head, Told::edges).judge(); }
-std::optional<Reading> judge_csv(Head& head) { return TableJudge(head, Told::csv).judge(); }
-std::optional<Reading> judge_tsv(Head& head) { return TableJudge(head, Told::tsv).judge(); }
+std::optional<Reading> judge_table(Head& head) { return judge_as(Told::nothing, head); }
+std::optional<Reading> judge_edge_list(Head& head) { return judge_as(Told::edges, head); }
+std::optional<Reading> judge_csv(Head& head) { return judge_as(Told::csv, head); }
+std::optional<Reading> judge_tsv(Head& head) { return judge_as(Told::tsv, head); }
 
 }  // namespace freshet

@@ -7,47 +7,106 @@
 namespace freshet {
 namespace {
 
-// Columns go by their bare names. A header is of a log if it has the mark, the source and the target.
+// A row has this word in that column.
+struct Marked {
+  std::string_view column;
+  std::string_view word;
+};
+
+// Columns go by their bare names. A header is of the first log whose mark, source and target it has.
 struct KnownLog {
   std::string_view mark;
-  std::string_view source{};
-  std::string_view target{};
+  std::string_view source = "srcaddr";
+  std::string_view target = "dstaddr";
   std::string_view time{};
   std::string_view duration{};
-  std::string_view unset{};  // these three as in a Reading
-  std::array<std::string_view, 2> summary{};
+  // The rest is as in a Reading.
+  std::string_view unset{};
+  std::array<std::string_view, 3> summary{};
   bool has_other_events = false;
+  bool has_local_times = false;
+  Marked reply{};
+  Marked other{};
 };
+
+constexpr std::array<std::string_view, 3> kNfdumpSummary{"Summary", "flows,", "No match"};
 
 constexpr std::array kKnownLogs{
     // Zeek
-    KnownLog{"idorigh", "idorigh", "idresph", "ts", "duration", "-"},
-    // Argus
-    KnownLog{"srcaddr", "srcaddr", "dstaddr", "starttime", "dur"},
-    // Amazon VPC
-    KnownLog{"logstatus", "srcaddr", "dstaddr", "end", "", "-"},
-    // nfdump
-    KnownLog{.mark = "sa", .source = "sa", .target = "da", .time = "te", .summary = {"Summary", "flows,"}},
-    // Suricata, whose statistics are among its flows
-    KnownLog{.mark = "eventtype", .has_other_events = true}};
+    KnownLog{.mark = "idorigh",
+             .source = "idorigh",
+             .target = "idresph",
+             .time = "ts",
+             .duration = "duration",
+             .unset = "-"},
+    // Suricata's statistics are among its flows, and an alert names the ends of its packet.
+    KnownLog{.mark = "eventtype",
+             .source = "srcip",
+             .target = "destip",
+             .time = "timestamp",
+             .has_other_events = true,
+             .reply = {"direction", "to_client"}},
+    // Amazon VPC has lines without addresses for quiet minutes.
+    KnownLog{.mark = "logstatus", .time = "end", .unset = "-", .has_other_events = true},
+    KnownLog{.mark = "end", .time = "end", .unset = "-", .has_other_events = true},
+    // nfdump, up to 1.6 and from 1.7
+    KnownLog{.mark = "sa",
+             .source = "sa",
+             .target = "da",
+             .time = "te",
+             .summary = kNfdumpSummary,
+             .has_local_times = true},
+    KnownLog{.mark = "firstseen",
+             .time = "firstseen",
+             .duration = "duration",
+             .summary = kNfdumpSummary,
+             .has_local_times = true},
+    // goflow2, in versions 2 and 1
+    KnownLog{.mark = "timeflowendns", .time = "timeflowendns"},
+    KnownLog{.mark = "timereceivedns", .time = "timereceivedns"},
+    KnownLog{.mark = "timeflowend", .time = "timeflowend"},
+    // Argus has its own records of management among the flows.
+    KnownLog{.mark = "starttime",
+             .time = "starttime",
+             .duration = "dur",
+             .has_local_times = true,
+             .other = {"proto", "man"}},
+    KnownLog{.mark = "lasttime", .time = "lasttime", .has_local_times = true, .other = {"proto", "man"}}};
 
 }  // namespace
 
-void apply_known_logs(Reading& reading, bool time_is_chosen) {
+bool apply_known_logs(Reading& reading, FunctionRef<bool(std::string_view role)> is_chosen) {
   Columns& columns = reading.columns;
   auto const place = [&](std::string_view bare) { return place_among(columns.names, bare); };
-  auto const lacks = [&](std::string_view bare) { return !bare.empty() && place(bare) == Columns::kNone; };
-  for (KnownLog const& log : kKnownLogs) {
-    if (lacks(log.mark) || lacks(log.source) || lacks(log.target)) continue;
-    if (columns.source == Columns::kNone) columns.source = place(log.source);
-    if (columns.target == Columns::kNone) columns.target = place(log.target);
-    if (!log.unset.empty()) reading.unset = log.unset;
-    if (!log.summary[0].empty()) reading.summary.assign(log.summary.begin(), log.summary.end());
-    reading.has_other_events |= log.has_other_events;
-    if (time_is_chosen || place(log.time) == Columns::kNone) continue;
-    columns.time = place(log.time);
-    if (!columns.ends_always) columns.duration = place(log.duration);
+  auto const* const log = std::ranges::find_if(kKnownLogs, [&](KnownLog const& one) {
+    return std::max({place(one.mark), place(one.source), place(one.target)}) != Columns::kNone;
+  });
+  if (log == kKnownLogs.end()) return false;
+
+  // Only a line of JSON can have a key that the first lines lack.
+  auto const place_or_later = [&](std::string_view name) {
+    if (!name.empty() && reading.format == "jsonl" && place(name) == Columns::kNone)
+      columns.names.emplace_back(name);
+    return place(name);
+  };
+  if (!is_chosen("src")) columns.source = place(log->source);
+  if (!is_chosen("dst")) columns.target = place(log->target);
+  if (!is_chosen("time") && place(log->time) != Columns::kNone) {
+    columns.time = place(log->time);
+    columns.day = Columns::kNone;
+    columns.time_is_unclear = false;
+    if (!is_chosen("duration")) columns.duration = place_or_later(log->duration);
   }
+  if (!is_chosen("src") && !is_chosen("dst")) columns.reply = place_or_later(log->reply.column);
+  columns.other = place(log->other.column);
+  reading.is_known_log = reading.says_directed = true;
+  reading.unset = log->unset;
+  if (!log->summary[0].empty()) reading.summary.assign(log->summary.begin(), log->summary.end());
+  reading.has_other_events = log->has_other_events;
+  reading.has_local_times = log->has_local_times;
+  reading.reply_word = log->reply.word;
+  reading.other_word = log->other.word;
+  return true;
 }
 
 }  // namespace freshet

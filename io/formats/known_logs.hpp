@@ -1,11 +1,13 @@
-// The logs that Freshet knows by their headers, and whose names would mean too much in any other table.
+// The logs of flows that Freshet knows by their headers or keys. All of them are directed.
 #pragma once
 
+#include <freshet/function_ref.hpp>
 #include <freshet/reading.hpp>
 
 namespace freshet {
 
-// Gives a reading the habits of the logs that its header's names fit, and the roles that are still open.
-void apply_known_logs(Reading& reading, bool time_is_chosen);
+// If the names of the reading's columns are those of a known log, gives it that log's habits, and the roles
+// that have not been chosen by an option. Returns whether they are.
+bool apply_known_logs(Reading& reading, FunctionRef<bool(std::string_view role)> is_chosen);
 
 }  // namespace freshet

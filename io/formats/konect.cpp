@@ -5,18 +5,21 @@
 #include <freshet/error.hpp>
 
 #include "io/formats/judge_rows.hpp"
+#include "io/formats/sample.hpp"
 #include "io/formats/table.hpp"
 
 namespace freshet {
 
 std::optional<Reading> judge_konect(Head& head) {
   ColumnChoice const choice(head.spec);
-  if (choice.by_name())
+  if (choice.by_name() && !choice.numbers_as_list())
     throw Error(fmt::format("KONECT's columns have no names for {}", columns_option(head.spec)));
   Reading reading = head.spec.given;
   reading.comments = "#%";
-  reading.columns = choice.in_order().value_or(columns_in_order("src,dst,weight,time"));
-  return settle_rows(std::move(reading), head, {});
+  reading.columns =
+      choice.in_order().value_or(columns_in_order(choice.numbers_as_list().value_or("src,dst,weight,time")));
+  Sample const sample(first_lines(head, reading.comments), kBlanks);
+  return settle_rows(std::move(reading), head, sample.rows());
 }
 
 std::unique_ptr<Format> open_konect(Reading const& reading, Head& head) {
@@ -25,15 +28,14 @@ std::unique_ptr<Format> open_konect(Reading const& reading, Head& head) {
   bool const marked = take_word(banner) == "%";
   std::string_view const structure = take_word(banner);
   std::string_view const weights = take_word(banner);
-  if (marked && structure == "bip") {
-    throw Error(
-        fmt::format("the two sides of a bipartite file number their vertices apart, so 1 and 1 are two "
-                    "vertices; rename one side, or give `{} edges` to merge them",
-                    format_option(head.spec)));
+  if (marked && structure == "bip" && !Speller(reading.name_rule).has_two_sets()) {
+    throw Error(fmt::format(
+        "the two sides of a bipartite file number their vertices apart, so 1 and 1 are two vertices; give "
+        "--names two-sets, or `{} edges` to merge them",
+        format_option(head.spec)));
   }
-  if (!marked || (structure != "sym" && structure != "asym")) {
-    throw Error("a KONECT file starts with `% sym` or `% asym`");
-  }
+  if (!marked || (structure != "sym" && structure != "asym" && structure != "bip"))
+    throw Error("a KONECT file starts with `% sym`, `% asym` or `% bip`");
 
   Declared declared{.directed = structure == "asym"};
   if (std::string_view sizes = Head(head).take_content("").value_or(""); take_word(sizes) == "%") {

@@ -5,6 +5,7 @@
 
 #include "io/formats/entries.hpp"
 #include "io/formats/fields.hpp"
+#include "io/speller.hpp"
 
 namespace freshet {
 namespace {
@@ -23,7 +24,7 @@ std::string_view take_one_of(std::string_view& banner, std::initializer_list<std
 
 }  // namespace
 
-std::unique_ptr<Format> open_matrix_market(Reading const& /*reading*/, Head& head) {
+std::unique_ptr<Format> open_matrix_market(Reading const& reading, Head& head) {
   auto const first = head.take_content("");
   if (!first) return nullptr;
   std::string const lower = lower_case(*first);
@@ -38,8 +39,16 @@ std::unique_ptr<Format> open_matrix_market(Reading const& /*reading*/, Head& hea
   if (!sizes) return nullptr;
   std::uint64_t const rows = parse_count(take_word(*sizes), "number of rows");
   std::string_view rest = *sizes;
-  if (std::uint64_t const columns = parse_count(take_word(rest), "number of columns"); columns != rows) {
-    throw Error(fmt::format("the matrix has {} rows and {} columns, but a graph's is square", rows, columns));
+  std::uint64_t const columns = parse_count(take_word(rest), "number of columns");
+  if (Speller(reading.name_rule).has_two_sets()) {
+    int const mirror = symmetry == "general" ? 0 : symmetry == "symmetric" ? 1 : -1;
+    return std::make_unique<Entries>(EntryShape{"%#", "", weighted, mirror, rows}, false, *sizes);
+  }
+  if (columns != rows) {
+    throw Error(fmt::format(
+        "the matrix has {} rows and {} columns, but a graph's is square; if they are two sets of vertices, "
+        "give --names two-sets",
+        rows, columns));
   }
 
   bool const directed = symmetry != "symmetric";

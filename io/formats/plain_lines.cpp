@@ -95,12 +95,12 @@ Op op_of(char sign) {
 
 bool ends_line(char const* at) { return at != nullptr && (*at == '\n' || *at == '\r'); }
 
-// Up to 11 digits and 8 decimals. A quotient of two exact numbers is rounded as the text would be.
+// Up to 16 digits, or 11 and 8 decimals. A quotient of two exact numbers is rounded as the text would be.
 [[gnu::always_inline]] inline char const* take_number(char const* at, bool allows_point, double& number) {
   auto [end, value] = take_integer(at);
-  if (end == nullptr || end - at > 11) return nullptr;
   number = static_cast<double>(value);
-  if (*end != '.' || !allows_point) return end;
+  if (end == nullptr || *end != '.' || !allows_point) return end;
+  if (end - at > 11) return nullptr;
   int const decimals = leading_digits(load(end + 1));
   if (decimals == 0) return nullptr;
   value = value * kTens[decimals] + value_of(load(end + 1), decimals);
@@ -124,14 +124,25 @@ bool ends_line(char const* at) { return at != nullptr && (*at == '\n' || *at == 
   return nullptr;
 }
 
-[[gnu::always_inline]] inline char const* take_any_name(char const* at, char const* last, char separator,
-                                                        Name& name) {
-  if (auto const [end, code] = take_name(at); separates(end, separator) || ends_line(end))
-    return name = {code, {}}, end;
-  char const* const end = end_of_text(at, last, separator);
-  if (end == nullptr || end == at || !is_ordinary_name({at, end})) return nullptr;
-  return name = Name::of({at, end}), end;
+[[gnu::noinline]] Name respelled(std::string_view word, Speller const& speller, std::string& room) {
+  return Name::of(speller.spell(word, room));
 }
+
+[[gnu::always_inline]] inline char const* take_any_name(char const* at, char const* last,
+                                                        PlainColumns const& columns, std::string& room,
+                                                        Name& name) {
+  if (auto const [end, code] = take_name(at); separates(end, columns.separator) || ends_line(end))
+    return name = {code, {}}, end;
+  char const* const end = end_of_text(at, last, columns.separator);
+  if (end == nullptr || end == at) return nullptr;
+  std::string_view const word(at, end);
+  if (!is_ordinary_name(word) || columns.header_words.may_have(word)) return nullptr;
+  name = columns.speller.keeps_word(word) ? Name::of(word) : respelled(word, columns.speller, room);
+  return end;
+}
+
+// Where the two names of a row lie, if they are spelled anew.
+using NameRooms = std::array<std::string, 2>;
 
 struct PlainRow {
   Op op = Op::insert;
@@ -144,7 +155,8 @@ struct PlainRow {
 
 // Returns the line's end, if it is plain. No field starts at `last` or later.
 [[gnu::always_inline]] inline char const* take_row(char const* at, char const* last,
-                                                   PlainColumns const& columns, PlainRow& row) {
+                                                   PlainColumns const& columns, NameRooms& rooms,
+                                                   PlainRow& row) {
   using enum PlainColumns::Role;
   char const separator = columns.separator;
   auto const take_sign = [&] { row.op = op_of(*at++), row.has_sign = true; };
@@ -153,20 +165,28 @@ struct PlainRow {
   for (PlainColumns::Role const& role : columns.roles) {
     if (at >= last) return nullptr;
     if (role == source || role == target) {
-      at = take_any_name(at, last, separator, role == source ? row.source : row.target);
-    } else if (role == skipped) {
+      at = take_any_name(at, last, columns, rooms[role == source ? 0 : 1],
+                         role == source ? row.source : row.target);
+    } else if (role == skipped || role == possible_op) {
+      if (role == possible_op && ((*at | ' ') == 'd' || (*at | ' ') == 'r'))
+        return nullptr;  // as in `delete` and `remove`
       char const* const end = end_of_text(at, last, separator);
       at = end == at && separator == kBlanks ? nullptr : end;
     } else if (role == op) {
       is_sign(*at) ? take_sign() : void(at = nullptr);
     } else {
       double unread = 0;
-      at = take_number(at, separator != ';', role == weight ? row.weight : role == time ? row.time : unread);
+      at = take_number(at, role != weight || !columns.has_decimal_comma,
+                       role == weight ? row.weight
+                       : role == time ? row.time
+                                      : unread);
     }
     if (&role == &columns.roles.back()) break;
     if (!separates(at, separator)) return nullptr;
     ++at;
   }
+  if (row.time != kNoTime && (row.time = columns.times.unit.seconds_in(row.time)) > columns.times.latest)
+    return nullptr;
   return ends_line(at) ? at : nullptr;
 }
 
@@ -177,10 +197,11 @@ struct PlainRow {
   constexpr std::ptrdiff_t kLongestPlain = 1000;  // and so no name is too long
   static_assert(kLongestPlain + kReach <= kLongestName);
   char const* line = text.begin();
+  NameRooms rooms;
   while (text.end() - line > kReach) {
     PlainRow row;
     char const* const end =
-        take_row(line, line + std::min(text.end() - line - kReach, kLongestPlain), columns, row);
+        take_row(line, line + std::min(text.end() - line - kReach, kLongestPlain), columns, rooms, row);
     if (end == nullptr || std::string_view(line, end) == columns.header) break;
     line = end + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
     add_change(block,
@@ -209,11 +230,15 @@ struct PlainRow {
       last = take_integer(target.end + 1);
     }
     if (!ends_line(last.end)) break;
+    double time = kNoTime;
+    if (shape.third == Third::time &&
+        (time = shape.times.unit.seconds_in(static_cast<double>(last.value))) > shape.times.latest)
+      break;
     line = last.end + 1;
     if (*last.end == '\r' && *line == '\n') ++line;
 
     if (shape.third == Third::weight) add_value(block, block.weights, static_cast<double>(last.value), 1);
-    if (shape.third == Third::time) add_value(block, block.times, static_cast<double>(last.value), kNoTime);
+    if (shape.third == Third::time) add_value(block, block.times, time, kNoTime);
     Change& change = block.changes.emplace_back();
     change.source = {source.value};
     change.target = {target.value};

@@ -9,6 +9,7 @@
 
 #include <freshet/error.hpp>
 
+#include "io/formats/amounts.hpp"
 #include "io/formats/fields.hpp"
 
 namespace freshet {
@@ -25,15 +26,6 @@ Op parse_op(std::string_view field) {
                   shown(field)));
 }
 
-bool stands_for_nothing(std::string_view name) {
-  static constexpr std::array<std::string_view, 15> kWords{"NA",  "N/A", "n/a",    "#N/A",   "<NA>",
-                                                           "NaN", "nan", "NULL",   "null",   "None",
-                                                           "\\N", "NaT", "(null)", "<null>", "<nil>"};
-  return name.size() <= 6 &&
-         (name.front() == 'N' || name.front() == 'n' || name.front() == '\\' || name.front() < 'A') &&
-         std::ranges::find(kWords, name) != kWords.end();
-}
-
 // As `->`, `?` and `-----` are, and the halves of `(1, 2)`.
 bool is_punctuation(std::string_view name) {
   if (std::isalnum(static_cast<unsigned char>(name.front())) != 0) return false;
@@ -42,19 +34,20 @@ bool is_punctuation(std::string_view name) {
          (opens && name.find_first_of(")]}") == std::string_view::npos);
 }
 
-bool is_rounded_number(std::string_view name) {
+bool may_be_real_number(std::string_view name) {
   if (name.size() < 3 || name.front() < '0' || name.front() > '9') return false;
   std::size_t const mark = name.find_first_not_of("0123456789");
-  if (mark == std::string_view::npos || (name[mark] != '.' && name[mark] != ',')) return false;
+  if (mark == std::string_view::npos || (name[mark] != '.' && name[mark] != ',' && (name[mark] | ' ') != 'e'))
+    return false;
   return name.find_first_not_of('0', mark + 1) == std::string_view::npos ||
-         (name.find('+') != std::string_view::npos && as_number(name));
+         name.find('+') != std::string_view::npos;
 }
 
 }  // namespace
 
 bool is_ordinary_name(std::string_view name) {
   char const first = name.front();
-  if (first >= '0' && first <= '9') return !is_rounded_number(name);
+  if (first >= '0' && first <= '9') return !may_be_real_number(name);
   return (first | ' ') >= 'a' && (first | ' ') <= 'z' && !stands_for_nothing(name);
 }
 
@@ -62,21 +55,48 @@ RowReader::RowReader(Reading reading, SourceSpec const& spec, RowRules rules)
     : reading_(std::move(reading)),
       spec_(spec),
       rules_(rules),
-      filter_(reading_.where),
+      filter_(reading_),
       times_(reading_),
-      is_directed_(spec_.directed.value_or(reading_.has_directed_rows)) {
+      speller_(reading_.name_rule),
+      is_directed_(spec_.directed.value_or(reading_.says_directed)) {
   filter_.locate(columns());
+  if (std::vector<std::string> const& names = columns().names;
+      std::max(columns().source, columns().target) < names.size() &&
+      names[columns().source] != names[columns().target])
+    sets_ = {names[columns().source], names[columns().target]};
 }
 
 bool RowReader::is_plain() const {
-  return filter_.is_empty() && times_.is_plain() && !rules_.both_arcs && columns().day == Columns::kNone &&
-         columns().duration == Columns::kNone && columns().direction == Columns::kNone;
+  Columns const& at = columns();
+  return filter_.is_empty() && times_.takes_numbers() && !reading_.splits_ties && !rules_.both_arcs &&
+         !speller_.has_two_sets() &&
+         std::min({at.day, at.duration, at.direction, at.reply, at.other}) == Columns::kNone;
+}
+
+bool RowReader::is_other_event(std::span<std::string_view const> row, Piece& piece) {
+  Columns const& at = columns();
+  auto const field = [&](std::size_t place) { return place < row.size() ? row[place] : std::string_view(); };
+  bool const lacks_ends = reading_.has_other_events && field(at.source).empty() && field(at.target).empty();
+  if (lacks_ends && reading_.format == "jsonl") remark(Remark::no_ends, piece);
+  return lacks_ends || (at.other != Columns::kNone && field(at.other) == reading_.other_word);
+}
+
+void RowReader::check_possible_ops(std::span<std::string_view const> row) const {
+  for (std::size_t const place : columns().possible_ops) {
+    if (place >= row.size() || row[place].size() < 2 || as_number(row[place]) ||
+        as_op(row[place]) != Op::remove)
+      continue;
+    throw Error(fmt::format(
+        "the column {0} says {1}, but the first lines had no ops there; give {2} op={3}, or {2} op=_ if "
+        "every line inserts",
+        shown(columns().names[place]), shown(row[place]), columns_option(spec_), columns().names[place]));
+  }
 }
 
 void RowReader::add(std::span<std::string_view const> row, std::optional<Op> sign, std::string_view line,
                     Piece& piece) {
   constexpr std::size_t kNoColumn = Columns::kNone;
-  if (!filter_.passes(row)) return void(++piece.left_out);
+  if (!filter_.passes(row) || is_other_event(row, piece)) return void(++piece.left_out);
   Columns const& at = columns();
   auto const field = [&](std::size_t place) { return place < row.size() ? row[place] : std::string_view(); };
   for (std::size_t const place : {at.source, at.target}) {
@@ -84,10 +104,19 @@ void RowReader::add(std::span<std::string_view const> row, std::optional<Op> sig
       throw Error(fmt::format("{} has no name in column {}", shown(line),
                               place < at.names.size() ? shown(at.names[place]) : std::to_string(place + 1)));
   }
-  Op op = at.op != kNoColumn ? parse_op(field(at.op)) : sign.value_or(Op::insert);
-  PackedName const source = name_in(row[at.source], piece);
-  PackedName const target = name_in(row[at.target], piece);
-  double weight = field(at.weight).empty() ? 1 : weight_in(row[at.weight]);
+  // A line of JSON that lacks the key has no op.
+  bool const has_op = at.op != kNoColumn && (!field(at.op).empty() || reading_.format != "jsonl");
+  if (!has_op) check_possible_ops(row);
+  Op op = has_op ? parse_op(field(at.op)) : sign.value_or(Op::insert);
+  PackedName source = name_in(row[at.source], sets_[0], line, piece);
+  PackedName target = name_in(row[at.target], sets_[1], line, piece);
+  if (at.reply != kNoColumn && field(at.reply) == reading_.reply_word) std::swap(source, target);
+  char const mark = reading_.decimal_mark == 0 && reading_.separator == ';' &&
+                            field(at.weight).find(',') != std::string_view::npos &&
+                            decimal_mark_in(field(at.weight)) == 0
+                        ? ','
+                        : reading_.decimal_mark;
+  double weight = field(at.weight).empty() ? 1 : parse_amount(row[at.weight], mark);
   if (rules_.minus_one_deletes && weight == -1) {
     op = Op::remove;
     weight = 1;
@@ -97,13 +126,17 @@ void RowReader::add(std::span<std::string_view const> row, std::optional<Op> sig
     bool const lacks_day = !field(at.day).empty() && text.find(':') <= 2;
     time = end_of(lacks_day ? time_in(fmt::format("{} {}", row[at.day], text), piece) : time_in(text, piece),
                   field(at.duration));
+    if (time != kNoTime && time > reading_.latest_time)
+      throw WildTime(fmt::format("the time {} is wild: it is over 70 years after those of the first lines",
+                                 shown(text)));
   }
 
-  if (op == Op::insert && at.weight != kNoColumn && field(at.weight).empty() && !rules_.minus_one_deletes)
+  if (op == Op::insert && at.weight != kNoColumn && field(at.weight).empty() && !rules_.minus_one_deletes &&
+      !at.is_later_key(at.weight))
     remark(Remark::no_weight, piece);
   if (op == Op::insert && at.time != kNoColumn && spec_.wants_times && time == kNoTime)
     remark(Remark::no_time, piece);
-  if (!field(at.count).empty()) remark(Remark::further_column, piece);
+  if (!field(at.count).empty() && reading_.format != "jsonl") remark(Remark::further_column, piece);
   bool both_arcs = rules_.both_arcs;
   if (at.direction != kNoColumn) {
     bool const is_directed = lower_case(field(at.direction)) == "directed";
@@ -112,7 +145,7 @@ void RowReader::add(std::span<std::string_view const> row, std::optional<Op> sig
   }
 
   bool const is_event =
-      op == Op::insert && !sign && at.op == kNoColumn && !rules_.weight_is_op && !field(at.time).empty();
+      op == Op::insert && !sign && !has_op && !rules_.weight_is_op && !field(at.time).empty();
   add_change(piece.block, {source, target, op, is_event}, weight, time);
   if (both_arcs && row[at.source] != row[at.target])
     add_change(piece.block, {target, source, op, is_event}, weight, time);
@@ -120,40 +153,38 @@ void RowReader::add(std::span<std::string_view const> row, std::optional<Op> sig
     piece.change_lines.resize(piece.block.changes.size(), static_cast<std::uint32_t>(piece.lines));
 }
 
-PackedName RowReader::name_in(std::string_view field, Piece& piece) {
-  Name const name = parse_name(field);
-  if (!name.is_text()) return piece.block.texts.pack(name);
-  if (stands_for_nothing(field)) remark(Remark::missing_name, piece, field);
-  if (is_punctuation(field)) remark(Remark::odd_name, piece, field);
-  if (is_rounded_number(field)) remark(Remark::real_name, piece, field);
-  return piece.block.texts.pack(name);
-}
-
-double RowReader::weight_in(std::string_view field) const {
-  if (reading_.separator != ';') return parse_weight(field);
-  // Spreadsheets write semicolons where the decimal mark is a comma.
-  if (reading_.has_decimal_comma && field.find('.') != std::string_view::npos) {
-    throw Error(
-        fmt::format("the weight {} has a point, but others have a decimal comma; save the numbers without "
-                    "thousands separators",
-                    shown(field)));
+// A field that lies within its line was not in quotes.
+PackedName RowReader::name_in(std::string_view field, std::string_view set, std::string_view line,
+                              Piece& piece) {
+  Name name = Name::of(field);
+  if (!name.is_text() && !speller_.has_two_sets()) return piece.block.texts.pack(name);
+  bool const is_bare =
+      !std::less()(field.data(), line.data()) && std::less()(field.data(), line.data() + line.size());
+  if (is_bare && !speller_.is_exact() && stands_for_nothing(field)) {
+    throw Error(fmt::format(
+        "{0} stands for a missing name; leave such lines out with --where 'src!={1}' --where 'dst!={1}', "
+        "or give --names exact if it is one",
+        shown(field), field));
   }
-  std::string with_point(field);
-  std::ranges::replace(with_point, ',', '.');
-  auto const weight = as_number(with_point);
-  return weight ? *weight : parse_weight(field);
+  if (is_punctuation(field)) remark(Remark::odd_name, piece, field);
+  // A spreadsheet that writes semicolons saves an integer as `2,0`.
+  if (std::size_t const comma =
+          reading_.separator == ';' && !speller_.is_exact() ? field.find(',') : std::string_view::npos;
+      comma != std::string_view::npos && as_count(field.substr(0, comma)) &&
+      as_count(field.substr(comma + 1)) == 0)
+    field = field.substr(0, comma);
+  return piece.block.texts.pack(parse_name(speller_.spell(field, spelled_, set)));
 }
 
 double RowReader::time_in(std::string_view field, Piece& piece) {
-  constexpr double kYear5138 = 1e11;  // a later time is more likely in milliseconds
   if (field == last_time_field_) return last_time_;
   auto const time = times_.read(field);
   if (!time && spec_.wants_times) throw Error(times_.complaint(field));
   if (!time) remark(Remark::unread_time, piece);
-  if (spec_.wants_times && time > kYear5138 && times_.is_plain() && !reading_.has_doubtful_unit)
-    remark(Remark::huge_time, piece);
   last_time_field_ = field;
-  return last_time_ = time.value_or(kNoTime);
+  double const before = std::exchange(last_untied_, time.value_or(kNoTime));
+  bool const is_tie = reading_.splits_ties && time >= before && time <= last_time_ && last_time_ != kNoTime;
+  return last_time_ = is_tie ? std::nextafter(last_time_, kNoTime) : last_untied_;
 }
 
 // A connection is logged when it ends. By its start, a long one would be too old for the window then.
@@ -162,7 +193,9 @@ double RowReader::end_of(double start, std::string_view duration) const {
   auto const length = as_number(duration);
   if (!length && columns().ends_always)
     throw Error(fmt::format("the duration {} is not a number", shown(duration)));
-  double const seconds = times_.seconds_in(length.value_or(0));
+  // A known log's durations are seconds, whatever its times count.
+  TimeUnit const unit = columns().ends_always && times_.unit().over != 0 ? times_.unit() : TimeUnit();
+  double const seconds = unit.seconds_in(length.value_or(0));
   return (columns().ends_always || seconds >= spec_.window.value_or(kNoTime)) &&
                  std::isfinite(start + seconds)
              ? start + seconds
@@ -176,21 +209,16 @@ void RowReader::remark(Remark what, Piece& piece, std::string_view about) {
       "a further column is ignored; {1} gives columns their roles, as in src,dst,weight or op,src,dst",
       "some lines have no weight; their edges weigh 1",
       "some lines have no time; their edges never expire",
-      "times count as seconds, but these are large enough to be milliseconds; if so give --time-unit ms",
       "some times are neither seconds nor dates with the year first, and those lines count as having none; "
       "--time-format reads others",
-      "{0} is read as a vertex, though it may stand for a missing value; if so, leave such lines out with "
-      "--where 'src!={2}' --where 'dst!={2}'",
       "{0} is read as a vertex, though it may be punctuation or a missing value; {1} picks other columns, "
       "and --where leaves lines out",
-      "{0} is read as a name, and is another vertex than the whole number; if they are one, save the column "
-      "as integers",
       "some lines say Directed, but the graph is undirected; --directed follows them",
       "{0} is skipped as a comment, but looks like an edge; if it is one give --comments none, and otherwise "
       "--comments '#%'",
       "lines with neither a source nor a target are skipped; --where picks lines by their keys"};
   piece.notices.push_back(fmt::format(fmt::runtime(kTexts.at(static_cast<std::size_t>(what))), shown(about),
-                                      columns_option(spec_), about));
+                                      columns_option(spec_)));
 }
 
 }  // namespace freshet

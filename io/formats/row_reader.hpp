@@ -13,7 +13,7 @@ struct RowRules {
   bool weight_is_op = false;       // and 1 inserts, so that no row is an event
 };
 
-// Whether it starts with a letter or a digit, and deserves no notice.
+// Whether it starts with a letter or a digit, and is neither a missing value nor a number with a point.
 bool is_ordinary_name(std::string_view name);
 
 class RowReader {
@@ -22,11 +22,8 @@ class RowReader {
     further_column,
     no_weight,
     no_time,
-    huge_time,
     unread_time,
-    missing_name,
     odd_name,
-    real_name,
     directed_row,
     comment,
     no_ends
@@ -36,13 +33,15 @@ class RowReader {
 
   [[nodiscard]] Reading const& reading() const { return reading_; }
   [[nodiscard]] Columns const& columns() const { return reading_.columns; }
-  [[nodiscard]] RowRules const& rules() const { return rules_; }
   // Whether a time that cannot be read makes a bad line.
   [[nodiscard]] bool wants_times() const { return spec_.wants_times; }
-  // What the first rows have said, if each row has a direction of its own.
+  // What the header or the first rows have said.
   [[nodiscard]] std::optional<bool> declared_direction() const {
-    return columns().direction == Columns::kNone ? std::nullopt : std::optional(reading_.has_directed_rows);
+    return columns().direction != Columns::kNone || reading_.says_directed
+               ? std::optional(reading_.says_directed)
+               : std::nullopt;
   }
+  [[nodiscard]] Speller const& speller() const { return speller_; }
   [[nodiscard]] Filter const& filter() const { return filter_; }
   [[nodiscard]] TimeReader const& times() const { return times_; }
   [[nodiscard]] bool reads_times() const { return !columns().time_is_unclear; }
@@ -56,8 +55,9 @@ class RowReader {
   void remark(Remark what, Piece& piece, std::string_view about = {});
 
  private:
-  PackedName name_in(std::string_view field, Piece& piece);
-  [[nodiscard]] double weight_in(std::string_view field) const;
+  bool is_other_event(std::span<std::string_view const> row, Piece& piece);
+  void check_possible_ops(std::span<std::string_view const> row) const;
+  PackedName name_in(std::string_view field, std::string_view set, std::string_view line, Piece& piece);
   double time_in(std::string_view field, Piece& piece);
   [[nodiscard]] double end_of(double start, std::string_view duration) const;
 
@@ -66,10 +66,14 @@ class RowReader {
   RowRules rules_;
   Filter filter_;
   TimeReader times_;
+  Speller speller_;
+  std::array<std::string, 2> sets_{"src", "dst"};  // under --names two-sets
+  std::string spelled_;
   bool is_directed_;
   std::string last_time_field_;  // the next line often has the same
   double last_time_ = kNoTime;
-  unsigned remarked_ = 0;  // a bit for each Remark
+  double last_untied_ = kNoTime;  // the same, before a tie was split
+  unsigned remarked_ = 0;         // a bit for each Remark
 };
 
 }  // namespace freshet

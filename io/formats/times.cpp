@@ -6,6 +6,9 @@
 #include <cmath>
 #include <ctime>
 
+#include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <date/tz.h>
 #include <fmt/format.h>
 
 #include <freshet/error.hpp>
@@ -15,10 +18,24 @@
 namespace freshet {
 namespace {
 
+struct Date {
+  double seconds;  // as if it were in UTC, unless it has a zone
+  bool has_zone;
+};
+
+std::optional<double> seconds_at(int year, int month, int day, long second_of_day) {
+  using namespace std::chrono;
+  year_month_day const date = std::chrono::year(year) / month / day;
+  if (!date.ok() || year < 100) return std::nullopt;  // a year of two digits is none
+  return static_cast<double>((sys_days(date).time_since_epoch() + seconds(second_of_day)).count());
+}
+
 // A date, read a part at a time.
 class DateText {
  public:
-  explicit DateText(std::string text) : text_(std::move(text)) { parts_.tm_mday = 1, parts_.tm_year = 70; }
+  explicit DateText(std::string text) : text_(std::move(text)) {
+    parts_.tm_mday = 1, parts_.tm_year = 70, parts_.tm_gmtoff = kNoOffset;
+  }
 
   // Reads the first of `patterns` that fits.
   bool take(std::initializer_list<char const*> patterns) {
@@ -48,17 +65,19 @@ class DateText {
     at_ = 0;
   }
 
-  // If all has been read. A year of two digits is none.
-  [[nodiscard]] std::optional<double> value() const {
-    using namespace std::chrono;
-    year_month_day const date = year(parts_.tm_year + 1900) / (parts_.tm_mon + 1) / parts_.tm_mday;
-    if (at_ != text_.size() || !date.ok() || date.year() < year(100)) return std::nullopt;
-    seconds const since_1970 = sys_days(date).time_since_epoch() + hours(parts_.tm_hour) +
-                               minutes(parts_.tm_min) + seconds(parts_.tm_sec - parts_.tm_gmtoff);
-    return static_cast<double>(since_1970.count()) + fraction_;
+  // If all has been read.
+  [[nodiscard]] std::optional<Date> value() const {
+    bool const has_offset = parts_.tm_gmtoff != kNoOffset;
+    auto const seconds = seconds_at(
+        parts_.tm_year + 1900, parts_.tm_mon + 1, parts_.tm_mday,
+        parts_.tm_hour * 3600L + parts_.tm_min * 60L + parts_.tm_sec - (has_offset ? parts_.tm_gmtoff : 0));
+    if (at_ != text_.size() || !seconds) return std::nullopt;
+    return Date{*seconds + fraction_, has_offset || text_.ends_with('Z')};
   }
 
  private:
+  static constexpr long kNoOffset = 1'000'000;
+
   std::string text_;
   std::size_t at_ = 0;
   std::tm parts_{};
@@ -66,7 +85,7 @@ class DateText {
 };
 
 // strptime knows no %f. So that and its digits are cut out, and the rest is read in one call.
-std::optional<double> by_format(std::string_view field, std::string format) {
+std::optional<Date> by_format(std::string_view field, std::string format) {
   DateText date{std::string(field)};
   if (std::size_t const fraction = format.find("%f"); fraction != std::string::npos) {
     if (!date.take({format.substr(0, fraction).c_str()})) return std::nullopt;
@@ -78,98 +97,151 @@ std::optional<double> by_format(std::string_view field, std::string format) {
   return date.value();
 }
 
-}  // namespace
+// `2024-03-01 12:30:00.25Z` and the like, which most logs have. strptime takes five times as long.
+std::optional<Date> by_iso_8601(std::string_view field) {
+  constexpr std::string_view kShape = "0000-00-00T00:00:00";
+  auto const is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  auto const fits = [&](char c, char wanted) {
+    return wanted == '0' ? is_digit(c)
+                         : c == wanted || c == (wanted == '-'   ? '/'
+                                                : wanted == 'T' ? ' '
+                                                                : ':');
+  };
+  if (!std::ranges::equal(field.substr(0, kShape.size()), kShape, fits)) return std::nullopt;
+  auto const two = [&](std::size_t at) { return (field[at] - '0') * 10 + field[at + 1] - '0'; };
+  std::size_t at = kShape.size();
+  double fraction = 0;
+  if (at < field.size() && field[at] == '.') {
+    for (double unit = 0.1; ++at < field.size() && is_digit(field[at]); unit /= 10)
+      fraction += unit * (field[at] - '0');
+  }
+  std::string_view const zone = field.substr(at);
+  bool const is_utc = zone == "Z" || zone == "+0000" || zone == "+00:00";
+  if ((!zone.empty() && !is_utc) || two(11) > 23 || two(14) > 59 || two(17) > 59) return std::nullopt;
+  auto const seconds =
+      seconds_at(two(0) * 100 + two(2), two(5), two(8), two(11) * 3600L + two(14) * 60L + two(17));
+  return seconds ? std::optional(Date{*seconds + fraction, is_utc}) : std::nullopt;
+}
 
-std::optional<double> as_date(std::string_view field) {
-  std::string text(field.ends_with(')') ? field.substr(0, field.rfind(" ("))
-                                        : field);  // mail names its zone there
+std::optional<Date> by_custom(std::string text, Reading::DateOrder order) {
   for (char& c : text) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  bool const has_year_first = text.find_first_not_of("0123456789") >= 4;  // `01/02/03` has no sure year
   DateText date(std::move(text));
-  bool const has_day = field.find_first_not_of("0123456789") >= 4  // `01/02/03` has no sure year
-                           ? date.take({"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%Y-%b-%d"})
-                           : date.take({"%a %b %d %H:%M:%S %Y", "%a %b %d %H:%M:%S %z %Y", "%a, %d %b %Y",
-                                        "%d %b %Y", "%d-%b-%Y", "%d/%b/%Y", "%b %d, %Y", "%b %d %Y"});
+  bool const has_day =
+      has_year_first
+          ? date.take({"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%Y-%b-%d"})
+          : date.take({"%a %b %d %H:%M:%S %Y", "%a %b %d %H:%M:%S %z %Y", "%a, %d %b %Y", "%d %b %Y",
+                       "%d-%b-%Y", "%d/%b/%Y", "%b %d, %Y", "%b %d %Y"}) ||
+                (order == Reading::DateOrder::day_first && date.take({"%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y"})) ||
+                (order == Reading::DateOrder::month_first && date.take({"%m/%d/%Y", "%m.%d.%Y", "%m-%d-%Y"}));
   if (!has_day) return std::nullopt;
+  date.take({","});
   if (date.take({" %I:%M:%S %p", " %I:%M %p", "T%H:%M:%S", " %H:%M:%S", "T%H:%M", " %H:%M", "T%H%M%S",
                  ":%H:%M:%S"})) {
     date.take_fraction();
-    date.take({" %z UTC", " %z", " UTC", " GMT"});
+    date.take({" %z"});
   }
   return date.value();
 }
 
-TimeReader::TimeReader(Reading const& reading)
-    : has_unit_(!reading.time_unit.empty()), format_(reading.time_format) {
-  struct Unit {
-    std::string_view name;
-    double times;
-    double over;
-  };
-  static constexpr std::array kUnits{Unit{"s", 1, 1}, Unit{"ms", 1, 1e3}, Unit{"us", 1, 1e6},
-                                     Unit{"ns", 1, 1e9}, Unit{"d", 86400, 1}};
+// Takes a word such as CEST or UTC out of a date, and returns it.
+std::string take_zone_name(std::string& text) {
+  if (text.ends_with(')'))
+    text.resize(std::min(text.rfind(" ("), text.size()));  // mail repeats its offset there
+  auto const is_letter = [](char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; };
+  for (auto end = text.begin(); end != text.end();) {
+    auto const start = std::find_if(end, text.end(), is_letter);
+    end = std::find_if_not(start, text.end(), is_letter);
+    std::string word(start, end);
+    bool const is_name = word.size() >= 3 && word.size() <= 4 && word.ends_with('T') && word != "OCT" &&
+                         word != "SAT" && word != "SEPT";
+    if (lower_case(word) == "utc" || lower_case(word) == "gmt") {
+      word = "UTC";
+    } else if (!is_name && word != "MSK") {
+      continue;
+    }
+    text.erase(start, end);
+    boost::trim(text);
+    return word;
+  }
+  return {};
+}
+
+}  // namespace
+
+TimeReader::TimeReader(Reading const& reading) : format_(reading.time_format), order_(reading.date_order) {
+  static constexpr std::array<std::pair<std::string_view, TimeUnit>, 7> kUnits{{{"", {}},
+                                                                                {"s", {}},
+                                                                                {"ms", {1, 1e3}},
+                                                                                {"us", {1, 1e6}},
+                                                                                {"ns", {1, 1e9}},
+                                                                                {"d", {86400, 1}},
+                                                                                {"any", {1, 0}}}};
   if (!format_.empty() && format_.find('%') == std::string::npos)
     throw UsageError(fmt::format("--time-format: {} has no field; write it as for strptime, like %d/%m/%Y",
                                  shown(format_)));
-  if (!has_unit_) return;
-  auto const* const unit = std::ranges::find(kUnits, reading.time_unit, &Unit::name);
+  for (std::string_view rest = format_; !take_word(rest).empty();) ++words_;
+  auto const* const unit =
+      std::ranges::find(kUnits, reading.time_unit, [](auto const& one) { return one.first; });
   if (unit == kUnits.end())
     throw UsageError(fmt::format("--time-unit: {} is none of s, ms, us, ns and d", shown(reading.time_unit)));
-  times_ = unit->times;
-  over_ = unit->over;
-}
-
-std::size_t TimeReader::words() const {
-  std::size_t count = 0;
-  for (std::string_view rest = format_; !take_word(rest).empty();) ++count;
-  return count;
+  unit_ = unit->second;
+  try {
+    if (!reading.time_zone.empty()) zone_ = date::locate_zone(reading.time_zone);
+  } catch (std::runtime_error const&) {
+    throw UsageError(
+        fmt::format("--time-zone: there is no zone {}; give one of IANA's names, such as Europe/Berlin",
+                    shown(reading.time_zone)));
+  }
 }
 
 std::optional<double> TimeReader::read(std::string_view field) const {
-  if (!format_.empty()) return by_format(field, format_);
-  auto const number = as_number(field);
-  if (!number) return as_date(field);
-  return std::isfinite(seconds_in(*number)) ? std::optional(seconds_in(*number)) : std::nullopt;
+  auto const number = format_.empty() ? as_number(field) : std::nullopt;
+  if (!number) return read_date(field);
+  double const seconds = unit_.seconds_in(*number);
+  return std::isfinite(seconds) ? std::optional(seconds) : std::nullopt;
+}
+
+// A name such as CST stands for several zones, so it only picks among the offsets of the one that is given.
+// An hour that comes twice in autumn is otherwise the first.
+std::optional<double> TimeReader::read_date(std::string_view field) const {
+  std::optional<Date> date = format_.empty() ? by_iso_8601(field) : std::nullopt;
+  std::string name;
+  if (!date) {
+    std::string text(field);
+    if (format_.empty() || format_.find("%Z") != std::string::npos) name = take_zone_name(text);
+    date = format_.empty() ? by_custom(std::move(text), order_)
+                           : by_format(text, boost::erase_first_copy(format_, "%Z"));
+  }
+  if (!date) return std::nullopt;
+  if (date->has_zone || name == "UTC" || format_ == "%s" || (zone_ == nullptr && name.empty()))
+    return date->seconds;
+  if (zone_ == nullptr) return std::nullopt;
+  date::local_info const local =
+      zone_->get_info(date::local_seconds(std::chrono::seconds(std::llround(std::floor(date->seconds)))));
+  bool const is_second = local.result == date::local_info::ambiguous && local.second.abbrev == name;
+  date::sys_info const& meant = is_second ? local.second : local.first;
+  if (!name.empty() && meant.abbrev != name) return std::nullopt;
+  return date->seconds - static_cast<double>(meant.offset.count());
 }
 
 std::string TimeReader::complaint(std::string_view field) const {
+  std::string text(field);
+  if (std::string const name = take_zone_name(text); !name.empty() && name != "UTC")
+    return fmt::format(
+        "the time {} is in the zone {}; say which that is, as with --time-zone America/New_York",
+        shown(field), name);
   if (!format_.empty())
     return fmt::format("the time {} does not fit --time-format {}", shown(field), shown(format_));
+  if (order_ != Reading::DateOrder::unknown) {
+    return fmt::format(
+        "the time {} is no date with the {} first, as the others are; --time-format sets the spelling",
+        shown(field), order_ == Reading::DateOrder::day_first ? "day" : "month");
+  }
   return fmt::format(
       "the time {} is neither seconds nor a date with the year first, like 2024-03-01 12:30:00; "
       "--time-format reads others, as with %d/%m/%Y or %m/%d/%Y",
       shown(field));
-}
-
-std::optional<std::string> TimeReader::doubt(std::span<std::string const> fields, std::string_view column,
-                                             std::optional<double> window) const {
-  constexpr double kDay = 86400;
-  if (!is_plain() || fields.empty()) return std::nullopt;
-  auto const all_within = [&](double least, double most) {
-    return std::ranges::all_of(fields, [&](std::string const& field) {
-      return as_number(field) >= least && as_number(field) < most;
-    });
-  };
-  auto const say = [&](std::string_view what, std::string_view option) {
-    return fmt::format(
-        "times count as seconds, but {} looks like {}; if so give {}, and otherwise --time-unit s",
-        shown(fields[0]), what, option);
-  };
-  for (auto const& [format, digits] : {std::pair("%Y%m%d", 8U), {"%Y%m%d%H%M", 12U}, {"%Y%m%d%H%M%S", 14U}}) {
-    auto const fits = [&, spelling = format, length = digits](std::string const& field) {
-      return field.size() == length && (field.starts_with("19") || field.starts_with("20")) &&
-             by_format(field, spelling);
-    };
-    if (std::ranges::all_of(fields, fits)) return say("a date", fmt::format("--time-format {}", format));
-  }
-  if (all_within(1e17, 1e20)) return say("nanoseconds", "--time-unit ns");
-  if (all_within(1e14, 1e17)) return say("microseconds", "--time-unit us");
-  if (all_within(1e11, 1e14)) return say("milliseconds", "--time-unit ms");
-  bool const is_of_days = lower_case(column).find("date") != std::string::npos ||
-                          lower_case(column).find("day") != std::string::npos || window >= kDay;
-  if (is_of_days && all_within(1900, 2100)) return say("a year", "--time-format %Y");
-  if (is_of_days && all_within(190001, 210000)) return say("a month", "--time-format %Y%m");
-  if (is_of_days && all_within(15'000, 75'000)) return say("days, as in a spreadsheet", "--time-unit d");
-  return std::nullopt;
 }
 
 double parse_time(std::string_view field) {

@@ -1,37 +1,57 @@
 // Times as numbers and as dates.
 #pragma once
 
-#include <span>
-
 #include "io/source.hpp"
+
+namespace date {
+class time_zone;
+}
 
 namespace freshet {
 
-// With the year first, or the month by name. In seconds.
-std::optional<double> as_date(std::string_view field);
+// What a judge throws for dates that may have the day or the month first.
+struct UnclearDates : Error {
+  using Error::Error;
+};
+
+// How many of a number's units make a second, if it is the time since 1970 of some day after 1973.
+inline double units_by_size(double number) {
+  return number < 1e11 ? 1 : number < 1e14 ? 1e3 : number < 1e17 ? 1e6 : 1e9;
+}
+
+// Turns a plain number into seconds.
+struct TimeUnit {
+  double times = 1;
+  double over = 1;  // or 0, for units_by_size
+
+  [[nodiscard]] double seconds_in(double number) const {
+    return over == 1 ? number * times : number / (over == 0 ? units_by_size(number) : over);
+  }
+};
 
 class TimeReader {
  public:
-  // Throws UsageError.
+  // Throws UsageError for a unit, a format or a zone that there is not.
   explicit TimeReader(Reading const& reading);
 
-  [[nodiscard]] bool is_plain() const { return !has_unit_ && format_.empty(); }
+  // Whether a time may be a plain number, in that unit.
+  [[nodiscard]] bool takes_numbers() const { return format_.empty(); }
+  [[nodiscard]] TimeUnit unit() const { return unit_; }
   // How many words a date has, if the format says.
-  [[nodiscard]] std::size_t words() const;
+  [[nodiscard]] std::size_t words() const { return words_; }
+  // In seconds since 1970.
   [[nodiscard]] std::optional<double> read(std::string_view field) const;
   // Why that gave nothing.
   [[nodiscard]] std::string complaint(std::string_view field) const;
-  [[nodiscard]] double seconds_in(double number) const { return number * times_ / over_; }
-
-  // A notice, if the first fields of a column with that name look like numbers that are not seconds.
-  [[nodiscard]] std::optional<std::string> doubt(std::span<std::string const> fields, std::string_view column,
-                                                 std::optional<double> window) const;
 
  private:
-  bool has_unit_;
-  double times_ = 1;
-  double over_ = 1;
+  [[nodiscard]] std::optional<double> read_date(std::string_view field) const;
+
+  TimeUnit unit_;
   std::string format_;
+  std::size_t words_ = 0;
+  Reading::DateOrder order_;
+  date::time_zone const* zone_ = nullptr;  // for UTC
 };
 
 }  // namespace freshet

@@ -6,9 +6,9 @@
 
 namespace freshet {
 
-// Other columns than `src,dst`, where nobody could mean those. Adds a notice for that, and for what could be
-// meant either way.
+// Other columns than `src,dst`, where nobody could mean those. Throws Error for what could be meant either
+// way.
 std::optional<Columns> columns_by_shape(Sample const& sample, bool whole, SourceSpec const& spec,
-                                        std::vector<std::string>& notices);
+                                        Reading& reading);
 
 }  // namespace freshet

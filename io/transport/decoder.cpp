@@ -84,12 +84,13 @@ class Zstd final : public Codec {
   ZSTD_DStream* stream_ = ZSTD_createDStream();
 };
 
-class Utf16 final : public Codec {
+class Iconv final : public Codec {
  public:
-  Utf16() {
-    if (reinterpret_cast<std::intptr_t>(converter_) == -1) throw_errno("cannot convert UTF-16");
+  explicit Iconv(std::string encoding = "UTF-16") : encoding_(std::move(encoding)) {
+    if (reinterpret_cast<std::intptr_t>(converter_) == -1)
+      throw UsageError(fmt::format("--encoding: there is no '{}'; `iconv -l` lists them", encoding_));
   }
-  ~Utf16() override { iconv_close(converter_); }
+  ~Iconv() override { iconv_close(converter_); }
 
   void step(std::span<char>& in, std::span<char>& out) override {
     if (in.empty()) return;
@@ -98,7 +99,7 @@ class Utf16 final : public Codec {
     std::size_t unread = in.size();
     std::size_t room = out.size();
     if (iconv(converter_, &from, &unread, &to, &room) == SIZE_MAX && errno == EILSEQ) {
-      throw Error("the UTF-16 text is damaged");
+      throw Error(fmt::format("the {} text is damaged", encoding_));
     }
     in = in.last(unread);
     out = out.last(room);
@@ -106,7 +107,8 @@ class Utf16 final : public Codec {
   }
 
  private:
-  iconv_t converter_ = iconv_open("UTF-8", "UTF-16");
+  std::string encoding_;
+  iconv_t converter_ = iconv_open("UTF-8", encoding_.c_str());
 };
 
 template <class Kind>
@@ -122,11 +124,18 @@ struct Encoding {
 constexpr std::array kEncodings{
     Encoding{"\x1f\x8b"sv, make<Gzip>}, Encoding{"\x28\xb5\x2f\xfd"sv, make<Zstd>},
     Encoding{"\x50\x2a\x4d\x18"sv, make<Zstd>},  // a skippable frame, with which pzstd starts
-    Encoding{"\xff\xfe"sv, make<Utf16>}, Encoding{"\xfe\xff"sv, make<Utf16>}};
+    Encoding{"\xff\xfe"sv, make<Iconv>}, Encoding{"\xfe\xff"sv, make<Iconv>}};
 
 }  // namespace
 
-Decoder::Decoder(std::unique_ptr<Bytes> encoded) : encoded_(std::move(encoded)), buffer_(1 << 16, '\0') {}
+Decoder::Decoder(std::unique_ptr<Bytes> encoded, std::unique_ptr<Codec> codec)
+    : encoded_(std::move(encoded)),
+      codec_(std::move(codec)),
+      buffer_(1 << 16, '\0'),
+      known_(codec_ != nullptr) {}
+Decoder::Decoder(std::unique_ptr<Bytes> encoded, bool unpacks_only) : Decoder(std::move(encoded), nullptr) {
+  unpacks_only_ = unpacks_only;
+}
 Decoder::~Decoder() = default;
 
 // Reads on behind the unread bytes. False if nothing came in time.
@@ -144,6 +153,7 @@ std::optional<std::size_t> Decoder::read(std::span<char> room) {
     if (!refill()) return 0;
     std::string_view const start(unread_.data(), unread_.size());
     auto const* const found = std::ranges::find_if(kEncodings, [&](Encoding const& encoding) {
+      if (unpacks_only_ && encoding.make == make<Iconv>) return false;
       return start.starts_with(encoding.magic) || (!ended_ && encoding.magic.starts_with(start));
     });
     known_ = found == kEncodings.end() || start.size() >= found->magic.size();
@@ -167,9 +177,10 @@ std::optional<std::size_t> Decoder::read(std::span<char> room) {
   }
 }
 
-std::unique_ptr<Bytes> decoded(std::unique_ptr<Bytes> encoded) {
-  encoded = std::make_unique<Decoder>(std::move(encoded));
-  return std::make_unique<Decoder>(std::move(encoded));
+std::unique_ptr<Bytes> decoded(std::unique_ptr<Bytes> encoded, std::string const& encoding) {
+  encoded = std::make_unique<Decoder>(std::move(encoded), !encoding.empty());
+  return std::make_unique<Decoder>(std::move(encoded),
+                                   encoding.empty() ? nullptr : std::make_unique<Iconv>(encoding));
 }
 
 }  // namespace freshet

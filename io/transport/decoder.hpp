@@ -13,7 +13,9 @@ class Codec;
 // One layer of encoding, or none. Reading throws Error if the data are damaged or cut off.
 class Decoder final : public Bytes {
  public:
-  explicit Decoder(std::unique_ptr<Bytes> encoded);
+  explicit Decoder(std::unique_ptr<Bytes> encoded, bool unpacks_only = false);
+  // With that codec, if it is not null, whatever the first bytes are.
+  Decoder(std::unique_ptr<Bytes> encoded, std::unique_ptr<Codec> codec);
   ~Decoder() override;
 
   std::optional<std::size_t> read(std::span<char> room) override;
@@ -28,10 +30,12 @@ class Decoder final : public Bytes {
   std::string buffer_;
   std::span<char> unread_;  // of buffer_
   bool known_ = false;
+  bool unpacks_only_ = false;
   bool ended_ = false;
 };
 
-// The content of `encoded`, under up to two layers, such as UTF-16 text in an archive.
-std::unique_ptr<Bytes> decoded(std::unique_ptr<Bytes> encoded);
+// The content of `encoded`, under up to two layers, such as UTF-16 text in an archive. `encoding` is the
+// text's by iconv's name, if it is given. Throws UsageError for an unknown one.
+std::unique_ptr<Bytes> decoded(std::unique_ptr<Bytes> encoded, std::string const& encoding = {});
 
 }  // namespace freshet

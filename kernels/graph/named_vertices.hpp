@@ -18,7 +18,8 @@ class NamedVertices {
   // Returns the names that a key's value gives, and notes them in the setup. `role` is a word such as
   // "target", for the message that a file has none.
   static std::vector<std::string> read(Setup& setup, std::string const& value, std::string const& role) {
-    setup.named = value.starts_with('@') ? setup.read_names(value.substr(1)) : std::vector{value};
+    setup.named =
+        value.starts_with('@') ? setup.read_names(value.substr(1)) : std::vector{setup.spell(value)};
     if (setup.named.empty()) setup.keys.refuse(value.substr(1) + " names no " + role);
     return setup.named;
   }

@@ -55,7 +55,7 @@ class Bfs final : public Analysis {
 }  // namespace
 
 std::unique_ptr<Analysis> make_bfs(Setup& setup) {
-  return std::make_unique<Bfs>(setup.named.emplace_back(setup.keys.required_text("source")));
+  return std::make_unique<Bfs>(setup.named.emplace_back(setup.spell(setup.keys.required_text("source"))));
 }
 
 }  // namespace freshet

@@ -59,8 +59,8 @@ void read_selection(Setup& setup, AnalysisPlan& plan) {
   Selection& selection = plan.selection;
   auto const file = keys.text("vertices");
   auto const hops = keys.count("hops");
-  selection.around = keys.text("around");
-  selection.community = keys.text("community");
+  if (auto const name = keys.text("around")) selection.around = setup.spell(*name);
+  if (auto const name = keys.text("community")) selection.community = setup.spell(*name);
   int const given =
       int{file.has_value()} + int{selection.around.has_value()} + int{selection.community.has_value()};
   if (given > 1) keys.refuse("vertices=, around= and community= each pick the vertices; give only one");
@@ -92,7 +92,8 @@ std::string label_in(std::string_view text) {
 }
 
 AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds,
-                           decltype(Setup::read_names) const& read_names) {
+                           decltype(Setup::read_names) const& read_names,
+                           decltype(Setup::spell) const& spell) {
   Kind const& kind = find_kind(kind_in(text), kinds);
   Keys const all_keys = keys_in(text);
   Keys keys = all_keys;
@@ -116,17 +117,18 @@ AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds
         "a tracked result is exact for its position and has no witness; drop witness= or change mode=");
   }
 
-  Setup setup{keys, plan.mode, read_names};
+  Setup setup{.keys = keys, .mode = plan.mode, .read_names = read_names, .spell = spell};
   if (std::ranges::count(kind.modes, Mode::copy) > 0) read_selection(setup, plan);
   std::map<std::string, std::vector<std::string>> files;  // as they are now
   setup.read_names = [&](std::string const& path) { return files[path] = read_names(path); };
   plan.analysis = kind.make(setup);
   if (plan.analysis->has_alerts() && plan.mode != Mode::track) keys.refuse("alerts need mode=track");
-  plan.make_again = [make = kind.make, mode = plan.mode, all_keys,
+  plan.make_again = [make = kind.make, mode = plan.mode, all_keys, spell,
                      files = std::move(files)](bool graph_has_weights) {
     Keys again = all_keys;
     Setup same{again, mode, [&](std::string const& path) { return files.at(path); }};
     same.graph_has_weights = graph_has_weights;
+    same.spell = spell;
     return make(same);
   };
   plan.witness = plan.witness && plan.analysis->has_witness();

@@ -49,6 +49,7 @@ struct AnalysisPlan {
 // Both throw UsageError.
 std::string label_in(std::string_view text);
 AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds,
-                           decltype(Setup::read_names) const& read_names);
+                           decltype(Setup::read_names) const& read_names,
+                           decltype(Setup::spell) const& spell = std::identity());
 
 }  // namespace freshet

@@ -84,16 +84,33 @@ def weights(given: Weights) -> Optional[NDArray[np.float64]]:
     return finite(series, "weight")
 
 
-def times(given: Times, units_in_second: float) -> Optional[NDArray[np.float64]]:
-    """In seconds. A date without a zone is in UTC."""
+def units_by_size(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+    """How many of each number's units make a second, if it is a time since 1970 and after 1973."""
+    return np.array([1, 1e3, 1e6, 1e9])[np.searchsorted([1e11, 1e14, 1e17], numbers, side="right")]
+
+
+def in_zone(series: pd.Series, zone: Optional[str]) -> pd.Series:
+    """An hour that comes twice in autumn is the first."""
+    if zone is None or series.empty or getattr(series.iloc[0], "tzinfo", None) is not None:
+        return pd.to_datetime(series, utc=True)
+    return pd.to_datetime(series).dt.tz_localize(zone, ambiguous=np.ones(len(series), dtype=bool),
+                                                 nonexistent=pd.Timedelta(hours=1))
+
+
+def times(given: Times, units_in_second: Optional[float],
+          zone: Optional[str]) -> Optional[NDArray[np.float64]]:
+    """In seconds. Without a unit, numbers go by their size. A date without a zone is in `zone`, or in UTC."""
     if given is None:
         return None
     series = series_of(given, "time")
     kind = pd.api.types.infer_dtype(series)
     if kind in NUMERIC:
-        return finite(series, "time") / units_in_second
+        numbers = finite(series, "time")
+        if units_in_second is None and (numbers.size == 0 or numbers.max() < 1e11):
+            return numbers
+        return numbers / (units_by_size(numbers) if units_in_second is None else units_in_second)
     if kind in ("datetime", "datetime64", "date"):
-        series = pd.to_datetime(series, utc=True) - pd.Timestamp(0, tz="UTC")
+        series = in_zone(series, zone) - pd.Timestamp(0, tz="UTC")
     elif kind not in ("timedelta", "timedelta64"):
         refuse_type(series, (int, float, np.number, datetime.date), "time",
                     "a number or a datetime; pandas.to_datetime reads dates")
@@ -101,13 +118,12 @@ def times(given: Times, units_in_second: float) -> Optional[NDArray[np.float64]]
 
 
 def doubt_about(seconds: Optional[NDArray[np.float64]]) -> Optional[str]:
-    """A notice, if the first of these times looks like something else than seconds."""
+    """A notice, if the first of these times looks like a date such as 20240301."""
     if seconds is None or len(seconds) == 0:
         return None
     first = float(seconds[0])
     is_date = 19000101 <= first < 21000101 and 1 <= first // 100 % 100 <= 12 and 1 <= first % 100 <= 31
-    if first < 1e11 and not is_date:
+    if not is_date:
         return None
-    likeness = "a date" if is_date else "a smaller unit"
-    return (f"times count as seconds, but {first:.0f} looks like {likeness}; "
+    return (f"times count as seconds, but {first:.0f} looks like a date; "
             "pass datetimes, or say with time_unit= what the numbers count")

@@ -68,7 +68,8 @@ class Engine:
                                                                 for key in ("window", "step"))
         self._run = _freshet.Run(as_words({"analyses": analyses, **options}),
                                  None if comm is None else comm.py2f())
-        self._units_in_second = UNITS_IN_SECOND.get(str(options.get("time_unit")), 1)
+        self._units_in_second = UNITS_IN_SECOND.get(str(options.get("time_unit")))
+        self._zone = None if options.get("time_zone") is None else str(options["time_zone"])
         runs.add(self._run)
         try:
             if not self._run.wait_for_start():
@@ -172,7 +173,7 @@ class Engine:
               time: columns.Times) -> None:
         given = {"source": source, "target": target, "weight": weight, "time": time}
         made = (columns.names(source, "source"), columns.names(target, "target"), columns.weights(weight),
-                columns.times(time, self._units_in_second))
+                columns.times(time, self._units_in_second, self._zone))
         lengths = {title: len(column) for (title, value), column in zip(given.items(), made)
                    if column is not None and not columns.is_single(value)}
         if len(set(lengths.values())) > 1:

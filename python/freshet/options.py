@@ -15,8 +15,8 @@ Option = Union[Value, Iterable[Value]]
 
 OPTION_OF = {"analyses": "analyze", "streams": "stream", "http_hosts": "http_host"}
 SOURCES = ("graph", "stream", "streams")
-# The unit of time also applies to what is inserted.
-FOR_SOURCES = ["max_time_jump", *(keyword for keyword in options_for_lines if keyword != "time_unit")]
+ALSO_FOR_OTHERS = {"time_unit", "time_zone", "encoding"}  # what is inserted, and lists of names
+FOR_SOURCES = ["max_time_jump", *sorted(set(options_for_lines) - ALSO_FOR_OTHERS)]
 
 
 def check_sources(options: Mapping[str, Option]) -> None:

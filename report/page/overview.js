@@ -55,7 +55,8 @@ function figuresOf(run) {
         ],
     graph && ['Vertices', grouped(graph.vertices)], graph && ['Edges', grouped(graph.edges)],
     graph && ['Memory', bytes(summary?.peak_bytes ?? status.bytes), summary ? 'at its peak' : 'now'],
-    graph?.bad_lines > 0 && ['Bad lines', grouped(graph.bad_lines)]
+    graph?.bad_lines > 0 && ['Bad lines', grouped(graph.bad_lines)],
+    graph?.late > 0 && ['Late lines', grouped(graph.late), 'too old for the window']
   ].filter(Boolean);
 }
 

@@ -8,6 +8,7 @@ from feeds import counters, notices
 
 TIMED = ("--columns", "src,dst,time", "--window", "1h")
 GUARDED = (*TIMED, "--max-time-jump", "1d", "--on-bad-line", "skip")
+UNGUARDED = (*TIMED, "--order", "file", "--max-time-jump", "1e15")
 RESUME = ("--checkpoint", "saved", "--resume")
 CHECKED = ("-a", "components", "--out", "out")
 FRIDAY = 1_700_000_000
@@ -55,9 +56,9 @@ def test_a_live_gap_waits_for_lines_that_agree(freshet, ranks):
     (9, flows(MONDAY, 3), 9),
     (9, "".join(flows(FRIDAY + k, 1, 1000) + flows(FRIDAY + k, 1) for k in range(0, 900, 9)), 9),
 ], ids=["deep", "last", "first", "days", "many"])
-def test_a_wild_time_gets_one_notice(freshet, before, wild, after, ranks):
+def test_a_wild_time_that_is_let_in_gets_one_notice(freshet, before, wild, after, ranks):
     freshet.write("stream", "# flows\n" + flows(FRIDAY, before) + wild + flows(FRIDAY + before, after))
-    told = notices(freshet.events("--stream", "stream", *TIMED, ranks=ranks))
+    told = notices(freshet.events("--stream", "stream", *UNGUARDED, ranks=ranks))
     (notice,) = (notice for notice in told if "--max-time-jump" in notice)
     assert notice.startswith(f"stream, line {before + 2}: ")
 
@@ -65,7 +66,7 @@ def test_a_wild_time_gets_one_notice(freshet, before, wild, after, ranks):
 @pytest.mark.parametrize("cut", [3, 40_000])
 def test_a_resume_sets_the_clock_back_in_a_file(freshet, cut, ranks):
     freshet.write("stream", flows(FRIDAY, cut) + flows(FRIDAY, 1, 1000) + flows(FRIDAY + cut, 30_000))
-    run = ("--stream", "stream", *TIMED, *RESUME, *CHECKED)
+    run = ("--stream", "stream", *UNGUARDED, *RESUME, *CHECKED)
     assert freshet.events(*run, "--limit", cut + 10)[-1]["edges"] == 1
     reset = ("--reset-clock-after", "2030-01-01")
     for limit, edges, options in ((110, 100, reset), (210, 200, ()), (30_001, 3600, reset)):
@@ -76,7 +77,7 @@ def test_a_resume_sets_the_clock_back_in_a_file(freshet, cut, ranks):
 def test_a_resume_sets_the_clock_back_on_a_live_feed(freshet, ranks):
     freshet.write("past", flows(FRIDAY, 5))
     run = ("--stream", "past", "--stream", "-", *TIMED, *RESUME)
-    freshet.events(*run, input=flows(FRIDAY, 1, 1000))
+    freshet.events(*run, "--max-time-jump", "1e15", input=flows(FRIDAY, 1, 1000))
     events = freshet.events(*run, input=flows(FRIDAY + 5, 5), ranks=ranks)
     assert events[-1]["edges"] == 1 and "--reset-clock-after" in notices(events)[-1]
     assert freshet.events(*run, "--reset-clock-after", MONDAY, ranks=ranks)[-1]["edges"] == 0

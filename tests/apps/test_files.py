@@ -52,6 +52,7 @@ def spelled(change):
     ("0,1\nann,bob\nbob,cy\n", [], "+ann>bob +bob>cy"),
     (",0,1\n0,5,6\n1,6,7\n2,7,8\n3,8,9\n", [], "+5>6 +6>7 +7>8 +8>9"),
     ('"V1" "V2"\n"1" "a" "b"\n"2" "b" "c"\n', [], "+a>b +b>c"),
+    ("from;to\n1;2,0\n", [], "+1>2"),
     ("V1 V2\nV2 V3\n", [], "+V1>V2 +V2>V3"),
     ("01.03.2024 10:00;a;b\n13.03.2024 10:00;b;c\n", [], "+a>b +b>c"),
     ("#Fields: date time action src-ip dst-ip\n# more\n2024-03-01 10:00:00 ALLOW a b\n", [], "+a>b"),
@@ -66,30 +67,16 @@ def test_what_is_clear_is_read(freshet, text, options, changes):
 
 
 @pytest.mark.parametrize("text, options, hint", [
-    ("from,to\n#a,#b\nc,#a\n", [], "--comments none"),
     ("@a b\n%c d\n", [], "--comments none"),
-    ("from,to\na,null\n", [], "'null'"),
-    ("from,to\na,\\N\n", [], "missing value"),
-    ("from,to\n7,8.0\n", [], "'8.0'"),
-    ("from,to\n7,1.23E+11\n", [], "'1.23E+11'"),
     ("4 3\n1 2\n2 3\n3 4\n", [], "line 1"),
     ("from,to,operation\na,b,call\n", [], "--columns"),
-    ("from,to,status\na,b,ok\na,b,deleted\n", [], "op=status"),
-    ("from,to,type\na,b,+\nb,c,-\n", [], "op=type"),
     ("user friend\nann bob\nbob cy\n", [], "if it is a header"),
     ("from to\n1 ann bob\n2 bob cy\n", [], "_,src,dst"),
     ("(1, 2)\n(2, 3)\n", [], "'(1'"),
     ("from,to\n----,--\na,b\n", [], "'----'"),
-    ("a pp b\nb pp c\n", [], "src,_,dst"),
-    ("from;to\n1;2,0\n", [], "'2,0'"),
-    ("from,to,date\n1,2,2019\n", ["--window", "1h"], "--time-format %Y,"),
-    ("from,to,id,km\na,b,x,3\n", ["-a", "sssp:source=a"], "weight=km"),
     ("from,to,weight\na,b,3\na,b,4\n", ["-a", "pagerank:weighted=true"], "--repeat"),
-    ("1500000000 1 2\n1500000020 2 3\n", [], "--columns time,src,dst"),
-    ("from,to,time\n1,2,1500000000000000\n", ["--window", "1h"], "--time-unit us"),
-    ("from,to,time\n1,2,202301051230\n", ["--window", "1h"], "--time-format %Y%m%d%H%M"),
-    ("from,to,date\n1,2,44000\n", ["--window", "1h"], "--time-unit d"),
-    ("from,to,time\n" + "".join(f"1,{n},{n * 37 % 1000}\n" for n in range(1000)), ["--window", 100], "sort"),
+    ("from,to,time\n" + "".join(f"1,{n},{n * 37 % 1000}\n" for n in range(1000)),
+     ["--window", 100, "--order", "file"], "sort"),
 ])
 def test_a_second_reading_gets_a_notice(freshet, text, options, hint):
     assert hint in " ".join(edges_of(freshet, text, *options)[1])
@@ -206,7 +193,7 @@ def test_json_lines_in_parallel_under_a_window_and_across_a_resume(freshet, rank
 
 def test_json_lines_by_tcp(freshet):
     port = free_port()
-    run = Served(freshet, "--stream", f"tcp://127.0.0.1:{port}", "--on-bad-line", "skip")
+    run = Served(freshet, "--stream", f"tcp://127.0.0.1:{port}", "--directed", "--on-bad-line", "skip")
     with socket.create_connection(("127.0.0.1", port)) as connection:
         connection.sendall(b'{"event_type": "stats"}\n')
         connection.sendall(b'{"event_type": "flow", "src_ip": "a", "dest_ip": "b"}\n'

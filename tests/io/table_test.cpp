@@ -185,8 +185,9 @@ TEST(Csv, ReadsTheSameTableHoweverItIsSaved) {
   }
 }
 
-TEST(Csv, APointAmongDecimalCommasIsUnclear) {
-  EXPECT_EQ(read_text("src;dst;weight\na;b;1.200\nb;c;0,5\n").changes, "!2;b>c=0.5;");
+TEST(Csv, APointAmongDecimalCommasSeparatesThousands) {
+  EXPECT_EQ(read_text("src;dst;weight\na;b;1.200\nb;c;0,5\nc;d;0,5\nd;e;1.2\n").changes,
+            "a>b=1200;b>c=0.5;c>d=0.5;!5;");
   EXPECT_EQ(read_text("src;dst;weight\na;b;1.200\n").changes, "a>b=1.2;");
 }
 
@@ -201,7 +202,7 @@ TEST(Csv, NeedsNoHeader) {
 
 TEST(Csv, QuotesHoldAnyText) {
   Outcome const got = read_text("from,to\n\"a,\"\"b\"\"\",\"two\n\n# lines\"\n\" c\",d\"e\n,x\n\"open,1\n");
-  EXPECT_EQ(got.changes, "a,\"b\">two\n\n# lines; c>d\"e;!6;!fatal;");
+  EXPECT_EQ(got.changes, "a,\"b\">two\n\n# lines;c>d\"e;!6;!fatal;");
   EXPECT_FALSE(got.traits.divisible);
 }
 
@@ -216,7 +217,7 @@ TEST(Zeek, FieldsNameTheColumns) {
   std::string const text =
       "#separator \\x09\n#fields\tts\tuid\tid.orig_h\tid.resp_h\n#types\ttime\n"
       "1.5\t\"C\t10.0.0.1\tfe80::1\n2\tD\t-\t10.0.0.2\n#close\n#fields\tts\n";
-  EXPECT_EQ(read_text(text, {.wants_times = true}).changes, "10.0.0.1>fe80::1@1.5;!5;!7;");
+  EXPECT_EQ(read_text(text, {.wants_times = true}).changes, "10.0.0.1>fe80::1@1.5;!5;!fatal;");
 }
 
 TEST(Konect, ReadsWeightsTimesAndDeletions) {

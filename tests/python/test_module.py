@@ -292,3 +292,13 @@ def test_the_manual(tmp_path):
     assert len(examples[0].splitlines()) < 20 and (tmp_path / "weeks.png").stat().st_size > 0
     weeks = freshet.read(tmp_path / "weeks").history("pagerank").groupby("date").size()
     assert weeks.tolist() == [5] * 7
+
+
+def test_names_and_times_are_read_as_in_files():
+    with freshet.Engine(analyses=["degree", "bfs:source=FD00::0:1"], names="lower", window="1h",
+                        time_zone="Asia/Tokyo") as engine:
+        engine.insert(["Old"], ["gone"], time=1_655_290_000_000)
+        engine.insert(["Ann ", "fd00:0::1"], ["FD00::1", "2.0"], time=datetime.datetime(2022, 6, 15, 21))
+        result = engine.result("degree")
+        assert (sorted(map(str, result.vertex)), result.attrs["clock"]) == (["2", "ann", "fd00::1"], 1_655_294_400)
+        assert len(engine.result("bfs")) == 3

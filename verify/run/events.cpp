@@ -4,8 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "io/checkpoint/migration.hpp"
 #include "io/event_log.hpp"
 #include "io/json.hpp"
+#include "io/name_list.hpp"
 #include "io/source.hpp"
 #include "verify/run/replayed_alerts.hpp"
 
@@ -56,6 +58,13 @@ class Reader {
     return is_path ? resolve(source) : source;
   }
 
+  // The names in a file, as the run has read them.
+  std::vector<std::string> const& list_in(std::string const& path) {
+    auto const known = lists_.find(path);
+    return known != lists_.end() ? known->second
+                                 : lists_[path] = read_name_list(path, events_.inputs.options);
+  }
+
   Analysis& analysis(Json const& event) {
     auto const label = field<std::string>(event, "analysis");
     auto const known = std::ranges::find(events_.analyses, label, &Analysis::label);
@@ -88,6 +97,7 @@ class Reader {
     inputs = {.options = options_from(event),
               .least_weight = optional_field<double>(event, "least_weight").value_or(WeightLimits::kAny),
               .has_times = optional_field<bool>(event, "has_times").value_or(true)};
+    inputs.is_migrated = migrate_options(inputs.options);
     is_of_first_release_ = !event.contains("sources") || event.contains("reads_as_released");
     for (Json const& source : event.value("sources", Json())) inputs.readings.push_back(reading_from(source));
     for (Json const& reset :
@@ -114,7 +124,8 @@ class Reader {
       if (value.is_boolean()) claim.facts[key] = value.get<bool>();
       if (value.is_number_integer()) claim.facts[key] = value.get<std::int64_t>();
       if (value.is_number_float()) claim.facts[key] = value.get<double>();
-      if (value.is_string()) claim.facts[key] = key == "vertices" ? resolve(value) : value.get<std::string>();
+      if (value.is_string() && key != "vertices") claim.facts[key] = value.get<std::string>();
+      if (value.is_string() && key == "vertices") claim.facts[key] = list_in(resolve(value));
       if (value.is_array() && std::ranges::all_of(value, &Json::is_string)) {
         claim.facts[key] = value.get<std::vector<std::string>>();
       }
@@ -170,6 +181,7 @@ class Reader {
   }
 
   std::string directory_;
+  std::map<std::string, std::vector<std::string>> lists_;
   bool is_of_first_release_ = false;
   Events events_;
 };

@@ -21,6 +21,7 @@ struct Inputs {
   std::vector<ClockReset> clock_resets{};
   double least_weight = WeightLimits::kAny;
   bool has_times = true;  // for the edges of paths
+  bool is_migrated = false;
 };
 
 // The lab's alerts state none.

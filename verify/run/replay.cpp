@@ -8,6 +8,8 @@
 
 #include <freshet/error.hpp>
 
+#include "io/checkpoint/migration.hpp"
+#include "io/order/merged_files.hpp"
 #include "io/source.hpp"
 #include "verify/reading.hpp"
 #include "verify/run/replayed_alerts.hpp"
@@ -55,11 +57,14 @@ class Replayer {
                     some_analysis(events, needs_replay), some_analysis(events, is_ordered)})} {}
 
   Replay run() && {
-    if (!options_.graph.empty() && !read(SourceSpec::Role::graph, options_.graph)) return std::move(replay_);
+    if (!options_.graph.empty() && !read(SourceSpec::Role::graph, {&options_.graph, 1}))
+      return std::move(replay_);
     replay_.has_graph = true;
     reset_clock_if_due();
-    for (std::string const& stream : options_.streams) {
-      if (at_limit() || !read(SourceSpec::Role::stream, stream)) return std::move(replay_);
+    for (std::span<std::string const> rest = options_.streams; !rest.empty();) {
+      std::size_t const before = opened_;
+      if (at_limit() || !read(SourceSpec::Role::stream, rest)) return std::move(replay_);
+      rest = rest.subspan(opened_ - before);
     }
     replay_.bad_lines = bad_lines_;
     return std::move(replay_);
@@ -92,18 +97,37 @@ class Replayer {
     return !at_limit();
   }
 
-  // Returns whether it got to the source's end.
-  bool read(SourceSpec::Role role, std::string const& location) {
+  // Opens the first of these, together with those after it that the run has merged with it.
+  std::unique_ptr<Source> open(SourceSpec::Role role, std::span<std::string const> locations) {
+    std::vector<SourceSpec> specs;
+    std::vector<Reading> joined;
+    for (std::string const& location : locations) {
+      std::size_t const index = opened_ + specs.size();
+      auto const reading = index < inputs_.readings.size() ? inputs_.readings[index] : std::nullopt;
+      bool const joins = reading && joins_others(*reading) && !is_fleeting(location);
+      if (!specs.empty() && !joins) break;
+      SourceSpec& spec = specs.emplace_back(spec_for(options_, role, location));
+      spec.clock = replay_.history.clock();
+      spec.needs_times_for = {};  // a resume may have gone on without
+      spec.decided = reading;
+      if (inputs_.is_migrated) migrate_reading(spec);
+      if (!joins) break;
+      joined.push_back(*reading);
+    }
+    bool const merges = needs_merging(joined);
+    opened_ += merges ? specs.size() : 1;
+    return merges ? open_merged(specs) : open_source(specs[0]);
+  }
+
+  // Reads the first of these. Returns whether it got to its end.
+  bool read(SourceSpec::Role role, std::span<std::string const> locations) {
+    std::string const& location = locations[0];
     if (is_fleeting(location)) {
       replay_.obstacle = fmt::format("{} cannot be read again", display_name(location));
       return false;
     }
     bool const is_graph = role == SourceSpec::Role::graph;
-    SourceSpec spec = spec_for(options_, role, location);
-    spec.clock = replay_.history.clock();
-    spec.needs_times_for = {};  // a resume may have gone on without
-    if (opened_ < inputs_.readings.size()) spec.decided = inputs_.readings[opened_++];
-    auto const source = open_source(spec);
+    auto const source = open(role, locations);
     std::uint64_t lines = 0;
     for (Piece piece{.limits = {inputs_.least_weight, adds_up(repeat())}}; !piece.last;
          lines += piece.lines) {
@@ -125,7 +149,7 @@ class Replayer {
   }
 
   void pass(Fault const& fault, std::string const& location, std::uint64_t lines_before) {
-    if (fault.kind == Fault::Kind::discarded ||
+    if (fault.kind == Fault::Kind::discarded || fault.kind == Fault::Kind::wild ||
         (fault.kind == Fault::Kind::bad_line && options_.skip_bad_lines == true)) {
       ++bad_lines_;
       return;
