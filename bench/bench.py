@@ -5,6 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from against import against
 from harness import Harness, output_of
 from sections import SECTIONS, USUAL
 from table import Table
@@ -22,6 +23,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(USUAL),
                         help=f"sections to run [{' '.join(USUAL)}]")
     parser.add_argument("--all", dest="only", action="store_const", const=list(SECTIONS))
+    parser.add_argument("--against", metavar="REV",
+                        help="in place of the sections: time this build beside that of a commit")
     parser.add_argument("--scale", type=int, choices=range(14, 25), default=20, metavar="S",
                         help="of the main R-MAT graph; the targets are for 20")
     parser.add_argument("--trials", type=int, choices=range(1, 100), default=3, metavar="N")
@@ -35,7 +38,10 @@ def main() -> None:
     table = Table()
     with tempfile.TemporaryDirectory(prefix="freshet-bench-") as scratch:
         bench = Harness(args.build.resolve(), Path(scratch), args.scale, args.trials)
-        for name in args.only:
+        if args.against:
+            table.start(f"Time against {args.against}")
+            against(bench, table, args.against)
+        for name in () if args.against else args.only:
             table.start(name)
             SECTIONS[name](bench, table)
     path = args.json or args.build / "bench.json"

@@ -49,14 +49,15 @@ class Harness:
         """8 million at scale 20."""
         return 8_000_000 << self.scale >> 20
 
-    def run(self, *options: object, ranks: int = 1, threads: int = 1, writers: int = 1) -> Run:
+    def run(self, *options: object, ranks: int = 1, threads: int = 1, writers: int = 1,
+            reads: bool = True) -> Run:
         """Events go to a file, and one rank runs without mpirun, so that no reader competes for a core."""
         command = [*launcher(ranks), self.build / "freshet", "run", "--json", "--threads", threads,
                    "--writers", writers, *options]
         with (self.scratch / "events.jsonl").open("w+") as events:
             subprocess.run([str(word) for word in command], check=True, stdout=events, timeout=TIMEOUT)
             events.seek(0)
-            return Run([json.loads(line) for line in events])
+            return Run([json.loads(line) for line in events] if reads else [])
 
     def runs(self, *options: object, ranks: int = 1, threads: int = 1) -> list[Run]:
         return [self.run(*options, ranks=ranks, threads=threads) for _ in range(self.trials)]

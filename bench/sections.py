@@ -10,6 +10,7 @@ from endless import endless
 from harness import Event, Harness, first_vertex
 from hosts import json_lines, page, python
 from hybrid import ghosts, shapes, writers
+from order import order
 from table import Figure, Table, rates
 
 LIVE_PAGERANK = ("-a", "pagerank:mode=live")
@@ -217,5 +218,5 @@ USUAL: dict[str, Section] = {
 }
 SECTIONS: dict[str, Section] = {
     **USUAL, "growth": growth, "collectives": collectives, "endless": endless, "exact": exact,
-    "cycles": cycles, "weights": weights, "json": json_lines, "python": python, "page": page,
+    "cycles": cycles, "weights": weights, "json": json_lines, "python": python, "page": page, "order": order,
 }

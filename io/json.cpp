@@ -66,6 +66,7 @@ void for_each_in_layout(auto const& visit, auto&... readings) {
   visit("quotes", readings.quotes...);
   visit("comments", readings.comments...);
   visit("header", readings.header...);
+  visit("one_header", readings.has_one_header...);
   visit("skipped_rows", readings.skipped_rows...);
   visit("width", readings.width...);
   visit("dictionaries", readings.has_dictionaries...);

@@ -13,6 +13,7 @@
 namespace freshet {
 namespace {
 
+constexpr double kSecondsInMinute = 60;
 constexpr double kSecondsInDay = 86400;
 constexpr int kLinesToAgree = 16;
 constexpr std::uint64_t kMostLinesHeld = 1024;  // with those that have no time
@@ -77,8 +78,10 @@ class JumpGuard final : public Source {
   void set_clock(double clock) override { clock_ = clock; }
   void check_complete(std::uint64_t records) const override { source_->check_complete(records); }
 
+  bool release_held() override { return is_released_ = held_.lines > 0; }
+
   void read(Piece& piece) override {
-    source_->read(piece);
+    is_released_ ? piece.clear() : source_->read(piece);
     bool const silent = piece.lines == 0;
     if (held_.lines > 0) {
       append_lines(held_, piece, 0, piece.lines);
@@ -122,7 +125,9 @@ class JumpGuard final : public Source {
       if (time == kNoTime) continue;
       bool const is_first = clock_ == kNoClock && is_feed_;
       if (!is_first && !jumps(time)) {
+        if (clock_ != kNoClock) longest_gap_ = std::max(longest_gap_, time - clock_);
         clock_ = std::max(clock_, time);
+        ++timed_lines_;
         continue;
       }
       std::size_t const kept = i - refusals.size();
@@ -136,7 +141,7 @@ class JumpGuard final : public Source {
       if (jump == Jump::undecided) decided = piece.change_lines[i] - 1;
       if (jump != Jump::undecided) waiting_.reset();
       if (jump != Jump::real) continue;
-      if (!is_first) far_ = std::max(far_, 10 * (time - clock_));
+      if (!is_first) longest_gap_ = std::max(longest_gap_, time - clock_);
       if (!is_by_data)
         piece.line_notices.push_back({piece.change_lines[i], kept,
                                       fmt::format("{}; but {} lines in a row agree, so the clock moves on",
@@ -164,43 +169,53 @@ class JumpGuard final : public Source {
       if (++agreeing == kLinesToAgree) return Jump::real;
       latest = std::max(latest, time);
     }
-    return piece.last || piece.lines >= horizon ? Jump::wild : Jump::undecided;
+    return piece.last || is_released_ || piece.lines >= horizon ? Jump::wild : Jump::undecided;
   }
 
-  // The same without a given bound. Only a line that is far ahead, for this feed, waits for those that
-  // follow. Any other is wild only if it is over a day ahead, and many that are at hand go on from before it.
+  // The same without a given bound. A line waits for those that follow only if its jump is not ordinary for
+  // this feed. The smaller the jump, the more of them must speak against it, and the shorter it waits.
   Jump judge_by_data(Piece const& piece, std::size_t first) {
-    constexpr double kPatience = 5;  // seconds
-    constexpr int kLinesToBelieveFuture = 4;
+    constexpr int kLinesToBelieve = 3;
     std::vector<double> const& times = piece.block.times;
     double const time = times[first];
     double before = clock_;  // or else the time of the next line that is behind
     int behind = 0;
+    int going_on = 0;  // of those, from where the clock stands
     int along = 0;
     for (std::size_t i = first + 1; i < times.size() && behind + along < kLinesToAgree; ++i) {
       if (times[i] == kNoTime || piece.change_lines[i] == piece.change_lines[first]) continue;
       ++(times[i] < time - most_ ? behind : along);
       if (before == kNoClock && behind > 0) before = times[i];
+      going_on += times[i] < time - most_ && times[i] >= before ? 1 : 0;
     }
-    double const tomorrow = static_cast<double>(std::time(nullptr)) + kSecondsInDay;
-    bool const leaps_into_future = time > tomorrow && before <= tomorrow;
-    bool const is_far = leaps_into_future || (before != kNoClock && time - before > far_);
-    if (behind > along)
-      return is_far || (2 * behind >= kLinesToAgree && time - before > kSecondsInDay) ? Jump::wild
-                                                                                      : Jump::real;
-    if (!is_far || along >= (leaps_into_future ? kLinesToBelieveFuture : 1)) return Jump::real;
+    auto const now = static_cast<double>(std::time(nullptr));
+    double const jump = before == kNoClock ? 0 : time - before;
+    bool const leaps_into_future = time > now + kSecondsInDay && before <= now + kSecondsInDay;
+    bool const is_far = leaps_into_future || jump > std::max(30 * kSecondsInDay, 10 * longest_gap_);
+    bool const is_odd =
+        timed_lines_ >= kLinesToAgree && jump > 10 * longest_gap_ && std::abs(time - now) > kSecondsInMinute;
+    if (behind > along && (is_far || (is_odd ? going_on >= kLinesToBelieve
+                                             : 2 * going_on >= kLinesToAgree && jump > kSecondsInDay)))
+      return Jump::wild;
+    if (!(is_far || is_odd) || along >= std::max(behind, leaps_into_future ? kLinesToBelieve : 1))
+      return Jump::real;
 
     bool const is_alone_in_future = leaps_into_future && along == 0;
-    if (piece.last || piece.lines >= piece.change_lines[first] + kMostLinesHeld)
-      return is_alone_in_future && clock_ != kNoClock ? Jump::wild : Jump::real;
     if (!waiting_) waiting_.emplace();
-    return is_alone_in_future || waiting_->seconds() < kPatience ? Jump::undecided : Jump::real;
+    bool const is_late = piece.last || is_released_ ||
+                         piece.lines >= piece.change_lines[first] + kMostLinesHeld ||
+                         (!is_alone_in_future && waiting_->seconds() > (is_far ? 5 : 1));
+    if (!is_late) return Jump::undecided;
+    return (is_alone_in_future && clock_ != kNoClock) || (going_on > along && jump > kSecondsInDay)
+               ? Jump::wild
+               : Jump::real;
   }
 
   std::unique_ptr<Source> source_;
   bool is_bound_given_;
   bool is_feed_;
-  double far_ = 30 * kSecondsInDay;  // grows with the gaps that were real
+  double longest_gap_ = 0;  // that was real
+  std::int64_t timed_lines_ = 0;
   std::optional<Stopwatch> waiting_;
   double most_;
   double clock_;
@@ -208,6 +223,7 @@ class JumpGuard final : public Source {
   std::uint64_t strict_changes_;
   std::uint64_t delivered_ = 0;
   Piece held_;  // from a line that jumps
+  bool is_released_ = false;
   bool told_of_wait_ = false;
 };
 

@@ -40,12 +40,15 @@ std::vector<std::string> read_name_list(std::string const& path, RunOptions cons
   std::vector<std::string> const lines = read_short_lines(path, options.encoding);
   std::vector<std::string> names;
   Fields fields;
-  for (std::string_view line : lines) {
+  // pandas and R number the rows in a first column that has no heading.
+  bool const is_numbered = !lines.empty() && (lines[0].starts_with(',') || lines[0].starts_with("\"\","));
+  for (std::string_view line : std::span(lines).subspan(is_numbered ? 1 : 0)) {
     if (line.starts_with("sep=") && line.size() == 5) continue;
     bool const is_quoted = line.starts_with('"');
-    std::size_t const mark =
-        line.find_first_of(is_csv || is_quoted ? "\t;," : "\t", is_quoted ? line.find('"', 1) : 0);
-    if (fields.split(line, mark == std::string_view::npos ? '\t' : line[mark])) line = fields.all[0];
+    std::size_t const mark = line.find_first_of(is_csv || is_quoted || is_numbered ? "\t;," : "\t",
+                                                is_quoted ? line.find('"', 1) : 0);
+    if (fields.split(line, mark == std::string_view::npos ? '\t' : line[mark]))
+      line = is_numbered && fields.all.size() > 1 ? fields.all[1] : fields.all[0];
     if (lines.size() == 1 && std::ranges::count_if(fields.all, std::not_fn(&std::string_view::empty)) > 1)
       throw Error(fmt::format(
           "{}: its one line may be several names, or a name and further columns; put one name on each line",

@@ -175,7 +175,6 @@ class RmatSource final : public Source {
     next_ += step_;
     piece.last = next_ * width >= rmat_.size();
   }
-  void check_complete(std::uint64_t /*records*/) const override {}
 
  private:
   Rmat rmat_;

@@ -164,7 +164,7 @@ class Source {
 
   // Makes this reader one of several, before its first read, if the source is divisible. The stream
   // is then every reader's first piece in the order of their indices, then their second, and so on.
-  virtual void divide(Share share) = 0;
+  virtual void divide(Share /*share*/) {}
 
   // After that, and before the first read: these threads parse. Their number must be the same for all
   // readers.
@@ -175,12 +175,15 @@ class Source {
   // Tells a source that was opened early where the clock stands, before its first read.
   virtual void set_clock(double /*clock*/) {}
 
+  // When the run stops: whether it holds lines back. If so the next read gives them, and no others.
+  virtual bool release_held() { return false; }
+
   // Overwrites `piece`. A live source returns as soon as it has a whole line, or with an empty piece
   // after about 50 ms. Faults in the data or in reading go into the piece.
   virtual void read(Piece& piece) = 0;
 
   // Throws Error if the records of all pieces, of all readers, are not what the header declared.
-  virtual void check_complete(std::uint64_t records) const = 0;
+  virtual void check_complete(std::uint64_t /*records*/) const {}
 };
 
 // Throws UsageError for a wrong spec, and Error, naming the file, for one that cannot be opened or

@@ -51,7 +51,7 @@ std::string_view trimmed(std::string_view text) {
   while (!text.empty()) {
     std::size_t last = text.size() - 1;
     while (last > 0 && (text[last] & 0xc0) == 0x80) --last;
-    if (!starts_with_space(text.substr(last), length)) break;
+    if (!starts_with_space(text.substr(last), length) || last + length != text.size()) break;
     text = text.substr(0, last);
   }
   return text;
@@ -85,6 +85,7 @@ std::string_view without_port(std::string_view text) {
 
 // As RFC 5952 has it, or the IPv4 address that it maps. A zone, as in `fe80::1%eth0`, stays.
 std::optional<std::string> ipv6_spelling(std::string_view text) {
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
   std::size_t const zone = std::min(text.find('%'), text.size());
   in6_addr address{};
   if (std::ranges::count(text, ':') < 2 ||
@@ -107,7 +108,7 @@ bool is_hexadecimal_id(std::string_view text) {
       return wanted == 'h' ? kHexDigits.find(c) != std::string_view::npos : c == wanted;
     });
   };
-  return fits("hh:hh:hh:hh:hh:hh") || fits("hh-hh-hh-hh-hh-hh") ||
+  return fits("hh:hh:hh:hh:hh:hh") || fits("hh:hh:hh:hh:hh:hh:hh:hh") || fits("hh-hh-hh-hh-hh-hh") ||
          fits("hhhhhhhh-hhhh-hhhh-hhhh-hhhhhhhhhhhh");
 }
 
@@ -153,15 +154,17 @@ Speller::Speller(std::string_view rule) {
 std::string_view Speller::spell(std::string_view text, std::string& room, std::string_view set) const {
   auto const replace = [&](std::string spelled) { text = room = std::move(spelled); };
   if (!is_exact_) text = trimmed(text);
+  if (!is_exact_ && text.size() > 3 && text.starts_with("=\"") && text.ends_with('"'))
+    text = text.substr(2, text.size() - 3);  // keeps its zeros in Excel
   if (drops_port_) text = without_port(text);
   if (text.empty()) return text;
   if (!is_ascii(text)) {
     if (!is_exact_ || folds_case_) replace(composed(text, folds_case_));
-  } else if (is_exact_ || (text[0] > '9' && text[0] != ':' && keeps_word(text))) {
+  } else if (is_exact_ || (text[0] > '9' && text[0] != ':' && text[0] != '[' && keeps_word(text))) {
     if (folds_case_) replace(lower_case(text));
   } else if (auto number = whole_number(text)) {
     replace(std::move(*number));
-  } else if (auto address = ipv6_spelling(text)) {
+  } else if (auto address = is_hexadecimal_id(text) ? std::nullopt : ipv6_spelling(text)) {
     replace(std::move(*address));
   } else if (folds_case_ || is_hexadecimal_id(text)) {
     replace(lower_case(text));
@@ -182,10 +185,10 @@ std::string Speller::spell_key(std::string_view text) const {
 }
 
 bool stands_for_nothing(std::string_view text) {
-  static constexpr std::array<std::string_view, 15> kWords{"NA",  "N/A", "n/a",    "#N/A",   "<NA>",
-                                                           "NaN", "nan", "NULL",   "null",   "None",
-                                                           "\\N", "NaT", "(null)", "<null>", "<nil>"};
-  return !text.empty() && text.size() <= 6 &&
+  static constexpr std::array<std::string_view, 19> kWords{
+      "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "NA",  "N/A", "n/a",    "#N/A",   "<NA>", "NaN",
+      "nan",   "NULL",    "null",   "None",    "\\N", "NaT", "(null)", "<null>", "<nil>"};
+  return !text.empty() && text.size() <= 7 &&
          (text.front() == 'N' || text.front() == 'n' || text.front() == '\\' || text.front() < 'A') &&
          std::ranges::find(kWords, text) != kWords.end();
 }

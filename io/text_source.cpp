@@ -128,7 +128,8 @@ void TextSource::extend_head(Chunk chunk) {
     throw Error(fmt::format("there are only comments in the first {} bytes", kLongestHeader));
   }
   if (!format_) return;
-  reading_.is_provisional = !is_feed() && !Head(head).take_content(reading_.comments);
+  reading_.is_provisional =
+      !is_feed() && !Head(head).take_content(reading_.has_marked_rows ? "" : reading_.comments);
   reading_.says_directed |= is_feed() && format_->declared.directed == true;
   after_header_.text = head.text;
   header_lines_ = head.line;

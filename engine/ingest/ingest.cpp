@@ -18,15 +18,17 @@ Ingest::Ingest(IngestContext const& in, WeightWatch& weights, Reclaimer& reclaim
 }
 
 void Ingest::run(FunctionRef<void()> check_end) {
-  wait_for_rounds();
-  for (vote(); order_ == Order::go_on && !in_.streams.is_over(); vote()) {
+  auto const take_piece = [&] {
     Feed& feed = in_.streams.current();
     read(feed);
     if (in_.checkpoints != nullptr) in_.checkpoints->journal(feed);
     route(feed);
     if (in_.streams.is_over()) check_end(), in_.control.set_end(in_.streams.state().position);
     apply(feed);
-  }
+  };
+  wait_for_rounds();
+  for (vote(); order_ == Order::go_on && !in_.streams.is_over(); vote()) take_piece();
+  if (order_ == Order::stop && in_.streams.release_held()) take_piece();
   if (order_ != Order::cancel) wind_up();
   if (order_ == Order::cancel) in_.control.cancel();
 }

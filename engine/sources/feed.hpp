@@ -76,6 +76,10 @@ class Feed {
 
   // In place of fetch(), for a live source: rank 0's `block`, which is used up, is what an earlier run read.
   void fetch_again(ChangeBlock& block, std::uint64_t bad_lines);
+  // When the run stops: whether the source holds lines back, which fetch() is then to give.
+  bool release_held() {
+    return group_.any(source_->reader() != nullptr && source_->reader()->release_held());
+  }
   // It had ended then.
   void end() { over_ = true; }
 

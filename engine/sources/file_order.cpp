@@ -9,15 +9,22 @@
 namespace freshet {
 namespace {
 
-// Takes in the times of the lines after the first `known`. Returns how many lines the file has.
-std::uint64_t survey_file(Group& group, SharedSource const& source, std::uint64_t known, TimeSteps& steps,
-                          ExtremeTimes& extremes) {
+// What the ranks' pieces of one file add up to.
+struct FileTimes {
+  std::uint64_t lines = 0;
+  TimeSteps known;  // within its spans
+  TimeSteps fresh;
+};
+
+FileTimes survey_file(Group& group, SharedSource const& source, std::vector<Reading::Span> const& spans,
+                      ExtremeTimes& extremes) {
   struct Extent {
     std::uint64_t lines;
     bool is_last;
   };
-  std::uint64_t lines = 0;
+  FileTimes found;
   Piece piece{.last = true};
+  auto span = spans.begin();
   std::vector<double> times;
   for (bool is_over = false; !is_over;) {
     if (source.reader() != nullptr) source.reader()->read(piece);
@@ -25,20 +32,29 @@ std::uint64_t survey_file(Group& group, SharedSource const& source, std::uint64_
     is_over = true;
     for (int rank = 0;
          Extent const extent : group.gather_everywhere(std::vector{Extent{piece.lines, piece.last}})) {
-      if (rank++ == number(group.rank())) before = lines;
-      lines += extent.lines;
+      if (rank++ == number(group.rank())) before = found.lines;
+      found.lines += extent.lines;
       is_over &= extent.is_last;
     }
     times.clear();
+    std::size_t known = 0;
     for (std::size_t i = 0; i < piece.block.times.size(); ++i) {
-      if (piece.block.times[i] != kNoTime && before + piece.change_lines[i] > known)
-        times.push_back(piece.block.times[i]);
+      double const time = piece.block.times[i];
+      while (span != spans.end() && span->end < before + piece.change_lines[i]) ++span;
+      if (time == kNoTime || (span != spans.end() && (time < span->earliest || time > span->latest)))
+        continue;
+      times.push_back(time);
+      if (span != spans.end()) ++known;
     }
     extremes.add(times);
-    for (TimeSteps const& part : group.gather_everywhere(std::vector{TimeSteps::of(times)}))
-      steps.append(part);
+    FileTimes const mine{0, TimeSteps::of(std::span(times).first(known)),
+                         TimeSteps::of(std::span(times).subspan(known))};
+    for (FileTimes const& part : group.gather_everywhere(std::vector{mine})) {
+      found.known.append(part.known);
+      found.fresh.append(part.fresh);
+    }
   }
-  return lines;
+  return found;
 }
 
 }  // namespace
@@ -50,13 +66,16 @@ void plan_file_order(Group& group, RunOptions const& options, std::size_t count,
   ExtremeTimes extremes;
   std::vector<std::uint64_t> ends;
   for (std::size_t i = 0; i < count; ++i) {
-    std::uint64_t const known =
-        group.from_root(readings.empty() || readings[i].spans.empty() ? 0 : readings[i].spans.back().end);
+    auto const spans =
+        group.gather_everywhere(readings.empty() ? std::vector<Reading::Span>() : readings[i].spans);
     std::unique_ptr<SharedSource> const source = open(i);
     source->parse_on(parsers);
-    TimeSteps steps;
-    ends.push_back(survey_file(group, *source, known, steps, extremes));
-    survey.all.append(steps);
+    FileTimes const found = survey_file(group, *source, spans, extremes);
+    ends.push_back(found.lines);
+    survey.count += found.known.count + found.fresh.count;
+    survey.fresh.append(found.fresh);
+    TimeSteps steps{.count = found.known.count, .last = found.known.last};
+    steps.append(found.fresh);
     survey.within_files.rises += steps.rises;
     survey.within_files.falls += steps.falls;
   }
@@ -65,7 +84,7 @@ void plan_file_order(Group& group, RunOptions const& options, std::size_t count,
   if (!group.is_root()) return;
   survey.extremes = of_all_ranks.sorted();
 
-  Reading::Span span{.is_sorted = may_sort && survey.all.falls > 0};
+  Reading::Span span{.is_sorted = may_sort && survey.fresh.falls > 0};
   if (auto const reach = options.window ? options.window : options.step; reach || options.max_time_jump)
     survey.find_wild(span, reach.value_or(0), options.max_time_jump, static_cast<double>(std::time(nullptr)));
   for (Reading const& reading : readings)

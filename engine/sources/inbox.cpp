@@ -38,8 +38,6 @@ class Inbox::Reader final : public Source {
 
   [[nodiscard]] SourceTraits traits() const override { return {.live = true}; }
   [[nodiscard]] std::optional<Reading> reading() const override { return std::nullopt; }
-  void divide(Share /*share*/) override {}
-  void check_complete(std::uint64_t /*records*/) const override {}
 
   void read(Piece& piece) override {
     piece.clear();

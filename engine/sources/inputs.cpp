@@ -103,7 +103,8 @@ std::unique_ptr<SharedSource> Inputs::take(std::size_t index, double clock) {
   if (input.merged_until > 0) {
     std::vector<SourceSpec> specs;
     for (std::size_t i = index; i < input.merged_until; ++i) specs.push_back(spec_of(i));
-    return std::make_unique<SharedSource>("", group_.is_root() ? open_merged(std::move(specs)) : nullptr);
+    input.source =
+        std::make_unique<SharedSource>("", group_.is_root() ? open_merged(std::move(specs)) : nullptr);
   }
   if (!input.source) return index == 0 && options_.graph.empty() ? nullptr : open(index, clock);
   input.source->set_clock(clock);

@@ -37,6 +37,7 @@ class Streams {
 
   [[nodiscard]] bool is_over() const;
   [[nodiscard]] bool is_live() const { return feed_ && feed_->is_live(); }
+  bool release_held() { return is_live() && !feed_.value().is_over() && feed_.value().release_held(); }
   // Until they are over: the source whose turn it is.
   Feed& current();
   [[nodiscard]] std::size_t current_index() const { return opened_ - 1; }

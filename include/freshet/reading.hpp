@@ -76,6 +76,7 @@ struct Reading {
   char separator = ' ';         // a space stands for any run of white space and commas
   Quotes quotes = Quotes::within_lines;
   std::string header{};            // its line, which is skipped when it comes again
+  bool has_one_header = false;     // and no other line is taken for one
   std::uint64_t skipped_rows = 0;  // the lines of a title and a header, without comments
   std::size_t width = 0;           // if a comment with so many fields may be meant as an edge
   bool has_marked_rows = false;    // and is one, as in `#rain,#flood`
@@ -109,6 +110,8 @@ struct Reading {
 
   std::vector<std::string> notices{};  // about what might have been meant otherwise; they are not stored
 
+  // Whether a time may depend on the line before, so that one parser must get all lines.
+  [[nodiscard]] bool has_linked_times() const { return splits_ties || !time_zone.empty(); }
   // Each role that has a column, and that column's name or number.
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> roles() const;
   // The header's other names.

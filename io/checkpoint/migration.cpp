@@ -13,6 +13,8 @@ void forget_rules_since_format_2(Reading& reading, SourceSpec const& /*spec*/) {
   Columns& columns = reading.columns;
   reading.latest_time = Reading().latest_time;
   reading.has_marked_rows = reading.splits_ties = false;
+  reading.width = 0;
+  reading.has_one_header = true;
   columns.reply = columns.other = Columns::kNone;
   columns.possible_ops.clear();
   for (std::size_t* const place : {&columns.op, &columns.weight, &columns.duration}) {

@@ -50,10 +50,10 @@ char decimal_mark_in(std::string_view field) {
   return may_group ? '\0' : mark;
 }
 
-double parse_amount(std::string_view field, char mark) {
+std::optional<double> as_amount(std::string_view field, char mark) {
   if (auto const plain = as_number(field);
       plain && (mark != ',' || field.find('.') == std::string_view::npos))
-    return *plain;
+    return plain;
   if (mark == 0) mark = decimal_mark_in(field);
   std::string const text = bare_amount(field);
   std::size_t const end = std::min(text.find(mark == 0 ? '.' : mark), text.size());
@@ -71,7 +71,7 @@ double parse_amount(std::string_view field, char mark) {
     throw Error(
         fmt::format("the weight {} does not fit the decimal mark '{}' of the others; --decimal-mark sets it",
                     shown(field), mark));
-  return amount ? *amount : parse_weight(field);
+  return amount;
 }
 
 }  // namespace freshet

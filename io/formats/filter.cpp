@@ -8,23 +8,30 @@
 
 #include <freshet/error.hpp>
 
+#include "io/formats/amounts.hpp"
 #include "io/formats/fields.hpp"
 
 namespace freshet {
 
 // A test compares a name without the set that it gets.
-Filter::Filter(Reading const& reading) : speller_(reading.name_rule), times_(reading) {
+Filter::Filter(Reading const& reading)
+    : speller_(reading.name_rule), times_(reading), decimal_mark_(reading.decimal_mark) {
   for (std::string const& text : reading.where) tests_.push_back(parse(text, reading));
 }
 
 Filter::Test Filter::parse(std::string const& text, Reading const& reading) const {
+  constexpr double kWholeDay = 86400;
+  std::string const lower = lower_case(text);
   std::size_t const at =
-      std::min({text.find_first_of("=!<>"), text.find(" in "), text.find(" not in "), text.size()});
+      std::min({text.find_first_of("=!<>"), lower.find(" in "), lower.find(" not in "), text.size()});
   Test test{boost::trim_copy(text.substr(0, at))};
   if (at < text.size() && text[at] == ' ') {
-    test.relation = text.compare(at, 4, " in ") == 0 ? "=" : "!=";
+    test.relation = lower.compare(at, 4, " in ") == 0 ? "=" : "!=";
+    std::string list = boost::trim_copy(text.substr(lower.find(" in ", at) + 4));
+    if (list.starts_with('(') && list.ends_with(')')) list = list.substr(1, list.size() - 2);
+    if (list.starts_with('\'')) std::ranges::replace(list, '\'', '"');
     Fields values;
-    values.split(std::string_view(text).substr(text.find(" in ", at) + 4), ',');
+    values.split(list, ',');
     for (std::string_view const value : values.all) add_value(test, std::string(value));
     return test;
   }
@@ -43,14 +50,28 @@ Filter::Test Filter::parse(std::string const& text, Reading const& reading) cons
                     "and <, <=, > or >= with a number or a date",
                     shown(text)));
   }
+  if (test.relation == "!=" && value.find(',') != std::string::npos &&
+      value.find_first_not_of("0123456789, ") == std::string::npos)
+    throw UsageError(fmt::format(
+        "--where: write a list as `{} not in {}`, and one value with a comma in double quotes there",
+        test.column, value));
+  test.is_of_dates &= bound.has_value();
   test.bound = bound.value_or(0);
+  if (test.is_of_dates && value.find(':') == std::string::npos) test.length = kWholeDay;
   add_value(test, value);
   return test;
 }
 
 std::optional<Filter::Address> Filter::address_in(std::string_view text) {
   Address address{};
-  std::string const whole = (text.find(':') == std::string_view::npos ? "::ffff:" : "") + std::string(text);
+  std::string whole = (text.find(':') == std::string_view::npos ? "::ffff:" : "") + std::string(text);
+  // Some traces pad an octet with zeros.
+  for (std::size_t at = whole.rfind(':') + 1;
+       whole.find('.') != std::string::npos && at + 1 < whole.size();) {
+    bool const is_padding =
+        whole[at] == '0' && (whole[at - 1] == '.' || whole[at - 1] == ':') && whole[at + 1] != '.';
+    is_padding ? void(whole.erase(at, 1)) : void(++at);
+  }
   return inet_pton(AF_INET6, whole.c_str(), address.data()) == 1 ? std::optional(address) : std::nullopt;
 }
 
@@ -71,6 +92,9 @@ void Filter::add_value(Test& test, std::string const& value) {
 
 bool Filter::has_value(Test const& test, std::string_view field) const {
   if (std::ranges::find(test.texts, field) != test.texts.end()) return true;
+  if (auto const number = field.ends_with(".0") ? as_number(field) : std::nullopt)
+    return std::ranges::any_of(test.texts,
+                               [&](std::string const& text) { return as_number(text) == number; });
   if (!test.is_of_names && test.subnets.empty()) return false;
   std::string room;
   std::string_view const name = test.is_of_names ? speller_.spell(field, room) : field;
@@ -111,14 +135,16 @@ std::optional<std::string> Filter::locate(Columns const& columns) {
 bool Filter::passes(std::span<std::string_view const> row) const {
   return std::ranges::all_of(tests_, [&](Test const& test) {
     std::string_view const field = test.place < row.size() ? row[test.place] : std::string_view();
-    if (test.relation == "=" || test.relation == "!=")
+    bool const is_of_equality = test.relation == "=" || test.relation == "!=";
+    if (is_of_equality && (!test.is_of_dates || test.is_of_names))
       return has_value(test, field) == (test.relation == "=");
-    auto const value = !test.is_of_dates       ? as_number(field)
+    auto const value = !test.is_of_dates       ? as_amount(field, decimal_mark_)
                        : test.day < row.size() ? times_.read(fmt::format("{} {}", row[test.day], field))
                                                : times_.read(field);
-    if (!value) return false;
-    return *value == test.bound ? test.relation.size() == 2
-                                : (*value < test.bound) == (test.relation[0] == '<');
+    if (!value) return test.relation == "!=";
+    bool const is_equal = *value == test.bound || (*value > test.bound && *value < test.bound + test.length);
+    if (is_of_equality) return is_equal == (test.relation == "=");
+    return is_equal ? test.relation.size() == 2 : (*value < test.bound) == (test.relation[0] == '<');
   });
 }
 

@@ -35,6 +35,7 @@ class Filter {
     std::vector<std::string> texts{};
     std::vector<Subnet> subnets{};
     double bound = 0;
+    double length = 0;  // of the bound, if it is a whole day
     bool is_of_dates = false;
     bool is_of_names = false;
     std::size_t place = Columns::kNone;
@@ -48,6 +49,7 @@ class Filter {
 
   Speller speller_;
   TimeReader times_;
+  char decimal_mark_;
   std::vector<Test> tests_;
 };
 

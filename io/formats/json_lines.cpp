@@ -91,7 +91,7 @@ class JsonLines final : public Format {
                     columns.duration, columns.day, columns.direction, columns.reply, columns.other});
     wanted_.insert(wanted_.end(), columns.possible_ops.begin(), columns.possible_ops.end());
     std::erase_if(wanted_, [&](std::size_t place) { return place >= columns.count; });
-    declared.divisible = !reading.splits_ties;
+    declared.divisible = !reading.has_linked_times();
   }
 
  private:
@@ -104,7 +104,9 @@ class JsonLines final : public Format {
     for (std::size_t place = columns.count; place < fields_.size(); ++place) fields_[place] = {};
     for (dom::key_value_pair const entry : object) {
       for (std::size_t place = columns.count; place < fields_.size(); ++place) {
-        if (entry.key == columns.names[place] && !entry.value.is_object() && !entry.value.is_array())
+        if (entry.key.size() == columns.names[place].size() &&
+            lower_case(entry.key) == columns.names[place] && !entry.value.is_object() &&
+            !entry.value.is_array())
           fields_[place] = JsonRow::text(entry.value, entry.key, rooms_[place]);
       }
     }

@@ -33,7 +33,9 @@ bool is_op_word(std::string const& field) { return as_op(field) && !as_number(fi
 // Of a column without a role, in which some fields are words such as `add`.
 void judge_op_words(Reading& reading, std::size_t place, SourceSpec const& spec, FirstRows rows) {
   std::string const& name = reading.columns.names[place];
-  bool const holds_only_ops = count_in(rows, place, is_op_word) == std::ssize(rows);
+  auto const lacks_key = [&](std::string const& field) { return field.empty() && reading.format == "jsonl"; };
+  bool const holds_only_ops =
+      count_in(rows, place, is_op_word) + count_in(rows, place, lacks_key) == std::ssize(rows);
   // A `type` of + and - may be the sign of a friendship.
   bool const is_terse = count_in(rows, place, [](std::string const& field) { return field.size() == 1; }) > 0;
   auto const deletes = [&](std::string const& field) {
@@ -95,17 +97,27 @@ void judge_named_columns(Reading& reading, SourceSpec const& spec, FirstRows row
   reading.notices.push_back(doubt);
 }
 
-// By the weights that tell. Spreadsheets write semicolons where the decimal mark is a comma.
+// By the weights that tell. Spreadsheets write semicolons where the decimal mark is a comma, so there `1,234`
+// has one, and `1.234` may not.
 void judge_decimal_mark(Reading& reading, FirstRows rows) {
   auto const count = [&](char mark) {
     return count_in(rows, reading.columns.weight,
                     [&](std::string const& field) { return decimal_mark_in(field) == mark; });
   };
-  auto const has_comma = [](std::string const& field) { return field.find(',') != std::string::npos; };
+  auto const has = [&](char mark) {
+    return count_in(rows, reading.columns.weight,
+                    [&](std::string const& field) { return field.find(mark) != std::string::npos; }) > 0;
+  };
   if (count(',') + count('.') > 0) {
     reading.decimal_mark = count(',') > count('.') ? ',' : '.';
-  } else if (reading.separator == ';' && count_in(rows, reading.columns.weight, has_comma) > 0) {
+  } else if (reading.separator == ';' && has(',')) {
     reading.decimal_mark = ',';
+  } else if (reading.separator == ';' && has('.')) {
+    throw Error(
+        "the points in the weights may be decimal marks, or separate thousands; give --decimal-mark point or "
+        "--decimal-mark comma");
+  } else if (has('.')) {
+    reading.decimal_mark = '.';
   }
 }
 

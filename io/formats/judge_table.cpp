@@ -67,15 +67,14 @@ class TableJudge {
     if (below.rows().empty() && !head_.whole && depends_on_rows(columns)) return std::nullopt;
     if (!head_.spec.has_comments_given && (below.rows().empty() || !below.all_counts()))
       reading_.width = std::max(columns.count, width_of(reading_.skipped_rows, reading_.separator));
-    // Below a header, or where a target is marked too, such a line is no comment.
+    // Where targets start with a comment's mark too, such a line is a row.
     auto const is_marked = [&](Sample::Row const& row) {
-      return columns.target < row.size() && row[columns.target].size() > 1 &&
-             !is_content(row[columns.target], marks());
+      return row.size() == reading_.width && columns.target < row.size() && row[columns.target].size() > 1 &&
+             marks().find(row[columns.target][0]) != std::string_view::npos;
     };
     reading_.has_marked_rows =
         reading_.width > 0 &&
-        ((!columns.names.empty() && reading_.skipped_rows > 0 && !is_between_blanks()) ||
-         std::ranges::any_of(below.rows(), is_marked));
+        std::ranges::any_of(Sample(first_lines(head_, ""), reading_.separator).rows(), is_marked);
     if (!columns.names.empty() && !choice_.in_order() && below.widths() == 1 &&
         below.rows()[0].size() == columns.names.size() + 1)
       check_row_names(below);

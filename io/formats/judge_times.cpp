@@ -25,11 +25,12 @@ std::vector<double> times_in(TimeFields fields, Reading const& reading) {
   return times;
 }
 
-// The lower one, since a wild time is mostly too late.
-double median_of(std::vector<double> values) {
-  auto const middle = values.begin() + (std::ssize(values) - 1) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
+// The value at that share of their order, or just below, since a wild time is mostly too late.
+double quantile_of(std::vector<double> values, double share) {
+  auto const place =
+      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
+  std::ranges::nth_element(values, place);
+  return *place;
 }
 
 // Nobody puts the month first between points.
@@ -93,8 +94,24 @@ void judge_numbers(Reading& reading, Head const& head, TimeFields fields, std::v
     if (2 * std::ranges::count_if(fields, fits) > std::ssize(fields))
       return void(reading.time_format = format);
   }
-  double const units = units_by_size(median_of(numbers));
-  if (units > 1) {
+  std::vector<double> given = numbers;
+  std::erase(given, 0);  // which stands for none
+  double const middle = given.empty() ? 0 : quantile_of(given, 0.5);
+  double const units = units_by_size(middle);
+  auto const is_hour = [reader = TimeReader({.time_format = "%Y%m%d%H"})](std::string const& field) {
+    return field.size() == 10 && field.starts_with("20") && reader.read(field);
+  };
+  if (head.spec.wants_times && !head.is_feed && fields.size() > 1 && std::ranges::all_of(fields, is_hour))
+    throw Error(fmt::format(
+        "the time {} may be seconds, or a date and an hour; give --time-unit s or --time-format %Y%m%d%H",
+        fields[0]));
+  if (constexpr double kYear1995 = 7.9e17; head.spec.wants_times && units == 1e9 && middle < kYear1995) {
+    throw Error(fmt::format(
+        "the time {} may be nanoseconds from before 1995, or ticks of Windows, which Freshet does not read; "
+        "give --time-unit ns, or save them as dates",
+        fields[0]));
+  }
+  if (units > 1 || (given.empty() && head.is_feed)) {
     // A feed's first line may be the only one that is not in seconds.
     reading.time_unit = head.is_feed ? "any" : units == 1e3 ? "ms" : units == 1e6 ? "us" : "ns";
   } else if (head.spec.wants_times) {
@@ -113,8 +130,7 @@ bool is_finer_than_double(std::string const& field) {
 }  // namespace
 
 void judge_times(Reading& reading, Head const& head, TimeFields fields, std::string_view column) {
-  constexpr double kYear1973 = 1e8;
-  constexpr double kSeventyYears = 70 * 365.25 * kDay;
+  constexpr double kOneYear = 365.25 * kDay;
   SourceSpec const& spec = head.spec;
   if (fields.empty()) return;
   std::vector<double> numbers;
@@ -128,9 +144,14 @@ void judge_times(Reading& reading, Head const& head, TimeFields fields, std::str
   }
   reading.splits_ties = spec.keeps_times && std::ranges::any_of(fields, is_finer_than_double);
   if (!spec.reach || spec.max_time_jump || head.is_feed) return;
-  if (std::vector<double> const times = times_in(fields, reading);
-      !times.empty() && median_of(times) > kYear1973)
-    reading.latest_time = median_of(times) + kSeventyYears;
+  // Only times that are plainly dates of these decades get a bound, and not those that count from a trace's
+  // start.
+  std::vector<double> const times = times_in(fields, reading);
+  if (times.empty()) return;
+  double const low = quantile_of(times, 0.25);
+  double const high = quantile_of(times, 0.75);
+  if (low > 20 * kOneYear && high < 70 * kOneYear && high - low < kOneYear)
+    reading.latest_time = high + 70 * kOneYear;
 }
 
 bool is_some_date(std::string_view field) {

@@ -23,7 +23,6 @@ struct KnownLog {
   // The rest is as in a Reading.
   std::string_view unset{};
   std::array<std::string_view, 3> summary{};
-  bool has_other_events = false;
   bool has_local_times = false;
   Marked reply{};
   Marked other{};
@@ -39,16 +38,16 @@ constexpr std::array kKnownLogs{
              .time = "ts",
              .duration = "duration",
              .unset = "-"},
-    // Suricata's statistics are among its flows, and an alert names the ends of its packet.
+    // Suricata names the ends of an alert's packet, and those of a file's way, whose flow has another line.
     KnownLog{.mark = "eventtype",
              .source = "srcip",
              .target = "destip",
              .time = "timestamp",
-             .has_other_events = true,
-             .reply = {"direction", "to_client"}},
-    // Amazon VPC has lines without addresses for quiet minutes.
-    KnownLog{.mark = "logstatus", .time = "end", .unset = "-", .has_other_events = true},
-    KnownLog{.mark = "end", .time = "end", .unset = "-", .has_other_events = true},
+             .reply = {"direction", "to_client"},
+             .other = {"eventtype", "fileinfo"}},
+    // Amazon VPC, with its default fields and with others
+    KnownLog{.mark = "logstatus", .time = "end", .unset = "-"},
+    KnownLog{.mark = "end", .time = "end", .unset = "-"},
     // nfdump, up to 1.6 and from 1.7
     KnownLog{.mark = "sa",
              .source = "sa",
@@ -61,6 +60,8 @@ constexpr std::array kKnownLogs{
              .duration = "duration",
              .summary = kNfdumpSummary,
              .has_local_times = true},
+    // Wireshark
+    KnownLog{.mark = "protocol", .source = "source", .target = "destination"},
     // goflow2, in versions 2 and 1
     KnownLog{.mark = "timeflowendns", .time = "timeflowendns"},
     KnownLog{.mark = "timereceivedns", .time = "timereceivedns"},
@@ -98,11 +99,14 @@ bool apply_known_logs(Reading& reading, FunctionRef<bool(std::string_view role)>
     if (!is_chosen("duration")) columns.duration = place_or_later(log->duration);
   }
   if (!is_chosen("src") && !is_chosen("dst")) columns.reply = place_or_later(log->reply.column);
-  columns.other = place(log->other.column);
+  auto const asks_for_others = [&](std::string const& test) {
+    return test.find(log->other.word) != std::string::npos;
+  };
+  if (std::ranges::none_of(reading.where, asks_for_others)) columns.other = place(log->other.column);
   reading.is_known_log = reading.says_directed = true;
   reading.unset = log->unset;
   if (!log->summary[0].empty()) reading.summary.assign(log->summary.begin(), log->summary.end());
-  reading.has_other_events = log->has_other_events;
+  reading.has_other_events = true;
   reading.has_local_times = log->has_local_times;
   reading.reply_word = log->reply.word;
   reading.other_word = log->other.word;

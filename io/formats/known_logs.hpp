@@ -1,4 +1,5 @@
-// The logs of flows that Freshet knows by their headers or keys. All of them are directed.
+// The logs of flows that Freshet knows by their headers or keys. All of them are directed, and may have lines
+// without addresses, such as statistics.
 #pragma once
 
 #include <freshet/function_ref.hpp>

@@ -77,7 +77,7 @@ bool RowReader::is_other_event(std::span<std::string_view const> row, Piece& pie
   Columns const& at = columns();
   auto const field = [&](std::size_t place) { return place < row.size() ? row[place] : std::string_view(); };
   bool const lacks_ends = reading_.has_other_events && field(at.source).empty() && field(at.target).empty();
-  if (lacks_ends && reading_.format == "jsonl") remark(Remark::no_ends, piece);
+  if (lacks_ends) remark(Remark::no_ends, piece);
   return lacks_ends || (at.other != Columns::kNone && field(at.other) == reading_.other_word);
 }
 
@@ -116,7 +116,8 @@ void RowReader::add(std::span<std::string_view const> row, std::optional<Op> sig
                             decimal_mark_in(field(at.weight)) == 0
                         ? ','
                         : reading_.decimal_mark;
-  double weight = field(at.weight).empty() ? 1 : parse_amount(row[at.weight], mark);
+  std::optional<double> const amount = field(at.weight).empty() ? 1 : as_amount(row[at.weight], mark);
+  double weight = amount ? *amount : parse_weight(row[at.weight]);
   if (rules_.minus_one_deletes && weight == -1) {
     op = Op::remove;
     weight = 1;
@@ -165,6 +166,12 @@ PackedName RowReader::name_in(std::string_view field, std::string_view set, std:
         "{0} stands for a missing name; leave such lines out with --where 'src!={1}' --where 'dst!={1}', "
         "or give --names exact if it is one",
         shown(field), field));
+  }
+  if (!speller_.is_exact() && (field == "->" || field == "<-" || field == "-->")) {
+    throw Error(
+        fmt::format("the arrow {} stands where a name should; put tabs or commas between the fields, or give "
+                    "{} src,_,dst",
+                    shown(field), columns_option(spec_)));
   }
   if (is_punctuation(field)) remark(Remark::odd_name, piece, field);
   // A spreadsheet that writes semicolons saves an integer as `2,0`.

@@ -78,8 +78,6 @@ class Stinger : public Source {
 
   [[nodiscard]] SourceTraits traits() const final { return {.directed = false, .live = live_}; }
   [[nodiscard]] std::optional<Reading> reading() const final { return Reading{"stinger"}; }
-  void divide(Share /*share*/) final {}
-  void check_complete(std::uint64_t /*records*/) const final {}  // a wrong length is a fatal fault
 
   void read(Piece& piece) final {
     piece.clear();

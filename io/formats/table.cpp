@@ -81,7 +81,7 @@ Table::Table(Reading const& reading, SourceSpec const& spec, RowRules rules, Dec
   follow(reading);
   declared = std::move(known);
   if (!declared.directed) declared.directed = rows_->declared_direction();
-  declared.divisible = reading.quotes != Quotes::across_lines && !reading.splits_ties &&
+  declared.divisible = reading.quotes != Quotes::across_lines && !reading.has_linked_times() &&
                        !(reading.is_live && !reading.header.empty());
 }
 
@@ -103,7 +103,7 @@ void Table::follow_later_header(Reading const& reading) {
 bool Table::is_later_header(std::string_view line) {
   Columns const& columns = rows_->columns();
   std::span<std::string_view const> const fields = fields_.all;
-  if (columns.names.empty() ||
+  if (columns.names.empty() || reading().has_one_header ||
       (fields.size() == columns.count && std::max(columns.source, columns.target) < fields.size() &&
        !header_words_.may_have(fields[columns.source]) && !header_words_.may_have(fields[columns.target])))
     return false;
@@ -115,8 +115,8 @@ bool Table::is_later_header(std::string_view line) {
   if (choice.in_order() || choice.numbers_as_list() || !choice.match(fields, later)) return false;
   if (!reading().is_live) {
     throw FatalLine(fmt::format(
-        "{} is another header; give each part as a --stream of its own, or if it is an edge, name the "
-        "columns with {} src=NAME,dst=NAME",
+        "{} is another header; give each part as a --stream of its own, or if it is an edge, list the "
+        "columns, as in {} src,dst",
         shown(line), columns_option(spec_)));
   }
   later.header = line;
@@ -226,6 +226,12 @@ bool Table::is_row(std::string_view line, Piece& piece) {
                            is_content(line.substr(1, 1), reading().comments) &&
                            fields_.split(line, reading().separator) && fields_.all.size() == reading().width;
   if (is_like_row && reading().has_marked_rows) return true;
+  if (is_like_row && reading().skipped_rows > 0 && reading().separator != kBlanks &&
+      fields_.all[0].find(' ') == std::string_view::npos) {
+    throw Error(fmt::format(
+        "{} may be a comment or a row; give --comments none if it is a row, and otherwise --comments '#%'",
+        shown(line)));
+  }
   if (is_like_row) rows_->remark(RowReader::Remark::comment, piece, line);
   ++piece.comments;
   return false;

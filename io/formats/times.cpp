@@ -26,7 +26,8 @@ struct Date {
 std::optional<double> seconds_at(int year, int month, int day, long second_of_day) {
   using namespace std::chrono;
   year_month_day const date = std::chrono::year(year) / month / day;
-  if (!date.ok() || year < 100) return std::nullopt;  // a year of two digits is none
+  // A year of two digits is none, but some programs write 0001-01-01 for a missing date.
+  if (!date.ok() || (year < 100 && year * month * day != 1)) return std::nullopt;
   return static_cast<double>((sys_days(date).time_since_epoch() + seconds(second_of_day)).count());
 }
 
@@ -203,7 +204,7 @@ std::optional<double> TimeReader::read(std::string_view field) const {
 }
 
 // A name such as CST stands for several zones, so it only picks among the offsets of the one that is given.
-// An hour that comes twice in autumn is otherwise the first.
+// An hour that comes twice in autumn is otherwise the one that is nearer to the line before.
 std::optional<double> TimeReader::read_date(std::string_view field) const {
   std::optional<Date> date = format_.empty() ? by_iso_8601(field) : std::nullopt;
   std::string name;
@@ -219,10 +220,16 @@ std::optional<double> TimeReader::read_date(std::string_view field) const {
   if (zone_ == nullptr) return std::nullopt;
   date::local_info const local =
       zone_->get_info(date::local_seconds(std::chrono::seconds(std::llround(std::floor(date->seconds)))));
-  bool const is_second = local.result == date::local_info::ambiguous && local.second.abbrev == name;
+  auto const by = [&](date::sys_info const& info) {
+    return date->seconds - static_cast<double>(info.offset.count());
+  };
+  bool const is_second =
+      local.result == date::local_info::ambiguous &&
+      (name.empty() ? std::abs(by(local.second) - last_local_) < std::abs(by(local.first) - last_local_)
+                    : local.second.abbrev == name);
   date::sys_info const& meant = is_second ? local.second : local.first;
   if (!name.empty() && meant.abbrev != name) return std::nullopt;
-  return date->seconds - static_cast<double>(meant.offset.count());
+  return last_local_ = by(meant);
 }
 
 std::string TimeReader::complaint(std::string_view field) const {
@@ -240,7 +247,7 @@ std::string TimeReader::complaint(std::string_view field) const {
   }
   return fmt::format(
       "the time {} is neither seconds nor a date with the year first, like 2024-03-01 12:30:00; "
-      "--time-format reads others, as with %d/%m/%Y or %m/%d/%Y",
+      "--time-format reads others, as with %d/%m/%Y, or '%m/%d/%y %H:%M' for a year of two digits",
       shown(field));
 }
 

@@ -52,6 +52,7 @@ class TimeReader {
   std::size_t words_ = 0;
   Reading::DateOrder order_;
   date::time_zone const* zone_ = nullptr;  // for UTC
+  mutable double last_local_ = kNoClock;   // the last time that it has read in that zone
 };
 
 }  // namespace freshet

@@ -34,6 +34,14 @@ std::optional<Columns> columns_by_shape(Sample const& sample, bool whole, Source
     reading.says_directed = true;
     return columns;
   }
+  constexpr std::size_t kFieldsOfVpc = 14;
+  if (sample.all_in(2, [](std::string const& field) { return field.starts_with("eni-"); }) &&
+      sample.rows()[0].size() == kFieldsOfVpc) {
+    reading.says_directed = reading.has_other_events = true;
+    reading.unset = "-";
+    return read_as("_,_,_,src,dst,_,_,_,_,_,_,time,_,_",
+                   "this looks like a flow log of Amazon VPC without its header");
+  }
   if (has_three && sample.all_in(0, is_date) && !sample.all_in(1, is_date))
     return read_as("time,src,dst", "the first column holds dates");
   auto const is_one_of = [](std::string_view words) {

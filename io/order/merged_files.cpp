@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "io/formats/format.hpp"
 #include "io/order/sorter.hpp"
 #include "io/transport/lines.hpp"
 
@@ -32,8 +33,6 @@ class MergedFiles final : public Source {
   explicit MergedFiles(std::vector<SourceSpec> specs) : specs_(std::move(specs)) {
     for (SourceSpec& spec : specs_) {
       readings_.push_back(spec.decided.value());
-      if (spec.max_time_jump) wild_kind_ = Fault::Kind::bad_line;
-      spec.max_time_jump.reset();
       spec.keeps_text = std::ranges::any_of(readings_.back().spans, &Reading::Span::has_wild_times);
     }
     stretches_ = stretches_of(readings_);
@@ -43,10 +42,9 @@ class MergedFiles final : public Source {
   [[nodiscard]] std::optional<Reading> reading() const override {
     return readings_.empty() ? Reading{} : readings_[0];
   }
-  void divide(Share /*share*/) override {}
   void parse_on(ForkJoin& writers) override { writers_ = &writers; }
+  void set_clock(double clock) override { clock_ = clock; }
   void keep_pieces_small() override { piece_changes_ /= 16; }
-  void check_complete(std::uint64_t /*records*/) const override {}  // each file has been, at its end
 
   // While lines are being sorted, pieces have only their faults.
   void read(Piece& piece) override {
@@ -54,95 +52,120 @@ class MergedFiles final : public Source {
     try {
       if (!sorter_.has_more() && next_ < stretches_.size()) take_in(piece);
       if (sorter_.has_more()) sorter_.take(piece_changes_, piece.block);
+      level(piece.block);
     } catch (Error const& error) {
-      piece.faults.push_back({Fault::Kind::fatal, 0, 0, error.what()});
+      piece.faults.push_back({Fault::Kind::fatal, 0, piece.block.changes.size(), error.what()});
       next_ = stretches_.size();
     }
     // The lines with too low a weight are out by now.
     for (std::size_t i = 0; piece.limits.bounds_total && i < piece.block.weights.size(); ++i)
       doubt_weights(piece, i, i + 1, 0, [] { return std::string(); });
+    std::ranges::stable_sort(piece.faults, {}, &Fault::changes_before);
     piece.last = !sorter_.has_more() && next_ == stretches_.size();
   }
 
  private:
   struct OpenFile {
     std::unique_ptr<Source> source;
+    bool is_guarded = false;
     Piece piece{};
     std::uint64_t lines_before = 0;  // that piece
     std::uint64_t lines_taken = 0;
     std::uint64_t records = 0;
-    double key = kNoClock;  // a line without a time stays behind the one before it
   };
 
-  // Gives the sorter the next piece of the current stretch. `told` gets all else that those lines have
-  // brought.
-  void take_in(Piece& told) {
+  // Lines that are in order go by --max-time-jump as they come, as if their file were read by itself.
+  OpenFile& file_for(Stretch const& stretch) {
+    OpenFile& file = files_[stretch.file];
+    SourceSpec spec = specs_[stretch.file];
+    bool const is_guarded = spec.max_time_jump && !stretch.span.is_sorted && !stretch.span.has_wild_times();
+    if (file.source && file.is_guarded == is_guarded) return file;
+    if (!is_guarded) spec.max_time_jump.reset();
+    if (clock_ != kNoClock) spec.clock = clock_;
+    file = {.source = open_source(spec), .is_guarded = is_guarded, .lines_taken = file.lines_taken};
+    if (writers_ != nullptr) file.source->parse_on(*writers_);
+    return file;
+  }
+
+  // Goes through the next piece of the current stretch. `given` gets its faults, and its changes unless they
+  // are sorted.
+  void take_in(Piece& given) {
     auto const& [index, span] = stretches_[next_];
-    OpenFile& file = files_[index];
+    OpenFile& file = file_for(stretches_[next_]);
     Piece& piece = file.piece;
-    std::string const& name = specs_[index].location;
-    if (!file.source) {
-      file.source = open_source(specs_[index]);
-      if (writers_ != nullptr) file.source->parse_on(*writers_);
-    }
-    if (file.lines_taken == file.lines_before + piece.lines && !piece.last) {
-      file.lines_before = file.lines_taken;
-      piece.limits = {.least = told.limits.least};
+    if (file.lines_taken >= file.lines_before + piece.lines && !piece.last) {
+      file.lines_before += piece.lines;
+      piece.limits = {.least = given.limits.least};
       file.source->read(piece);
       HeavyTotal().settle(piece);
       file.records += piece.records;
-      told.left_out += piece.left_out;
+      given.left_out += piece.left_out;
       for (std::string const& notice : piece.notices)
-        told.notices.push_back(fmt::format("{}: {}", name, notice));
-      if (piece.last) file.source->check_complete(file.records);
+        given.notices.push_back(fmt::format("{}: {}", specs_[index].location, notice));
     }
     std::uint64_t const from = file.lines_taken - file.lines_before;
     std::uint64_t const to = std::min(span.end - std::min(span.end, file.lines_before), piece.lines);
-    sort_lines(file, span, name, from, to, told);
-    file.lines_taken = file.lines_before + to;
+    take_lines(file, from, to, given);
+    file.lines_taken = std::max(file.lines_taken, file.lines_before + to);
 
-    bool const is_done = file.lines_taken >= span.end || (piece.last && to == piece.lines);
-    if (is_done && span == readings_[index].spans.back()) files_.erase(index);
-    if (is_done) ++next_;
-    bool const ends_span =
-        is_done && (next_ == stretches_.size() || stretches_[next_].span.number != span.number);
-    if (ends_span || !span.is_sorted) sorter_.finish();
+    // The last span is read on to the file's end, where damage may show, unless the file has grown.
+    bool const is_last_span = span == readings_[index].spans.back();
+    bool const is_at_end = piece.last && to == piece.lines;
+    if (!is_at_end && (is_last_span ? to == piece.lines : file.lines_taken < span.end)) return;
+    auto const is_fatal = [](Fault const& fault) { return fault.kind == Fault::Kind::fatal; };
+    if (is_at_end && is_last_span && std::ranges::none_of(given.faults, is_fatal))
+      file.source->check_complete(file.records);
+    if (is_last_span) files_.erase(index);
+    if (++next_ == stretches_.size() || stretches_[next_].span.number != span.number) sorter_.finish();
   }
 
   // Those of the file's piece that come after line `from`, up to line `to`.
-  void sort_lines(OpenFile& file, Reading::Span const& span, std::string const& name, std::uint64_t from,
-                  std::uint64_t to, Piece& told) {
-    Piece const& piece = file.piece;
-    auto const tell = [&](Fault fault) {
+  void take_lines(OpenFile const& file, std::uint64_t from, std::uint64_t to, Piece& given) {
+    auto const& [index, span] = stretches_[next_];
+    ChangeBlock const& block = file.piece.block;
+    auto const tell = [&, &name = specs_[index].location](Fault fault) {
       fault.cause = fault.line == 0
                         ? fmt::format("{}: {}", name, fault.cause)
                         : fmt::format("{}, line {}: {}", name, file.lines_before + fault.line, fault.cause);
-      fault.line = fault.changes_before = 0;
-      told.faults.push_back(std::move(fault));
+      fault.line = 0;
+      fault.changes_before = given.block.changes.size();
+      given.faults.push_back(std::move(fault));
     };
-    for (Fault const& fault : piece.faults) {
-      if (fault.line == 0 || (fault.line > from && fault.line <= to)) tell(fault);
-    }
-    std::string_view text = piece.text;
+    auto fault = file.piece.faults.begin();
+    std::string_view text = file.piece.text;
     std::uint64_t text_lines = 0;  // taken off it
-    for (std::size_t i = 0; i < piece.block.changes.size(); ++i) {
-      std::uint64_t const line = piece.change_lines[i];
-      double const time = piece.block.times.empty() ? kNoTime : piece.block.times[i];
+    for (std::size_t i = 0;; ++i) {
+      for (; fault != file.piece.faults.end() && fault->changes_before == i; ++fault) {
+        if (fault->line == 0 ? to == file.piece.lines : fault->line > from && fault->line <= to) tell(*fault);
+      }
+      if (i == block.changes.size()) return;
+      std::uint64_t const line = file.piece.change_lines[i];
+      double const time = block.times.empty() ? kNoTime : block.times[i];
       if (line <= from || line > to) continue;
       if (time == kNoTime || (time >= span.earliest && time <= span.latest)) {
-        if (time != kNoTime) file.key = time;
-        sorter_.add(span.is_sorted ? file.key : 0, piece.block, i);
+        if (time != kNoTime) clock_ = std::max(clock_, time);
+        // A line without a time stays behind all lines before it.
+        span.is_sorted ? sorter_.add(time == kNoTime ? clock_ : time, block, i)
+                       : pass_on(block, i, given.block);
       } else if (text_lines < line) {
         for (; text_lines + 1 < line; ++text_lines) take_line(text);
         ++text_lines;
-        tell({wild_kind_, line, 0,
+        bool const is_late = time > span.latest;
+        tell({specs_[index].max_time_jump ? Fault::Kind::bad_line : Fault::Kind::wild, line, 0,
               fmt::format(
                   "the time {} is far from all others, which {} at {}; --max-time-jump sets how far is wild",
-                  time, time > span.latest ? "end" : "start",
-                  time > span.latest ? span.latest : span.earliest),
+                  time, is_late ? "end" : "start", is_late ? span.latest : span.earliest),
               std::string(take_line(text))});
       }
     }
+  }
+
+  static void pass_on(ChangeBlock const& from, std::size_t i, ChangeBlock& to) {
+    Change change = from.changes[i];
+    change.source = to.texts.repack(change.source, from.texts);
+    change.target = to.texts.repack(change.target, from.texts);
+    add_change(to, change, from.weights.empty() ? 1 : from.weights[i],
+               from.times.empty() ? kNoTime : from.times[i]);
   }
 
   std::vector<SourceSpec> specs_;
@@ -150,7 +173,8 @@ class MergedFiles final : public Source {
   std::vector<Stretch> stretches_;
   std::size_t next_ = 0;
   std::map<std::size_t, OpenFile> files_;  // those that have begun, and have more to give
-  Fault::Kind wild_kind_ = Fault::Kind::wild;
+
+  double clock_ = kNoClock;
   ChangeSorter sorter_;
   ForkJoin* writers_ = nullptr;
   std::size_t piece_changes_ = 20'000;

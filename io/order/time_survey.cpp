@@ -6,8 +6,7 @@ namespace freshet {
 namespace {
 
 constexpr std::size_t kKeptAtEachEnd = 4096;
-constexpr double kOneDay = 86400;
-constexpr double kYear = 365.25 * kOneDay;
+constexpr double kYear = 365.25 * 86400;
 
 }  // namespace
 
@@ -68,9 +67,9 @@ void TimeSurvey::find_wild(Reading::Span& span, double reach, std::optional<doub
   constexpr double kYear1973 = 1e8;
   std::size_t const size = extremes.size();
   std::size_t const most =
-      std::min<std::size_t>((std::max<std::uint64_t>(all.count, 1) - 1) / 2, kKeptAtEachEnd - 1);
+      std::min<std::size_t>((std::max<std::uint64_t>(count, 1) - 1) / 2, kKeptAtEachEnd - 1);
   std::uint64_t const disorder = std::min(within_files.rises, within_files.falls);
-  auto const are_few = [&](std::size_t wild) { return wild <= std::max<std::uint64_t>(1, all.count / 20); };
+  auto const are_few = [&](std::size_t wild) { return wild <= std::max<std::uint64_t>(1, count / 20); };
 
   std::size_t lowest = 0;  // that is not wild
   for (std::size_t wild = 1; wild <= most && are_few(wild) && !most_jump; ++wild) {
@@ -86,15 +85,16 @@ void TimeSurvey::find_wild(Reading::Span& span, double reach, std::optional<doub
     double const gap = extremes[size - wild] - below;
     double const rest = below - extremes[lowest];
     if (most_jump) {
-      if (all.falls > 0 && wild - cut < kLinesToAgree && gap > *most_jump) cut = wild;
+      if (fresh.falls > 0 && wild - cut < kLinesToAgree && gap > *most_jump) cut = wild;
       continue;
     }
-    bool const is_impossible =
-        gap > 10 * kYear && (below < kYear1973 ? gap > 1000 * rest : below + gap > now + kYear && gap > rest);
-    bool const is_only_disorder = disorder <= wild && all.count >= kLinesToAgree * wild;
-    double const needed =
-        is_only_disorder ? std::max({kOneDay, reach, rest}) : std::max({0.9 * kYear, 10 * reach, 10 * rest});
-    if (is_impossible || (disorder > 0 && are_few(wild) && gap > needed)) cut = wild;
+    bool const is_impossible = below < kYear1973 ? gap > std::max(10 * kYear, 1000 * rest)
+                                                 : below + gap > now + kYear && gap > std::max(kYear, rest);
+    bool const is_only_disorder =
+        disorder > 0 && disorder <= wild && count >= kLinesToAgree * wild && gap > std::max(reach, rest);
+    bool const is_far_off = (disorder > 0 || std::min(fresh.rises, fresh.falls) > 0) &&
+                            gap > std::max({0.9 * kYear, 10 * reach, 10 * rest});
+    if (is_impossible || (are_few(wild) && (is_only_disorder || is_far_off))) cut = wild;
   }
   if (cut > 0) span.latest = extremes[size - 1 - cut];
 }

@@ -37,8 +37,9 @@ class ExtremeTimes {
 };
 
 struct TimeSurvey {
-  TimeSteps all;                 // from file to file too
-  TimeSteps within_files;        // only its rises and falls
+  std::uint64_t count = 0;       // of all times, with those that earlier runs have taken
+  TimeSteps fresh;               // those past the files' spans, from file to file too
+  TimeSteps within_files;        // only their rises and falls, each from the time before it in its file
   std::vector<double> extremes;  // in ascending order
 
   // Sets the span's earliest and latest time, if some are wild. `reach` is the window or the step, and

@@ -128,14 +128,11 @@ constexpr std::array kEncodings{
 
 }  // namespace
 
-Decoder::Decoder(std::unique_ptr<Bytes> encoded, std::unique_ptr<Codec> codec)
+Decoder::Decoder(std::unique_ptr<Bytes> encoded, bool unpacks_only, std::string const& encoding)
     : encoded_(std::move(encoded)),
-      codec_(std::move(codec)),
+      otherwise_(encoding.empty() ? nullptr : std::make_unique<Iconv>(encoding)),
       buffer_(1 << 16, '\0'),
-      known_(codec_ != nullptr) {}
-Decoder::Decoder(std::unique_ptr<Bytes> encoded, bool unpacks_only) : Decoder(std::move(encoded), nullptr) {
-  unpacks_only_ = unpacks_only;
-}
+      unpacks_only_(unpacks_only) {}
 Decoder::~Decoder() = default;
 
 // Reads on behind the unread bytes. False if nothing came in time.
@@ -158,6 +155,7 @@ std::optional<std::size_t> Decoder::read(std::span<char> room) {
     });
     known_ = found == kEncodings.end() || start.size() >= found->magic.size();
     if (known_ && found != kEncodings.end()) codec_ = found->make();
+    if (known_ && !codec_ && !start.starts_with("\xef\xbb\xbf")) codec_ = std::move(otherwise_);
   }
   if (!codec_) {
     if (unread_.empty()) return ended_ ? std::nullopt : encoded_->read(room);
@@ -179,8 +177,7 @@ std::optional<std::size_t> Decoder::read(std::span<char> room) {
 
 std::unique_ptr<Bytes> decoded(std::unique_ptr<Bytes> encoded, std::string const& encoding) {
   encoded = std::make_unique<Decoder>(std::move(encoded), !encoding.empty());
-  return std::make_unique<Decoder>(std::move(encoded),
-                                   encoding.empty() ? nullptr : std::make_unique<Iconv>(encoding));
+  return std::make_unique<Decoder>(std::move(encoded), false, encoding);
 }
 
 }  // namespace freshet

@@ -13,9 +13,9 @@ class Codec;
 // One layer of encoding, or none. Reading throws Error if the data are damaged or cut off.
 class Decoder final : public Bytes {
  public:
-  explicit Decoder(std::unique_ptr<Bytes> encoded, bool unpacks_only = false);
-  // With that codec, if it is not null, whatever the first bytes are.
-  Decoder(std::unique_ptr<Bytes> encoded, std::unique_ptr<Codec> codec);
+  // Text without a byte-order mark is in `encoding`, if that is given.
+  explicit Decoder(std::unique_ptr<Bytes> encoded, bool unpacks_only = false,
+                   std::string const& encoding = {});
   ~Decoder() override;
 
   std::optional<std::size_t> read(std::span<char> room) override;
@@ -27,10 +27,11 @@ class Decoder final : public Bytes {
 
   std::unique_ptr<Bytes> encoded_;
   std::unique_ptr<Codec> codec_;
+  std::unique_ptr<Codec> otherwise_;
   std::string buffer_;
   std::span<char> unread_;  // of buffer_
+  bool unpacks_only_;
   bool known_ = false;
-  bool unpacks_only_ = false;
   bool ended_ = false;
 };
 

@@ -63,4 +63,4 @@ def flows(changes, seed=1):
     return lines
 
 
-FLOWS = ("--columns", "op,src,dst,weight,time", "--window", 400)
+FLOWS = ("--columns", "op,src,dst,weight,time", "--window", 400, "--order", "file")

@@ -3,7 +3,8 @@
 import math
 import random
 
-COLUMNS = ("--columns", "op,src,dst,weight,time")
+# Some lines come late on purpose.
+COLUMNS = ("--columns", "op,src,dst,weight,time", "--order", "file")
 START = 1_700_000_000
 
 

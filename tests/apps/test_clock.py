@@ -76,7 +76,7 @@ def test_a_resume_sets_the_clock_back_in_a_file(freshet, cut, ranks):
 
 def test_a_resume_sets_the_clock_back_on_a_live_feed(freshet, ranks):
     freshet.write("past", flows(FRIDAY, 5))
-    run = ("--stream", "past", "--stream", "-", *TIMED, *RESUME)
+    run = ("--stream", "past", "--stream", "-", *TIMED, *RESUME, "--time-unit", "s")
     freshet.events(*run, "--max-time-jump", "1e15", input=flows(FRIDAY, 1, 1000))
     events = freshet.events(*run, input=flows(FRIDAY + 5, 5), ranks=ranks)
     assert events[-1]["edges"] == 1 and "--reset-clock-after" in notices(events)[-1]

@@ -6,7 +6,7 @@ import socket
 import pytest
 from feeds import counters, free_port, path, send, timed_stream
 
-TIMED = ("--columns", "src,dst,time")
+TIMED = ("--columns", "src,dst,time", "--order", "file")
 
 
 @pytest.mark.parametrize("kind", ["-", "fifo"])

@@ -66,9 +66,8 @@ def test_a_new_checkpoint_folder_is_synced_into_its_parent(freshet):
 def test_formulas_are_marked_in_every_column(freshet, ranks):
     names = ["=A1", "+1+1", "-2+3", "@x", "'=A1", "\t=1", "-7", "-1.5e3", "it's"]
     freshet.write("s.csv", "src,dst\n" + "".join(f'"{name}",=hub\n' for name in names))
-    freshet("run", "--stream", "s.csv", "-a", "bfs:source==hub,history=true", "-a", "subgraph", "--out",
-            "out",
-            ranks=ranks)
+    freshet("run", "--stream", "s.csv", "-a", "bfs:source==hub,history=true", "-a", "subgraph",
+            "--out", "out", "--names", "exact", ranks=ranks)
     marked = {"'=hub", *(f"'{name}" for name in names[:6]), *names[6:]}
     assert {cell for row in freshet.rows("out/subgraph.csv") for cell in row} == marked
     assert {row[2] for row in freshet.rows("out/bfs.csv")} == {"'=hub"}

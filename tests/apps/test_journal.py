@@ -198,7 +198,7 @@ def test_a_sync_that_fails_ends_the_run(freshet, ranks):
 
 def test_a_wild_time_in_it_can_be_set_back(freshet, ranks):
     run = (*PIPE, "--columns", "src,dst,time", "--window", 10)
-    served = Served(freshet, *run)
+    served = Served(freshet, *run, "--max-time-jump", "1e15")
     served.feed("a b 1\nb c 9e12\n", 2)
     served.job.kill()
     events = freshet.events(*run, "--reset-clock-after", 1000, "-a", "subgraph", "--out", "out",

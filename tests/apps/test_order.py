@@ -3,6 +3,7 @@
 import gzip
 import random
 import resource
+import signal
 import time
 
 import pytest
@@ -63,8 +64,8 @@ def test_the_order_of_the_file_can_be_asked_for(freshet):
     freshet("verify", "out")
 
 
-def test_a_line_without_a_time_stays_behind_the_one_before_it(freshet):
-    freshet.write("calls", "+ a b 9\n- a b\n+ a b 5\n+ c d 7\n")
+def test_a_line_without_a_time_stays_behind_those_before_it(freshet):
+    freshet.write("calls", "+ a b 9\n+ c d 7\n- a b\n+ a b 5\n")
     freshet.events("--stream", "calls", *TIMED, "--window", 60, *CHECKED)
     assert freshet.rows("out/subgraph.csv") == [["c", "d"]]
 
@@ -91,6 +92,24 @@ def test_a_bad_line_of_an_unsorted_file_can_be_mended(freshet, ranks):
     assert freshet.error("run", *run, ranks=ranks).startswith("log, line 51: ")
     freshet.write("log", text_of(rows))
     assert story(freshet.events(*run)) == story(in_file_order(freshet, by_time(rows), "--window", 900))
+
+
+@pytest.mark.parametrize("damage, cause", [(lambda packed: packed[:len(packed) // 2], "cut off"),
+                                           (lambda packed: packed[:-8] + bytes(8), "damaged")])
+def test_a_damaged_file_is_not_sorted_in_silence(freshet, ranks, damage, cause):
+    freshet.write("log.gz", damage(gzip.compress(text_of(calls(40_000, 8)).encode())))
+    assert cause in freshet.error("run", "--stream", "log.gz", *TIMED, "--window", 60, ranks=ranks)
+
+
+def test_every_file_of_a_merge_has_its_place(freshet):
+    freshet.write("first", "+ a b 5\n+ c d 1\n")
+    freshet.write("second", "- a b\n+ e f 9\n")
+    freshet.write("tags.csv", "src,dst,time\n#g,#h,3\n")
+    freshet.write("early", "+ a b 0\n")
+    freshet.events("--stream", "early", "first", "second", "tags.csv", *TIMED, "--window", 60,
+                   "--limit", 5, *CHECKED)
+    assert sorted(map(sorted, freshet.rows("out/subgraph.csv"))) == [["#g", "#h"], ["c", "d"]]
+    assert freshet.events("--stream", "first", "tags.csv", *TIMED, "--window", 60)[-1]["edges"] == 3
 
 
 def test_a_large_file_is_sorted_on_the_disk(freshet):
@@ -120,6 +139,7 @@ WILD = {
     "last": (SECONDS + [START + 40 * 365 * DAY], 41),
     "next year": (SECONDS[:2] + [START + 365 * DAY] + SECONDS[2:4], 3),
     "next week": (SECONDS[:20] + [START + 7 * DAY] + SECONDS[20:], 21),
+    "in three hours": (SECONDS[:20] + [START + 3 * 3600] + SECONDS[20:], 21),
     "among small times": ([1, 2, 3, START, 4], 4),
 }
 
@@ -145,11 +165,32 @@ def test_a_wild_time_costs_its_own_line(freshet, source, times, line):
     SECONDS + [when + 400 * DAY for when in SECONDS],
     [START, START + 1, START + 700 * DAY],
     [START + n * 365 * DAY for n in range(30)],
-], ids=["weekend", "long gap", "one late line", "yearly"])
+    [n * 10**6 for n in range(7200)],
+], ids=["weekend", "long gap", "one late line", "yearly", "no dates"])
 def test_real_gaps_lose_nothing(freshet, source, times):
     freshet.write("log", chain(times))
     summary = freshet.events("--stream", source, *TIMED, "--window", "1h", input=chain(times))[-1]
     assert (summary["changes"], summary["bad_lines"], summary["clock"]) == (len(times), 0, times[-1])
+
+
+@pytest.mark.parametrize("first, gained, options", [
+    (SECONDS, [START + 900 * DAY, START + 50], ()),
+    (SECONDS + [START + DAY], [START + 51, START + 50], ("--max-time-jump", 100, "--on-bad-line", "skip")),
+])
+def test_a_resume_lets_no_wild_time_in(freshet, ranks, first, gained, options):
+    for times in (first, first + gained):
+        freshet.write("log", chain(times))
+        events = freshet.events("--stream", "log", *TIMED, "--window", 600, *options, *CHECKED, *RESUME, ranks=ranks)
+    assert (events[-1]["edges"], events[-1]["bad_lines"]) == (len(times) - 1, 1)
+    freshet("verify", "out")
+
+
+def test_a_stop_applies_the_line_that_waits(freshet):
+    job = freshet.start("--stream", "-", *TIMED, "--window", 600, *RESUME)
+    job.send(chain([START, START + 1, START + 50 * DAY]))
+    assert "the line waits" in job.wait_for("notice")["message"]
+    job.process.send_signal(signal.SIGUSR1)
+    assert job.wait_for("summary")["changes"] == 3
 
 
 def test_a_wild_time_in_the_starting_graph_expires_nothing(freshet, ranks):
@@ -168,6 +209,15 @@ def test_only_a_far_line_of_a_feed_waits_and_late_ones_are_counted(freshet, rank
     served.feed(f"b c {START + 3 * DAY}\n", 2)
     status = served.feed(f"c d {START + 5}\n", 3)
     assert (status["bad_lines"], status["late"], status["edges"]) == (1, 1, 1)
+
+
+def test_a_steady_feed_outlasts_a_wild_line_that_comes_alone(freshet):
+    served = Served(freshet, "--stream", "-", *TIMED, "--window", "1h")
+    served.feed(chain(SECONDS), 40)
+    served.job.send(f"x y {START + 40 * DAY}\n")
+    served.job.wait_for("notice")
+    assert served.feed(chain([START + 50] * 3), 43)["bad_lines"] == 1
+    assert served.feed(f"y z {START + 3 * DAY}\n", 44)["edges"] == 1
 
 
 def test_lines_decide_between_times_that_a_double_cannot_tell_apart(freshet, ranks):

@@ -70,7 +70,8 @@ def test_runs_side_by_side_in_a_page_that_needs_nothing_else(freshet):
 
 def test_hostile_names_stay_text(freshet):
     stream = freshet.write("stream.txt", "a b\n" + "".join(f"+ {name} a\n" for name in HOSTILE))
-    freshet("run", "--stream", stream, "--sync", "-a", "degree", "-a", "reach:to=a", "--out", "<b>")
+    freshet("run", "--stream", stream, "--sync", "-a", "degree", "-a", "reach:to=a", "--out", "<b>",
+            "--names", "exact")
     page = report(freshet, "<b>")
     degree, reach = page.runs[0]["analyses"]
     assert {row[0] for row in degree["leaders"]["rows"]} == {"a", "b", *HOSTILE}

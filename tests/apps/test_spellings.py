@@ -25,6 +25,9 @@ NOON = 1_655_294_400  # 2022-06-15 12:00 UTC
     ("0A:1B:2C:3D:4E:5F", "", "0a:1b:2c:3d:4e:5f"),
     ("123E4567-E89B-12D3-A456-426614174000", "", "123e4567-e89b-12d3-a456-426614174000"),
     ("Mia", "", "Mia"),
+    ('="007"', "", "007"),
+    ("[FD00::0:1]", "", "fd00::1"),
+    ("20:00:00:25:B5:00:00:0F", "", "20:00:00:25:b5:00:00:0f"),
     ("17.00", "exact", "17.00"),
     ("NULL", "exact", "NULL"),
     ("STRA\u1e9eE", "lower", "strasse"),
@@ -95,6 +98,12 @@ def test_a_zone_s_name_picks_the_hour_that_comes_twice(freshet):
     assert found["latest"] - found["earliest"] == 3600 and not found["in_order"]
 
 
+def test_a_log_goes_on_through_the_hour_that_comes_twice(freshet):
+    text = "src,dst,time\n" + "".join(f"a,b,2022-10-30 02:{minute}\n" for minute in (40, 55, 10, 25))
+    found = inspect(freshet, text, "--time-zone", "Europe/Rome")
+    assert found["latest"] - found["earliest"] == 45 * 60 and found["in_order"]
+
+
 @pytest.mark.parametrize("separator, fields, weights", [
     (",", ['"$2,500.25"', "(7.50)"], [2500.25, -7.5]),
     (",", ['"1,000,000"', '"2,500"'], [1e6, 2500]),
@@ -115,6 +124,13 @@ ZEEK = "#separator \\x09\n#fields\tts\tid.orig_h\tid.resp_h\n5\ta\tb\n"
 @pytest.mark.parametrize("text, options, changes, directed", [
     ("sep=|\na,1|b\n", [], "+a,1>b", False),
     ("from,to\n#a,#b\n# a note\n", [], "+#a>#b", False),
+    ("from,to\na,b\n#part two, friends\n", [], "+a>b", False),
+    ("2 1 eni-1 a b 1 2 6 1 1 5 6 ACCEPT OK\n2 1 eni-1 - - - - - - - 5 6 - NODATA\n", [], "+a>b", True),
+    ('src,dst,sum\na,b,"1,234.50"\nb,c,20\n', ["--where", "sum>100"], "+a>b", False),
+    ("src,dst,port\na,b,22.0\nb,c,23\n", ["--where", "port NOT IN (22, 80)"], "+b>c", False),
+    ("src,dst\n010.001.000.009,a\nx,b\n", ["--where", "src=10.1.0.0/16"], "+010.001.000.009>a", False),
+    ("src,dst,time\na,b,2022-06-15 10:00\nb,c,2022-06-16\n", ["--where", "time<=2022-06-15"], "+a>b", False),
+    ("\ufeffsrc,dst\n\u0416,b\n", ["--encoding", "koi8-r"], "+\u0416>b", False),
     ("a #b\n#b c\n", [], "+a>#b +#b>c", False),
     ("a <- b\nb <- c\n", [], "+b>a +c>b", True),
     ("a -- b\nb -- c\n", [], "+a>b +b>c", False),
@@ -158,6 +174,8 @@ MANY = 6000
     ("from,to,type\na,b,+\nb,c,-\n", [], "op=type"),
     ("from,to,id,km\na,b,1,3\n", ["-a", "sssp:source=a"], "weight=km"),
     ("a b 3\nb c 4\n", ["-a", "sssp:source=a"], "src,dst,weight"),
+    ("from,to\na,b\n#c,d\n", [], "--comments none"),
+    ("a <- b\nb -> c\n", [], "the arrow"),
     ("a pp b\nb pp c\n", [], "src,_,dst"),
     ("1500000000 1 2\n1500000020 2 3\n", [], "--columns time,src,dst"),
     ("from,to,action\n" + "abc,def,seen\n" * MANY + "abc,def,remove\n" + "abc,def,seen\n" * 9, [], "op=action"),
@@ -167,6 +185,7 @@ MANY = 6000
     ("x,y,y\nn,a,b\n", ["--columns", "src=y,dst=x"], "or its number"),
     ("src,dst,port\na,b,80\n", ["--where", "port=22"], "no line passes"),
     (b"src,dst\na,\xe9\n", [], "--encoding"),
+    (b"src,dst\na,b \xa3\n", [], "--encoding"),
 ], ids=lambda value: ascii(value)[-30:])
 def test_two_readings_stop_the_run_and_name_the_option(freshet, text, options, hint):
     assert hint in freshet.error("run", "--stream", freshet.write("in.txt", text), *options)

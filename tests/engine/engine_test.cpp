@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <freshet/analysis.hpp>
 #include <freshet/engine.hpp>
 
 #include "tests/support/scenario.hpp"
@@ -248,6 +249,48 @@ TEST(Engine, DestroyedOnOneRankEndsTheRunOnAll) {
   Engine engine(MPI_COMM_WORLD, {.analyses = {"pagerank"}});
   if (world().is_root()) return;
   EXPECT_THAT([&] { engine.finish(); }, ThrowsMessage<Error>(HasSubstr("destroyed before finish")));
+}
+
+// From docs/writing-an-analysis.md.
+class Replies final : public Analysis {
+  Facts compute(Round& /*round*/) override { return {}; }
+  Facts update(Round& round) override {
+    std::vector<Alert> alerts;
+    for (LoggedHalf const& half : round.changes()) {
+      auto const has = [&](Side side) { return round.rows().contains(half.row, side, half.neighbour); };
+      if (half.inserted && half.side == Side::out && has(Side::out) && has(Side::in))
+        alerts.push_back({round.id(half.row), round.id(half.neighbour)});
+    }
+    round.give_alerts(std::move(alerts));
+    return {};
+  }
+  Table table(Round& round) override { return {round.vertex_column()}; }
+  [[nodiscard]] bool has_alerts() const override { return true; }
+  [[nodiscard]] AlertDetails describe(Alert const& /*alert*/, std::string const& via) const override {
+    return {{{"to", via}}, "replies to " + via};
+  }
+};
+
+TEST(Engine, GivesTheAlertsOfAHostsOwnAnalysis) {
+  std::vector<std::string> heard;
+  Host host{.listener = [&](Event const& event) {
+    auto const* const alert = std::get_if<AlertEvent>(&event);
+    if (alert == nullptr) return;
+    heard.push_back(alert->vertex + " " + alert->details.words);
+    EXPECT_THAT(to_json(event), HasSubstr(fmt::format(R"("to":"{}")", alert->via.value_or(""))));
+  }};
+  host.kinds.push_back({"replies", {Mode::track}, [](freshet::Setup&) { return std::make_unique<Replies>(); }});
+  Engine engine(MPI_COMM_WORLD, {.directed = true, .analyses = {"replies"}}, host);
+  std::string const me = fmt::format("rank{}", my_rank());
+  engine.insert(me, "hub");
+  ASSERT_TRUE(engine.wait_for_result("replies", [](Result const&) {}));
+  engine.insert("hub", me);
+  engine.insert("hub", me + "'s friend");
+  EXPECT_EQ(engine.finish().failed_analyses, 0U);
+  std::vector<std::string> expected;
+  for (std::uint64_t rank = 0; world().is_root() && rank < rank_count(); ++rank)
+    expected.push_back(fmt::format("hub replies to rank{}", rank));
+  EXPECT_THAT(heard, testing::UnorderedElementsAreArray(expected));
 }
 
 TEST(Engine, StopsTakingPushesAtTheLimit) {

@@ -188,7 +188,7 @@ TEST(Csv, ReadsTheSameTableHoweverItIsSaved) {
 TEST(Csv, APointAmongDecimalCommasSeparatesThousands) {
   EXPECT_EQ(read_text("src;dst;weight\na;b;1.200\nb;c;0,5\nc;d;0,5\nd;e;1.2\n").changes,
             "a>b=1200;b>c=0.5;c>d=0.5;!5;");
-  EXPECT_EQ(read_text("src;dst;weight\na;b;1.200\n").changes, "a>b=1.2;");
+  EXPECT_THAT(read_text("src;dst;weight\na;b;1.200\n").faults, HasSubstr("--decimal-mark"));
 }
 
 TEST(Csv, NeedsNoHeader) {

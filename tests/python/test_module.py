@@ -194,11 +194,10 @@ def test_a_folder_gives_names_without_their_marks(tmp_path):
     assert set(run.rows("bfs").parent) == {"=x"}
 
 
-@pytest.mark.parametrize("time", [1700000000000, 20240227])
-def test_times_that_are_no_seconds(time):
+def test_times_that_are_no_seconds():
     with freshet.Engine(window=np.timedelta64(1, "h")) as engine, pytest.warns(freshet.Notice,
                                                                                match="time_unit"):
-        engine.insert("a", "b", time=time)
+        engine.insert("a", "b", time=20240227)
 
 
 def test_a_new_tracker_covers_what_came_just_after_it():
@@ -220,7 +219,7 @@ def test_a_run_that_has_ended_takes_no_more():
 
 def test_resume_and_read(tmp_path):
     options = {"checkpoint": tmp_path / "saved", "resume": True, "out": tmp_path / "out", "keep_rounds": True,
-               "sync": True, "journal": True,
+               "sync": True, "journal": True, "names": "exact",
                "analyses": ["components", "reach:to=007", "degree:history=true"]}
     for source in ("NA", "1.0"):
         with freshet.Engine(**options) as engine:

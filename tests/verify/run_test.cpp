@@ -100,7 +100,7 @@ TEST_F(RunFolder, ReadsQuotesAndKeepsSpaces) {
 TEST_F(RunFolder, FindsAListOfVerticesFromTheRunsDirectory) {
   change_event(R"("live","round":1)", R"("copy","vertices":"picked.txt","round":1)");
   files["degree.csv"] = "vertex,in,out\na,1,0\nb,0,1\n";
-  expect_error("picked.txt: No such file");
+  expect_error("picked.txt: cannot open: No such file");
   files["picked.txt"] =
       "\xEF\xBB\xBF"
       "a\r\n\r\nb\r\n";

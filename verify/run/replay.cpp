@@ -111,12 +111,15 @@ class Replayer {
       spec.needs_times_for = {};  // a resume may have gone on without
       spec.decided = reading;
       if (inputs_.is_migrated) migrate_reading(spec);
-      if (!joins) break;
+      if (!joins || opened_ < unmerged_until_) break;
       joined.push_back(*reading);
     }
     bool const merges = needs_merging(joined);
+    unmerged_until_ = std::max(unmerged_until_, opened_ + specs.size());
     opened_ += merges ? specs.size() : 1;
-    return merges ? open_merged(specs) : open_source(specs[0]);
+    auto source = merges ? open_merged(specs) : open_source(specs[0]);
+    source->set_clock(replay_.history.clock().value_or(kNoClock));
+    return source;
   }
 
   // Reads the first of these. Returns whether it got to its end.
@@ -161,6 +164,7 @@ class Replayer {
   Inputs const& inputs_;
   RunOptions const& options_;
   std::size_t opened_ = 0;
+  std::size_t unmerged_until_ = 0;  // the sources before that one have been looked at
   std::optional<std::uint64_t> limit_;
   Replay replay_;
   std::uint64_t bad_lines_ = 0;
