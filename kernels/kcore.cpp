@@ -69,24 +69,24 @@ struct PeelingKernels {
   CopyExecutor::Atomics atomics;
   std::int32_t level;
 
-  KOKKOS_FUNCTION void operator()(CountDegree /*tag*/, Owned v) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(CountDegree /*tag*/, Owned v) const {
     degree[v] = static_cast<std::int32_t>(rows[v].size());
     remaining.push(v);
   }
 
-  KOKKOS_FUNCTION void operator()(FindLevel /*tag*/, Owned v, Remaining& part) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(FindLevel /*tag*/, Owned v, Remaining& part) const {
     bool const remains = core[v] == kRemaining;
     part = part + Remaining{remains ? degree[v] : std::int32_t{kRemaining}, remains ? 1 : 0};
   }
 
-  KOKKOS_FUNCTION void operator()(StartLevel start, Owned v) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(StartLevel start, Owned v) const {
     if (degree[v] == level && core[v] == kRemaining) frontier.push(v);
     if (start.lists_remaining && degree[v] > level) remaining.push(v);
   }
 
   // Degrees only fall, so one worker alone sees a vertex come down to the level, or a ghost's first loss.
   // It goes on with the first such vertex at once, or a path would take a launch for each.
-  KOKKOS_FUNCTION void operator()(Remove /*tag*/, Owned first) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Remove /*tag*/, Owned first) const {
     for (Owned u = first, before{-1}; std::exchange(before, u) != u;) {
       core[u] = level;
       for (Vertex const v : rows[before]) {
@@ -96,11 +96,11 @@ struct PeelingKernels {
     }
   }
 
-  KOKKOS_FUNCTION void operator()(ListLoss /*tag*/, Vertex ghost) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(ListLoss /*tag*/, Vertex ghost) const {
     losses.push({ghost, -std::exchange(degree[ghost], 0)});
   }
 
-  KOKKOS_FUNCTION void operator()(TakeLoss /*tag*/, Loss loss) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(TakeLoss /*tag*/, Loss loss) const {
     std::int32_t const had = atomics.fetch_add(degree[loss.vertex], -loss.neighbours);
     if (had > level && had - loss.neighbours <= level) frontier.push(loss.vertex.owned());
   }

@@ -94,8 +94,9 @@ struct Passes {
     part.sources += 1, part.vertices += 1, part.r += at.r[v], part.x += e(v) * at.z[v];
   }
 
-  // Takes `mean` from the sources' r and scales r and z by `factor`. Then it adds up all of Totals.
-  KOKKOS_FUNCTION void operator()(Measure by, Owned v, Totals& part) const {
+  // Takes `mean` from the sources' r and scales r and z by `factor`. Then it adds up all of Totals, which
+  // stay in registers only if this is inlined.
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Measure by, Owned v, Totals& part) const {
     if (!includes(v)) return;
     double const r = at.r[v] = (at.r[v] - (is_source(v) ? by.mean : 0)) * by.factor;
     if (by.factor != 1) at.z[v] *= by.factor;

@@ -18,10 +18,9 @@ class TrackedDegree final : public Analysis {
   Facts compute(Round& round) override {
     sums_ = {};
     begin(round);
-    Executor const exec(round.team());
-    exec.for_each("degree::count", in_chunks(owned_in(round.cover())), [&](Owned v) {
-      count_row(round, exec.worker(), v, Side::out);
-      if (round.directed()) count_row(round, exec.worker(), v, Side::in);
+    round.for_rows("degree::count", [&](Worker worker, Rows& rows, Owned v) {
+      count_row(round, worker, rows, v, Side::out);
+      if (round.directed()) count_row(round, worker, rows, v, Side::in);
     });
     if (keys_.above) {
       for (Owned const v : round.owned()) may_differ(v);
@@ -76,8 +75,8 @@ class TrackedDegree final : public Analysis {
     is_listed_.grow({round.cover().owned, 0});
   }
 
-  void count_row(Round& round, Worker worker, Owned v, Side side) {
-    if (!keys_.weighted) return sum(v, side).add(round.rows(worker).degree(v, side));
+  void count_row(Round& round, Worker worker, Rows& rows, Owned v, Side side) {
+    if (!keys_.weighted) return sum(v, side).add(rows.degree(v, side));
     for (auto const& [u, values] : round.readers().valued(worker, v, side)) sum(v, side).add(values.weight);
   }
 

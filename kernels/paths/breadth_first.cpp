@@ -43,13 +43,13 @@ struct Level {
   std::int32_t level;
   VertexView<bool, typename Exec::Memory> in_frontier{};  // only in a bottom-up step
 
-  KOKKOS_FUNCTION void operator()(CountArcs /*tag*/, Owned v, std::uint64_t& arcs) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(CountArcs /*tag*/, Owned v, std::uint64_t& arcs) const {
     arcs += graph.rough_degree(v, onward);
   }
 
   // Workers race for a vertex, and any winner is a right parent. A ghost's depth only says that its owner is
   // told.
-  KOKKOS_FUNCTION void operator()(TopDown /*tag*/, Owned u, std::uint64_t& count) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(TopDown /*tag*/, Owned u, std::uint64_t& count) const {
     for (int side = 0; side < sides; ++side) {
       for (Vertex const v : graph.row(u, side == 0 ? onward : opposite(onward))) {
         if (atomics.load(depth[v]) != kUnreached) continue;
@@ -61,17 +61,17 @@ struct Level {
     }
   }
 
-  KOKKOS_FUNCTION void operator()(Arrive /*tag*/, Visit visit) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Arrive /*tag*/, Visit visit) const {
     if (!atomics.replace(depth[visit.vertex], kUnreached, level)) return;
     parent[visit.vertex] = visit.parent;
     next.push(visit.vertex.owned());
   }
 
-  KOKKOS_FUNCTION void operator()(MarkFrontier /*tag*/, Owned v) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(MarkFrontier /*tag*/, Owned v) const {
     in_frontier[v] = depth[v] == level - 1;
   }
 
-  KOKKOS_FUNCTION void operator()(BottomUp /*tag*/, Owned v, std::uint64_t& count) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(BottomUp /*tag*/, Owned v, std::uint64_t& count) const {
     constexpr std::int32_t kAhead = 8;
     if (depth[v] != kUnreached) return;
     graph.prefetch(v, kAhead, opposite(onward));

@@ -105,7 +105,7 @@ struct Labelling {
   VertexOrder order;
   Rank rank;
 
-  KOKKOS_FUNCTION void operator()(Join /*tag*/, Owned u) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Join /*tag*/, Owned u) const {
     Vertex root = sets.find(u);
     for (Vertex const v : graph.edges_from(u)) {
       if (sets.parent(v) != root) root = sets.join(root, v);
@@ -113,13 +113,15 @@ struct Labelling {
   }
 
   // A set's leader is its owned vertex that comes first.
-  KOKKOS_FUNCTION void operator()(Elect /*tag*/, Owned v) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Elect /*tag*/, Owned v) const {
     sets.propose(v, [&](Owned a, Owned b) { return order.precedes({a, rank}, {b, rank}); });
   }
-  KOKKOS_FUNCTION void operator()(TakeLabel /*tag*/, Owned v) const { label[v] = {sets.leader(v), rank}; }
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(TakeLabel /*tag*/, Owned v) const {
+    label[v] = {sets.leader(v), rank};
+  }
 
   // Lists the leaders, and for each ghost the link between its set here and its set on its owner.
-  KOKKOS_FUNCTION void operator()(FindLinks<Exec> const& found, Vertex v) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(FindLinks<Exec> const& found, Vertex v) const {
     Vertex const root = sets.find(v);
     if (root.is_ghost()) return;
     if (!v.is_ghost()) return label[v].index == v.owned() ? found.leaders.push(v.owned()) : void();
@@ -130,11 +132,11 @@ struct Labelling {
     if (!has_it(found.first_ghost(number(label[v].owner))) && !has_it({v.index + 1}))
       found.links.push({label[root], label[v]});
   }
-  KOKKOS_FUNCTION void operator()(Relabel /*tag*/, Owned v) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Relabel /*tag*/, Owned v) const {
     if (Owned const leader = sets.leader(v); leader != v) label[v] = label[leader];
   }
 
-  KOKKOS_FUNCTION void operator()(CountLeaders /*tag*/, Owned v, std::int64_t& count) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(CountLeaders /*tag*/, Owned v, std::int64_t& count) const {
     if (label[v] == VertexId{v, rank} && graph.includes(v)) ++count;
   }
 };

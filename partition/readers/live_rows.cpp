@@ -20,7 +20,7 @@ template <class Scan>
   return result;
 }
 
-Vertex* LiveRows::buffer_for(Row row) {
+[[gnu::always_inline]] inline Vertex* LiveRows::buffer_for(Row row) {
   if (buffer_.size() < row.size()) buffer_.resize(row.size());
   return buffer_.data();
 }

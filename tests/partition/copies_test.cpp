@@ -1,4 +1,5 @@
-// A snapshot and a renumbered store, each taken while changes go on, against a plain map of the edges.
+// A snapshot, a tracker's rows and a renumbered store, each read while changes go on, against a plain map of
+// the edges.
 #include <deque>
 #include <map>
 #include <random>
@@ -103,6 +104,41 @@ TEST(Snapshot, IsOfOnePositionWhileTheWriterGoesOn) {
     graph.writer.serve(nullptr);
     ASSERT_EQ(read, expected);
   }
+}
+
+// The hub's rows get so many later changes that they are kept as busy ones, and are then read again.
+TEST(ExactRows, GiveTheValuesOfOnePositionHoweverFarTheWriterHasGoneOn) {
+  Drifting graph;
+  for (int batch = 0; batch < 10; ++batch) graph.apply_batch();
+  Edges const expected = graph.edges;
+  Store const& store = graph.writer.store();
+  Cover const cover = graph.writer.cover();
+  graph.writer.admit_reader(0, {.weights = true, .times = true}, /*holds=*/true);
+  ChangeLog::Reader const log(store.revisions.value(), 0);
+  LiveRows live(store);
+  ExactRows rows(live, log);
+  rows.restart(cover);
+  for (int turn = 0; turn < 12; ++turn) {
+    for (Side const side : {Side::out, Side::in}) {
+      auto const ends = [&](Vertex v, Vertex u) {
+        return std::pair(store.names.name(side == Side::out ? v : u).code,
+                         store.names.name(side == Side::out ? u : v).code);
+      };
+      Edges by_row;
+      Edges by_half;
+      for (Owned const v : cover.all_owned()) {
+        for (auto const& [u, values] : rows.valued(v, side))
+          EXPECT_TRUE(by_row.try_emplace(ends(v, u), values.weight, values.time).second);
+        for (Owned const u : cover.all_owned()) {
+          if (auto const values = rows.find(v, side, u)) by_half[ends(v, u)] = {values->weight, values->time};
+        }
+      }
+      ASSERT_EQ(by_row, expected);
+      ASSERT_EQ(by_half, expected);
+    }
+    graph.apply_batch();
+  }
+  EXPECT_GE(rows.backlog(store.names.find(Name{0}, Name{0}.hash()).value().owned()), 128);
 }
 
 TEST(Renumbering, KeepsTheEdgesAndTheirExpiriesAndLetsTheRestGo) {
