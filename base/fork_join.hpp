@@ -1,7 +1,8 @@
-// Threads that run one task each, and return together.
+// Threads that run one task each, and return together. A rank's writers are these, and so are an analysis's
+// workers unless Kokkos has threads of its own.
 //
-// OpenMP would wait at its barrier for a thread that has no core. Here the caller takes over every task
-// that has not begun, so threads may outnumber cores.
+// The caller takes over every task that has not begun, so threads may outnumber cores. OpenMP would wait at
+// its barrier for a thread that has no core, which measures slower (docs/performance.md).
 #pragma once
 
 #include <atomic>

@@ -8,7 +8,6 @@
 #include <atomic>
 
 #include <Kokkos_Core.hpp>
-#include <omp.h>
 
 #include <freshet/array.hpp>
 #include <freshet/team.hpp>
@@ -133,7 +132,7 @@ class Executor {
 
   [[nodiscard]] int workers() const { return team_->size(); }
   // Within a kernel: the worker that runs this item.
-  [[nodiscard]] Worker worker() const { return workers() == 1 ? kLead : Worker{omp_get_thread_num()}; }
+  [[nodiscard]] Worker worker() const { return workers() == 1 ? kLead : Team::current_worker(); }
   // The atomic operations for a kernel over this range.
   template <class Range>
   [[nodiscard]] HostAtomics atomics(Range const& range) const {

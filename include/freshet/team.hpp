@@ -60,6 +60,8 @@ class Team {
   // The team's own instances of Kokkos's execution spaces. Only the thread that launches may use them.
   struct Spaces;
   [[nodiscard]] Spaces& spaces() const { return *spaces_; }
+  // Within a kernel: the worker whose chunk this thread is running.
+  static Worker current_worker() { return current_worker_; }
   // Call it after a kernel that did not go through for_chunks().
   void end_launch() const;
 
@@ -67,6 +69,8 @@ class Team {
   [[nodiscard]] bool is_cancelled() const {
     return cancelled_ != nullptr && cancelled_->load(std::memory_order_relaxed);
   }
+
+  static inline thread_local Worker current_worker_ = kLead;
 
   int workers_;
   std::atomic<bool> const* cancelled_;

@@ -11,10 +11,13 @@
 
 #include <freshet/executor.hpp>
 
+#include "base/fork_join.hpp"
+
 namespace freshet {
 
-// They are made when they are first needed.
+// Each is made when it is first needed.
 struct Team::Spaces {
+  std::optional<ForkJoin> threads;  // in place of `host`, for a Kokkos that has no threads of its own
   std::optional<Kokkos::DefaultHostExecutionSpace> host;
   std::optional<Kokkos::DefaultExecutionSpace> device;
 };

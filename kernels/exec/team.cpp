@@ -1,9 +1,6 @@
 #include <exception>
 
 #include <fmt/format.h>
-#ifdef __SANITIZE_THREAD__
-#include <sanitizer/tsan_interface.h>
-#endif
 
 #include <freshet/error.hpp>
 
@@ -12,47 +9,28 @@
 namespace freshet {
 namespace {
 
-// Each of these calls `work` on all workers of a team, and waits for them. It is all that differs between a
+// Each of these calls `work` once for each worker of a team, and waits. It is all that differs between a
 // Kokkos with OpenMP and one without.
 #if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION >= 40400
 
 constexpr char const* kBackEnd = "OpenMP";
 
-void on_all_workers(Team const& team, char const* label, FunctionRef<void(Worker)> work) {
+void on_all_workers(Team const& team, char const* label, ForkJoin::Task work) {
   std::optional<Kokkos::OpenMP>& instance = team.spaces().host;
-  if (!instance) instance.emplace(std::min(team.size(), omp_get_thread_limit()));
-  Kokkos::parallel_for(label,
-                       Kokkos::RangePolicy<Kokkos::OpenMP>(*instance, 0, team.size(), Kokkos::ChunkSize(1)),
-                       [&](std::int64_t /*turn*/) { work(Worker{omp_get_thread_num()}); });
+  if (!instance) instance.emplace(team.size());
+  Kokkos::parallel_for(
+      label, Kokkos::RangePolicy<Kokkos::OpenMP, int>(*instance, 0, team.size(), Kokkos::ChunkSize(1)),
+      [work](int index) { work(index); });
 }
 
 #else
 
-constexpr char const* kBackEnd = "Serial, in OpenMP teams";
+constexpr char const* kBackEnd = "Serial, on Freshet's threads";
 
-// Shows ThreadSanitizer how a team forks and joins, since it cannot see into the OpenMP library.
-struct ThreadOrder {
-#ifdef __SANITIZE_THREAD__
-  void release() { __tsan_release(this); }
-  void acquire() { __tsan_acquire(this); }
-#else
-  void release() {}
-  void acquire() {}
-#endif
-};
-
-[[gnu::no_sanitize_thread]] void on_all_workers(Team const& team, char const* /*label*/,
-                                                FunctionRef<void(Worker)> work) {
-  ThreadOrder fork;
-  ThreadOrder join;
-  fork.release();
-#pragma omp parallel num_threads(team.size())
-  {
-    fork.acquire();
-    work(Worker{omp_get_thread_num()});
-    join.release();
-  }
-  join.acquire();
+void on_all_workers(Team const& team, char const* /*label*/, ForkJoin::Task work) {
+  std::optional<ForkJoin>& threads = team.spaces().threads;
+  if (!threads) threads.emplace(team.size());
+  threads->run(work);
 }
 
 #endif
@@ -75,23 +53,25 @@ void Team::end_launch() const {
   check_cancelled();
 }
 
-// No exception may leave a parallel region, so the first is kept until all workers are back.
+// No exception may leave a Kokkos kernel, so the first is kept until all workers are back.
 void Team::for_chunks(char const* label, std::int64_t count, std::int64_t grain, Kernel kernel) const {
   grain = std::min(grain, count);
   std::atomic<std::int64_t> next = 0;
   std::atomic<bool> has_failed = false;
   std::exception_ptr failure;
-  auto const work = [&](Worker worker) {
+  auto const work = [&](int index) {
+    Worker const worker = current_worker_ = Worker{index};
     try {
       for (std::int64_t from = 0; (from = next.fetch_add(grain, std::memory_order_relaxed)) < count;) {
-        if (has_failed.load(std::memory_order_relaxed) || is_cancelled()) return;
+        if (has_failed.load(std::memory_order_relaxed) || is_cancelled()) break;
         kernel(worker, from, std::min(count, from + grain));
       }
     } catch (...) {
       if (!has_failed.exchange(true)) failure = std::current_exception();
     }
+    current_worker_ = kLead;  // the caller may have done another's part
   };
-  workers_ > 1 && count > grain ? on_all_workers(*this, label, work) : work(kLead);
+  workers_ > 1 && count > grain ? on_all_workers(*this, label, work) : work(0);
   end_launch();
   if (failure) std::rethrow_exception(failure);
 }
