@@ -212,7 +212,7 @@ void Timeline<Rule>::pass_on(Round& round, std::size_t most_work) {
       news.for_each_better(
           from, until, lasting_cost(child), [&](double cost) { return extend(cost, edge); },
           [&](Instant start, Instant end, double cost, std::int32_t depth) {
-            offers.push({start, end, cost, child, sender.vertex, depth + 1});
+            offers.push(Offer{start, end, cost, child, sender.vertex, depth + 1});  // nvcc needs the type
             ++made;
           });
       if (made > 0) work.fetch_add(made, std::memory_order_relaxed);
