@@ -11,7 +11,8 @@ from table import Table
 
 def seconds(bench: Harness, log: Path, ranks: int, *options: str) -> float:
     started = time.monotonic()
-    bench.run("--stream", log, "--columns", "src,dst,time", "--directed", "--window", 300, *options, ranks=ranks)
+    bench.run("--stream", log, "--columns", "src,dst,time", "--directed", "--window", 300, *options,
+              ranks=ranks)
     return time.monotonic() - started
 
 

@@ -206,9 +206,9 @@ def collectives(bench: Harness, table: Table) -> None:
 
 def machine(bench: Harness, table: Table) -> None:
     memory = bench.peer("machine")
-    for order in ("random", "in_order"):
-        table.add(f"Cache lines on one core, {order.replace('_', ' ')}", "M/s",
-                  [memory["lines"] / seconds / 1e6 for seconds in memory[order]])
+    for access in ("random", "in_order"):
+        table.add(f"Cache lines on one core, {access.replace('_', ' ')}", "M/s",
+                  [memory["lines"] / seconds / 1e6 for seconds in memory[access]])
 
 
 Section = Callable[[Harness, Table], None]

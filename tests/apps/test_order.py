@@ -51,7 +51,8 @@ def test_files_in_any_order_are_applied_as_one(freshet, ranks):
              freshet.write("newest", text_of(newest_first)),
              freshet.write("packed.gz", gzip.compress(text_of(packed).encode()))]
     clock = ("--window", 20, "--step", 500)
-    events = freshet.events("--stream", *files, *TIMED, *clock, *CHECKED, "--writers", 1 + ranks % 2, ranks=ranks)
+    events = freshet.events("--stream", *files, *TIMED, *clock, *CHECKED, "--writers", 1 + ranks % 2,
+                            ranks=ranks)
     assert story(events) == story(in_file_order(freshet, by_time(shuffled + newest_first + packed), *clock))
     assert (events[0]["order"], events[-1]["late"]) == ("time", 0)
     freshet("verify", "out")
@@ -149,7 +150,8 @@ WILD = {
 def test_a_wild_time_costs_its_own_line(freshet, source, times, line):
     ranks = 3 if line % 2 and source == "log" else 1
     events = freshet.events("--stream", source, *TIMED, "--window", "1h", *CHECKED,
-                            input=(freshet.folder / freshet.write("log", chain(times))).read_text(), ranks=ranks)
+                            input=(freshet.folder / freshet.write("log", chain(times))).read_text(),
+                            ranks=ranks)
     assert (events[-1]["edges"], events[-1]["bad_lines"]) == (len(times) - 1, 1)
     assert any(f"line {line}: " in notice for notice in notices(events))
     assert (freshet.folder / "out/rejected.txt").read_text() == chain(times).splitlines(True)[line - 1]
@@ -180,7 +182,8 @@ def test_real_gaps_lose_nothing(freshet, source, times):
 def test_a_resume_lets_no_wild_time_in(freshet, ranks, first, gained, options):
     for times in (first, first + gained):
         freshet.write("log", chain(times))
-        events = freshet.events("--stream", "log", *TIMED, "--window", 600, *options, *CHECKED, *RESUME, ranks=ranks)
+        events = freshet.events("--stream", "log", *TIMED, "--window", 600, *options, *CHECKED, *RESUME,
+                                ranks=ranks)
     assert (events[-1]["edges"], events[-1]["bad_lines"]) == (len(times) - 1, 1)
     freshet("verify", "out")
 

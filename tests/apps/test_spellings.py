@@ -63,7 +63,8 @@ def test_a_resume_keeps_the_rule_for_names(freshet):
 
 @pytest.mark.parametrize("name, text, edges", [
     ("out.films", "% bip unweighted\n1 1\n2 1\n", "src:1>dst:1 src:2>dst:1"),
-    ("a.mtx", "%%MatrixMarket matrix coordinate pattern general\n1 3 2\n1 1\n1 3\n", "src:1>dst:1 src:1>dst:3"),
+    ("a.mtx", "%%MatrixMarket matrix coordinate pattern general\n1 3 2\n1 1\n1 3\n",
+     "src:1>dst:1 src:1>dst:3"),
 ])
 def test_two_sets(freshet, ranks, name, text, edges):
     assert "--names two-sets" in freshet.error("run", "--stream", freshet.write(name, text))
@@ -93,8 +94,8 @@ def test_times_as_people_write_them(freshet, fields, options):
 
 
 def test_a_zone_s_name_picks_the_hour_that_comes_twice(freshet):
-    found = inspect(freshet, "src,dst,time\na,b,2022-10-30 02:30 CET\na,b,2022-10-30 02:30 CEST\n", "--time-zone",
-                    "Europe/Rome")
+    found = inspect(freshet, "src,dst,time\na,b,2022-10-30 02:30 CET\na,b,2022-10-30 02:30 CEST\n",
+                    "--time-zone", "Europe/Rome")
     assert found["latest"] - found["earliest"] == 3600 and not found["in_order"]
 
 
@@ -144,8 +145,10 @@ ZEEK = "#separator \\x09\n#fields\tts\tid.orig_h\tid.resp_h\n5\ta\tb\n"
     ("#fields\tts\tid.orig_h\tid.resp_h\tmethod\torigin\n5\ta\tb\tDELETE\tx\n", [], "+a>b", True),
     ("#fields\tts\tid.orig_h\tid.resp_h\tdate\tfrom\tto\n5\ta\tb\tnow\tx\ty\n", [], "+a>b", True),
     ("StartTime,Proto,SrcAddr,DstAddr\n5,man,0,0\n6,tcp,a,b\n", [], "+a>b", True),
-    ('{"time_flow_end_ns":1655294400000000000,"src_addr":"a","dst_addr":"b"}\n', ["--window", 1], "+a>b", True),
-    ('{"event_type":"dns","src_ip":"a","dest_ip":"b"}\n' * 2 + '{"event_type":"alert","src_ip":"c","dest_ip":"a",'
+    ('{"time_flow_end_ns":1655294400000000000,"src_addr":"a","dst_addr":"b"}\n', ["--window", 1], "+a>b",
+     True),
+    ('{"event_type":"dns","src_ip":"a","dest_ip":"b"}\n' * 2 +
+     '{"event_type":"alert","src_ip":"c","dest_ip":"a",'
      '"direction":"to_client"}\n', [], "+a>b +a>b +a>c", True),
     ("src,dst\n10.1.0.1,a\n10.2.0.1,b\nfd00::1,c\n", ["--where", "src not in 10.0.0.0/15, FD00::/8"],
      "+10.2.0.1>b", False),
@@ -156,7 +159,8 @@ ZEEK = "#separator \\x09\n#fields\tts\tid.orig_h\tid.resp_h\n5\ta\tb\n"
 ], ids=lambda value: None if isinstance(value, bool) else ascii(value)[:30])
 def test_what_a_file_says_of_itself(freshet, text, options, changes, directed):
     found = inspect(freshet, text, *options)
-    assert (" ".join(map(spelled, found["first"])), found["directed"], found["bad_lines"]) == (changes, directed, 0)
+    assert " ".join(map(spelled, found["first"])) == changes
+    assert (found["directed"], found["bad_lines"]) == (directed, 0)
 
 
 MANY = 6000
@@ -178,7 +182,8 @@ MANY = 6000
     ("a <- b\nb -> c\n", [], "the arrow"),
     ("a pp b\nb pp c\n", [], "src,_,dst"),
     ("1500000000 1 2\n1500000020 2 3\n", [], "--columns time,src,dst"),
-    ("from,to,action\n" + "abc,def,seen\n" * MANY + "abc,def,remove\n" + "abc,def,seen\n" * 9, [], "op=action"),
+    ("from,to,action\n" + "abc,def,seen\n" * MANY + "abc,def,remove\n" + "abc,def,seen\n" * 9, [],
+     "op=action"),
     ('{"from":1,"to":2}\n' * MANY + '{"from":1,"to":2,"action":"delete"}\n', [], "op=action"),
     ("src,dst\n" + "abc,def\n" * MANY + "id,dst,src\n1,a,b\n", ["--on-bad-line", "skip"], "another header"),
     ("src,dst\n" + "abc,def\n" * MANY + "to,from\n" + "abc,def\n" * 9, [], "another header"),
@@ -193,7 +198,8 @@ def test_two_readings_stop_the_run_and_name_the_option(freshet, text, options, h
 
 @pytest.mark.parametrize("text, edges", [
     ('{"from":1,"to":2}\n' * MANY + '{"from":1,"to":2,"op":"del"}\n{"from":2,"to":3}\n', "2>3"),
-    (ZEEK + "5\ta\tb\n" * 10 * MANY + "#fields\tid.resp_h\tts\tid.orig_h\n" + "c\t6\td\n" * 10 * MANY, "a>b d>c"),
+    (ZEEK + "5\ta\tb\n" * 10 * MANY + "#fields\tid.resp_h\tts\tid.orig_h\n" + "c\t6\td\n" * 10 * MANY,
+     "a>b d>c"),
 ], ids=["keys", "fields"])
 def test_later_keys_and_fields_are_understood(freshet, ranks, text, edges):
     assert edges_of(freshet, text, "--writers", 2, ranks=ranks)[0] == edges
@@ -240,5 +246,6 @@ def test_a_feed_of_flows_is_never_taken_as_undirected(freshet):
 def test_a_duration_stays_in_seconds_and_local_dates_are_pointed_out(freshet):
     text = json.dumps({"ts": NOON * 1000, "id.orig_h": "a", "id.resp_h": "b", "duration": 90})
     assert inspect(freshet, text, "--window", 60, "--time-unit", "ms")["latest"] == NOON + 90
-    found = inspect(freshet, "firstSeen,duration,srcAddr,dstAddr\n2022-06-15 12:00:00.000,1,a,b\nNo matching flows\n")
+    found = inspect(freshet,
+                    "firstSeen,duration,srcAddr,dstAddr\n2022-06-15 12:00:00.000,1,a,b\nNo matching flows\n")
     assert (found["latest"], found["bad_lines"]) == (NOON, 0) and "--time-zone" in found["notices"][0]

@@ -299,5 +299,6 @@ def test_names_and_times_are_read_as_in_files():
         engine.insert(["Old"], ["gone"], time=1_655_290_000_000)
         engine.insert(["Ann ", "fd00:0::1"], ["FD00::1", "2.0"], time=datetime.datetime(2022, 6, 15, 21))
         result = engine.result("degree")
-        assert (sorted(map(str, result.vertex)), result.attrs["clock"]) == (["2", "ann", "fd00::1"], 1_655_294_400)
+        assert sorted(map(str, result.vertex)) == ["2", "ann", "fd00::1"]
+        assert result.attrs["clock"] == 1_655_294_400
         assert len(engine.result("bfs")) == 3
