@@ -55,7 +55,9 @@ class Harness:
         command = [*launcher(ranks), self.build / "freshet", "run", "--json", "--threads", threads,
                    "--writers", writers, *options]
         with (self.scratch / "events.jsonl").open("w+") as events:
-            subprocess.run([str(word) for word in command], check=True, stdout=events, timeout=TIMEOUT)
+            # Python's own timeout looks for the end only every 50 ms.
+            subprocess.run([str(word) for word in ("timeout", "--foreground", TIMEOUT, *command)], check=True,
+                           stdout=events)
             events.seek(0)
             return Run([json.loads(line) for line in events] if reads else [])
 

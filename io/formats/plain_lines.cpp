@@ -141,8 +141,29 @@ bool ends_line(char const* at) { return at != nullptr && (*at == '\n' || *at == 
   return end;
 }
 
-// Where the two names of a row lie, if they are spelled anew.
-using NameRooms = std::array<std::string, 2>;
+// What one row leaves for the next.
+struct Scratch {
+  std::array<std::string, 2> names;  // if they are spelled anew
+  std::string_view date{};           // the latest, since a log has many lines in a second
+  std::optional<double> seconds{};   // of that
+};
+
+[[gnu::noinline]] char const* take_date(char const* at, char const* last, PlainColumns const& columns,
+                                        Scratch& scratch, double& time) {
+  if (columns.dates == nullptr) return nullptr;
+  char const* end = at;
+  bool const blanks_separate = columns.separator == kBlanks;
+  while ((end = end_of_text(end, last, columns.separator)) != nullptr && *end == ' ' && !blanks_separate)
+    ++end;
+  if (end == nullptr) return nullptr;
+  if (std::string_view const date(at, end); date != scratch.date) {
+    scratch.date = date;
+    bool const may_go_on = blanks_separate && date.find(':') == std::string_view::npos;  // in the next field
+    scratch.seconds = may_go_on ? std::nullopt : columns.dates->read(date);
+  }
+  time = scratch.seconds.value_or(kNoTime);
+  return scratch.seconds ? end : nullptr;
+}
 
 struct PlainRow {
   Op op = Op::insert;
@@ -155,7 +176,7 @@ struct PlainRow {
 
 // Returns the line's end, if it is plain. No field starts at `last` or later.
 [[gnu::always_inline]] inline char const* take_row(char const* at, char const* last,
-                                                   PlainColumns const& columns, NameRooms& rooms,
+                                                   PlainColumns const& columns, Scratch& scratch,
                                                    PlainRow& row) {
   using enum PlainColumns::Role;
   char const separator = columns.separator;
@@ -165,7 +186,7 @@ struct PlainRow {
   for (PlainColumns::Role const& role : columns.roles) {
     if (at >= last) return nullptr;
     if (role == source || role == target) {
-      at = take_any_name(at, last, columns, rooms[role == source ? 0 : 1],
+      at = take_any_name(at, last, columns, scratch.names[role == source ? 0 : 1],
                          role == source ? row.source : row.target);
     } else if (role == skipped || role == possible_op) {
       if (role == possible_op && ((*at | ' ') == 'd' || (*at | ' ') == 'r'))
@@ -174,19 +195,21 @@ struct PlainRow {
       at = end == at && separator == kBlanks ? nullptr : end;
     } else if (role == op) {
       is_sign(*at) ? take_sign() : void(at = nullptr);
+    } else if (role == time) {
+      char const* const end = take_number(at, true, row.time);
+      row.time = columns.times.unit.seconds_in(row.time);
+      at =
+          separates(end, separator) || ends_line(end) ? end : take_date(at, last, columns, scratch, row.time);
+      if (row.time > columns.times.latest) return nullptr;
     } else {
       double unread = 0;
-      at = take_number(at, role != weight || !columns.has_decimal_comma,
-                       role == weight ? row.weight
-                       : role == time ? row.time
-                                      : unread);
+      at =
+          take_number(at, role != weight || !columns.has_decimal_comma, role == weight ? row.weight : unread);
     }
     if (&role == &columns.roles.back()) break;
     if (!separates(at, separator)) return nullptr;
     ++at;
   }
-  if (row.time != kNoTime && (row.time = columns.times.unit.seconds_in(row.time)) > columns.times.latest)
-    return nullptr;
   return ends_line(at) ? at : nullptr;
 }
 
@@ -197,11 +220,11 @@ struct PlainRow {
   constexpr std::ptrdiff_t kLongestPlain = 1000;  // and so no name is too long
   static_assert(kLongestPlain + kReach <= kLongestName);
   char const* line = text.begin();
-  NameRooms rooms;
+  Scratch scratch;
   while (text.end() - line > kReach) {
     PlainRow row;
     char const* const end =
-        take_row(line, line + std::min(text.end() - line - kReach, kLongestPlain), columns, rooms, row);
+        take_row(line, line + std::min(text.end() - line - kReach, kLongestPlain), columns, scratch, row);
     if (end == nullptr || std::string_view(line, end) == columns.header) break;
     line = end + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
     add_change(block,

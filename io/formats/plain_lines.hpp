@@ -50,6 +50,7 @@ struct PlainColumns {
   PlainTimes times{};
   Speller speller{""};
   HeaderWords header_words{};
+  TimeReader const* dates = nullptr;  // if a date is read without regard to the line before
 };
 
 // As take_plain_lines. It takes no name that deserves a notice.

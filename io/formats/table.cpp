@@ -178,6 +178,7 @@ std::optional<PlainColumns> Table::plain_columns() const {
     plain.roles[place] = role;
   }
   if (reading().separator != kBlanks) std::ranges::replace(plain.roles, skipped_number, skipped);
+  if (reading().time_zone.empty()) plain.dates = &rows_->times();
   return plain;
 }
 

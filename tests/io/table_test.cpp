@@ -127,6 +127,11 @@ TEST(Csv, FastPathAgreesWithTheGeneralOne) {
                  "a b", "a,b", "a;b",        "\"a\"", "é",    "a\x7f",     "a\x01", "(a", "1.",
                  ".5",  "-1",  "2024-03-01", "12:30", "src",  "1.2.3.4.5", "007"});
   };
+  auto const time = [&] {
+    if (random() % 2 == 0) return number();
+    return pick({"2024-03-01", "2024/03/02"}) + pick({"", "T12:30:00", " 12:30:01.5", "T12:61:00"}) +
+           pick({"", "", "Z", " +0100", " CET"});
+  };
   auto const name = [&] {
     return pick({"", "10.0.0.", "host-", "N", "fe80::"}) + digits(3) + pick({"", "", ".example.org"});
   };
@@ -135,7 +140,7 @@ TEST(Csv, FastPathAgreesWithTheGeneralOne) {
     std::string plain = header + '\n' + repeated(fmt::format("1{0}a{0}b{0}+{0}c{0}1\n", between), 4100);
     std::string padded = plain;
     for (int count = 0; count < 4000; ++count) {
-      std::vector fields{number(), name(), name(), pick({"+", "-"}), name(), number()};
+      std::vector fields{time(), name(), name(), pick({"+", "-"}), name(), number()};
       if (random() % 3 == 0) fields[random() % 6] = odd();
       if (random() % 50 == 0) fields.resize(random() % 8, "x");
       std::string const line = fmt::format("{}", fmt::join(fields, between));
