@@ -279,7 +279,8 @@ TEST(Engine, GivesTheAlertsOfAHostsOwnAnalysis) {
     heard.push_back(alert->vertex + " " + alert->details.words);
     EXPECT_THAT(to_json(event), HasSubstr(fmt::format(R"("to":"{}")", alert->via.value_or(""))));
   }};
-  host.kinds.push_back({"replies", {Mode::track}, [](freshet::Setup&) { return std::make_unique<Replies>(); }});
+  host.kinds.push_back(
+      {"replies", {Mode::track}, [](freshet::Setup&) { return std::make_unique<Replies>(); }});
   Engine engine(MPI_COMM_WORLD, {.directed = true, .analyses = {"replies"}}, host);
   std::string const me = fmt::format("rank{}", my_rank());
   engine.insert(me, "hub");
