@@ -30,6 +30,7 @@ def order(bench: Harness, table: Table) -> None:
             plain, surveyed, mixed = zip(*((seconds(bench, in_order, ranks, "--order", "file"),
                                             seconds(bench, in_order, ranks), seconds(bench, shuffled, ranks))
                                            for _ in range(bench.trials)))
-            base = table.add(f"Times as {name}, on {ranks} rank{'s' * (ranks - 1)}, under --order file", "s", list(plain))
+            where = "one rank" if ranks == 1 else "two ranks"
+            base = table.add(f"Times as {name}, on {where}, under --order file", "s", list(plain))
             table.ratio("of that", table.add("  in order", "s", list(surveyed)), base, at_most=1.3)
             table.ratio("of that", table.add("  shuffled", "s", list(mixed)), base, at_most=3)
