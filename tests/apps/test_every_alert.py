@@ -55,6 +55,8 @@ def test_for_any_batch_ranks_and_log_limit(freshet, seed):
     freshet.write("targets", "\n".join(TARGETS))
     freshet.write("stream", lines[1])
     is_live = seed % 3 == 0
+    if repeat == "events" and not is_live:  # the file is then applied in order of time
+        changes.sort(key=lambda change: change[-1])
     events = freshet.events("--stream", "-" if is_live else "stream", *options,
                             *(f"-a{each}" for each in ANALYSES),
                             "--out", "out", "--keep-rounds", input=lines[1] if is_live else "",
@@ -138,5 +140,5 @@ def test_dense_layers_without_cycles_are_not_searched_through(freshet, ranks):
 
 def test_verify_does_not_pass_a_run_whose_lines_were_mostly_too_old(freshet):
     freshet.write("stream", "src,dst,time\na,b,9000\n" + "".join(f"{n},x,{n}\n" for n in range(50)))
-    freshet("run", "--stream", "stream", "--window", 100, "-a", "degree", "--out", "out")
+    freshet("run", "--stream", "stream", "--window", 100, "--order", "file", "-a", "degree", "--out", "out")
     assert "too old" in freshet("verify", "out", status=1).stdout

@@ -85,8 +85,9 @@ def test_steps_of_a_gap_are_left_out_once_all_has_expired(freshet, ranks, option
     lines = "a b 3\nb c 10\nc d 11\nd e 9\ne f 1e9\n"
     freshet.write("stream", lines)
     for source in ("-", "stream"):
-        events = freshet.events("--stream", source, *TIMED, "--step", 10, *options, "--max-time-jump", 1e15,
-                                "-a", "subgraph:history=true", "--out", "out", input=lines, ranks=ranks)
+        events = freshet.events("--stream", source, *TIMED, "--step", 10, *options, "--order", "file",
+                                "--max-time-jump", 1e15, "-a", "subgraph:history=true", "--out", "out",
+                                input=lines, ranks=ranks)
         assert [result["clock"] for result in of_kind(events, "result")] == [None, *clocks, 1e9]
     assert [row["first"] for row in history(freshet, "subgraph")][:3] == ["3", "3", "6"]
     verified(freshet)
