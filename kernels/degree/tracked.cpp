@@ -58,8 +58,9 @@ class TrackedDegree final : public Analysis {
   [[nodiscard]] AlertDetails describe(Alert const& alert, std::string const& /*via*/) const override {
     constexpr double kMostWhole = 0x1p53;
     bool const is_whole = std::abs(alert.value) <= kMostWhole && std::trunc(alert.value) == alert.value;
-    return {{{"above", alert.reaches},
-             {"degree", is_whole ? Fact(static_cast<std::int64_t>(alert.value)) : alert.value}},
+    Facts fields{{"above", alert.reaches}, {"degree", alert.value}};
+    if (is_whole) fields.back().second = static_cast<std::int64_t>(alert.value);
+    return {std::move(fields),
             fmt::format("is {} the limit{}", alert.reaches ? "above" : "no longer above",
                         std::isnan(alert.value) ? "" : fmt::format(", at {}", alert.value))};
   }
