@@ -58,7 +58,8 @@ ExitStatus execute(RunCommand command, Group& group) {
   Console console(terminal_width());
   // A terminal that hangs up, or a reader that leaves, must not cost the run its checkpoint.
   std::exception_ptr lost_output;
-  auto const print = [&](std::string const& text) {
+  std::string text;
+  host.after_events = [&] {
     try {
       if (!lost_output) write_standard_output(text, command.output_timeout);
     } catch (Error const&) {
@@ -66,16 +67,18 @@ ExitStatus execute(RunCommand command, Group& group) {
       lost_output = std::current_exception();
       stop = true;
     }
+    text.clear();
   };
-  host.listener = [&](Event const& event) {
+  host.listener = [&, print = host.after_events](Event const& event) {
     auto message = complaint(event);
     if (std::holds_alternative<StartEvent>(event))
       message = cores.advice(analyses * options.threads + ingesting);
     if (message) {
-      print(console.clear());
+      text += console.clear();
+      print();
       tell(*message);
     }
-    print(command.json ? to_json(event) : console.show(event));
+    command.json ? append_json(event, text) : void(text += console.show(event));
   };
   KokkosRuntime const kokkos;
   Summary const summary = Engine(MPI_COMM_WORLD, options, std::move(host)).finish();

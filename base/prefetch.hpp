@@ -9,4 +9,10 @@ namespace freshet {
   asm volatile("");
 }
 
+// For a line that is read once, and so should push no other out of the cache.
+[[gnu::always_inline]] inline void prefetch_once(void const* address) {
+  __builtin_prefetch(address, 0, 0);
+  asm volatile("");
+}
+
 }  // namespace freshet

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include <freshet/pages.hpp>
 
@@ -28,6 +29,12 @@ class StableArray {
 
   T& operator[](std::size_t index) const {
     return *std::bit_cast<T*>(origins_[block_of(index)] + index * sizeof(T));
+  }
+
+  // The elements from there on that lie side by side, at least one. Some may be past those that were
+  // reserved.
+  [[nodiscard]] std::span<T> from(std::size_t index) const {
+    return {&(*this)[index], std::bit_ceil((index | (kFirstBlock - 1)) + 1) - index};
   }
 
  private:

@@ -46,7 +46,8 @@ class TimedList {
     if (2 * place >= size()) return void(items_.erase(item));
     std::move_backward(front, item, item + 1);
     if (2 * ++gone_ <= items_.size()) return;
-    items_ = std::vector<Item>(front + 1, items_.end());
+    items_.erase(items_.begin(), front + 1);
+    if (items_.capacity() > 4 * items_.size()) items_.shrink_to_fit();
     gone_ = 0;
   }
 

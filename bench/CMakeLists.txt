@@ -15,6 +15,7 @@ freshet_peer(graphblas ${GRAPHBLAS_LIBRARY})
 freshet_peer(igraph PkgConfig::igraph)
 freshet_peer(machine)
 freshet_peer(mpi freshet_comm MPI::MPI_CXX)
+freshet_peer(transport freshet_comm MPI::MPI_CXX)
 
 set(FRESHET_NETWORKIT "" CACHE PATH "The site-packages folder that holds NetworKit's headers and library")
 if(FRESHET_NETWORKIT)

@@ -1,13 +1,29 @@
 """Times this build beside that of another commit, in alternating trials."""
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import inputs
-from harness import Harness, first_vertex, output_of
+from harness import Harness, Run, first_vertex, output_of
 from table import Table
+
+
+def ingest_seconds(run: Run) -> float:
+    return float(run.summary["ingest_seconds"])
+
+
+def until_final(run: Run) -> float:
+    return float(run.results[-1]["start"] + run.results[-1]["seconds"])
+
+
+def latest_alert(run: Run) -> float:
+    return max(float(alert["latency"]) for alert in run.named("alert"))
+
+
+def messages(run: Run) -> float:
+    return float(run.summary["sent_messages"])
 
 
 @dataclass
@@ -17,6 +33,7 @@ class Case:
     ranks: int = 1
     threads: int = 1
     writers: int = 1
+    cost: Callable[[Run], float] | None = None  # in place of the time from start to end
 
 
 def build_of(revision: str, build: Path) -> Path:
@@ -37,9 +54,11 @@ def cases(bench: Harness) -> Iterator[Case]:
     """Each gives the options whose defaults have changed, so that both builds do the same work."""
     graph, stream = bench.rmat(bench.scale)
     source = first_vertex(graph)
-    yield Case("Ingest on two ranks", ("--stream", stream), ranks=2)
-    yield Case("Ingest by two writers", ("--stream", stream), writers=2)
-    yield Case("Ingest with components tracked", ("--stream", stream, "-a", "components:top=0"))
+    files = ("--graph", graph, "--stream", stream)
+    yield Case("Ingest on two ranks", files, ranks=2, cost=ingest_seconds)
+    yield Case("Ingest by two writers", files, writers=2, cost=ingest_seconds)
+    yield Case("Ingest on two ranks, with components tracked to the end", (*files, "-a", "components:top=0"),
+               ranks=2, cost=until_final)
     for name, spelling in (("IP addresses", inputs.address), ("Names of hosts", inputs.host)):
         yield Case(name, ("--stream", bench.file("named.txt", inputs.renamed(stream, spelling))))
     flows = ("--stream", bench.file("flows.csv", inputs.flow_table(bench.changes // 2)), "--directed",
@@ -49,25 +68,32 @@ def cases(bench: Harness) -> Iterator[Case]:
     for keys in ("pagerank:mode=live", f"bfs:mode=live,source={source}", "components:mode=live",
                  "kcore:mode=copy"):
         yield Case(f"Load, and {keys.split(',')[0]}", ("--graph", graph, "-a", f"{keys},top=0"), threads=2)
-    rounds = ("--graph", graph, "--stream", stream, "--sync", "--batch", 1000, "--limit", 200_000)
+    rounds = (*files, "--sync", "--batch", 1000, "--limit", 200_000)
     for keys in ("components:mode=track", f"bfs:source={source}", "communities:mode=track"):
         yield Case(f"Load, and 200 rounds of {keys.split(':')[0]}", (*rounds, "-a", f"{keys},top=0"))
-    yield Case("Load, and the first alerts", ("--graph", graph, "-a", f"reach:to={source},top=0"))
+    yield Case("The latest alert after a start", (*files, "--directed", "--rate", 130_000, "--limit", 130_000,
+                                                  "-a", f"reach:to={source},top=0"), cost=latest_alert)
+    small, changes = bench.rmat(bench.scale - 4)
+    steps = ("--graph", small, "--stream", changes, "--sync", "--batch", 100, "--limit", 100_000)
+    for keys in ("components:mode=track", f"bfs:source={first_vertex(small)}"):
+        yield Case(f"Messages of {keys.split(':')[0]}, in rounds of 100 changes",
+                   (*steps, "-a", f"{keys},top=0"), ranks=4, cost=messages)
 
 
 def against(bench: Harness, table: Table, revision: str) -> None:
-    """Each figure is this build's time from start to end, over the other's in the same trial."""
+    """Each figure is this build's cost over the other's in the same trial."""
     other = replace(bench, build=build_of(revision, bench.build))
 
-    def seconds(harness: Harness, case: Case) -> float:
+    def cost(harness: Harness, case: Case) -> float:
         started = time.monotonic()
-        harness.run(*case.options, ranks=case.ranks, threads=case.threads, writers=case.writers, reads=False)
-        return time.monotonic() - started
+        run = harness.run(*case.options, ranks=case.ranks, threads=case.threads, writers=case.writers,
+                          reads=case.cost is not None)
+        return case.cost(run) if case.cost else time.monotonic() - started
 
     for case in cases(bench):
         ratios = []
         for trial in range(bench.trials):
             turns = (bench, other) if trial % 2 == 0 else (other, bench)
-            taken = {harness.build: seconds(harness, case) for harness in turns}
+            taken = {harness.build: cost(harness, case) for harness in turns}
             ratios.append(taken[bench.build] / taken[other.build])
         table.add(case.name, "times", ratios)

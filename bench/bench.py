@@ -25,6 +25,8 @@ def main() -> None:
     parser.add_argument("--all", dest="only", action="store_const", const=list(SECTIONS))
     parser.add_argument("--against", metavar="REV",
                         help="in place of the sections: time this build beside that of a commit")
+    parser.add_argument("--gap", type=Path, metavar="FOLDER",
+                        help="has the GAP suite's bfs, cc, pr_spmv and converter, for the section gap")
     parser.add_argument("--scale", type=int, choices=range(14, 25), default=20, metavar="S",
                         help="of the main R-MAT graph; the targets are for 20")
     parser.add_argument("--trials", type=int, choices=range(1, 100), default=3, metavar="N")
@@ -37,7 +39,7 @@ def main() -> None:
     started = time.monotonic()
     table = Table()
     with tempfile.TemporaryDirectory(prefix="freshet-bench-") as scratch:
-        bench = Harness(args.build.resolve(), Path(scratch), args.scale, args.trials)
+        bench = Harness(args.build.resolve(), Path(scratch), args.scale, args.trials, args.gap)
         if args.against:
             table.start(f"Time against {args.against}")
             against(bench, table, args.against)

@@ -43,6 +43,7 @@ class Harness:
     scratch: Path
     scale: int
     trials: int
+    gap: Path | None = None
 
     @property
     def changes(self) -> int:

@@ -1,5 +1,8 @@
-"""The figures of writers, of users' kinds of data, and of what analyses add on many ranks."""
+"""The figures of writers and workers, of users' kinds of data, and of what analyses add on many ranks."""
+from statistics import mean
+
 import inputs
+from answers import later_seconds
 from harness import Harness, first_vertex
 from table import Table, rates
 
@@ -27,11 +30,31 @@ def shapes(bench: Harness, table: Table) -> None:
     flows = bench.file("flows.csv", inputs.flow_table(bench.changes // 2))
     runs = bench.runs("--stream", flows, "--directed", "--window", 300, ranks=2)
     table.ratio("against R-MAT", rates(table, "A windowed CSV of flows", runs), plain, at_least=1)
+    runs = bench.runs("--stream", flows, "--directed", "--window", 300, "--repeat", "sum", ranks=2)
+    table.ratio("against R-MAT", rates(table, "The same with sums", runs), plain, at_least=1)
 
     spokes = bench.changes * 5 // 4
     runs = bench.runs("--stream", bench.file("hub.txt", (f"0 {v + 1}\n" for v in range(spokes))), ranks=2)
     table.ratio("against R-MAT", rates(table, f"One hub of {spokes:,} edges", runs), plain, at_least=0.333)
     table.add("  the longest pause", "ms", [1e3 * run.summary["longest_pause"] for run in runs], at_most=10)
+
+
+def workers(bench: Harness, table: Table) -> None:
+    """The mean of 20 rounds of 20,000 changes, on a graph a quarter as large as the usual one."""
+    graph, stream = bench.rmat(bench.scale - 2)
+    source = first_vertex(graph)
+    arcs = inputs.random_arcs(bench.changes // 8, 8)
+    skewed = ("--graph", graph, "--stream", stream)
+    even = ("--directed", "--graph", bench.file("arcs.txt", inputs.listed(arcs)),
+            "--stream", bench.file("turnover.txt", inputs.replacements(arcs)))
+    for keys, files in (("triangles:", skewed), ("communities:", skewed), ("cycles:length=4,", even),
+                        (f"bfs:source={source},", skewed), (f"sssp:source={source},mode=track,", skewed),
+                        (f"reach:to={source},", skewed)):
+        options = (*files, "--sync", "--batch", 20_000, "--limit", 400_000, "-a", f"{keys}top=0")
+        one, two = zip(*([1e3 * mean(later_seconds(bench.run(*options, threads=count))[:20])
+                          for count in (1, 2)] for _ in range(bench.trials)))
+        table.add(f"A round of {keys.partition(':')[0]} on one worker", "ms", list(one))
+        table.add("  faster on two", "times", [a / b for a, b in zip(one, two)], at_least=1.5)
 
 
 def ghosts(bench: Harness, table: Table) -> None:

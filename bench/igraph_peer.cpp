@@ -42,13 +42,6 @@ Json measure(Arguments const& arguments) {
   igraph_vs_t const all = igraph_vss_all();
 
   std::map<std::string, std::function<void()>> const kernels{
-      {"bfs", [&] { igraph_bfs_simple(&graph, source, IGRAPH_ALL, nullptr, nullptr, &counts); }},
-      {"components", [&] { igraph_connected_components(&graph, &counts, nullptr, nullptr, IGRAPH_WEAK); }},
-      {"pagerank",
-       [&] {
-         igraph_pagerank(&graph, IGRAPH_PAGERANK_ALGO_PRPACK, &reals, &real, all, false, 0.85, nullptr,
-                         nullptr);
-       }},
       {"sssp",
        [&] {
          igraph_distances_dijkstra(&graph, &distances, igraph_vss_1(source), all, &weights, IGRAPH_ALL);

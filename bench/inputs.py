@@ -88,6 +88,11 @@ def random_arcs(count: int, degree: int) -> list[Edge]:
     return [(draw(count // degree), draw(count // degree)) for _ in range(count)]
 
 
+def replacements(arcs: list[Edge]) -> Iterator[str]:
+    """Gives half of the arcs another source."""
+    return (f"- {u} {v}\n+ {w} {v}\n" for (u, v), (w, _) in zip(arcs[:len(arcs) // 2], reversed(arcs)))
+
+
 def with_weights(path: Path) -> Iterator[str]:
     """From 1 to 100."""
     draw = random.Random(1).random

@@ -1,4 +1,5 @@
 """What is measured. docs/performance.md explains each figure."""
+import json
 import math
 from collections.abc import Callable
 from pathlib import Path
@@ -7,9 +8,10 @@ from statistics import mean
 import inputs
 from answers import alerts, cycles, exact, later_seconds, weights
 from endless import endless
-from harness import Event, Harness, first_vertex
+from gap import gap
+from harness import Event, Harness, first_vertex, launcher, output_of
 from hosts import json_lines, page, python
-from hybrid import ghosts, shapes, writers
+from hybrid import ghosts, shapes, workers, writers
 from order import order
 from table import Figure, Table, rates
 
@@ -25,9 +27,7 @@ def iteration(result: Event) -> float:
 
 
 def quiet_rounds(bench: Harness, graph: Path, analysis: str, ranks: int = 1) -> list[float]:
-    """Each round follows a change that changes nothing. A solver would start from its last answer."""
-    if analysis.startswith("pagerank"):
-        return [run.results[0]["seconds"] for run in bench.runs("--graph", graph, "-a", analysis)]
+    """Each round follows a change that changes nothing."""
     nothing = bench.file("nothing.txt", ["- no edge\n"] * (bench.trials - 1))
     run = bench.run("--graph", graph, "--stream", nothing, "--sync", "--batch", 1, "-a", analysis,
                     ranks=ranks)
@@ -97,10 +97,7 @@ def sweeps(bench: Harness, table: Table, blas: Event) -> None:
     churned = times(table, "The same, 1 × 1, after churn, for as many edges",
                     [iteration(run.results[-1]) * edges / run.summary["edges"] for run in runs])
     table.ratio("against mxv", churned, mxv, at_most=1.3)
-    for name, keys, most in (("bfs", f"source={first_vertex(graph)},", 1), ("components", "", 2)):
-        live = times(table, f"Live {name}", quiet_rounds(bench, graph, f"{name}:{keys}mode=live"))
-        table.ratio("against mxv", live, mxv, at_most=most)
-
+    
 
 def against_peers(bench: Harness, table: Table) -> None:
     peers = peers_on(bench, *bench.rmat(bench.scale))
@@ -161,15 +158,14 @@ def growth(bench: Harness, table: Table) -> None:
 
 def against_igraph(bench: Harness, table: Table) -> None:
     """One core each. Freshet's time includes taking its copy; igraph's leaves out building its graph."""
-    for smaller, kernels in ((2, ["bfs", "components", "pagerank", "sssp", "kcore"]),
-                             (4, ["triangles", "communities"]), (8, ["betweenness", "diameter"])):
+        for smaller, kernels in ((2, ["sssp", "kcore"]), (4, ["triangles", "communities"]),
+                             (8, ["betweenness", "diameter"])):
         scale = bench.scale - smaller
         graph, _ = bench.rmat(scale)
         source = first_vertex(graph)
         theirs = bench.peer("igraph", graph, source, bench.trials, *kernels)
         for kernel in kernels:
-            keys = "mode=live" if kernel in ("bfs", "components", "pagerank") else "mode=copy"
-            keys += f",source={source}" if kernel in ("bfs", "sssp") else ""
+            keys = f"mode=copy,source={source}" if kernel == "sssp" else "mode=copy"
             ours = times(table, f"{kernel}, scale {scale}", quiet_rounds(bench, graph, f"{kernel}:{keys}"))
             table.ratio("faster", times(table, "  igraph", theirs[kernel]), ours, at_least=1)
 
@@ -204,6 +200,13 @@ def collectives(bench: Harness, table: Table) -> None:
             table.ratio("faster", theirs, ours, at_least=1.2)
 
 
+def transport(bench: Harness, table: Table) -> None:
+    for name, options in (("with", ()), ("without", ("--mca", "btl_vader_single_copy_mechanism", "none"))):
+        rates_of = json.loads(output_of([*launcher(2), *options, bench.build / "bench" / "transport_peer"]))
+theirs = table.add(f"MPI's ping-pong of 32 MB, {name} single-copy", "GB/s", rates_of["theirs"])
+        table.ratio("of that", table.add("  by exchanges", "GB/s", rates_of["ours"]), theirs, at_least=0.9)
+
+
 def machine(bench: Harness, table: Table) -> None:
     memory = bench.peer("machine")
     for access in ("random", "in_order"):
@@ -214,9 +217,10 @@ def machine(bench: Harness, table: Table) -> None:
 Section = Callable[[Harness, Table], None]
 USUAL: dict[str, Section] = {
     "machine": machine, "peers": against_peers, "writers": writers, "names": shapes, "graphs": other_graphs,
-    "igraph": against_igraph, "trackers": trackers, "alerts": alerts, "ghosts": ghosts,
+    "gap": gap, "igraph": against_igraph, "trackers": trackers, "alerts": alerts, "ghosts": ghosts,
 }
 SECTIONS: dict[str, Section] = {
     **USUAL, "growth": growth, "collectives": collectives, "endless": endless, "exact": exact,
     "cycles": cycles, "weights": weights, "json": json_lines, "python": python, "page": page, "order": order,
+    "workers": workers, "transport": transport,
 }

@@ -212,7 +212,9 @@ void Collectives::receive(int from, Reduction const& reduction, bool replace) {
 
 void Collectives::deliver(Group::Payloads const& payloads) {
   PerRank<std::span<std::byte>> buffers(has_long_ ? size_ : 0);
+  has_sent_.assign(size_, false);
   for_each_envelope(envelopes_, [&](Envelope const& envelope, ByteSpan record) {
+    has_sent_[number(envelope.from)] = true;
     std::span<std::byte> const buffer = payloads.allocate(envelope.from, envelope.bytes);
     if (envelope.is_short()) {
       std::ranges::copy(record.subspan(sizeof envelope), buffer.begin());
@@ -220,6 +222,9 @@ void Collectives::deliver(Group::Payloads const& payloads) {
       buffers[envelope.from] = buffer;
     }
   });
+  for (Rank const from : RankRange{size_}) {
+    if (from != rank_ && !has_sent_[number(from)]) payloads.allocate(from, 0);
+  }
   if (!has_long_) return;
   PerRank<ByteSpan> outgoing(size_);
   for (Rank const to : RankRange{size_}) {

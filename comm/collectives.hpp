@@ -59,6 +59,7 @@ class Collectives {
   bool has_long_ = false;  // some rank has a payload that is too long to travel with its envelope
   std::string failure_;
   std::vector<std::byte> envelopes_;  // of the payloads that are passing through this rank
+  std::vector<bool> has_sent_;        // by rank, a payload to this one
   std::vector<std::byte> staying_;
   std::vector<std::byte> outgoing_;
   std::vector<std::byte> incoming_;

@@ -21,8 +21,13 @@ Group Group::duplicate() {
 }
 
 void Group::together(FunctionRef<void()> work) {
+  any_together([&] { return work(), false; });
+}
+
+bool Group::any_together(FunctionRef<bool()> work) {
+  bool mine = false;
   try {
-    work();
+    mine = work();
   } catch (SharedFailure const&) {
     throw;
   } catch (UsageError const& error) {
@@ -32,7 +37,8 @@ void Group::together(FunctionRef<void()> work) {
   } catch (std::exception const& error) {
     collectives_->fail(error.what(), false);
   }
-  collectives_->barrier(Operation::end);  // to hear of a failure after the work's last collective
+  // This also tells of a failure after the work's last collective.
+  return reduce_as(Operation::end, mine, [](bool a, bool b) { return a || b; });
 }
 
 std::string Group::broadcast(std::string const& text) {

@@ -1,25 +1,38 @@
 #include <freshet/halo.hpp>
 
 #include "comm/ghost_directory.hpp"
-#include "comm/name_mail.hpp"
 #include "partition/store.hpp"
 
 namespace freshet {
 namespace {
 
+constexpr std::size_t kNamesAhead = 16;
+
 // So that the messages take little memory, and analyses that grow at once gain from each other's work.
-std::int32_t most_asked_at_once(Cover cover) { return std::max(1 << 14, cover.ghosts / 64); }
+std::int32_t most_asked_at_once(Cover cover) {
+  return std::max({1 << 13, cover.ghosts / 64, cover.owned / 4});
+}
 
 // A ghost, and its place among those of its owner.
 struct GhostPlace {
+  static constexpr std::uint64_t kKnown = ~std::uint64_t{0};
+
   Vertex ghost;
   std::uint32_t place;
+  PackedName name{kKnown};
+
+  [[nodiscard]] bool is_asked_for() const { return name.word != kKnown; }
 };
 
 struct Growth {
   bool goes_on = false;  // some rank's Halo does not yet cover all
-  bool asks = false;     // for ghosts that its directory lacks
-  Growth operator+(Growth other) const { return {goes_on || other.goes_on, asks || other.asks}; }
+  bool grows = false;
+  bool asks = false;  // for ghosts that its directory lacks
+  bool has_texts = false;
+
+  Growth operator+(Growth other) const {
+    return {goes_on || other.goes_on, grows || other.grows, asks || other.asks, has_texts || other.has_texts};
+  }
 };
 
 }  // namespace
@@ -54,27 +67,37 @@ bool Halo::grow_some(Cover cover) {
     Rank const owner = id(ghost(ordinal)).owner;
     places.out[owner].assign(1, {ghost(ordinal), counts[owner]++});
   }
-  NameMail names(group_.size());
+  PerRank<TextPool> pools(group_.size());
+  bool has_texts = false;
   std::vector<VertexId> ids;
   for (std::int32_t ordinal = known; ordinal < end; ++ordinal) {
     Name const name = store_.names.name(ghost(ordinal));
     Rank const owner = ids.emplace_back(VertexId{{}, owner_of(name, group_.size())}).owner;
-    places.post(owner, {ghost(ordinal), counts[owner]++});
-    names.post(owner, name);
+    places.post(owner, {ghost(ordinal), counts[owner]++, pools[owner].pack(name)});
+    has_texts |= name.is_text();
   }
-  Growth const all = group_.exchange(places, Growth{end < cover.ghosts, known < end});
+  Growth const all =
+      group_.exchange(places, Growth{end < cover.ghosts, cover_.ghosts < end, known < end, has_texts});
+  growths_ += static_cast<std::uint64_t>(all.grows);
+  Mail<char> texts(group_.size());
+  for (Rank const owner : group_.ranks()) texts.out[owner].swap(pools[owner].bytes);
+  if (all.has_texts) group_.exchange(texts);
 
   // The change that made a ghost reached its owner in the same batch, so every name is found.
   std::vector<GhostDirectory::Mirrored> mirrors;
   Mail<Owned> found(group_.size());
-  if (all.asks) names.exchange(group_);
   for (Rank const from : group_.ranks()) {
-    if (names.count(from) == 0) continue;
     Epochs::Pin const pin(store_.epochs);
-    for (std::size_t i = 0; auto const [mirror, place] : std::span(places.in[from]).last(names.count(from))) {
-      Name const name = names.name(from, i++);
+    auto const name_of = [&](GhostPlace const& asked) {
+      return TextPool::unpack(asked.name, texts.in[from].data());
+    };
+    std::span const asked(std::ranges::find_if(places.in[from], &GhostPlace::is_asked_for),
+                          places.in[from].end());
+    for (std::size_t i = 0; i < asked.size(); ++i) {
+      if (i + kNamesAhead < asked.size()) store_.names.prefetch(name_of(asked[i + kNamesAhead]).hash());
+      Name const name = name_of(asked[i]);
       Owned const v = store_.names.find(name, name.hash()).value().owned();
-      mirrors.push_back({v, {from, mirror}, place});
+      mirrors.push_back({v, {from, asked[i].ghost}, asked[i].place});
       found.post(from, v);
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <utility>
 
 #include <boost/mpi/communicator.hpp>
 #include <boost/mpi/environment.hpp>
@@ -24,11 +25,13 @@ void check(int code) {
 }
 
 // MPI's own waits spin, which starves ingest where threads outnumber cores. This polls, then yields,
-// then sleeps for a small share of the time waited so far.
+// then sleeps for a small share of the time waited so far. MPI moves data only within a call, so there is no
+// sleep until the `bytes` under way have had time to cross a slow network.
 template <class Test>
-void wait_for(Test const& done) {
+void wait_for(Test const& done, std::size_t bytes = 0) {
   constexpr int kPolls = 32;
   constexpr double kYieldFor = 300e-6;
+  constexpr double kSlowNetwork = 20e6;  // bytes a second
   constexpr double kLongestSleep = 1e-3;
   for (int poll = 0; poll < kPolls; ++poll) {
     if (done()) return;
@@ -37,7 +40,7 @@ void wait_for(Test const& done) {
   for (Stopwatch const watch; !done();) {
     if (done()) return;
     double const waited = watch.seconds();
-    if (waited < kYieldFor) {
+    if (waited < kYieldFor + static_cast<double>(bytes) / kSlowNetwork) {
       sched_yield();
     } else {
       timespec const pause{0, static_cast<long>(1e9 * std::min(waited / 16, kLongestSleep))};
@@ -116,16 +119,20 @@ class MpiTransport final : public Transport {
     int length = 0;
     check(MPI_Get_count(&status, MPI_BYTE, &length));
     message.resize(length);
+    under_way_ += message.size();
     check(MPI_Imrecv(message.data(), length, MPI_BYTE, &matched, &requests_.emplace_back()));
     complete();
   }
 
   void complete() override {
-    wait_for([&] {
-      int done = 0;
-      check(MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE));
-      return done != 0;
-    });
+    wait_for(
+        [&] {
+          int done = 0;
+          check(
+              MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE));
+          return done != 0;
+        },
+        std::exchange(under_way_, 0));
     requests_.clear();
   }
 
@@ -133,6 +140,7 @@ class MpiTransport final : public Transport {
     Buffers out(outgoing);
     Buffers in(incoming);
     std::vector<int> const zeros(size());
+    for (Rank const rank : RankRange{size()}) under_way_ += outgoing[rank].size() + incoming[rank].size();
     check(MPI_Ialltoallw(out.base(), out.counts(), zeros.data(), out.types(), in.base(), in.counts(),
                          zeros.data(), in.types(), communicator_, &requests_.emplace_back()));
     complete();
@@ -152,6 +160,7 @@ class MpiTransport final : public Transport {
       }
       int const length = within(joined.size());
       auto const root = static_cast<int>(std::ranges::find(counts, length) - counts.begin());
+      under_way_ += length;
       MPI_Request* const request = &requests_.emplace_back();
       check(root < size() ? MPI_Ibcast(&joined[from], length, MPI_BYTE, root, communicator_, request)
                           : MPI_Iallgatherv(MPI_IN_PLACE, 0, MPI_BYTE, &joined[from], counts.data(),
@@ -163,6 +172,7 @@ class MpiTransport final : public Transport {
  private:
   boost::mpi::communicator communicator_;  // Boost has its errors returned, not fatal
   std::vector<MPI_Request> requests_;
+  std::size_t under_way_ = 0;  // their bytes, of those that the other ranks are known to wait for
 };
 
 }  // namespace

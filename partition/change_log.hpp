@@ -48,7 +48,9 @@ class ChangeLog {
   void prefetch(Owned row) const { prefetch_line(&newest_[row.index]); }
   // Logs a change, which must be done before the row is touched. `batch` is the end of the batch being
   // applied.
-  void append(LoggedHalf half, Position batch, int lane) { append(half, batch, nullptr, lane); }
+  [[gnu::always_inline]] void append(LoggedHalf half, Position batch, int lane) {
+    append(half, batch, nullptr, lane);
+  }
   void append(Revision const& revision, int lane) {
     append(revision.half, revision.at.position, &revision, lane);
   }
@@ -90,6 +92,9 @@ class ChangeLog {
     Entry* const entries =
         claims_.empty() ? chunk(sequence).load(std::memory_order_relaxed) : claims_[lane].chunk;
     Entry& fresh = entries[sequence % kChunk];
+    // A reader on another core may have had these lines last.
+    prefetch_line(&fresh + kEntriesAhead);
+    if (details != nullptr) prefetch_line(details_in(entries, sequence) + kEntriesAhead * details_);
     std::atomic<Sequence>& newest = newest_[half.row.index];
     fresh.previous.store(newest.load(std::memory_order_relaxed), std::memory_order_release);
     fresh.ends.store(std::uint64_t{slot_for(half.neighbour, half.primary)} << 32 | half.row.index,
@@ -101,6 +106,7 @@ class ChangeLog {
     newest.store(sequence, std::memory_order_release);  // pairs with Reader::unconsumed()
   }
 
+  static constexpr std::size_t kEntriesAhead = 16;
   static constexpr int kFlagBits = 5;
   static constexpr std::uint64_t kLasts = 4;
   static constexpr int kTimeChangeShift = 3;
@@ -184,7 +190,7 @@ class ChangeLog::Reader {
 
   // Moves on to the end of a finished batch, and appends the entries on the way, as LoggedHalf or Revision.
   template <class Item>
-  [[nodiscard]] bool consume_until(Position position, std::vector<Item>& out);
+  [[nodiscard, gnu::flatten]] bool consume_until(Position position, std::vector<Item>& out);
   // Moves on to the end of a finished batch without reading. This can put a reader that fell off back on the
   // log.
   [[nodiscard]] bool skip_until(Position position);
@@ -199,6 +205,10 @@ class ChangeLog::Reader {
   [[nodiscard]] bool unconsumed(Owned row, std::vector<Item>& out, Sequence* newest = nullptr) const;
 
   void prefetch(Owned row) const { log_.prefetch(row); }
+  void prefetch_newest(Owned row) const {
+    if (Sequence const newest = log_.newest_[row.index].load(std::memory_order_acquire); newest >= next())
+      prefetch_line(&log_.entry(newest));
+  }
   [[nodiscard]] bool on_log() const { return kept(next()); }
 
  private:

@@ -1,6 +1,7 @@
 #include "partition/lane.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "partition/look_ahead.hpp"
@@ -17,6 +18,11 @@ constexpr std::uint64_t kLeastStale = 4096;  // entries of the queue of expiries
 
 double later(double a, double b) { return a == kNoTime ? b : b == kNoTime ? a : std::max(a, b); }
 
+[[gnu::always_inline]] inline Cover covering(Cover cover, StagedHalf const& half) {
+  return {std::max({cover.owned, half.row.index + 1, half.neighbour.index + 1}),
+          std::max(cover.ghosts, -half.neighbour.index)};
+}
+
 }  // namespace
 
 void Lane::apply_until(Position position) {
@@ -31,9 +37,11 @@ void Lane::apply_halves(std::size_t end) {
     std::size_t const from = staged.applied;
     std::size_t const to = staged.applied = std::min(end, from + kTidyEvery);
     if (staged.detailed) {
-      for (std::size_t at = from; at < to; ++at) apply<true>(at);
+      for (std::size_t at = from; at < to; ++at) look_ahead(at, true), apply<true>(at);
+    } else if (rules_.are_plain()) {
+      rules_.log != nullptr ? apply_plain<true>(from, to) : apply_plain<false>(from, to);
     } else {
-      for (std::size_t at = from; at < to; ++at) apply<false>(at);
+      for (std::size_t at = from; at < to; ++at) look_ahead(at, false), apply<false>(at);
     }
     tidy();
   }
@@ -49,21 +57,74 @@ void Lane::expire_at(double clock) {
   tidy();
 }
 
+inline void Lane::look_ahead(std::size_t at, bool detailed) const {
+  if (at + kHeadersAhead >= staged.count) return;
+  StagedHalf const& far = staged.halves[at + kHeadersAhead];
+  rows(far.side).prefetch_header(far.row);
+  if (rules_.log != nullptr) rules_.log->prefetch(far.row);
+  if (rules_.revisions != nullptr) rules_.revisions->prefetch(far.row);
+  StagedHalf const& near = staged.halves[at + kBucketsAhead];
+  rows(near.side).prefetch_bucket(near.row, near.neighbour, detailed);
+  if (detailed && rules_.repeats != nullptr) [[unlikely]] {
+    prefetch_insertions(store(), [&](std::size_t step) -> StagedHalf const& {
+      return staged.halves[at + step * kStepAhead];
+    });
+  }
+}
+
+// The processor overlaps the cache misses of only as many halves as fit its window of instructions. So this
+// takes few for each, and leaves all that is unusual to apply().
+template <bool Logs>
+void Lane::apply_plain(std::size_t from, std::size_t to) {
+  using Kind = StagedHalf::Kind;
+  StagedHalf const* const halves = staged.halves.data();
+  std::size_t const count = staged.count;
+  std::array const tables{&rows(Side::out), &rows(Side::in)};
+  ChangeLog* const log = rules_.log;
+  auto const aim_at_row = [&](std::size_t at) __attribute__((always_inline)) {
+    aims_[at % kAims].at_row(*tables[static_cast<int>(halves[at].side)], halves[at].row);
+    if (Logs) log->prefetch(halves[at].row);
+  };
+  auto const aim_at_homes = [&](std::size_t at) __attribute__((always_inline)) {
+    aims_[at % kAims].at_homes(halves[at].neighbour);
+  };
+  if (std::exchange(staged.aimed_for, to) != from) {
+    for (std::size_t at = from; at < std::min(count, from + kHeadersAhead); ++at) aim_at_row(at);
+    for (std::size_t at = from; at < std::min(count, from + kBucketsAhead); ++at) aim_at_homes(at);
+  }
+
+  std::array<std::uint64_t, 4> edges{};  // by whether they were there, and whether they are
+  Cover named = cover;
+  for (std::size_t at = from; at < to; ++at) {
+    if (at + kHeadersAhead < count) aim_at_row(at + kHeadersAhead);
+    if (at + kBucketsAhead < count) aim_at_homes(at + kBucketsAhead);
+    StagedHalf const& half = halves[at];
+    bool const comes = half.kind == Kind::insert;
+    auto const note = [&](bool was_live) {
+      edges[2 * was_live + comes] += half.primary;
+      if (Logs && was_live != comes)
+        log->append({half.row, half.neighbour, half.side, half.primary, comes}, rules_.batch, index_);
+    };
+    if ((comes | (half.kind == Kind::remove)) &&
+        aims_[at % kAims].set(slot_for(half.neighbour, half.primary) | (comes ? 0 : kDead), note))
+        [[likely]] {
+      named = covering(named, half);
+    } else {
+      apply_unusual(at);
+    }
+  }
+  cover = {std::max(cover.owned, named.owned), std::max(cover.ghosts, named.ghosts)};
+  auto const [absent, inserted, deleted, repeated] = edges;
+  totals.edges += inserted - deleted;
+  totals.counts = totals.counts +
+                  Counts{.inserted = inserted, .deleted = deleted, .repeated = repeated, .absent = absent};
+}
+
+void Lane::apply_unusual(std::size_t at) { apply<false>(at); }
+
 template <bool Detailed>
 inline void Lane::apply(std::size_t at) {
   using Kind = StagedHalf::Kind;
-  if (at + kHeadersAhead < staged.count) {
-    StagedHalf const& far = staged.halves[at + kHeadersAhead];
-    rows(far.side).prefetch_header(far.row);
-    if (rules_.log != nullptr) rules_.log->prefetch(far.row);
-    StagedHalf const& near = staged.halves[at + kBucketsAhead];
-    rows(near.side).prefetch_bucket(near.row, near.neighbour, Detailed);
-    if (Detailed && rules_.repeats != nullptr) [[unlikely]] {
-      prefetch_insertions(store(), [&](std::size_t step) -> StagedHalf const& {
-        return staged.halves[at + step * kStepAhead];
-      });
-    }
-  }
   StagedHalf const half = staged.halves[at];
   Detail const detail = Detailed ? staged.details[at] : Detail{};
   bool const follows_positions = rules_.followed.positions;
@@ -86,10 +147,9 @@ inline void Lane::apply(std::size_t at) {
     return;
   }
   if (half.kind == Kind::tick) return void(++totals.counts.ticks);
-  std::int32_t const owned = std::max({cover.owned, half.row.index + 1, half.neighbour.index + 1});
-  if (follows_positions && owned > cover.owned) log_births(owned);
-  cover.owned = owned;
-  cover.ghosts = std::max(cover.ghosts, -half.neighbour.index);
+  Cover const named = covering(cover, half);
+  if (follows_positions && named.owned > cover.owned) log_births(named.owned);
+  cover = named;
   if (half.kind <= Kind::event) {
     insert(half, detail);
     if (follows_positions) expire_if_due();  // an edge that had no time may have got one that is too old

@@ -3,6 +3,7 @@
 // Lanes share no row, so they run at once, and readers still meet one writer in each row.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -29,6 +30,12 @@ struct LaneRules {
   Renumbering* renumbering = nullptr;
   Position base{};  // of the staged halves
   Position batch{};
+
+  // Whether a half without values concerns only its row and the plain log.
+  [[nodiscard]] bool are_plain() const {
+    return !counts_connected && (repeat == Repeat::last || repeat == Repeat::events) && repeats == nullptr &&
+           revisions == nullptr && snapshot == nullptr && renumbering == nullptr;
+  }
 };
 
 class alignas(kCacheLine) Lane {
@@ -67,6 +74,10 @@ class alignas(kCacheLine) Lane {
   }
   template <bool Detailed>
   [[gnu::always_inline]] inline void apply(std::size_t at);
+  [[gnu::noinline]] void apply_unusual(std::size_t at);
+  template <bool Logs>
+  void apply_plain(std::size_t from, std::size_t to);
+  [[gnu::always_inline]] inline void look_ahead(std::size_t at, bool detailed) const;
   void insert(StagedHalf const& half, Detail const& detail);
   void repeat(RowTable::Cursor const& cursor, StagedHalf const& half, Detail const& detail);
   void replace(RowTable::Cursor const& cursor, Side side, EdgeValues const& values, RepeatedHalf* repeated);
@@ -90,6 +101,8 @@ class alignas(kCacheLine) Lane {
   int index_;
   Instant now_;  // if the readers of revisions follow positions
   std::size_t rises_passed_ = 0;
+  static constexpr std::size_t kAims = 64;
+  std::array<RowTable::Aim, kAims> aims_{};  // for the next staged halves
   Expiries expiries_;
   std::uint64_t stale_entries_ = 0;  // in expiries_, of halves that are gone or have an earlier entry
 };

@@ -36,12 +36,13 @@ class NameTable {
     return probe(name, hash).vertex;
   }
 
-  // ---- For the writer.
-
   void prefetch(std::uint64_t hash) const {
     Index const index = index_.load(std::memory_order_relaxed);
     prefetch_line(index.entries() + index.home(hash));
   }
+
+  // ---- For the writer.
+
   // Asks for the cache lines of a name's text. Call it some time after prefetch().
   void prefetch_text(Name name, std::uint64_t hash) const {
     Index const index = index_.load(std::memory_order_relaxed);

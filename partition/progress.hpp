@@ -9,6 +9,8 @@
 
 namespace freshet {
 
+constexpr Instant earlier(Instant a, Instant b) { return b.position < a.position ? b : a; }
+
 class Progress {
  public:
   // Every change up to here is in the rows, so a reader takes it before reading. Acquire pairs with finish().

@@ -36,12 +36,15 @@ class Repeats {
   template <class Naming, class Edit>
   RepeatedHalf* change(RepeatedHalf* known, Naming const& name, Edit const& edit) {
     if (known == nullptr || saving_) known = &prepare(name());
-    std::lock_guard const lock(*known->guard);
-    return edit(known->insertions) ? known : (erase(name()), nullptr);
+    auto lock = saving_ || has_readers ? std::unique_lock(*known->guard) : std::unique_lock<std::mutex>();
+    if (edit(known->insertions)) return known;
+    if (!lock) lock = std::unique_lock(*known->guard);
+    return erase(name()), nullptr;
   }
 
   // ---- For the first writer, between two batches.
 
+  bool has_readers = false;  // that call now()
   void start_saving() { saving_ = true; }
   void end_saving();
 

@@ -22,7 +22,7 @@ void RowTable::erase(Owned v, Slot& half) {
   __atomic_store_n(&half, half | kDead, __ATOMIC_RELEASE);  // as in write()
   count(headers_[v.index], -1);
   Row const array = row(v);
-  if (array.buckets() > 1 && degree_hint(v) < array.size() / 4) return rebuild(v, {});
+  if (degree_hint(v) < fewest_live(array.buckets())) return rebuild(v, {});
   if (array.buckets() >= kHubBuckets) follow_hub(v, &half - array.slots());
 }
 
@@ -35,7 +35,7 @@ void RowTable::follow_hub(Owned v, std::size_t changed) {
   if (found == memory.successors.end()) {
     std::uint32_t const changes = old.size() / kSlotsForChange + 2;
     if (headers_[v.index].used + changes < most_used(old.buckets()) &&
-        degree_hint(v) > old.size() / 4 + changes)
+        degree_hint(v) > fewest_live(old.buckets()) + changes)
       return;
     Row::Shape shape = old.shape();
     shape.buckets = buckets_for(degree_hint(v));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -27,6 +28,21 @@ class RowTable {
   // The number of live halves a moment ago. Exact only while no batch is being applied.
   [[nodiscard]] std::uint32_t degree_hint(Owned v) const {
     return headers_[v.index].live.load(std::memory_order_acquire);
+  }
+
+  // Calls `visit(v, row, later)` for each of these rows. `row()` gives it, and `later` is one that comes up
+  // soon.
+  template <class Visit>
+  [[gnu::always_inline]] void for_rows(OwnedRange rows, Visit const& visit) const {
+    constexpr std::size_t kAhead = 6;
+    for (std::int32_t v = rows.from; v < rows.to;) {
+      std::span<Header const> const some = headers_.from(v);
+      for (std::size_t i = 0, end = std::min<std::size_t>(some.size(), rows.to - v); i < end; ++i, ++v) {
+        visit(
+            Owned{v}, [&] { return some[i].row.load(std::memory_order_acquire); },
+            some[std::min(i + kAhead, some.size() - 1)].row.load(std::memory_order_relaxed));
+      }
+    }
   }
 
   // Asks for the row's first cache lines. Nothing is read from them, so this needs no pin.
@@ -56,13 +72,10 @@ class RowTable {
   void prefetch_header(Owned v) const { prefetch_line(&headers_[v.index]); }
   [[gnu::always_inline]] void prefetch_bucket(Owned v, Vertex neighbour, bool with_times) const {
     Row const array = row(v);
-    // A short row may be full, and then all of it is probed.
-    std::size_t const first = array.home(neighbour) & -static_cast<std::uint32_t>(array.buckets() > 4);
-    Slot const* const bucket = array.slots() + first * kBucket;
-    prefetch_line(bucket);
-    prefetch_line(bucket + 2 * kBucket);
-    prefetch_line(with_times ? static_cast<void const*>(array.times() + first * kBucket)
-                             : bucket + 4 * kBucket);
+    auto const [first, second] = array.homes(neighbour);
+    prefetch_line(array.bucket(first));
+    prefetch_line(array.bucket(second));
+    if (with_times) prefetch_line(array.times() + first * kBucket);
   }
 
   [[nodiscard, gnu::always_inline]] Cursor seek(Owned v, Vertex neighbour) const {
@@ -84,6 +97,8 @@ class RowTable {
       follow_hub(cursor.v, cursor.at());
     }
   }
+
+  class Aim;
 
   // Marks a half dead. It must be present.
   void erase(Owned v, Slot& half);
@@ -126,12 +141,14 @@ class RowTable {
   // Of one lane.
   struct alignas(kCacheLine) Memory {
     RowHeap heap;
-    std::vector<std::uint8_t> filled{};                        // of each bucket, during a rebuild
+    std::vector<std::uint8_t> filled{};  // of each bucket, during a rebuild
+    std::vector<Slot> halves{};          // the live ones of a row without values, during a rebuild
     std::unordered_map<std::int32_t, Successor> successors{};  // by row
   };
 
   // Short rows may fill up, since probing all of them is cheap.
   static std::uint32_t most_used(std::uint32_t buckets) { return buckets * (buckets <= 4 ? 8 : 7); }
+  static std::uint32_t fewest_live(std::uint32_t buckets) { return (buckets - 1) * kBucket / 4; }
   static std::uint32_t buckets_for(std::uint32_t live);
   static void count(Header& header, int change) {
     header.live.store(header.live.load(std::memory_order_relaxed) + change, std::memory_order_release);
@@ -162,8 +179,9 @@ class RowTable {
   [[gnu::noinline]] void follow_hub(Owned v, std::size_t changed);
   // The next free slot for a half that is not in an array which is being filled.
   [[gnu::always_inline]] static std::size_t claim_slot(Row fresh, std::uint8_t* filled, Slot half) {
-    std::uint32_t bucket = fresh.home(neighbour_in(half));
-    while (filled[bucket] == kBucket) bucket = bucket + 1 == fresh.buckets() ? 0 : bucket + 1;
+    auto [first, second] = fresh.homes(neighbour_in(half));
+    std::uint32_t bucket = filled[first] <= filled[second] ? first : second;
+    while (filled[bucket] == kBucket) bucket = first = first + 1 == fresh.buckets() ? 0 : first + 1;
     return std::size_t{bucket} * kBucket + filled[bucket]++;
   }
   [[gnu::always_inline]] static void copy_values(Row old, std::size_t from, Row fresh, std::size_t to) {
@@ -184,6 +202,49 @@ class RowTable {
   std::vector<Memory> memories_;
 };
 
+// A short cut for put() and erase(). The writer takes a half through its three steps at some distance, so
+// that the cache lines which each asks for are there by the next.
+class RowTable::Aim {
+ public:
+  [[gnu::always_inline]] void at_row(RowTable& table, Owned v) {
+    header_ = &table.headers_[v.index];
+    prefetch_line(header_);
+  }
+
+  [[gnu::always_inline]] void at_homes(Vertex neighbour) {
+    row_ = header_->row.load(std::memory_order_relaxed);
+    auto const [first, second] = row_.homes(neighbour);
+    prefetch_line(first_ = row_.bucket(first));
+    prefetch_line(second_ = row_.bucket(second));
+  }
+
+  // `half` has the dead bit if it is to go. Calls `before(was_live)` first. Returns false, and does nothing,
+  // unless the row has no values, has stayed where it was, and need not be rebuilt.
+  template <class Before>
+  [[gnu::always_inline]] bool set(Slot half, Before const& before) const {
+    std::uint32_t const buckets = row_.buckets();
+    std::uint32_t const used = header_->used;
+    std::uint32_t const live = header_->live.load(std::memory_order_relaxed);
+    if (header_->row.load(std::memory_order_relaxed) != row_ || row_.has_values() || buckets >= kHubBuckets ||
+        used >= most_used(buckets) || live < fewest_live(buckets) + (half >> 31))
+      return false;
+    auto const [slot, found] = Row::find_in<simd::Best>(first_, second_, half & kNeighbourBits);
+    if (slot == nullptr || (half & kDead) * !found != 0) return false;
+    bool const was_live = is_live(*slot);
+    before(was_live);
+    header_->used = used + !found;
+    header_->live.store(live + is_live(half) - was_live, std::memory_order_release);
+    __atomic_store_n(slot, half, __ATOMIC_RELEASE);  // as in write()
+    return true;
+  }
+
+ private:
+  Header* header_;
+  Row row_;
+  Slot* first_;
+  Slot* second_;
+};
+
 // Publishes a new array with the live halves of `old`.
 template <class Convert>
 void RowTable::fill(Owned v, Row old, Row::Shape shape, Convert const& convert) {
@@ -191,12 +252,22 @@ void RowTable::fill(Owned v, Row old, Row::Shape shape, Convert const& convert) 
   Row const fresh(memory.heap.allocate(v, shape.bytes()), shape);
   memory.filled.assign(shape.buckets, 0);
   std::uint8_t* const filled = memory.filled.data();
-  for (std::uint32_t from = 0, size = old.size(); from < size; ++from) {
-    if (!is_live(old.slots()[from])) continue;
-    Slot const half = convert(old.slots()[from]);
-    std::size_t const to = claim_slot(fresh, filled, half);
-    fresh.slots()[to] = half;
-    copy_values(old, from, fresh, to);
+  if (fresh.has_values()) {
+    for (std::uint32_t from = 0, size = old.size(); from < size; ++from) {
+      if (!is_live(old.slots()[from])) continue;
+      Slot const half = convert(old.slots()[from]);
+      std::size_t const to = claim_slot(fresh, filled, half);
+      fresh.slots()[to] = half;
+      copy_values(old, from, fresh, to);
+    }
+  } else {
+    if (memory.halves.size() < old.size()) memory.halves.resize(old.size());
+    std::span const live(memory.halves.data(),
+                         simd::Best::pack_live(old.slots(), old.size(), memory.halves.data()));
+    for (Slot const each : live) {
+      Slot const half = convert(each);
+      fresh.slots()[claim_slot(fresh, filled, half)] = half;
+    }
   }
   headers_[v.index].used = degree_hint(v);
   publish(v, fresh);

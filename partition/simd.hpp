@@ -11,6 +11,7 @@
 #include <bit>
 
 #include "base/compensated_sum.hpp"
+#include "base/prefetch.hpp"
 #include "partition/slot.hpp"
 
 #ifdef __AVX2__
@@ -20,6 +21,10 @@
 namespace freshet::simd {
 
 inline Slot load(Slot const& slot) { return __atomic_load_n(&slot, __ATOMIC_ACQUIRE); }
+
+// Floats are gathered where the cache is short, so a sum of them keeps the slots out of it. Its caller asks
+// for so many at the row's start, and it asks for the rest.
+inline constexpr std::uint32_t kStreamedAhead = 128;
 
 struct Matches {
   unsigned found;  // a bit for the slot of that neighbour, live or dead
@@ -53,12 +58,27 @@ struct Portable {
     return kept;
   }
 
+  // Writes the live slots to `out`, which has room for all. Returns their number.
+  static std::uint32_t pack_live(Slot const* slots, std::uint32_t count, Slot* out) {
+    return static_cast<std::uint32_t>(std::copy_if(slots, slots + count, out, is_live) - out);
+  }
+
+  // The first slot whose neighbour is marked, or else an empty one. `marks` is laid out like the values of
+  // sum().
+  static Slot first_marked(Slot const* slots, std::uint32_t count, SlotFilter filter, bool const* marks) {
+    for (std::uint32_t i = 0; i < count; ++i) {
+      Slot const slot = load(slots[i]);
+      if (marks[std::min(slot - filter.lowest, filter.span) >> 1]) return slot;
+    }
+    return 0;
+  }
+
   // Adds up the neighbours' values. `values` starts at the cover's lowest vertex, and ends with a zero
   // past its highest, which stands in for the slots that are not kept. However long the row, a sum of
   // values that are not negative is off by at most nine roundings, and one more if each is
   // multiplied by its slot's weight.
-  template <bool Weighted = false>
-  static Sum sum(Slot const* slots, std::uint32_t count, SlotFilter filter, double const* values,
+  template <bool Weighted = false, class Value>
+  static Sum sum(Slot const* slots, std::uint32_t count, SlotFilter filter, Value const* values,
                  double const* weights = nullptr) {
     CompensatedSum total;
     std::uint32_t terms = 0;
@@ -90,23 +110,41 @@ struct Avx2 {
       __m256i const bucket = load_bucket(slots + i);
       unsigned const lanes = ~equal(places(bucket, filter), all(filter.span)) &
                              equal(_mm256_and_si256(bucket, all(filter.required)), all(filter.required));
-      __m256i const neighbours = _mm256_sub_epi32(_mm256_srli_epi32(bucket, 1), all(kMostVertices));
-      __m256i const order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(kPackings[lanes]));
-      _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + kept),
-                          _mm256_permutevar8x32_epi32(neighbours, order));
-      kept += std::popcount(lanes);
+      kept += pack(_mm256_sub_epi32(_mm256_srli_epi32(bucket, 1), all(kMostVertices)), lanes, out + kept);
     }
     return kept;
   }
 
-  template <bool Weighted = false>
-  static Sum sum(Slot const* slots, std::uint32_t count, SlotFilter filter, double const* values,
-                 double const* weights = nullptr) {
+  static std::uint32_t pack_live(Slot const* slots, std::uint32_t count, Slot* out) {
+    std::uint32_t kept = 0;
+    for (std::uint32_t i = 0; i < count; i += kBucket) {
+      __m256i const bucket = load_bucket(slots + i);
+      kept += pack(bucket, bits(_mm256_cmpgt_epi32(bucket, all(0))), out + kept);
+    }
+    return kept;
+  }
+
+  static Slot first_marked(Slot const* slots, std::uint32_t count, SlotFilter filter, bool const* marks) {
+    for (std::uint32_t i = 0; i < count; i += kBucket) {
+      auto const place = std::bit_cast<std::array<Slot, kBucket>>(places(load_bucket(slots + i), filter));
+      unsigned lanes = 0;
+#pragma GCC unroll 8
+      for (unsigned lane = 0; lane < kBucket; ++lane) lanes |= unsigned{marks[place[lane] >> 1]} << lane;
+      if (lanes != 0) return place[std::countr_zero(lanes)] + filter.lowest;
+    }
+    return 0;
+  }
+
+  template <bool Weighted = false, class Value>
+  [[gnu::always_inline]] static Sum sum(Slot const* slots, std::uint32_t count, SlotFilter filter,
+                                        Value const* values, double const* weights = nullptr) {
     if (!Weighted && count == kBucket) return sum_bucket(slots, filter, values);
     __m256d total = _mm256_setzero_pd();
     __m256d lost = total;  // to rounding; exact for terms that are not negative (Dekker, 1971)
     std::uint32_t terms = count;
     for (std::uint32_t i = 0; i < count; i += kBucket) {
+      if (std::is_same_v<Value, float> && i + kStreamedAhead < count)
+        prefetch_once(slots + i + kStreamedAhead);
       __m256i const place = places(load_bucket(slots + i), filter);
       terms -= std::popcount(equal(place, all(filter.span)));
       __m256i const index = _mm256_srli_epi32(place, 1);
@@ -127,7 +165,8 @@ struct Avx2 {
 
  private:
   // Most rows have one bucket. It fills from the front, so often its back half adds nothing.
-  static Sum sum_bucket(Slot const* slots, SlotFilter filter, double const* values) {
+  template <class Value>
+  [[gnu::always_inline]] static Sum sum_bucket(Slot const* slots, SlotFilter filter, Value const* values) {
     __m256i const place = places(load_bucket(slots), filter);
     unsigned const kept = equal(place, all(filter.span)) ^ 255;
     __m256i const index = _mm256_srli_epi32(place, 1);
@@ -135,10 +174,12 @@ struct Avx2 {
     if (kept >> kBucket / 2 != 0) total += add_up(values, _mm256_extracti128_si256(index, 1));
     return {total, static_cast<std::uint32_t>(std::popcount(kept))};
   }
-  static double add_up(double const* values, __m128i index) {
+  template <class Value>
+  static double add_up(Value const* values, __m128i index) {
     auto const low = static_cast<std::uint64_t>(_mm_cvtsi128_si64(index));
     auto const high = static_cast<std::uint64_t>(_mm_extract_epi64(index, 1));
-    return (values[low & 0xffffffff] + values[low >> 32]) + (values[high & 0xffffffff] + values[high >> 32]);
+    return (double{values[low & 0xffffffff]} + values[low >> 32]) +
+           (double{values[high & 0xffffffff]} + values[high >> 32]);
   }
 
   // For each set of lanes, their numbers, a byte each from the lowest.
@@ -158,16 +199,26 @@ struct Avx2 {
     return *reinterpret_cast<__m256i const volatile*>(bucket);
   }
   static __m256d load_weights(double const* four) { return *reinterpret_cast<__m256d const volatile*>(four); }
-  static unsigned equal(__m256i a, __m256i b) {
-    return _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(a, b)));
+  static unsigned bits(__m256i lanes) { return _mm256_movemask_ps(_mm256_castsi256_ps(lanes)); }
+  static unsigned equal(__m256i a, __m256i b) { return bits(_mm256_cmpeq_epi32(a, b)); }
+  // Writes a whole bucket, with these lanes of the values at its front. Returns their number.
+  static int pack(__m256i values, unsigned lanes, void* out) {
+    __m256i const order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(kPackings[lanes]));
+    _mm256_storeu_si256(static_cast<__m256i*>(out), _mm256_permutevar8x32_epi32(values, order));
+    return std::popcount(lanes);
   }
   static __m256i places(__m256i bucket, SlotFilter filter) {
     return _mm256_min_epu32(_mm256_sub_epi32(bucket, all(filter.lowest)), all(filter.span));
   }
   // Plain loads: the gather instruction is slower on many processors.
-  static __m256d gather(double const* values, __m128i index) {
+  template <class Value>
+  static __m256d gather(Value const* values, __m128i index) {
     auto const low = static_cast<std::uint64_t>(_mm_cvtsi128_si64(index));
     auto const high = static_cast<std::uint64_t>(_mm_extract_epi64(index, 1));
+    if constexpr (std::is_same_v<Value, float>) {
+      return _mm256_cvtps_pd(_mm_set_ps(values[high >> 32], values[high & 0xffffffff], values[low >> 32],
+                                        values[low & 0xffffffff]));
+    }
     return _mm256_set_pd(values[high >> 32], values[high & 0xffffffff], values[low >> 32],
                          values[low & 0xffffffff]);
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include <freshet/types.hpp>
@@ -34,6 +35,7 @@ struct StagedHalves {
   bool detailed = false;
   std::size_t count = 0;
   std::size_t applied = 0;
+  std::optional<std::size_t> aimed_for;  // the lane has looked ahead from there, and nothing was staged since
 
   [[nodiscard]] bool is_done() const { return applied == count; }
   void clear() {
@@ -41,6 +43,7 @@ struct StagedHalves {
     detailed = false;
   }
   void reserve(std::size_t more, bool with_details) {
+    aimed_for.reset();
     halves.resize(std::max(halves.size(), count + more));
     if (!with_details) return;
     details.resize(std::max(details.size(), count + more));

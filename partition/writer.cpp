@@ -27,7 +27,7 @@ Writer::Writer(Store& store, std::optional<double> window, int threads)
 
 void Writer::keep(KeptTimes times) {
   rules_.kept = std::max(rules_.kept, times);
-  if (times == KeptTimes::all) list_repeats();
+  if (times == KeptTimes::all) list_repeats(), rules_.repeats->has_readers = true;
 }
 
 void Writer::weigh_by(Repeat repeat) {

@@ -90,10 +90,13 @@ void Ingest::apply_until(Position end) {
   meter_.add_work(now - start);
 }
 
-// Under --rate: the last position that is due on every rank, once there is a new one.
+// Under --rate: the last position that is due on every rank, once there is a new one. Batches that came any
+// closer would keep ingest, the trackers and the publisher all busy with waking each other.
 Position Ingest::wait_until_due() {
+  constexpr double kBetweenBatches = 200e-6;
   while (order_ == Order::go_on) {
-    if (double const early = arrivals_.due(applied_ + 1) - in_.control.now(); early > 0) {
+    double const next = std::max(arrivals_.due(applied_ + 1), arrivals_.due(applied_) + kBetweenBatches);
+    if (double const early = next - in_.control.now(); early > 0) {
       in_.control.pause(std::min(early, Control::kLongestWait));
       meter_.note_idle();
     }

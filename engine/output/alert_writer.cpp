@@ -75,7 +75,7 @@ void AlertWriter::publish(NameTable const& names, Instant round, std::vector<Ale
     std::vector<std::string> spelled = ask_names(group_, names, vertices);
     for (auto name = std::make_move_iterator(spelled.begin()); next != end; ++next) {
       Alert const& alert = *next->alert;
-      AlertEvent event = common;
+      AlertEvent& event = next_event() = common;
       event.vertex = name[0];
       event.reaches = alert.reaches;
       if (alert.reaches) event.via = name[1];
@@ -91,29 +91,44 @@ void AlertWriter::publish(NameTable const& names, Instant round, std::vector<Ale
         event.clock = if_set(alert.at.clock);
         event.latency = made - run_.arrivals.due(alert.at.position);
       }
-      hand_on(std::move(event));
+      hand_on();
     }
+    publish_batch();
   } while (group_.any(next != placed.end()));
   seconds_ += watch.seconds();
 }
 
-void AlertWriter::hand_on(AlertEvent event) {
+AlertEvent& AlertWriter::next_event() {
+  if (batch_.empty()) batch_ = run_.publisher.spare_batch();
+  if (handed_on_ == batch_.size()) batch_.emplace_back(AlertEvent{});
+  return std::get<AlertEvent>(batch_[handed_on_]);
+}
+
+void AlertWriter::hand_on() {
+  auto const& event = std::get<AlertEvent>(batch_[handed_on_]);
   auto const tells_of_set = [](auto const& field) { return std::holds_alternative<bool>(field.second); };
   if (keeps_members_ && std::ranges::any_of(event.details.fields, tells_of_set)) {
     event.reaches ? void(members_.insert(event.vertex)) : void(members_.erase(event.vertex));
     if (event.reaches && unconfirmed_.erase(event.vertex) > 0) return;
   }
+  if (++handed_on_ == Publisher::kBatch) publish_batch();
+}
+
+void AlertWriter::publish_batch() {
+  if (handed_on_ == 0) return;
+  batch_.resize(std::exchange(handed_on_, 0));
   run_.publisher.wait_for_room(stop_);
-  run_.publisher.publish(std::move(event));
+  run_.publisher.publish_batch(std::exchange(batch_, {}));
 }
 
 void AlertWriter::end_round(Instant round) {
   for (std::string const& vertex : std::exchange(unconfirmed_, {})) {
-    AlertEvent loss = event_at(round);
+    AlertEvent& loss = next_event() = event_at(round);
     loss.vertex = vertex;
     loss.details = plan_.analysis->describe({.reaches = false, .value = std::nan("")}, {});
-    hand_on(std::move(loss));
+    hand_on();
   }
+  publish_batch();
 }
 
 }  // namespace freshet

@@ -30,7 +30,10 @@ class AlertWriter {
  private:
   // With what an alert does not say itself.
   [[nodiscard]] AlertEvent event_at(Instant round) const;
-  void hand_on(AlertEvent event);
+  // Gives the next event of the batch, which may hold an old one. hand_on() follows, once it is filled in.
+  AlertEvent& next_event();
+  void hand_on();
+  void publish_batch();
 
   RunContext run_;
   Group& group_;
@@ -40,6 +43,8 @@ class AlertWriter {
   bool is_initial_ = false;
   Position before_{};
   double seconds_ = 0;
+  std::vector<Event> batch_;
+  std::size_t handed_on_ = 0;  // of those
 
   // On rank 0, for an analysis that may start afresh with another set than it left: the set that the alerts
   // so far add up to, by name, so that none is lost or repeated.

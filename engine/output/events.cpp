@@ -2,6 +2,7 @@
 
 #include <freshet/events.hpp>
 
+#include "engine/output/alert_json.hpp"
 #include "engine/output/json_line.hpp"
 #include "io/json.hpp"
 
@@ -64,26 +65,6 @@ void describe(ResultEvent const& event, Json& json) {
   if (event.leaders.header.empty()) return;
   json["leaders"]["header"] = event.leaders.header;
   json["leaders"]["rows"] = event.leaders.rows;
-}
-
-void describe(AlertEvent const& event, Json& json) {
-  json["event"] = "alert";
-  json["analysis"] = event.analysis;
-  json["vertex"] = event.vertex;
-  for (auto const& [name, field] : event.details.fields) {
-    auto const* const text = std::get_if<std::string>(&field);
-    json[name] = text != nullptr && text->empty()
-                     ? Json()
-                     : std::visit([](auto const& value) { return Json(value); }, field);
-  }
-  json["initial"] = event.initial;
-  json["position"] = number(event.position);
-  json["latency"] = event.latency;
-  json["clock"] = or_null(event.clock);
-  if (event.path.empty()) return;
-  json["path"] = event.path;
-  json["times"] = Json::array();
-  for (std::optional<double> const& time : event.times) json["times"].push_back(or_null(time));
 }
 
 void describe(TroubleEvent const& event, Json& json) {
@@ -162,12 +143,24 @@ void describe(Summary const& summary, Json& json) {
 
 char const* version() { return FRESHET_VERSION; }
 
+void append_json(Event const& event, std::string& lines) {
+  std::visit(
+      [&]<class Which>(Which const& which) {
+        if constexpr (std::is_same_v<Which, AlertEvent>) {
+          append_alert(which, lines);
+        } else {
+          Json json = Json::object();
+          describe(which, json);
+          lines += line_of(json);
+        }
+      },
+      event);
+}
+
 std::string to_json(Event const& event) {
-  constexpr std::size_t kFieldsOfAlert = 12;
-  Json json = Json::object();
-  json.get_ref<Json::object_t&>().reserve(kFieldsOfAlert);  // growing would copy every field
-  std::visit([&](auto const& which) { describe(which, json); }, event);
-  return line_of(json);
+  std::string line;
+  append_json(event, line);
+  return line;
 }
 
 }  // namespace freshet

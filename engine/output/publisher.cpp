@@ -9,16 +9,19 @@ namespace freshet {
 namespace {
 
 // Beside the event itself.
+std::size_t heap_bytes_of(AlertEvent const& alert) {
+  std::size_t bytes = alert.vertex.size() + (alert.via ? alert.via->size() : 0) +
+                      bytes_of(alert.details.fields) + alert.details.words.size();
+  constexpr std::size_t kEachHop = sizeof(std::string) + sizeof(alert.times.front());
+  for (std::string const& name : alert.path) bytes += kEachHop + name.size();
+  return bytes;
+}
+
 std::size_t heap_bytes_of(Event const& event) {
   if (auto const* const result = std::get_if<ResultEvent>(&event)) return bytes_of(result->facts);
-  if (auto const* const notice = std::get_if<NoticeEvent>(&event)) return notice->message.size();
-  auto const* const alert = std::get_if<AlertEvent>(&event);
-  if (alert == nullptr) return 0;
-  std::size_t bytes = alert->vertex.size() + (alert->via ? alert->via->size() : 0) +
-                      bytes_of(alert->details.fields) + alert->details.words.size();
-  constexpr std::size_t kEachHop = sizeof(std::string) + sizeof(alert->times.front());
-  for (std::string const& name : alert->path) bytes += kEachHop + name.size();
-  return bytes;
+  if (auto const* const alert = std::get_if<AlertEvent>(&event)) return heap_bytes_of(*alert);
+  auto const* const notice = std::get_if<NoticeEvent>(&event);
+  return notice != nullptr ? notice->message.size() : 0;
 }
 
 }  // namespace
@@ -33,9 +36,9 @@ std::size_t bytes_of(Facts const& facts) {
   return bytes;
 }
 
-Publisher::Publisher(std::vector<Listener> listeners, Control& control)
-    : listeners_(std::move(listeners)), control_(control) {
-  if (!listeners_.empty())
+Publisher::Publisher(std::vector<Subscriber> subscribers, Control& control)
+    : subscribers_(std::move(subscribers)), control_(control) {
+  if (!subscribers_.empty())
     thread_ = std::thread([this] {
       control_.adopt_thread();
       deliver();
@@ -43,14 +46,29 @@ Publisher::Publisher(std::vector<Listener> listeners, Control& control)
 }
 
 void Publisher::publish(Event event) {
-  if (listeners_.empty()) return;
-  std::size_t const bytes = sizeof(Node) + heap_bytes_of(event);
-  enqueue(new Node{std::move(event), bytes});
+  std::vector<Event> alone;
+  alone.push_back(std::move(event));
+  publish_batch(std::move(alone));
+}
+
+void Publisher::publish_batch(std::vector<Event> events) {
+  if (subscribers_.empty()) return;
+  std::size_t bytes = sizeof(Node) + events.capacity() * sizeof(Event);
+  for (Event const& event : events) bytes += heap_bytes_of(event);
+  enqueue(new Node{std::move(events), bytes});
+}
+
+std::vector<Event> Publisher::spare_batch() {
+  std::lock_guard const lock(among_spares_);
+  if (spares_.empty()) return {};
+  std::vector<Event> batch = std::move(spares_.back());
+  spares_.pop_back();
+  return batch;
 }
 
 void Publisher::then(std::function<void()> call) {
-  if (listeners_.empty()) return call();
-  enqueue(new Node{NoticeEvent{}, sizeof(Node), nullptr, std::move(call)});
+  if (subscribers_.empty()) return call();
+  enqueue(new Node{{}, sizeof(Node), std::move(call)});
 }
 
 void Publisher::enqueue(Node* node) {
@@ -64,7 +82,7 @@ void Publisher::enqueue(Node* node) {
 void Publisher::offer(Event event) {
   if (!is_full()) offered_bytes_ = 0;
   if (offered_bytes_ > kFull) return void(++left_out_);
-  offered_bytes_ += sizeof(Node) + heap_bytes_of(event);
+  offered_bytes_ += sizeof(Node) + sizeof(Event) + heap_bytes_of(event);
   publish(std::move(event));
 }
 
@@ -92,24 +110,43 @@ void Publisher::deliver() {
     }
     while (oldest != nullptr) {
       std::unique_ptr<Node> const node(std::exchange(oldest, oldest->next));
-      if (left_out_ > 0 && (!is_full() || std::holds_alternative<Summary>(node->event))) {
-        tell(NoticeEvent{
-            fmt::format("the reader of events is slow, and {} notices and checkpoint events were left out",
-                        left_out_.exchange(0))});
-      }
-      node->in_place_of_event ? node->in_place_of_event() : tell(node->event);
+      deliver(*node);
       queued_bytes_ -= node->bytes;
     }
     flushed_.ring();
   }
 }
 
+void Publisher::deliver(Node& node) {
+  for (Event const& event : node.events) {
+    if (left_out_ > 0 && (!is_full() || std::holds_alternative<Summary>(event))) {
+      tell(NoticeEvent{
+          fmt::format("the reader of events is slow, and {} notices and checkpoint events were left out",
+                      left_out_.exchange(0))});
+    }
+    tell(event);
+  }
+  for_subscribers([](Subscriber const& each) {
+    if (each.after_events) each.after_events();
+  });
+  if (node.then) node.then();
+  std::lock_guard const lock(among_spares_);
+  node.events.size() == kBatch ? spares_.push_back(std::move(node.events)) : spares_.clear();
+}
+
 void Publisher::tell(Event const& event) {
-  for (Listener& listener : listeners_) {
+  for_subscribers([&](Subscriber const& each) {
+    if (each.listener) each.listener(event);
+  });
+}
+
+template <class Call>
+void Publisher::for_subscribers(Call const& call) {
+  for (Subscriber& subscriber : subscribers_) {
     try {
-      if (listener) listener(event);
+      call(subscriber);
     } catch (std::exception const& error) {
-      listener = nullptr;
+      subscriber = {};
       control_.cancel(dynamic_cast<std::bad_alloc const*>(&error) != nullptr ? "out of memory"
                                                                              : error.what());
     }

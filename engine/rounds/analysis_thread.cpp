@@ -42,8 +42,9 @@ void AnalysisThread::make_driver(std::optional<Instant> start) {
                               std::move(steps));
   };
   auto const on_taken = [this](Position position) { run_.control.advance(slot_.taken, position); };
+  auto const is_end = [this](Position position) { return run_.control.end() == position; };
   RoundOptions const options{
-      run_.options.threads, run_.host.probe, &slot_.stop, on_notice, on_alerts, on_taken};
+      run_.options.threads, run_.host.probe, &slot_.stop, on_notice, on_alerts, on_taken, is_end};
   driver_ = std::make_unique<Driver>(plan_, *store_, group_, options, slot_.number, start);
 }
 
@@ -114,6 +115,7 @@ void AnalysisThread::run() {
     std::uint64_t rounds_asked;
     std::uint64_t results_asked;
     std::uint64_t generation;
+    Instant latest;
   };
   auto const merge = [](Call const& a, Call const& b) {
     return Call{a.stops || b.stops,
@@ -124,15 +126,17 @@ void AnalysisThread::run() {
                 std::max(a.asks, b.asks),
                 std::max(a.rounds_asked, b.rounds_asked),
                 std::min(a.results_asked, b.results_asked),
-                std::max(a.generation, b.generation)};
+                std::max(a.generation, b.generation),
+                earlier(a.latest, b.latest)};
   };
   for (;;) {
     bool const has_work = round_ == 0 || wait_for_changes();
     bool const suspends = run_.control.is_suspended();  // before the generation, which is then the last
-    Call const all = group_.reduce(
-        Call{slot_.stop, suspends, has_work, is_behind(), slot_.weightless_until.load() != kEndless,
-             latest_.asks, rounds_asked_, results_asked_, run_.stores.latest_number()},
-        merge);
+    Call const all =
+        group_.reduce(Call{slot_.stop, suspends, has_work, is_behind(),
+                           slot_.weightless_until.load() != kEndless, latest_.asks, rounds_asked_,
+                           results_asked_, run_.stores.latest_number(), store_->progress.latest()},
+                      merge);
     if (all.stops || (all.suspends && !plan_.needs.positions)) return void(is_stopped());
     if (all.suspends && round_ > 0) {
       if (all.generation == store_->generation || catch_up()) follow(true);
@@ -144,12 +148,15 @@ void AnalysisThread::run() {
     bool const is_asked = all.rounds_asked > std::exchange(rounds_asked_heard_, all.rounds_asked);
     bool const is_due = is_asked || !awaiting_.empty() || all.has_work;
     if (!is_due && !all.is_behind) continue;
+    std::optional<Instant> agreed;
     if (all.has_weights && round_ > 0 && plan_.awaits_weights()) {
       move_on(true);
-    } else if (all.generation > store_->generation && !catch_up()) {
-      return;
+    } else if (all.generation > store_->generation) {
+      if (!catch_up()) return;
+    } else if (!is_asked && awaiting_.empty()) {  // some ranks may have spoken before they heard an ask
+      agreed = all.latest;
     }
-    if (!(is_due ? run_round() : follow(slot_.alerts == Alerts::exact))) return;
+    if (!(is_due ? run_round(agreed) : follow(slot_.alerts == Alerts::exact))) return;
   }
 }
 
@@ -214,7 +221,7 @@ void AnalysisThread::move_on(bool to_weights) {
   driver_.reset();
   unlisted_.reset();
   store_ = std::move(next);
-  std::unique_ptr<Analysis> const earlier = std::move(plan_.analysis);
+  std::unique_ptr<Analysis> const before = std::move(plan_.analysis);
   if (to_weights) {
     if (plan_.mode == Mode::track) run_.stores.dismiss_reader(slot_.number, false);
     has_gone_over_ = true;
@@ -222,7 +229,7 @@ void AnalysisThread::move_on(bool to_weights) {
   } else {
     plan_.analysis = plan_.make_again(plan_.needs.weights);
   }
-  plan_.analysis->go_on_from(*earlier);
+  plan_.analysis->go_on_from(*before);
   first_round_in_store_ = round_;
   make_driver(plan_.needs.positions ? std::optional(store_->origin) : std::nullopt);
   results_.alerts().start_afresh();
@@ -237,14 +244,14 @@ void AnalysisThread::tell_of_trouble(TroubleEvent::Kind kind, std::string messag
 }
 
 // Nothing if it has failed, or has dropped the round.
-std::optional<Outcome> AnalysisThread::try_round(bool wants_difference) {
+std::optional<Outcome> AnalysisThread::try_round(bool wants_difference, std::optional<Instant> agreed) {
   Stopwatch const watch;
   unlisted_.reset();
   AlertWriter& alerts = results_.alerts();
   alerts.begin_round(round_ == 0, slot_.alerts == Alerts::exact ? followed_ : covered_);
   std::optional<Outcome> outcome;
   try {
-    outcome = driver_->run_round(wants_difference);
+    outcome = driver_->run_round(wants_difference, agreed);
   } catch (SharedFailure const& failure) {
     failed_ = true;
     if (is_stopped()) return std::nullopt;
@@ -277,14 +284,14 @@ std::optional<Outcome> AnalysisThread::try_round(bool wants_difference) {
 }
 
 // Returns whether there is to be another.
-bool AnalysisThread::run_round() {
+bool AnalysisThread::run_round(std::optional<Instant> agreed) {
   Control& control = run_.control;
   double const start = control.now();
-  std::optional<Outcome> outcome = try_round(true);
+  std::optional<Outcome> outcome = try_round(true, agreed);
   if (!outcome) return !failed_;
   double const seconds = control.now() - start - results_.alerts().seconds();
 
-  bool const final = group_.any(control.end() == outcome->first);
+  bool const final = outcome->is_final;
   latest_.rounds = round_ + 1;
   // A tracker's first round is for the position at which it was made.
   auto const covered_until = std::ranges::upper_bound(awaiting_, outcome->first, {}, &Request::position);

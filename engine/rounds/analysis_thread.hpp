@@ -52,10 +52,10 @@ class AnalysisThread {
   bool follow(bool wants_difference);
   bool catch_up();
   void move_on(bool to_weights = false);
-  std::optional<Outcome> try_round(bool wants_difference);
+  std::optional<Outcome> try_round(bool wants_difference, std::optional<Instant> agreed = {});
   void tell_of_trouble(TroubleEvent::Kind kind, std::string message,
                        std::optional<Position> missed_until = {});
-  bool run_round();
+  bool run_round(std::optional<Instant> agreed);
   void list_rows(bool released);
 
   RunContext run_;

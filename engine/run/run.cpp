@@ -48,7 +48,7 @@ Run::Run(Group& group, RunOptions const& options, Host const& host, Inbox& inbox
       stores_({inputs_.directed(), group.rank(), group.size(), 0, options.log_limit,
                options_.drop_isolated == true, Lanes{ingest_options_.writers}}),
       requests_(group, analyses_, added_, writer_, streams_, from_host),
-      publisher_(listeners(), control_),
+      publisher_(subscribers(), control_),
       writer_(stores_.current(), options_.window, ingest_options_.writers),
       streams_(group, ingest_options_, inputs_, publisher_, writer_.threads()),
       checkpoints_(options.checkpoint.empty()
@@ -140,13 +140,18 @@ void Run::notify(std::vector<std::string> const& notices) {
   for (std::string const& notice : notices) publisher_.publish(NoticeEvent{notice});
 }
 
-std::vector<Listener> Run::listeners() {
+std::vector<Publisher::Subscriber> Run::subscribers() {
   if (!group_.is_root()) return {};
-  auto const record = [this](Event const& event) {
+  auto const lines = std::make_shared<std::string>();
+  auto const record = [this, lines](Event const& event) {
     if (http_) http_->note(event);
-    if (folder_) folder_->add_event(to_json(event));
+    if (folder_) append_json(event, *lines);
   };
-  return {record, host_.listener};
+  auto const write = [this, lines] {
+    if (folder_) folder_->add_events(*lines);
+    lines->clear();
+  };
+  return {{record, write}, {host_.listener, host_.after_events}};
 }
 
 // Starts the analyses, runs ingest, and waits for all threads.

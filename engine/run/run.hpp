@@ -23,7 +23,7 @@ class Run {
   void announce();
   void open_output();
   void notify(std::vector<std::string> const& notices);
-  std::vector<Listener> listeners();
+  std::vector<Publisher::Subscriber> subscribers();
   Costs stream(Ingest& ingest, Arrivals const& arrivals);
   void check_end() const;
   void fail_if_cancelled();

@@ -75,6 +75,9 @@ struct Host {
   // results for the position that it has reached.
   std::atomic<bool> const* stop = nullptr;
   Probe* probe = nullptr;  // for tests
+  // Called on the listener's thread after each event, or each batch of alerts. So a listener may gather its
+  // output, and write it here.
+  std::function<void()> after_events{};
 };
 
 // What a change can carry beside its ends.

@@ -157,5 +157,6 @@ using Listener = std::function<void(Event const&)>;
 
 // One line of JSON, with its line end.
 std::string to_json(Event const& event);
+void append_json(Event const& event, std::string& lines);
 
 }  // namespace freshet

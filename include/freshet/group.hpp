@@ -116,6 +116,8 @@ class Group {
 
   // Runs `work`, which may use this group. If it throws on any rank, all throw SharedFailure.
   void together(FunctionRef<void()> work);
+  // The same, and with no further message: whether `work` has returned true on any rank.
+  bool any_together(FunctionRef<bool()> work);
 
   // Combines a value from each rank, and gives all of them the same bits. `merge(a, b)` must be associative.
   // It need not commute, since `a` is always of lower ranks than `b`.
@@ -146,7 +148,7 @@ class Group {
   // Delivers the mail. Returns the sum of all ranks' `term`, which travels in the same messages.
   template <class T, class Term>
   Term exchange(Mail<T>& mail, Term term) {
-    for (auto& items : mail.in) items.clear();
+    mail.in[rank_].clear();
     mail.in[rank_].swap(mail.out[rank_]);
     if (size_ == 1) return term;
     auto const outgoing = [&](Rank to) { return std::as_bytes(std::span(mail.out[to])); };
@@ -210,7 +212,7 @@ class Group {
   };
   struct Payloads {
     FunctionRef<ByteSpan(Rank to)> outgoing;
-    FunctionRef<std::span<std::byte>(Rank from, std::size_t bytes)> allocate;
+    FunctionRef<std::span<std::byte>(Rank from, std::size_t bytes)> allocate;  // called for each other rank
   };
   using Allocate = FunctionRef<std::span<std::byte>(std::size_t bytes)>;
 

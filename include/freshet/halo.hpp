@@ -68,6 +68,33 @@ class Halo {
 
   // ---- For Freshet itself.
 
+  // How far the plan had grown at some time.
+  struct Extent {
+    std::uint64_t growths = 0;         // the same on all ranks
+    std::vector<std::size_t> mirrors;  // by rank
+  };
+  [[nodiscard]] Extent extent() const {
+    Extent now{growths_, {}};
+    for (auto const& some : mirrored_) now.mirrors.push_back(some.size());
+    return now;
+  }
+  // Calls `take(ghost, give(v))` for the ghosts that have come since then, in one exchange or none.
+  template <class Give, class Take>
+  void fill_new_ghosts(Extent& filled, Give const& give, Take const& take) {
+    if (filled.growths == growths_) return;
+    filled.mirrors.resize(group_.size());
+    Mail<decltype(give(Owned{}))> mail(group_.size());
+    for (Rank const to : group_.ranks()) {
+      for (Vertex const v : mirrored_[to].subspan(filled.mirrors[number(to)])) mail.post(to, give(v.owned()));
+    }
+    group_.exchange(mail);
+    for (Rank const from : group_.ranks()) {
+      for (std::size_t i = 0; Vertex const v : ghosts_[from].last(mail.in[from].size()))
+        take(v, mail.in[from][i++]);
+    }
+    filled = extent();
+  }
+
   // Local. Frees the exchanges' buffers.
   void release() {
     for (Rank const rank : group_.ranks())
@@ -137,6 +164,7 @@ class Halo {
   Lists ghosts_;
   Lists mirrored_;
   PerRank<Vertex> last_mirror_;
+  std::uint64_t growths_ = 0;
   Mail<char> mail_;
   double seconds_ = 0;
 };

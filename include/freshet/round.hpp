@@ -40,6 +40,8 @@ class Round {
   // it. A live kernel may do so between passes, if nothing read before counts for more than a guess.
   void advance(Position at_most = Position{~std::uint64_t{0}}) { advance(Instant{at_most}); }
   void advance(Instant at_most);
+  // Collective. The same, to an instant that every rank is known to have finished.
+  void move_to(Instant agreed);
   // The stream's clock at `first`.
   [[nodiscard]] double clock() const { return clock_; }
   // Collective. Takes `last`, after reading. Returns whether nothing changed since `first`.

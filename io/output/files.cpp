@@ -132,10 +132,9 @@ void drop_torn_line(std::string const& path) {
 }
 
 void write_standard_output(std::string_view bytes, double patience) {
-  static bool const is_file = [] {  // and so is always ready
-    struct stat status {};
-    return fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode);
-  }();
+  struct stat status {};
+  bool const is_file =
+      !bytes.empty() && fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode);  // always ready
   while (is_file && !bytes.empty()) bytes.remove_prefix(write_some(STDOUT_FILENO, bytes, "standard output"));
   while (!bytes.empty()) {
     pollfd output{STDOUT_FILENO, POLLOUT, 0};

@@ -24,7 +24,7 @@ class OutputFolder {
   // nothing removed, if somebody else's file has such a name.
   void admit(std::string const& label) const;
 
-  void add_event(std::string_view line) const { events_.value().write(line); }
+  void add_events(std::string_view lines) const { events_.value().write(lines); }
 
   // Lists a file as Freshet's, and returns its path. Any thread may call it.
   [[nodiscard]] std::string claim(std::string const& name) const;

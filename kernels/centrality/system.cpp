@@ -14,6 +14,12 @@ namespace {
 // What a total of numbers that are not negative may lose, as a share of itself.
 constexpr double kTotalRounding = 1e-9;
 
+constexpr std::int64_t kRowsInChunk = 256;
+// Floats pay where z outgrows the cache and each value is gathered often. They serve down to this residual.
+constexpr double kLeastToCoarsen = 1 << 15;
+constexpr double kLeastDegreeToCoarsen = 8;
+constexpr double kFinestCoarse = 1e-6;
+
 struct Greatest {
   double value = 1;
   constexpr Greatest operator+(Greatest other) const { return {std::max(value, other.value)}; }
@@ -49,6 +55,10 @@ struct System::OnCopy {
 System::System(Problem const& given) : problem(given), alpha(given.alpha.value_or(0)), named_(given.from) {}
 System::~System() = default;
 
+bool System::is_general(Round const& round) const {
+  return problem.weighted || is_personal() || round.drops_isolated() || round.mode() == Mode::copy;
+}
+
 // Calls `launch(exec, passes)`, with the passes over the round's graph and the executor that can run them.
 template <class Launch>
 auto System::with_passes(Round& round, Launch const& launch) {
@@ -59,12 +69,10 @@ auto System::with_passes(Round& round, Launch const& launch) {
     return launch(on_copy_->exec,
                   jacobi::Passes<CsrGraph<Memory>, Memory>{on_copy_->copy.graph(), coefficients(), vectors});
   }
-  jacobi::Vectors<Executor::Memory> const vectors{view_of(z), view_of(r), view_of(degree), view_of(strength),
-                                                  view_of(sources_)};
-  bool const is_general =
-      problem.weighted || is_personal() || round.drops_isolated() || round.mode() == Mode::copy;
+  jacobi::Vectors<Executor::Memory> const vectors{view_of(z),        view_of(r),        view_of(degree),
+                                                  view_of(strength), view_of(sources_), view_of(coarse_)};
   return with_graph<Executor>(round, [&]<class Graph>(Executor const& exec, Graph const& graph) {
-    if (is_general)
+    if (is_general(round))
       return launch(exec, jacobi::Passes<Graph, Executor::Memory>{graph, coefficients(), vectors});
     return launch(exec, jacobi::Passes<Graph, Executor::Memory, false>{graph, coefficients(), vectors});
   });
@@ -73,14 +81,14 @@ auto System::with_passes(Round& round, Launch const& launch) {
 template <class Pass>
 void System::for_each(Round& round, char const* label, Pass pass) {
   with_passes(round, [&](auto const& exec, auto const& passes) {
-    exec.for_each(label, owned_in(round.cover()), tagged(pass, passes));
+    exec.for_each(label, runs_in(passes.graph), tagged(pass, passes));
   });
 }
 
 template <class Pass>
-Totals System::reduce(Round& round, char const* label, Pass pass) {
+Totals System::reduce(Round& round, char const* label, Pass pass, std::int64_t grain) {
   return with_passes(round, [&](auto const& exec, auto const& passes) {
-    return exec.template reduce<Totals>(label, owned_in(round.cover()), tagged(pass, passes));
+    return exec.template reduce<Totals>(label, runs_in(passes.graph, grain), tagged(pass, passes));
   });
 }
 
@@ -107,7 +115,7 @@ OwnedRange System::grow(Cover cover) {
 
 void System::seed(Round& round) {
   OwnedRange const fresh = grow(round.cover());
-  double const guess = is_personal() ? 0 : std::max(b, coefficients().floor());
+  double const guess = is_personal() ? 0 : std::max(b, coefficients().floor);
   with_graph<Executor>(round, [&](Executor const& exec, auto const& graph) {
     exec.for_each("jacobi::seed", IndexRange<Owned>{fresh.from, fresh.to - fresh.from}, [&](Owned v) {
       degree[v] = graph.degree(v, Side::out);
@@ -162,12 +170,15 @@ void System::leave_copy() {
 void System::pull(Round& round) {
   rounding = 0;
   weigh(round);
-  on_copy_ ? on_copy_->z.fill_ghosts(round.halo()) : round.halo().fill_ghosts(z);
-  pulled_ = with_passes(round, [&]<class Passes>(auto const& exec, Passes const& passes) {
-    auto const runs =
-        in_chunks(indices((round.cover().owned + Passes::kRun - 1) / Passes::kRun), 256 / Passes::kRun);
-    return exec.template reduce<Totals>("jacobi::pull", runs, tagged(jacobi::Pull{}, passes));
-  });
+  if (std::exchange(may_coarsen_, false) && !is_general(round)) {
+    coarse_.grow(z.cover());
+    for_each(round, "jacobi::coarsen", jacobi::Coarsen{});
+    round.halo().fill_ghosts(coarse_);
+  } else {
+    coarse_ = {};
+    on_copy_ ? on_copy_->z.fill_ghosts(round.halo()) : round.halo().fill_ghosts(z);
+  }
+  pulled_ = reduce(round, "jacobi::pull", jacobi::Pull{}, kRowsInChunk);
   if (round.drops_isolated() || round.mode() == Mode::copy) pulled_.reset();
 }
 
@@ -223,16 +234,20 @@ Totals System::measure(Round& round) {
   double factor = 1;  // a power of two, so it rounds nothing
   double centred = 0;
   if (is_pagerank()) {
-    if (!pulled_) pulled_ = reduce(round, "jacobi::sum", jacobi::Sum{});
+    if (!pulled_) pulled_ = reduce(round, "jacobi::sum", jacobi::Sum{}, kLightGrain);
     Totals const raw = round.group().sum(*std::exchange(pulled_, std::nullopt));
     mean = raw.sources > 0 ? raw.r / raw.sources : 0;
     if (std::isnormal(raw.x)) factor = std::ldexp(1, -std::ilogb(raw.x / raw.vertices * 1.5));
     centred = std::abs(raw.r) * factor;
     b = (b - mean) * factor;
   }
-  Totals const totals = round.group().sum(reduce(round, "jacobi::measure", jacobi::Measure{mean, factor}));
+  Totals const totals =
+      round.group().sum(reduce(round, "jacobi::measure", jacobi::Measure{mean, factor}, kLightGrain));
   has_sources_ = totals.sources > 0;
   rounding = rounding * factor + jacobi::kPassRounding * (totals.x + centred) + kTotalRounding * totals.abs_r;
+  may_coarsen_ = is_pagerank() && totals.is_sound() && totals.vertices >= kLeastToCoarsen &&
+                 totals.arcs >= kLeastDegreeToCoarsen * totals.vertices &&
+                 residual(totals) > std::max(kFinestCoarse, problem.tol);
   return totals;
 }
 
@@ -242,7 +257,7 @@ void System::shift(Round& round, Totals const& totals) {
   if (totals.arcs == 0 || std::abs(totals.r) > kMostShift * (1 - alpha) * totals.x) return;
   double const share = totals.r / totals.arcs;
   double const amount = share / (1 - alpha);
-  pulled_ = reduce(round, "jacobi::shift", jacobi::Shift{amount, share});
+  pulled_ = reduce(round, "jacobi::shift", jacobi::Shift{amount, share}, kLightGrain);
 }
 
 void System::step(Round& round) { for_each(round, "jacobi::step", jacobi::Step{}); }

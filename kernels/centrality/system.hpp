@@ -62,19 +62,20 @@ struct Coefficients {
   double b;
   bool is_weighted;
   bool is_personal;
+  // No source's true score is below it, but a step from a huge one could land there.
+  double floor = is_pagerank ? (1 - alpha) / 1024 : 1;
 
   [[nodiscard]] constexpr double e(std::uint32_t degree) const {
-    return is_pagerank ? degree + std::uint32_t{degree == 0} : 1;
+    return static_cast<std::int32_t>(std::max(degree * std::uint32_t{is_pagerank}, std::uint32_t{1}));
   }
   [[nodiscard]] constexpr double e(double strength) const {
     return is_pagerank && strength > 0 ? strength : 1;
   }
-  // No source's true score is below it, but a step from a huge one could land there.
-  [[nodiscard]] constexpr double floor() const { return is_pagerank ? (1 - alpha) / 1024 : 1; }
   [[nodiscard]] constexpr double stepped(double z, double r, double own_e, bool is_source) const {
-    double const next = z + r / own_e;
-    double const least = is_source ? floor() : 0;
-    return next * own_e < least ? least / own_e : next;
+    double const share = 1 / own_e;
+    double const next = z + r * share;
+    double const least = (is_source ? floor : 0) * share;
+    return next < least ? least : next;
   }
 };
 
@@ -166,7 +167,8 @@ class System {
   template <class Pass>
   void for_each(Round& round, char const* label, Pass pass);
   template <class Pass>
-  Totals reduce(Round& round, char const* label, Pass pass);
+  Totals reduce(Round& round, char const* label, Pass pass, std::int64_t grain);
+  [[nodiscard]] bool is_general(Round const& round) const;
 
   void mark_sources(Round& round);
   void weigh(Round& round);
@@ -177,6 +179,8 @@ class System {
   PerVertex<bool> sources_;
   std::vector<Owned> marked_;  // there
   bool has_sources_ = true;    // by the last measure()
+  bool may_coarsen_ = false;   // by the same: the next pass may have z rounded to floats
+  PerVertex<float> coarse_;    // that z, during the pass
   std::optional<Position> weighed_at_;
   std::optional<Totals> pulled_;  // this rank's, from pull() or shift() until measure()
   std::unique_ptr<OnCopy> on_copy_;

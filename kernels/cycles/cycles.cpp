@@ -114,7 +114,7 @@ class Cycles final : public Analysis {
     for (auto next = revisions.begin();;) {
       edges.clear();
       queries.clear();
-      for (; next != revisions.end() && edges.size() < PathSearch::kQueriesAtOnce; ++next) {
+      for (; next != revisions.end() && edges.size() < PathSearch::queries_at_once(round); ++next) {
         LoggedHalf const& half = next->half;
         if (!half.inserted || half.side != Side::out || next->is_birth()) continue;
         if (is_acyclic && (*is_acyclic)[half.row]) continue;

@@ -23,8 +23,10 @@ void ChangedEdges::load(Round& round, bool values) {
   auto const counts = [&](Revision const& revision) {
     return !revision.is_birth() && (values || !revision.lasts);
   };
-  for (Revision const& revision : all) {
-    if (counts(revision) && rows_[revision.half.row].to++ == 0) changed_rows_.push_back(revision.half.row);
+  constexpr std::size_t kAhead = 16;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (i + kAhead < all.size()) prefetch_place(all[i + kAhead].half.row);
+    if (counts(all[i]) && rows_[all[i].half.row].to++ == 0) changed_rows_.push_back(all[i].half.row);
   }
   std::uint32_t total = 0;
   for (Owned const v : changed_rows_) {
@@ -34,6 +36,7 @@ void ChangedEdges::load(Round& round, bool values) {
   }
   order_.resize(total);
   for (std::uint32_t i = 0; i < all.size(); ++i) {
+    if (i + kAhead < all.size()) prefetch_place(all[i + kAhead].half.row);
     if (!counts(all[i])) continue;
     LoggedHalf const& half = all[i].half;
     RowRange& row = rows_[half.row];

@@ -62,9 +62,10 @@ class ChangedEdges {
     return find(in_row(v, side), neighbour);
   }
   // A half as it was at any position of the round.
-  std::optional<EdgeValues> at(Position position, Round& round, Owned v, Side side, Vertex neighbour) const {
+  std::optional<EdgeValues> at(Position position, ExactRows& rows, Owned v, Side side,
+                               Vertex neighbour) const {
     auto const edge = find(v, side, neighbour);
-    return edge ? edge->at(position) : round.readers().exact(kLead).find(v, side, neighbour);
+    return edge ? edge->at(position) : rows.find(v, side, neighbour);
   }
 
   template <class Visit>

@@ -6,6 +6,7 @@
 #include "base/compensated_sum.hpp"
 #include "kernels/exec/mirror.hpp"
 #include "kernels/graph/readers.hpp"
+#include "partition/readers/sum_over.hpp"
 
 namespace freshet {
 
@@ -40,10 +41,11 @@ class StoreGraph {
   KOKKOS_FUNCTION RowSum sum(Owned v, Side side, VertexView<double> const& values) const {
     return reader().sum(v, side, values.span());
   }
-  // sums() takes at most so many rows at a time.
+  // sums() and first_marked() take at most so many rows at a time.
   static constexpr std::int32_t kRun = 128;
   FRESHET_HOST_ONLY
-  KOKKOS_FUNCTION void sums(OwnedRange run, Side side, VertexView<double> const& values, RowSum* each) const {
+  template <class Value>
+  KOKKOS_FUNCTION void sums(OwnedRange run, Side side, VertexView<Value> const& values, RowSum* each) const {
     reader().sums(run, side, values.span(), each);
   }
   FRESHET_HOST_ONLY
@@ -51,10 +53,12 @@ class StoreGraph {
     return reader().weighted_sum(v, side, values.span());
   }
   FRESHET_HOST_ONLY
-  KOKKOS_FUNCTION std::optional<Vertex> first_marked(Owned v, Side side,
-                                                     VertexView<bool> const& marked) const {
-    return reader().first_marked(v, side, marked.span());
+  KOKKOS_FUNCTION void first_marked(std::span<Owned const> run, Side side, VertexView<bool> const& marked,
+                                    Vertex* each) const {
+    reader().first_marked(run, side, marked.span(), each);
   }
+  FRESHET_HOST_ONLY
+  KOKKOS_FUNCTION Neighbours some(Owned v) const { return reader().some(v); }
   // Over all vertices, every edge at least once. A live edge is decided here, once, and joins the witness.
   FRESHET_HOST_ONLY
   KOKKOS_FUNCTION Neighbours edges_from(Owned u) const {
@@ -139,20 +143,14 @@ struct CsrGraph {
   KOKKOS_FUNCTION std::uint32_t rough_degree(Owned v, Side side) const { return degree(v, side); }
   KOKKOS_FUNCTION void prefetch(Owned /*v*/, std::int32_t /*ahead*/, Side /*side*/) const {}
   KOKKOS_FUNCTION RowSum sum(Owned v, Side side, VertexView<double, Memory> const& values) const {
-    constexpr std::size_t kBlock = RowSum::kRoundings - 4;  // terms that are added up plainly
-    Neighbours const terms = row(v, side);
-    CompensatedSum total;
-    for (std::size_t from = 0; from < terms.size(); from += kBlock) {
-      double block = 0;
-      for (std::size_t at = from; at < from + kBlock && at < terms.size(); ++at) block += values[terms[at]];
-      total += block;
-    }
-    return {total.value(), degree(v, side)};
+    return {sum_over(row(v, side), values), degree(v, side)};
   }
-  static constexpr std::int32_t kRun = 1;
-  KOKKOS_FUNCTION void sums(OwnedRange run, Side side, VertexView<double, Memory> const& values,
+  static constexpr std::int32_t kRun = std::is_same_v<Memory, Kokkos::HostSpace> ? 128 : 1;
+  template <class Value>
+  KOKKOS_FUNCTION void sums(OwnedRange run, Side side, VertexView<Value, Memory> const& values,
                             RowSum* each) const {
-    *each = sum({run.from}, side, values);
+    for (Owned v{run.from}; v.index != run.to; ++v.index)
+      *each++ = {sum_over(row(v, side), values), degree(v, side)};
   }
   KOKKOS_FUNCTION RowSum weighted_sum(Owned v, Side side, VertexView<double, Memory> const& values) const {
     CsrView<Memory> const& rows = side == Side::out ? out : in;
@@ -168,13 +166,16 @@ struct CsrGraph {
     }
     return {total.value(), degree(v, side)};
   }
-  KOKKOS_FUNCTION std::optional<Vertex> first_marked(Owned v, Side side,
-                                                     VertexView<bool, Memory> const& marked) const {
-    for (Vertex const u : row(v, side)) {
-      if (marked[u]) return u;
+  KOKKOS_FUNCTION void first_marked(std::span<Owned const> run, Side side,
+                                    VertexView<bool, Memory> const& marked, Vertex* each) const {
+    for (Owned const v : run) {
+      Neighbours const all = row(v, side);
+      std::size_t at = 0;
+      while (at < all.size() && !marked[all[at]]) ++at;
+      *each++ = at < all.size() ? all[at] : Vertex(v);
     }
-    return {};
   }
+  KOKKOS_FUNCTION Neighbours some(Owned v) const { return out[v]; }
   KOKKOS_FUNCTION Neighbours edges_from(Owned u) const { return out[u]; }
   // A copy knows no aliases, though each of its edges has one. The host must look it up.
   static constexpr bool kKnowsAliases = false;
@@ -201,6 +202,24 @@ class CopyMirror {
   CsrMirror<Exec> out_;
   CsrMirror<Exec> in_;
 };
+
+// The owned vertices in runs of Graph::kRun, for kernels whose loops should call nothing.
+template <class Graph>
+struct Runs {
+  std::int64_t size;
+  std::int64_t grain;
+  std::int32_t owned;
+
+  constexpr OwnedRange operator[](std::int64_t at) const {
+    auto const from = static_cast<std::int32_t>(at * Graph::kRun);
+    return {from, from + Graph::kRun < owned ? from + Graph::kRun : owned};
+  }
+};
+// A worker takes about `grain` vertices at a time.
+template <class Graph>
+constexpr Runs<Graph> runs_in(Graph const& graph, std::int64_t grain = kLightGrain) {
+  return {(graph.cover.owned + Graph::kRun - 1) / Graph::kRun, grain / Graph::kRun, graph.cover.owned};
+}
 
 // Calls `kernel(exec, graph)` with the round's graph. A copy goes to where `OnCopy` runs.
 template <class OnCopy = CopyExecutor, class Kernel>

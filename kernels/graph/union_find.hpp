@@ -73,6 +73,13 @@ class UnionFind {
             exec_.atomics(in_chunks(vertices_in(parents_.cover())))};
   }
 
+  // Between launches. Returns a function that gives a vertex's root.
+  [[nodiscard]] auto roots_on_host() const {
+    parents_mirror_.download();
+    return
+        [sets = UnionFindView<Executor>{view_of(parents_), {}, {false}}](Vertex v) { return sets.find(v); };
+  }
+
  private:
   Exec exec_;
   PerVertex<std::int32_t> parents_;

@@ -14,8 +14,11 @@ namespace {
 // Bottom-up pays when the frontier has these shares of the arcs not yet seen, and of the vertices.
 constexpr double kShareOfArcs = 1.0 / 15;
 constexpr double kShareOfVertices = 1.0 / 4;
+// It goes on while it reaches this share of the vertices at a level.
+constexpr double kShareToGoOn = 1.0 / 18;
 // A frontier this small is not worth a collective to weigh it, which halves the cost of a long path.
 constexpr std::uint64_t kTinyFrontier = 8;
+constexpr std::int64_t kRowsInChunk = 1024;
 
 struct Visit {
   Vertex vertex;
@@ -28,6 +31,7 @@ struct TopDown {};
 struct Arrive {};
 struct MarkFrontier {};
 struct BottomUp {};
+struct ListFrontier {};
 
 // The kernels that reach the vertices of one level.
 template <class Exec, class Graph>
@@ -67,23 +71,36 @@ struct Level {
     next.push(visit.vertex.owned());
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(MarkFrontier /*tag*/, Owned v) const {
-    in_frontier[v] = depth[v] == level - 1;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(MarkFrontier /*tag*/, OwnedRange run) const {
+    std::int32_t const* const depths = &depth[{0}];
+    bool* const marks = &in_frontier[{0}];
+    std::int32_t const wanted = level - 1;
+#pragma omp simd
+    for (std::int32_t v = run.from; v < run.to; ++v) marks[v] = depths[v] == wanted;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(BottomUp /*tag*/, Owned v, std::uint64_t& count) const {
-    constexpr std::int32_t kAhead = 8;
-    if (depth[v] != kUnreached) return;
-    graph.prefetch(v, kAhead, opposite(onward));
+  // Without a branch on who is reached, which would be a coin toss.
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(BottomUp /*tag*/, OwnedRange run, std::uint64_t& count) const {
+    Kokkos::Array<Owned, Graph::kRun> unreached;
+    Kokkos::Array<Vertex, Graph::kRun> found;
     for (int side = 0; side < sides; ++side) {
-      std::optional<Vertex> const found =
-          graph.first_marked(v, side == 0 ? opposite(onward) : onward, in_frontier);
-      if (!found) continue;
-      depth[v] = level;
-      parent[v] = *found;
-      next.push(v);
-      ++count;
-      return;
+      std::size_t size = 0;
+      for (Owned v{run.from}; v.index != run.to; ++v.index)
+        unreached[size] = v, size += depth[v] == kUnreached;
+      graph.first_marked({unreached.data(), size}, side == 0 ? opposite(onward) : onward, in_frontier,
+                         found.data());
+      for (std::size_t i = 0; i < size; ++i) {
+        bool const is_reached = found[i] != Vertex(unreached[i]);
+        depth[unreached[i]] = is_reached ? level : kUnreached;
+        parent[unreached[i]] = found[i];
+        count += is_reached;
+      }
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(ListFrontier /*tag*/, OwnedRange run) const {
+    for (Owned v{run.from}; v.index != run.to; ++v.index) {
+      if (depth[v] == level) next.push(v);
     }
   }
 };
@@ -105,10 +122,13 @@ class BreadthFirst {
           size <= kTinyFrontier && size * kTinyFrontier < static_cast<std::uint64_t>(vertices);
       double const arcs = is_tiny ? 0 : count_arcs(frontier);
       unseen -= arcs;
-      ++level_;
-      size = arcs > std::max(kShareOfArcs * unseen, kShareOfVertices * vertices)
-                 ? bottom_up()
-                 : top_down(in_chunks(frontier));
+      if (arcs <= std::max(kShareOfArcs * unseen, kShareOfVertices * vertices)) {
+        size = top_down(in_chunks(frontier));
+        continue;
+      }
+      while (static_cast<double>(size = bottom_up()) > kShareToGoOn * vertices)
+        unseen -= unseen * static_cast<double>(size) / vertices;
+      exec_.for_each("bfs::frontier", runs_in(graph_), tagged(ListFrontier{}, kernels(runs_in(graph_))));
     }
     depth_.download();
     parent_.download();
@@ -129,8 +149,10 @@ class BreadthFirst {
         exec_.template reduce<std::uint64_t>("bfs::arcs", vertices, tagged(CountArcs{}, kernels(vertices)))));
   }
 
-  // Both kinds of step reach the vertices of `level_`, and return a bound on their number, over all ranks.
+  // Both kinds of step reach the vertices of the next level, and return a bound on their number, over all
+  // ranks.
   std::uint64_t top_down(ItemList<Owned> frontier) {
+    ++level_;
     auto const found =
         exec_.template reduce<std::uint64_t>("bfs::top_down", frontier, tagged(TopDown{}, kernels(frontier)));
     for (auto const [v, u] : crossings_.take_to_host()) {
@@ -152,15 +174,16 @@ class BreadthFirst {
   }
 
   std::uint64_t bottom_up() {
+    ++level_;
     marks_.grow(graph_.cover);
     VertexMirror const marks(exec_, marks_);
-    IndexRange<Owned> const owned = owned_in(graph_.cover);
-    Level<Exec, Graph> level = kernels(owned);
+    Runs<Graph> const runs = runs_in(graph_, kRowsInChunk);
+    Level<Exec, Graph> level = kernels(runs);
     level.in_frontier = marks.view();
-    exec_.for_each("bfs::mark", owned, tagged(MarkFrontier{}, level));
+    exec_.for_each("bfs::mark", runs_in(graph_), tagged(MarkFrontier{}, level));
     marks.fill_ghosts(round_.halo());
     return round_.group().sum(
-        exec_.template reduce<std::uint64_t>("bfs::bottom_up", in_chunks(owned), tagged(BottomUp{}, level)));
+        exec_.template reduce<std::uint64_t>("bfs::bottom_up", runs, tagged(BottomUp{}, level)));
   }
 
   Round& round_;
@@ -187,7 +210,9 @@ void search(Round& round, Trees& trees, std::vector<Owned> const& roots) {
   with_graph(round, [&](auto const& exec, auto const& graph) {
     BreadthFirst(round, exec, graph, trees).run(roots);
   });
-  if (round.mode() != Mode::live) round.halo().fill_ghosts(trees.depth);
+  if (round.mode() == Mode::live) return;
+  round.halo().fill_ghosts(trees.depth);
+  trees.filled = round.halo().extent();
 }
 
 }  // namespace freshet

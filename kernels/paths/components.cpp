@@ -32,14 +32,15 @@ class Components final : public Analysis {
       return label(round);
     }
     mender_.begin(round);
+    mender_.leave_out_roots(isolated(round) - isolated_);
+    isolated_ = isolated(round);
     mender_.take_changes(round, round.changes());
     if (!mender_.mend(round)) {
       rounds_without_trees_ = std::exchange(backoff_, std::min(4 * backoff_ + 3, kMostBackoff));
       return label(round);
     }
     backoff_ = std::max(backoff_ - 1, 0);
-    count_ +=
-        round.group().sum(mender_.new_roots() - isolated(round) + std::exchange(isolated_, isolated(round)));
+    count_ += mender_.new_roots();
     return {{"components", count_}};
   }
 

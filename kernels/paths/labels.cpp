@@ -1,8 +1,10 @@
-// Weak components by hooking and shortcutting (Shiloach and Vishkin, 1982).
+// Weak components by hooking and shortcutting (Shiloach and Vishkin, 1982), in a union-find of the rank's
+// own. It first joins each vertex with two neighbours. If that gives a giant set, only the vertices outside
+// it read their rows (Sutton, Ben-Nun and Barak, 2018). Otherwise one pass decides each edge.
 //
-// Valid because the graph is read in one pass, which decides each edge once and joins its ends in a
-// union-find of the rank's own. Merging the ranks' forests then reads no row. Only roots hook, so a
-// label always stands for edges that the pass saw.
+// Valid for a graph of the edges that were seen, and of those that were there throughout. One of the latter
+// that nobody saw has both ends in the giant set, and so joins nothing. Merging the ranks' forests reads no
+// row. Only roots hook, so a label always stands for edges that were seen.
 #include "kernels/paths/labels.hpp"
 
 #include "base/runs.hpp"
@@ -85,6 +87,10 @@ std::vector<Vertex> first_ghosts(Round const& round) {
 }
 
 // The tags of the kernels, in the order of their launches.
+struct JoinSome {};
+struct JoinOutside {
+  Vertex giant;
+};
 struct Join {};
 struct Elect {};
 struct TakeLabel {};
@@ -105,12 +111,25 @@ struct Labelling {
   VertexOrder order;
   Rank rank;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Join /*tag*/, Owned u) const {
+  KOKKOS_FORCEINLINE_FUNCTION void join(Owned u, Neighbours others) const {
     Vertex root = sets.find(u);
-    for (Vertex const v : graph.edges_from(u)) {
+    for (Vertex const v : others) {
       if (sets.parent(v) != root) root = sets.join(root, v);
     }
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(JoinSome /*tag*/, Owned u) const {
+    constexpr std::int32_t kAhead = 12;
+    graph.prefetch(u, kAhead, Side::out);
+    Neighbours const some = graph.some(u);
+    join(u, some.first(some.size() < 2 ? some.size() : 2));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(JoinOutside tag, Owned u) const {
+    if (sets.find(u) == sets.find(tag.giant)) return;
+    join(u, graph.row(u, Side::out));
+    if (graph.directed) join(u, graph.row(u, Side::in));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Join /*tag*/, Owned u) const { join(u, graph.edges_from(u)); }
 
   // A set's leader is its owned vertex that comes first.
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Elect /*tag*/, Owned v) const {
@@ -141,6 +160,28 @@ struct Labelling {
   }
 };
 
+// Collective. The root of a set that has about half of this rank's vertices or more. It is nothing on all
+// ranks, unless each has such a set, and that of each is seen to touch that of a lower rank.
+std::optional<Vertex> find_giant(Round& round, FunctionRef<Vertex(Vertex)> root_of) {
+  constexpr std::int32_t kMostLooks = 256;
+  Cover const cover = round.cover();
+  std::vector<Vertex> roots;
+  for (std::int32_t v = 0; v < cover.owned; v += cover.owned / kMostLooks + 1) roots.push_back(root_of({v}));
+  std::ranges::sort(roots);
+  Vertex const giant = roots.empty() ? Vertex{} : roots[roots.size() / 2];
+  bool const is_large = !roots.empty() && 2 * std::ranges::count(roots, giant) >= std::ssize(roots);
+
+  Group& group = round.group();
+  std::vector<VertexId> touched;
+  for (std::int32_t i = 0; is_large && i < cover.ghosts && touched.size() < kMostLooks / 8; ++i) {
+    if (round.id(ghost(i)).owner < group.rank() && root_of(ghost(i)) == giant)
+      touched.push_back(round.id(ghost(i)));
+  }
+  auto const answers = ask_owners(group, touched, [&](Owned v) { return int{root_of(v) == giant}; });
+  bool const is_linked = group.is_root() || std::ranges::count(answers, 1) > 0;
+  return group.all(is_large && is_linked) ? std::optional(giant) : std::nullopt;
+}
+
 // Gives the sets that have ghosts in common one label.
 template <class Exec, class Graph>
 void link_ranks(Round& round, Exec const& exec, Labelling<Exec, Graph> const& kernels, Labels& labels,
@@ -166,7 +207,14 @@ std::int64_t label_on(Round& round, Exec const& exec, Graph const& graph, Labels
   Labelling<Exec, Graph> const kernels{
       graph, sets.view(), mirror.view(), {labels.seed}, round.group().rank()};
   IndexRange<Owned> const owned = owned_in(graph.cover);
-  exec.for_each("components::join", in_chunks(owned), tagged(Join{}, kernels));
+  // A witness needs every edge decided, and so does knowing who has one.
+  std::optional<Vertex> giant;
+  if (round.mode() != Mode::live || !(round.wants_witness() || round.drops_isolated())) {
+    exec.for_each("components::some", in_chunks(owned, 1024), tagged(JoinSome{}, kernels));
+    giant = find_giant(round, sets.roots_on_host());
+  }
+  giant ? exec.for_each("components::outside", in_chunks(owned), tagged(JoinOutside{*giant}, kernels))
+        : exec.for_each("components::join", in_chunks(owned), tagged(Join{}, kernels));
   if (round.mode() == Mode::live) round.close();
 
   exec.for_each("components::elect", owned, tagged(Elect{}, kernels));

@@ -83,8 +83,9 @@ class Mender {
   // The owned vertices whose label has changed since begin() or forget_moves(), some more than once.
   [[nodiscard]] std::vector<Owned> const& moved() const { return moved_; }
   void forget_moves() { moved_.clear(); }
-  // By how many this rank's roots have grown since begin().
-  [[nodiscard]] std::int64_t new_roots() const { return new_roots_; }
+  // By how many the roots of all ranks have grown from begin() to the end of mend(), less those left out.
+  [[nodiscard]] std::int64_t new_roots() const { return all_.new_roots; }
+  void leave_out_roots(std::int64_t count) { effort_.new_roots -= count; }
 
  private:
   // What a worker has found: `vertex` could have this parent and label, or is concerned by its parent's loss.
@@ -103,13 +104,22 @@ class Mender {
     Owned vertex;
     Label label;  // for one that waits to pass it on, out of date if the vertex has another by then
   };
+  // All that the ranks tell each other while they mend. It travels with the mail.
   struct Effort {
     double work = 0;  // halves read
-    double posted = 0;
+    std::int64_t new_roots = 0;
+    std::int64_t new_arcs = 0;  // that Trees::arcs lacks
+    bool has_links = false;     // in the mail. A ghost's label alone gives no rank more to do
+    bool may_spread = false;
     bool is_too_deep = false;
 
     Effort operator+(Effort const& other) const {
-      return {work + other.work, posted + other.posted, is_too_deep || other.is_too_deep};
+      return {work + other.work,
+              new_roots + other.new_roots,
+              new_arcs + other.new_arcs,
+              has_links || other.has_links,
+              may_spread || other.may_spread,
+              is_too_deep || other.is_too_deep};
     }
   };
 
@@ -152,7 +162,7 @@ class Mender {
     if constexpr (kHasCosts) rule_.costs[v] = label.cost;
   }
   void attach(Owned v, Vertex parent, Label label) {
-    new_roots_ += static_cast<int>(label.depth == 0) - static_cast<int>(trees_.depth[v] == 0);
+    effort_.new_roots += static_cast<int>(label.depth == 0) - static_cast<int>(trees_.depth[v] == 0);
     effort_.is_too_deep |= label.has_path() && label.depth > kDeepest;
     set(v, label);
     trees_.parent[v] = parent;
@@ -167,6 +177,7 @@ class Mender {
     VertexId const id = round.id(link.vertex);
     Vertex const alias = round.readers().aliases(kLead).at(round, link.parent.owned(), id.owner).value();
     mail_.value().post(id.owner, {alias, id.index, link.label});
+    effort_.has_links = true;
   }
 
   void start(Round& round, bool is_from_scratch);
@@ -194,8 +205,8 @@ class Mender {
   std::vector<Labelled> waiting_;                       // to be passed on; a heap if the best go first
   std::vector<Labelled> batch_;                         // those whose rows ahead are read next
   Effort effort_;                                       // this rank's, in this mend()
+  Effort all_;                                          // by the last exchange
   double budget_ = 0;
-  std::int64_t new_roots_ = 0;
   bool is_from_scratch_ = false;
 };
 
@@ -209,7 +220,6 @@ void Mender<Rule>::start(Round& round, bool is_from_scratch) {
   waiting_.clear();
   batch_.clear();
   effort_ = {};
-  new_roots_ = 0;
   is_from_scratch_ = is_from_scratch;
   trees_.parent.grow({round.cover().owned, 0});
   if constexpr (kHasCosts) rule_.costs.grow(round.cover());
@@ -222,9 +232,10 @@ void Mender<Rule>::search(Round& round, std::vector<Owned> const& roots) {
   for (Owned const root : roots) offer(round, {root, root, {rule_.root_cost(round, root, true).value(), 0}});
   budget_ = std::numeric_limits<double>::infinity();
   spread(round);
-  trees_.arcs = round.group().sum(effort_.work);
+  trees_.arcs = all_.work;
   round.halo().fill_ghosts(trees_.depth);
   if constexpr (kHasCosts) round.halo().fill_ghosts(rule_.costs);
+  trees_.filled = round.halo().extent();
   waiting_ = batch_ = std::vector<Labelled>();
 }
 
@@ -250,24 +261,16 @@ void Mender<Rule>::admit_new_vertices(Round& round) {
     }
   }
 
-  std::vector<VertexId> ghosts;
-  for (std::int32_t i = before.ghosts; i < round.cover().ghosts; ++i) ghosts.push_back(round.id(ghost(i)));
-  struct Growth {
-    std::int64_t arcs;
-    std::size_t ghosts;
-    Growth operator+(Growth const& other) const { return {arcs + other.arcs, ghosts + other.ghosts}; }
-  };
   auto const count = [](LoggedHalf const& half, std::int64_t& arcs) {
     arcs += int{half.side == Side::out} * (2 * int{half.inserted} - 1);
   };
-  Growth const all = round.group().sum(
-      Growth{Executor(round.team()).reduce<std::int64_t>("mender::arcs", list_of(round.changes()), count),
-             ghosts.size()});
-  trees_.arcs += static_cast<double>(all.arcs);
-  if (all.ghosts == 0) return;
-  std::int32_t ordinal = before.ghosts;
-  for (Label const& known : ask_owners(round.group(), ghosts, [&](Owned v) { return label(v); }))
-    set(ghost(ordinal++), known);
+  effort_.new_arcs =
+      Executor(round.team()).reduce<std::int64_t>("mender::arcs", list_of(round.changes()), count);
+  round.halo().fill_new_ghosts(
+      trees_.filled, [&](Owned v) { return label(v); },
+      [&](Vertex v, Label known) {
+        if (!before.has(v)) set(v, known);
+      });
 }
 
 // A changed edge to or from a vertex that moves later needs no keeping, since that one reads its rows.
@@ -305,6 +308,7 @@ template <class Rule>
 bool Mender<Rule>::mend(Round& round) {
   effort_.work = 0;
   if (!find_lost(round)) return false;
+  if (!all_.may_spread) return true;
   look_around(round);
   offer_changed_edges(round);
   return spread(round);
@@ -344,15 +348,18 @@ bool Mender<Rule>::settle(Round& round, Work const& work, Take const& take) {
   Mail<Message>& mail = mail_.value();
   for (;;) {
     work();
-    effort_.posted = 0;
-    for (auto const& messages : mail.out) effort_.posted += static_cast<double>(messages.size());
-    Effort const all = round.group().exchange(mail, effort_);
-    if (gives_up(all)) return false;
-    if (all.posted == 0) return !all.is_too_deep;
+    effort_.may_spread = !lost_.empty() || !promising_.empty() || !waiting_.empty();
+    all_ = round.group().exchange(mail, effort_);
+    effort_.has_links = false;
+    effort_.new_arcs = 0;
+    trees_.arcs += static_cast<double>(all_.new_arcs);
+    budget_ = std::max(budget_, kShareInBudget * trees_.arcs);
+    if (gives_up(all_)) return false;
     mail.read([&](Message const& message) {
       message.child == kNoChild ? set(message.ghost, message.label)
                                 : take(Link{message.child, message.ghost, message.label});
     });
+    if (!all_.has_links) return !all_.is_too_deep;
   }
 }
 

@@ -86,10 +86,11 @@ void PathAlerts::shorten(Round& round, ChangedEdges const& changed, std::span<Al
   }
 
   Paths shorter(queries.size());
-  for (std::size_t done = 0; round.group().any(done < queries.size()); done += PathSearch::kQueriesAtOnce) {
+  for (std::size_t done = 0; round.group().any(done < queries.size());
+       done += PathSearch::queries_at_once(round)) {
     auto const rest = std::span(queries).subspan(std::min(done, queries.size()));
     search_.run(round, changed, trees_.side(Way::behind),
-                rest.first(std::min(rest.size(), PathSearch::kQueriesAtOnce)),
+                rest.first(std::min(rest.size(), PathSearch::queries_at_once(round))),
                 [&](std::size_t query, std::span<PathStep const> path) {
                   shorter[done + query].assign(path.begin(), path.end());
                 });

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include <freshet/executor.hpp>
+
 namespace freshet {
 namespace {
 
 constexpr std::uint64_t kMostHalvesAtOnce = 1 << 19;  // unless one search needs more
 constexpr std::uint64_t kHalvesForProbe = 4;
 constexpr std::uint64_t kWorthProbing = 8;  // times cheaper than the level that it may spare
+constexpr std::size_t kLeastInCrew = 64;    // searches
 constexpr std::size_t kRoomKept = 1024;
 constexpr std::size_t kMostUnhashed = 32;
 constexpr std::size_t kRowsAhead = 16;  // for prefetching
@@ -62,83 +65,108 @@ std::uint64_t PathSearch::run(Round& round, ChangedEdges const& changed, Side to
   for (auto next = static_cast<std::int32_t>(ghosts_.size()); next < round.cover().ghosts; ++next)
     ghosts_.add(round.id(ghost(next)), ghost(next));
   searches_.resize(std::max(searches_.size(), queries.size()));
-  std::span searches(searches_.data(), queries.size());
+  std::size_t const most = group.max(queries.size());
+  if (most == 0) return 0;
+  std::vector crews(std::clamp<std::size_t>(most / kLeastInCrew, 1, round.team().size()), Crew(group.size()));
+  Executor const exec(round.team());
+  auto const step = [&](auto const& work) {
+    exec.for_each("path_search::step", in_chunks(indices(crews.size()), 1),
+                  [&](std::size_t crew) { work(crews[crew]); });
+  };
+  auto const exchange = [&](auto mail) {
+    for (Crew& crew : crews) group.exchange(crew.*mail);
+  };
+  auto const rows = [&]() -> ExactRows& { return round.readers().exact(exec.worker()); };
+
+  step([&](Crew& crew) {
+    std::size_t const index = &crew - crews.data();
+    std::size_t const from = queries.size() * index / crews.size();
+    crew.searches = std::span(searches_).subspan(from, queries.size() * (index + 1) / crews.size() - from);
+    start(crew.searches, queries.subspan(from));
+    ask_lengths(crew);
+  });
+  do {
+    exchange(&Crew::rows);
+    step([&](Crew& crew) { give_lengths(rows(), changed, crew); });
+    exchange(&Crew::lengths);
+    step([&](Crew& crew) { ask_rows(crew); });
+    exchange(&Crew::questions);
+    step([&](Crew& crew) { give_rows(round, rows(), changed, crew); });
+    exchange(&Crew::answers);
+    step([&](Crew& crew) { take_rows(crew), ask_lengths(crew); });
+  } while (group.any(std::ranges::any_of(crews, [](Crew const& crew) { return !crew.searches.empty(); })));
+
+  for (std::size_t query = 0; query < queries.size(); ++query) {
+    if (!searches_[query].path.empty()) found(query, std::exchange(searches_[query].path, {}));
+  }
+  std::uint64_t cost = 0;
+  for (Crew const& crew : crews) cost += crew.cost;
+  return cost;
+}
+
+void PathSearch::start(std::span<Search> searches, std::span<Query const> queries) const {
   for (auto query = queries.begin(); Search & search : searches) {
     search.query = &*query++;
     search.has_probed = false;
+    search.path.clear();
     search.fronts[kStart].start(search.query->start);
     search.shared_goals = search.query->goal ? nullptr : &goals_;
     if (search.query->goal) search.fronts[kGoal].start(*search.query->goal);
   }
-
-  Mail<Question> questions(group.size());
-  Mail<PathStep> answers(group.size());
-  std::uint64_t cost = 0;
-  while (group.any(!searches.empty())) {
-    round.check_cancelled();
-    measure_rows(round, changed, searches);
-    std::uint64_t halves = 0;
-    for (Search& search : searches) {
-      search.move = Move::wait;
-      if (search.query == nullptr || halves > kMostHalvesAtOnce) continue;
-      halves += choose_move(search);
-      if (search.move != Move::wait) ask(search, questions);
-    }
-    cost += halves;
-    group.exchange(questions);
-    answer(round, changed, questions, answers);
-    group.exchange(answers);
-    PerRank<std::size_t> read(group.size());
-    for (Search& search : searches) {
-      if (take_answers(search, answers, read)) found(&search - searches.data(), path_);
-    }
-    while (!searches.empty() && searches.back().query == nullptr)
-      searches = searches.first(searches.size() - 1);
-  }
-  return cost;
 }
 
-void PathSearch::measure_rows(Round& round, ChangedEdges const& changed, std::span<Search> searches) const {
-  auto const for_unmeasured = [&](auto const& visit) {
-    for (Search& search : searches) {
-      for (End const end : {kStart, kGoal}) {
-        Front& own = search.fronts.at(end);
-        if (search.query != nullptr && &search.front(end) == &own && own.rows.empty())
-          visit(own, side_of(end));
-      }
+template <class Visit>
+void PathSearch::for_unmeasured(Crew& crew, Visit const& visit) const {
+  for (Search& search : crew.searches) {
+    for (End const end : {kStart, kGoal}) {
+      Front& own = search.fronts.at(end);
+      if (search.query != nullptr && &search.front(end) == &own && own.rows.empty()) visit(own, side_of(end));
     }
-  };
-  struct RowOf {
-    Owned vertex;
-    Side side;
-  };
-  Group& group = round.group();
-  Mail<RowOf> questions(group.size());
-  for_unmeasured([&](Front const& front, Side side) {
-    for (Reached const& reached : front.last())
-      questions.post(reached.vertex.owner, {reached.vertex.index, side});
-  });
-  group.exchange(questions);
+  }
+}
 
-  ExactRows& rows = round.readers().exact(kLead);
-  Mail<std::uint64_t> lengths(group.size());
-  for (Rank const from : group.ranks()) {
-    std::vector<RowOf> const& all = questions.in[from];
+void PathSearch::ask_lengths(Crew& crew) const {
+  for_unmeasured(crew, [&](Front const& front, Side side) {
+    for (Reached const& reached : front.last())
+      crew.rows.post(reached.vertex.owner, {reached.vertex.index, side});
+  });
+}
+
+void PathSearch::give_lengths(ExactRows& rows, ChangedEdges const& changed, Crew& crew) {
+  for (auto lengths = crew.lengths.out.begin(); std::vector<RowOf> const& all : crew.rows.in) {
     for (std::size_t i = 0; i < all.size(); ++i) {
       if (i + kRowsAhead < all.size()) {
         rows.prefetch_header(all[i + kRowsAhead].vertex, all[i + kRowsAhead].side);
         changed.prefetch_place(all[i + kRowsAhead].vertex);
       }
       auto const [v, side] = all[i];
-      lengths.post(from, 1 + rows.rough_degree(v, side) + changed.count_in_row(v, side));
+      lengths->push_back(1 + rows.rough_degree(v, side) + changed.count_in_row(v, side));
     }
+    ++lengths;
   }
-  group.exchange(lengths);
-  PerRank<std::size_t> read(group.size());
-  for_unmeasured([&](Front& front, Side /*side*/) {
+}
+
+void PathSearch::ask_rows(Crew& crew) const {
+  PerRank<std::size_t> read(crew.ranks);
+  for_unmeasured(crew, [&](Front& front, Side /*side*/) {
     for (Reached const& reached : front.last())
-      front.rows.push_back(lengths.in[reached.vertex.owner][read[reached.vertex.owner]++]);
+      front.rows.push_back(crew.lengths.in[reached.vertex.owner][read[reached.vertex.owner]++]);
   });
+  std::uint64_t halves = 0;
+  for (Search& search : crew.searches) {
+    search.move = Move::wait;
+    if (search.query == nullptr || halves > kMostHalvesAtOnce) continue;
+    halves += choose_move(search);
+    if (search.move != Move::wait) ask(search, crew.questions);
+  }
+  crew.cost += halves;
+}
+
+void PathSearch::take_rows(Crew& crew) {
+  PerRank<std::size_t> read(crew.ranks);
+  for (Search& search : crew.searches) take_answers(search, crew, read);
+  while (!crew.searches.empty() && crew.searches.back().query == nullptr)
+    crew.searches = crew.searches.first(crew.searches.size() - 1);
 }
 
 // Returns its cost, in halves.
@@ -185,11 +213,11 @@ void PathSearch::ask(Search const& search, Mail<Question>& questions) const {
   }
 }
 
-void PathSearch::answer(Round& round, ChangedEdges const& changed, Mail<Question> const& questions,
-                        Mail<PathStep>& answers) const {
-  ExactRows& rows = round.readers().exact(kLead);
+void PathSearch::give_rows(Round const& round, ExactRows& rows, ChangedEdges const& changed,
+                           Crew& crew) const {
+  Mail<PathStep>& answers = crew.answers;
   for (Rank const from : round.group().ranks()) {
-    std::vector<Question> const& all = questions.in[from];
+    std::vector<Question> const& all = crew.questions.in[from];
     auto const give = [&](Vertex neighbour, std::optional<EdgeValues> const& values) {
       if (values) answers.post(from, {round.id(neighbour), values->time});
     };
@@ -209,53 +237,52 @@ void PathSearch::answer(Round& round, ChangedEdges const& changed, Mail<Question
       } else if (auto const other = asked.only->owner == round.group().rank()
                                         ? std::optional<Vertex>(asked.only->index)
                                         : ghosts_.find(*asked.only)) {
-        give(*other, changed.at(asked.position, round, asked.vertex, asked.side, *other));
+        give(*other, changed.at(asked.position, rows, asked.vertex, asked.side, *other));
       }
       answers.post(from, kEndOfAnswer);
     }
   }
 }
 
-// Returns whether the two sides have met. Then path_ has the way.
-bool PathSearch::take_answers(Search& search, Mail<PathStep> const& answers, PerRank<std::size_t>& read) {
-  if (search.move == Move::wait) return false;
+void PathSearch::take_answers(Search& search, Crew& crew, PerRank<std::size_t>& read) {
+  if (search.move == Move::wait) return;
   Front& moving = search.fronts.at(search.moving);
   Front const& other = search.other();
   bool has_met = false;
-  level_.clear();
+  crew.level.clear();
   for (std::size_t at = 0; at < moving.last().size(); ++at) {
     Reached const& from = moving.last()[at];
     for (std::size_t left = search.probes(at) ? other.last().size() : 1; left > 0;) {
-      PathStep const to = answers.in[from.vertex.owner][read[from.vertex.owner]++];
+      PathStep const to = crew.answers.in[from.vertex.owner][read[from.vertex.owner]++];
       if (to.vertex == kEndOfAnswer.vertex) {
         --left;
       } else if (!has_met && other.find(to.vertex) != nullptr) {
         has_met = true;
         join(search, from, to);
       } else if (search.move == Move::grow) {
-        level_.push_back({to.vertex, static_cast<std::uint32_t>(moving.last_level + at), to.time});
+        crew.level.push_back({to.vertex, static_cast<std::uint32_t>(moving.last_level + at), to.time});
       }
     }
   }
   bool const is_over = has_met || search.is_at_last_edge();
   search.has_probed = search.move == Move::meet;
-  if (!is_over && search.move == Move::grow) moving.add_level(level_);
+  if (!is_over && search.move == Move::grow) moving.add_level(crew.level);
   if (is_over || moving.last().empty()) search.query = nullptr;
-  return has_met;
 }
 
 // The moving side's `from` has an edge with the other side's `to`.
-void PathSearch::join(Search const& search, Reached const& from, PathStep to) {
+void PathSearch::join(Search& search, Reached const& from, PathStep to) {
+  std::vector<PathStep>& path = search.path;
   Reached const* near_start = &from;
   Reached const* near_goal = search.other().find(to.vertex);
   if (search.moving == kGoal) std::swap(near_start, near_goal);
-  path_.assign(1, {near_start->vertex, to.time});
+  path.assign(1, {near_start->vertex, to.time});
   for (Reached const* const all = search.front(kStart).reached.data(); near_start != all;
        near_start = all + near_start->by)
-    path_.push_back({all[near_start->by].vertex, near_start->time});
-  std::ranges::reverse(path_);
+    path.push_back({all[near_start->by].vertex, near_start->time});
+  std::ranges::reverse(path);
   for (Reached const* const all = search.front(kGoal).reached.data();; near_goal = all + near_goal->by) {
-    path_.push_back({near_goal->vertex, near_goal->time});
+    path.push_back({near_goal->vertex, near_goal->time});
     if (near_goal == all + near_goal->by) break;
   }
 }

@@ -3,7 +3,8 @@
 // A search grows from both ends, a level at a time, on the side whose rows are shorter. For its last edge,
 // and before a level that would be costly, it only looks for an edge between the two sides, and a long row is
 // then probed and not read. So a hub's row is read only if both sides must go on through hubs, and no search
-// reads more than a few times the graph. Many searches go in step, and share their messages.
+// reads more than a few times the graph. Many searches go in step, and share their messages. They form a
+// *crew*, and each worker takes one.
 #pragma once
 
 #include <array>
@@ -15,7 +16,7 @@ namespace freshet {
 
 class PathSearch {
  public:
-  static constexpr std::size_t kQueriesAtOnce = 256;
+  static std::size_t queries_at_once(Round const& round) { return kQueriesInCrew * round.team().size(); }
 
   struct Query {
     Position position;
@@ -37,6 +38,8 @@ class PathSearch {
                     Found found);
 
  private:
+  static constexpr std::size_t kQueriesInCrew = 256;
+
   struct Reached {
     VertexId vertex;
     std::uint32_t by;  // its place in the list; an end is its own
@@ -68,6 +71,7 @@ class PathSearch {
     bool has_probed = false;  // between these two levels
     Move move = Move::wait;
     End moving = kStart;
+    std::vector<PathStep> path;  // empty until the two sides have met
 
     [[nodiscard]] Front const& front(End end) const {
       return end == kGoal && shared_goals != nullptr ? *shared_goals : fronts.at(end);
@@ -87,21 +91,43 @@ class PathSearch {
     std::optional<VertexId> only;  // this neighbour
   };
 
+  struct RowOf {
+    Owned vertex;
+    Side side;
+  };
+  struct alignas(kCacheLine) Crew {
+    explicit Crew(int given) : ranks(given) {}
+
+    int ranks;
+    std::span<Search> searches;  // up to the last that is not over
+    Mail<RowOf> rows{ranks};
+    Mail<std::uint64_t> lengths{ranks};  // of those
+    Mail<Question> questions{ranks};
+    Mail<PathStep> answers{ranks};
+    std::uint64_t cost = 0;
+    std::vector<Reached> level;
+  };
+
   [[nodiscard]] Side side_of(End end) const { return end == kStart ? toward_ : opposite(toward_); }
-  void measure_rows(Round& round, ChangedEdges const& changed, std::span<Search> searches) const;
+  void start(std::span<Search> searches, std::span<Query const> queries) const;
+  // A crew's steps for one level, in this order. An exchange follows each but the last.
+  void ask_lengths(Crew& crew) const;
+  static void give_lengths(ExactRows& rows, ChangedEdges const& changed, Crew& crew);
+  void ask_rows(Crew& crew) const;
+  void give_rows(Round const& round, ExactRows& rows, ChangedEdges const& changed, Crew& crew) const;
+  static void take_rows(Crew& crew);
+
+  template <class Visit>
+  void for_unmeasured(Crew& crew, Visit const& visit) const;
   static std::uint64_t choose_move(Search& search);
   void ask(Search const& search, Mail<Question>& questions) const;
-  void answer(Round& round, ChangedEdges const& changed, Mail<Question> const& questions,
-              Mail<PathStep>& answers) const;
-  bool take_answers(Search& search, Mail<PathStep> const& answers, PerRank<std::size_t>& read);
-  void join(Search const& search, Reached const& from, PathStep to);
+  static void take_answers(Search& search, Crew& crew, PerRank<std::size_t>& read);
+  static void join(Search& search, Reached const& from, PathStep to);
 
   Side toward_ = Side::out;
   Front goals_;
   IdMap<Vertex> ghosts_;
   std::vector<Search> searches_;
-  std::vector<Reached> level_;
-  std::vector<PathStep> path_;
 };
 
 }  // namespace freshet

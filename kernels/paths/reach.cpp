@@ -74,10 +74,14 @@ class Reach : public Analysis {
   [[nodiscard]] bool has_alerts() const override { return true; }
   [[nodiscard]] bool is_exact() const override { return keys_.exact; }
   [[nodiscard]] AlertDetails describe(Alert const& alert, std::string const& via) const override {
-    return {{{"reaches", alert.reaches}, {"via", via}},
-            !alert.reaches    ? "has no path any more"
-            : alert.steps > 0 ? "has a path"
-                              : "has a path, by " + via};
+    AlertDetails details{{},
+                         !alert.reaches    ? "has no path any more"
+                         : alert.steps > 0 ? "has a path"
+                                           : "has a path, by " + via};
+    details.fields.reserve(2);
+    details.fields.emplace_back("reaches", alert.reaches);
+    details.fields.emplace_back("via", via);
+    return details;
   }
 
  protected:
@@ -268,7 +272,8 @@ class ExactReach final : public Reach<Rule> {
       if (then.parent == Vertex(v)) return {round.id(v), kNoTime};
       Side const side = rule_.trees.side(Way::behind);
       return {round.id(then.parent),
-              this->time_of(rule_.changed.at(position, round, v, side, then.parent), then.cost)};
+              this->time_of(rule_.changed.at(position, round.readers().exact(kLead), v, side, then.parent),
+                            then.cost)};
     };
     this->give(round, alerts, step_at, searches() ? &rule_.changed : nullptr);
     return alerts.size();

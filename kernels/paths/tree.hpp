@@ -29,6 +29,7 @@ struct Trees {
   Heading heading;
   PerVertex<std::int32_t> depth;
   PerVertex<Vertex> parent;  // of the reached owned vertices; a root is its own
+  Halo::Extent filled;       // at least these ghosts have been given their owners' labels
   double arcs = 0;           // of the whole graph, roughly
 };
 

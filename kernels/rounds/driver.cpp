@@ -40,6 +40,7 @@ Driver::Driver(AnalysisPlan& plan, Store const& store, Group& group, RoundOption
       store_(store),
       group_(group),
       on_taken_(options.on_taken),
+      is_end_(options.is_end),
       start_(start.value_or(store.progress.latest())) {
   options.witness = plan.witness;
   if (plan.mode == Mode::track)
@@ -50,15 +51,15 @@ Driver::Driver(AnalysisPlan& plan, Store const& store, Group& group, RoundOption
 
 Driver::~Driver() = default;
 
-std::optional<Outcome> Driver::run_round(bool wants_difference) {
+std::optional<Outcome> Driver::run_round(bool wants_difference, std::optional<Instant> agreed) {
   Round& round = *round_;
   round.want_difference(wants_difference);
   release();
   std::optional<Facts> facts;
   if (log_ && tracking_ != Tracking::copy) {
-    facts = track();
+    facts = track(agreed);
   } else {
-    group_.together([&] {
+    run_together([&] {
       round.advance();
       facts = plan_.mode == Mode::live ? plan_.analysis->compute(round) : copy();
       round.close();
@@ -68,15 +69,21 @@ std::optional<Outcome> Driver::run_round(bool wants_difference) {
   if (!facts) return std::nullopt;
   if (plan_.finite) check_finite(*facts, group_);
   facts->insert(facts->end(), plan_.facts.begin(), plan_.facts.end());
-  return Outcome{round.mode(), round.first(), round.last(), std::move(*facts), round.clock()};
+  return Outcome{round.mode(), round.first(), round.last(), std::move(*facts), round.clock(), is_final_};
 }
 
-std::optional<Facts> Driver::track() {
+void Driver::run_together(FunctionRef<void()> work) {
+  is_final_ = group_.any_together([&] { return work(), is_end_ && is_end_(round_->first()); });
+}
+
+std::optional<Facts> Driver::track(std::optional<Instant> agreed) {
   Round& round = *round_;
   Facts facts;
   try {
-    group_.together([&] {
-      tracking_ == Tracking::start ? round.advance(start_) : round.advance();
+    run_together([&] {
+      tracking_ == Tracking::start ? round.advance(start_)
+      : agreed                     ? round.move_to(*agreed)
+                                   : round.advance();
       round.readers().use_log();
       bool const updating = tracking_ == Tracking::update;
       if (!(updating ? round.readers().take_changes(*log_, round.first(), plan_.needs.revisions())

@@ -18,6 +18,7 @@ struct Outcome {
   Position last;
   Facts facts;
   double clock;
+  bool is_final;
 };
 
 class Driver {
@@ -30,7 +31,9 @@ class Driver {
 
   // Returns nothing if a tracker fell off the log. Its round is then dropped, and the next is a copy round if
   // a copy can serve it. Throws SharedFailure if the analysis fails. For `wants_difference`, see Round.
-  std::optional<Outcome> run_round(bool wants_difference = true);
+  // `agreed` saves a tracker a message, if the caller knows an instant that all ranks have finished since the
+  // last round.
+  std::optional<Outcome> run_round(bool wants_difference = true, std::optional<Instant> agreed = {});
 
   // Local, after a dropped round. If a copy cannot serve the tracker, the position at which it begins again.
   [[nodiscard]] std::optional<Position> starts_again_at() const {
@@ -55,13 +58,16 @@ class Driver {
   // What a tracker does next.
   enum class Tracking { start, recompute, update, copy };
 
-  std::optional<Facts> track();
+  std::optional<Facts> track(std::optional<Instant> agreed);
+  void run_together(FunctionRef<void()> work);
   Facts copy();
 
   AnalysisPlan& plan_;
   Store const& store_;
   Group& group_;
   std::function<void(Position)> on_taken_;
+  std::function<bool(Position)> is_end_;
+  bool is_final_ = false;
   std::optional<ChangeLog::Reader> log_;
   std::unique_ptr<Round> round_;
   Instant start_;

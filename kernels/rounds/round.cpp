@@ -51,8 +51,10 @@ void Round::probe_progress() const {
 
 void Round::advance(Instant at_most) {
   probe_progress();
-  auto const earlier = [](Instant a, Instant b) { return b.position < a.position ? b : a; };
-  Instant const agreed = group_.reduce(earlier(store_.progress.latest(), at_most), earlier);
+  move_to(group_.reduce(earlier(store_.progress.latest(), at_most), earlier));
+}
+
+void Round::move_to(Instant agreed) {
   first_ = last_ = agreed.position;
   clock_ = agreed.clock;
   cover_ = store_.progress.cover_at(first_);

@@ -22,6 +22,8 @@ struct RoundOptions {
   std::function<void(Round&, std::vector<Alert>, std::vector<PathStep>)> on_alerts;
   // A tracker has taken the changes up to that position off the log.
   std::function<void(Position)> on_taken;
+  // Whether this rank knows the stream to end at that position.
+  std::function<bool(Position)> is_end;
   bool witness = false;
   ChangeLog::Reader const* log = nullptr;  // a tracker's
 };

@@ -3,6 +3,7 @@
 #include <freshet/error.hpp>
 
 #include "base/compensated_sum.hpp"
+#include "partition/readers/sum_over.hpp"
 
 namespace freshet {
 namespace {
@@ -134,16 +135,21 @@ RowSum ExactRows::sum(Owned v, Side side, VertexSpan<double> values) {
 }
 
 // Changed rows are many while ingest is far ahead, so they are left out of the live pass.
-void ExactRows::sums(OwnedRange rows, Side side, VertexSpan<double> values, RowSum* out) {
+template <class Value>
+void ExactRows::sums(OwnedRange rows, Side side, VertexSpan<Value> values, RowSum* out) {
   for (OwnedRange unchanged{rows.from, rows.from}; unchanged.from < rows.to;
        unchanged.from = ++unchanged.to) {
     while (unchanged.to < rows.to && !log_.has_unconsumed({unchanged.to})) ++unchanged.to;
     live_.sums(unchanged, side, values, out + (unchanged.from - rows.from));
     for (Owned const v : OwnedRange{unchanged.from, std::min(unchanged.to + 1, rows.to)}) {
-      if (log_.has_unconsumed(v)) out[v.index - rows.from] = Rows::sum(v, side, values);
+      if (!log_.has_unconsumed(v)) continue;
+      Neighbours const terms = row(v, side);
+      out[v.index - rows.from] = {sum_over(terms, values), static_cast<std::uint32_t>(terms.size())};
     }
   }
 }
+template void ExactRows::sums(OwnedRange, Side, VertexSpan<double>, RowSum*);
+template void ExactRows::sums(OwnedRange, Side, VertexSpan<float>, RowSum*);
 
 RowSum ExactRows::weighted_sum(Owned v, Side side, VertexSpan<double> values) {
   if (!log_.has_unconsumed(v)) {
@@ -156,13 +162,29 @@ RowSum ExactRows::weighted_sum(Owned v, Side side, VertexSpan<double> values) {
   return {total.value(), static_cast<std::uint32_t>(halves.size())};
 }
 
-std::optional<Vertex> ExactRows::first_marked(Owned v, Side side, VertexSpan<bool> marked) {
-  auto const found = live_.first_marked(v, side, marked);
-  if (!log_.has_unconsumed(v)) return found;
-  for (Vertex const u : row(v, side)) {
-    if (marked[u]) return u;
+// What the scan has found stands unless that half has changed. If it has found none, one may have gone.
+void ExactRows::first_marked(std::span<Owned const> rows, Side side, VertexSpan<bool> marked, Vertex* out) {
+  live_.first_marked(rows, side, marked, out);
+  for (Owned const v : rows) log_.prefetch_newest(v);
+  for (Owned const v : rows) {
+    Vertex& found = *out++;
+    if (!log_.has_unconsumed(v)) continue;
+    auto const casts_doubt = [&](LoggedHalf const& later) {
+      return found == Vertex(v) ? !later.inserted && marked[later.neighbour] : later.neighbour == found;
+    };
+    if (std::ranges::none_of(keep_row(side, read_chain(v, later_halves_)), casts_doubt)) continue;
+    Neighbours const all = row(v, side);
+    auto const first = std::ranges::find_if(all, [&](Vertex u) { return marked[u]; });
+    found = first != all.end() ? *first : Vertex(v);
   }
-  return std::nullopt;
+}
+
+// A long row that has changed may have a long chain, so it gives none.
+Neighbours ExactRows::some(Owned v) {
+  constexpr std::uint32_t kLongRow = 64;
+  Neighbours const seen = live_.some(v);
+  if (!log_.has_unconsumed(v)) return seen;
+  return rough_degree(v, Side::out) < kLongRow ? row(v, Side::out) : Neighbours();
 }
 
 // ---- The log itself.

@@ -29,8 +29,10 @@ class ExactRows final : public Rows {
   bool contains(Owned v, Side side, Vertex neighbour) override;
 
   // These are as in LiveRows.
-  void sums(OwnedRange rows, Side side, VertexSpan<double> values, RowSum* out);
-  std::optional<Vertex> first_marked(Owned v, Side side, VertexSpan<bool> marked);
+  template <class Value>
+  void sums(OwnedRange rows, Side side, VertexSpan<Value> values, RowSum* out);
+  void first_marked(std::span<Owned const> rows, Side side, VertexSpan<bool> marked, Vertex* out);
+  Neighbours some(Owned v);
   void prefetch(Owned v, Side side) const { live_.prefetch(v, side); }
   void prefetch_header(Owned v, Side side) const {
     live_.prefetch_header(v, side);

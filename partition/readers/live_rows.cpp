@@ -48,9 +48,12 @@ WeightedNeighbours LiveRows::primary(Owned v, bool with_weights) {
   });
 }
 
-std::uint32_t LiveRows::degree(Owned v, Side side) {
-  notify(probe_, Probe::Moment::degree, v, side);
-  return store_.rows(side).degree_hint(v);
+Neighbours LiveRows::some(Owned v) {
+  return read(v, Side::out, [&](Row array) {
+    Vertex* const out = buffer_for(array);
+    return Neighbours(
+        out, simd::Best::select(array.slots(), std::min(array.size(), kBucket), {cover(), false}, out));
+  });
 }
 
 void LiveRows::prefetch_header(Owned v, Side side) const { store_.rows(side).prefetch_header(v); }
@@ -61,31 +64,44 @@ RowSum LiveRows::sum(Owned v, Side side, VertexSpan<double> values) {
   return sum;
 }
 
-[[gnu::flatten]] void LiveRows::sums(OwnedRange rows, Side side, VertexSpan<double> values, RowSum* out) {
+template <class Value>
+[[gnu::flatten]] void LiveRows::sums(OwnedRange rows, Side side, VertexSpan<Value> values, RowSum* out) {
   renew_pin();
   probe_ == nullptr ? sum_rows<false>(rows, side, values, out) : sum_rows<true>(rows, side, values, out);
 }
 
-template <bool Probed>
-void LiveRows::sum_rows(OwnedRange rows, Side side, VertexSpan<double> values, RowSum* out) {
-  constexpr std::int32_t kAhead = 6;
+template <bool Probed, class Value>
+[[gnu::always_inline]] inline void LiveRows::sum_rows(OwnedRange rows, Side side, VertexSpan<Value> values,
+                                                      RowSum* out) {
   Probe* const probe = Probed ? probe_ : nullptr;
   RowTable const& table = store_.rows(side);
   SlotFilter const filter(values.cover, false);
-  double const* const lowest = values.origin - values.cover.ghosts;
+  Value const* const lowest = values.origin - values.cover.ghosts;
   std::uint64_t slots = 0;
-  for (Owned const v : rows) {
-    table.prefetch_row({std::min(v.index + kAhead, values.cover.owned - 1)});
-    notify(probe, Probe::Moment::before_row, v, side);
-    Row const array = table.row(v);
-    notify(probe, Probe::Moment::within_row, v, side);
-    auto const [total, terms] = simd::Best::sum(array.slots(), array.size(), filter, lowest);
-    *out++ = {total, terms};
-    slots += array.size() + 1;
-    notify(probe, Probe::Moment::after_row, v, side);
-  }
-  slots_read_ += slots;
+  table.for_rows(
+      rows, [&](Owned v, auto const& row, Row soon) __attribute__((always_inline)) {
+        if constexpr (std::is_same_v<Value, float>) {
+          for (std::uint32_t at = 0; at < std::min(soon.size(), simd::kStreamedAhead);
+               at += kCacheLine / sizeof(Slot))
+            prefetch_once(soon.slots() + at);
+        } else {
+          prefetch_line(soon.slots());
+        }
+        notify(probe, Probe::Moment::before_row, v, side);
+        Row const array = row();
+        notify(probe, Probe::Moment::within_row, v, side);
+        auto const [total, terms] =
+            array.has_one_bucket()
+                ? simd::Best::sum(array.slots(), kBucket, filter, lowest)
+                : (slots += array.size(), simd::Best::sum(array.slots(), array.size(), filter, lowest));
+        *out++ = {total, terms};
+        notify(probe, Probe::Moment::after_row, v, side);
+      });
+  slots_read_ += slots + std::uint64_t{kBucket} * (rows.to - rows.from);
 }
+
+template void LiveRows::sums(OwnedRange, Side, VertexSpan<double>, RowSum*);
+template void LiveRows::sums(OwnedRange, Side, VertexSpan<float>, RowSum*);
 
 [[gnu::flatten]] RowSum LiveRows::weighted_sum(Owned v, Side side, VertexSpan<double> values) {
   return read(v, side, [&](Row array) {
@@ -120,18 +136,20 @@ std::optional<EdgeValues> LiveRows::find(Owned v, Side side, Vertex neighbour) {
   });
 }
 
-std::optional<Vertex> LiveRows::first_marked(Owned v, Side side, VertexSpan<bool> marked) {
-  return read(v, side, [&](Row array) -> std::optional<Vertex> {
-    SlotFilter const filter(cover(), false);
-    std::array<Vertex, kBucket> some{};
-    for (std::uint32_t at = 0; at < array.size(); at += kBucket) {
-      std::uint32_t const count = simd::Best::select(array.slots() + at, kBucket, filter, some.data());
-      for (std::uint32_t i = 0; i < count; ++i) {
-        if (marked[some[i]]) return some[i];
-      }
-    }
-    return std::nullopt;
-  });
+[[gnu::flatten]] void LiveRows::first_marked(std::span<Owned const> rows, Side side, VertexSpan<bool> marked,
+                                             Vertex* out) {
+  constexpr std::size_t kAhead = 12;
+  RowTable const& table = store_.rows(side);
+  SlotFilter const filter(marked.cover, false);
+  bool const* const lowest = marked.origin - marked.cover.ghosts;
+  for (Owned const v : rows.first(std::min(kAhead, rows.size()))) table.prefetch_row(v);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (i + kAhead < rows.size()) table.prefetch_row(rows[i + kAhead]);
+    Slot const slot = read(rows[i], side, [&](Row array) {
+      return simd::Best::first_marked(array.slots(), array.size(), filter, lowest);
+    });
+    out[i] = slot != 0 ? neighbour_in(slot) : Vertex(rows[i]);
+  }
 }
 
 bool LiveRows::contains(Owned v, Side side, Vertex neighbour) {

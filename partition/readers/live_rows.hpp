@@ -32,17 +32,25 @@ class LiveRows final : public Rows {
   LiveRows(Store const& store, Probe* probe = nullptr);
 
   Neighbours row(Owned v, Side side) override { return select(v, side, false); }
-  std::uint32_t degree(Owned v, Side side) override;
+  std::uint32_t degree(Owned v, Side side) override {
+    notify(probe_, Probe::Moment::degree, v, side);
+    return store_.rows(side).degree_hint(v);
+  }
   RowSum sum(Owned v, Side side, VertexSpan<double> values) override;
   bool contains(Owned v, Side side, Vertex neighbour) override;
 
   std::uint32_t rough_degree(Owned v, Side side) { return degree(v, side); }
   // Writes sum() for each of these rows to `out`, in one loop, since a call costs as much as a short row.
-  void sums(OwnedRange rows, Side side, VertexSpan<double> values, RowSum* out);
+  // Values that are floats are added up as doubles too.
+  template <class Value>
+  void sums(OwnedRange rows, Side side, VertexSpan<Value> values, RowSum* out);
   // As sum(), with each value multiplied by its edge's weight.
   RowSum weighted_sum(Owned v, Side side, VertexSpan<double> values);
-  // Some neighbour that is marked, if any is. The scan stops there.
-  std::optional<Vertex> first_marked(Owned v, Side side, VertexSpan<bool> marked);
+  // Writes some marked neighbour for each of these rows, or the row's own vertex if it has none. A scan stops
+  // at the first.
+  void first_marked(std::span<Owned const> rows, Side side, VertexSpan<bool> marked, Vertex* out);
+  // A few of the neighbours in v's out-row, or none, at the cost of one cache line.
+  Neighbours some(Owned v);
   // The edges whose primary half is in v's out-row. Over all rows, that is every edge once.
   WeightedNeighbours primary(Owned v, bool with_weights);
 
@@ -77,8 +85,8 @@ class LiveRows final : public Rows {
   }
   template <class Scan>
   auto read(Owned v, Side side, Scan const& scan);
-  template <bool Probed>
-  void sum_rows(OwnedRange rows, Side side, VertexSpan<double> values, RowSum* out);
+  template <bool Probed, class Value>
+  void sum_rows(OwnedRange rows, Side side, VertexSpan<Value> values, RowSum* out);
   Neighbours select(Owned v, Side side, bool primary_only);
   Vertex* buffer_for(Row row);
 

@@ -1,14 +1,12 @@
 #include <freshet/rows.hpp>
 
-#include "base/compensated_sum.hpp"
+#include "partition/readers/sum_over.hpp"
 
 namespace freshet {
 
 RowSum Rows::sum(Owned v, Side side, VertexSpan<double> values) {
-  Neighbours const neighbours = row(v, side);
-  CompensatedSum total;
-  for (Vertex const u : neighbours) total += values[u];
-  return {total.value(), static_cast<std::uint32_t>(neighbours.size())};
+  Neighbours const terms = row(v, side);
+  return {sum_over(terms, values), static_cast<std::uint32_t>(terms.size())};
 }
 
 bool Rows::contains(Owned v, Side side, Vertex neighbour) {

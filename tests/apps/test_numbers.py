@@ -137,3 +137,12 @@ def test_names_that_were_never_a_vertex(freshet, ranks):
     assert [notice.split(" was never a vertex")[0] for notice in notices(events)] == [
         "reach: '172.16.0.5'", "reach: 'gone'", "bfs: 'x'", "sssp: 'y'", "kcore: 'z'",
         "subgraph: '172.16.0.5'", "subgraph: 'gone'", "triangles: 'w'"]
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_passes_that_gather_floats_keep_the_residual_true(freshet, ranks):
+    events = freshet.events("--graph", "rmat:scale=16,edge-factor=6", "--out", "out", "-a", "pagerank",
+                            "-a", "pagerank:mode=live,tol=1e-12,as=fine", ranks=ranks)
+    assert events[-1]["vertices"] > 2**15, "or there are no such passes"
+    assert all(event["converged"] for event in events if event["event"] == "result")
+    assert "2 of 2 results are right" in freshet("verify", "out").stdout

@@ -101,3 +101,14 @@ def test_output_that_fails_while_the_analyses_start(freshet):
         message = freshet.error("run", "--stream", "rmat:scale=8,changes=9000", "--http", 0, "--json",
                                 *(f"-a{text}" for text in TRACKERS), stdout=full)
     assert "No space left" in message
+
+
+def test_workers_share_the_searches_for_cycles(freshet):
+    def alerts(threads):
+        events = freshet.events("--graph", "rmat:scale=9,edge-factor=2", "--stream", "rmat:changes=2000",
+                                "--directed", "--sync", "--batch", 1000, "--threads", threads,
+                                "-a", "cycles:length=4", "--out", f"out{threads}")
+        return [(event["position"], event["path"]) for event in events if event["event"] == "alert"]
+
+    assert alerts(3) == alerts(1) != []
+    freshet("verify", "out3")

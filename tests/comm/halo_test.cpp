@@ -26,6 +26,8 @@ TEST(Halo, GrowsWithTheGhosts) {
   auto const spelling = [](int v) { return (v % 2 == 0 ? "" : "v") + std::to_string(v); };
   auto const value = [&](Vertex v) { return static_cast<int>(store.names.name(v).hash() % 1000); };
 
+  Halo::Extent filled;
+  std::int32_t old_ghosts = 0;
   for (int step = 0; step < 2; ++step) {
     ChangeBlock block;
     for (int i = 0; i < kEach; ++i) {
@@ -48,6 +50,14 @@ TEST(Halo, GrowsWithTheGhosts) {
       ones[ghost(i)] = 1;
       ghosts.push_back(halo.id(ghost(i)));
     }
+    Values news;
+    halo.fill_new_ghosts(filled, value, [&](Vertex v, int given) { news[v] = given; });
+    EXPECT_EQ(std::ssize(news.by_index), cover.ghosts - std::exchange(old_ghosts, cover.ghosts));
+    for (auto const& [index, given] : news.by_index) EXPECT_EQ(given, value({index}));
+    std::uint64_t const messages = group.messages_sent();
+    halo.fill_new_ghosts(filled, value, [&](Vertex /*v*/, int /*given*/) { ADD_FAILURE(); });
+    EXPECT_EQ(group.messages_sent(), messages);
+
     halo.add_to_owners(ones);
     for (Owned const v : cover.all_owned()) {
       int mirrors = 0;

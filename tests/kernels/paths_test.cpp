@@ -40,6 +40,27 @@ TEST(Components, NamesAreNotIndices) {
   EXPECT_THAT(component_counts(*played), testing::ElementsAre(3));
 }
 
+// Most rows are skipped then. Each bridge is one among many edges of both its ends, and a sample misses it.
+TEST(Components, FindTheBridgesBetweenAGiantSetAndSmallCliques) {
+  std::string graph;
+  for (int v = 0; v < 6000; ++v) graph += std::to_string(v % 600) + ' ' + std::to_string(mix(v) % 600) + ';';
+  for (int clique = 0; clique < 6; ++clique) {
+    auto const name = [&](int v) { return "c" + std::to_string(100 * clique + v); };
+    for (int u = 0; u < 24; ++u) {
+      for (int v = 0; v < u; ++v) graph += name(u) + ' ' + name(v) + ';';
+    }
+    std::string const hub = std::to_string(clique);
+    if (clique < 4) graph += clique % 2 == 0 ? hub + ' ' + name(12) + ';' : name(12) + ' ' + hub + ';';
+  }
+  for (bool const directed : {false, true}) {
+    auto const played = play_checked({.graph = graph,
+                                      .options = {.directed = directed,
+                                                  .analyses = {"components", "components:mode=live,as=live",
+                                                               "components:mode=copy,as=copy"}}});
+    if (played) EXPECT_THAT(component_counts(*played), testing::ElementsAre(3));
+  }
+}
+
 TEST(Paths, ALongPathIsCutAndClosedToARing) {
   auto const played = play_checked({path_of(1500),
                                     "- 2 3;0 1499;- 700 701;2 3",

@@ -5,7 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include <freshet/pages.hpp>
+#include <freshet/array.hpp>
 
 namespace freshet {
 namespace {
@@ -39,6 +39,22 @@ void check_buckets() {
     simd::Sum const sum = Simd::sum(slots.data(), kSlots, {cover, false}, values.data());
     ASSERT_EQ(sum.total, total);
     ASSERT_EQ(sum.terms, all.size());
+    std::vector<float> const coarse(values.begin(), values.end());
+    ASSERT_EQ(Simd::sum(slots.data(), kSlots, {cover, false}, coarse.data()).total, total);
+
+    std::vector<Slot> live(kSlots);
+    std::vector<Slot> expected;
+    live.resize(Simd::pack_live(slots.data(), kSlots, live.data()));
+    std::ranges::copy_if(slots, std::back_inserter(expected),
+                         [](Slot slot) { return slot != 0 && slot < kDead; });
+    ASSERT_EQ(live, expected);
+
+    PerVertex<bool> const marks(cover);
+    for (bool& mark : marks.all()) mark = random() % 12 == 0;
+    auto const marked = std::ranges::find_if(all, [&](Vertex v) { return marks[v]; });
+    Slot const first = Simd::first_marked(slots.data(), kSlots, {cover, false}, marks.all().data());
+    ASSERT_EQ(first & kNeighbourBits, marked == all.end() ? 0 : slot_for(*marked));
+
     simd::Matches const matches = Simd::match(slots.data(), slot_for({3}));
     for (unsigned i = 0; i < kBucket; ++i) {
       ASSERT_EQ((matches.found >> i & 1) != 0, slots[i] != 0 && neighbour_in(slots[i]) == Vertex{3});
