@@ -6,9 +6,17 @@
 namespace freshet {
 namespace {
 
-bool is_plain(ChangeBlock const& block) {
-  return block.texts.bytes.empty() && block.weights.empty() && block.times.empty() && block.clocks.empty();
-}
+// Which fields some rank's block has beside its changes.
+struct Fields {
+  bool texts;
+  bool weights;
+  bool times;
+  bool clocks;
+
+  Fields operator+(Fields other) const {
+    return {texts || other.texts, weights || other.weights, times || other.times, clocks || other.clocks};
+  }
+};
 
 // The changes of `to` were taken from `from`. These two give them their values and the texts of their names.
 void copy_values(ChangeBlock const& from, ChangeBlock& to) {
@@ -40,17 +48,23 @@ PerRank<ChangeBlock> const& Router::route(ChangeBlock& block) {
     std::swap(in_[kRoot], block);
     return in_;
   }
-  bool const is_plain_here = is_plain(block);
+  Fields const mine{!block.texts.bytes.empty(), !block.weights.empty(), !block.times.empty(),
+                    !block.clocks.empty()};
   sort_by_owner(block);
-  deliver([](ChangeBlock & of) -> auto& { return of.changes; });
-  if (group_.all(is_plain_here)) {
-    for (ChangeBlock& got : in_) got = ChangeBlock{.changes = std::move(got.changes)};
-    return in_;
-  }
-  deliver([](ChangeBlock & of) -> auto& { return of.texts.bytes; });
-  deliver([](ChangeBlock & of) -> auto& { return of.weights; });
-  deliver([](ChangeBlock & of) -> auto& { return of.times; });
-  deliver([](ChangeBlock & of) -> auto& { return of.clocks; });
+  Fields const all = deliver(
+      [](ChangeBlock & of) -> auto& { return of.changes; }, mine);
+  auto const deliver_if = [&](bool is_there, auto const& field) {
+    if (is_there) return void(deliver(field, mine));
+    for (ChangeBlock& got : in_) field(got).clear();
+  };
+  deliver_if(
+      all.texts, [](ChangeBlock & of) -> auto& { return of.texts.bytes; });
+  deliver_if(
+      all.weights, [](ChangeBlock & of) -> auto& { return of.weights; });
+  deliver_if(
+      all.times, [](ChangeBlock & of) -> auto& { return of.times; });
+  deliver_if(
+      all.clocks, [](ChangeBlock & of) -> auto& { return of.clocks; });
   return in_;
 }
 
@@ -91,8 +105,8 @@ void Router::scatter(std::vector<Change> const& changes) {
 }
 
 // Lends one field of every block to the mail, so that nothing is copied and the buffers are kept.
-template <class Field>
-void Router::deliver(Field const& field) {
+template <class Field, class Term>
+Term Router::deliver(Field const& field, Term term) {
   Mail<typename std::remove_reference_t<decltype(field(out_[kRoot]))>::value_type> mail(group_.size());
   auto const trade = [&] {
     for (Rank const rank : group_.ranks()) {
@@ -101,8 +115,9 @@ void Router::deliver(Field const& field) {
     }
   };
   trade();
-  group_.exchange(mail);
+  term = group_.exchange(mail, term);
   trade();
+  return term;
 }
 
 }  // namespace freshet

@@ -23,8 +23,8 @@ class Router {
 
   void sort_by_owner(ChangeBlock& block);
   void scatter(std::vector<Change> const& changes);
-  template <class Field>
-  void deliver(Field const& field);
+  template <class Field, class Term>
+  Term deliver(Field const& field, Term term);
 
   Group& group_;
   std::vector<Owners> owners_;  // of each change's ends

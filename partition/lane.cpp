@@ -37,11 +37,12 @@ void Lane::apply_halves(std::size_t end) {
     std::size_t const from = staged.applied;
     std::size_t const to = staged.applied = std::min(end, from + kTidyEvery);
     if (staged.detailed) {
-      for (std::size_t at = from; at < to; ++at) look_ahead(at, true), apply<true>(at);
+      apply_timed(from, to);
     } else if (rules_.are_plain()) {
       rules_.log != nullptr ? apply_plain<true>(from, to) : apply_plain<false>(from, to);
     } else {
-      for (std::size_t at = from; at < to; ++at) look_ahead(at, false), apply<false>(at);
+      aim_and_apply<false>(from, to,
+                           [&](std::size_t at, RowTable::Aim const& /*aim*/) { apply_any<false>(at); });
     }
     tidy();
   }
@@ -57,62 +58,59 @@ void Lane::expire_at(double clock) {
   tidy();
 }
 
-inline void Lane::look_ahead(std::size_t at, bool detailed) const {
-  if (at + kHeadersAhead >= staged.count) return;
-  StagedHalf const& far = staged.halves[at + kHeadersAhead];
-  rows(far.side).prefetch_header(far.row);
-  if (rules_.log != nullptr) rules_.log->prefetch(far.row);
-  if (rules_.revisions != nullptr) rules_.revisions->prefetch(far.row);
-  StagedHalf const& near = staged.halves[at + kBucketsAhead];
-  rows(near.side).prefetch_bucket(near.row, near.neighbour, detailed);
-  if (detailed && rules_.repeats != nullptr) [[unlikely]] {
-    prefetch_insertions(store(), [&](std::size_t step) -> StagedHalf const& {
-      return staged.halves[at + step * kStepAhead];
-    });
-  }
-}
-
-// The processor overlaps the cache misses of only as many halves as fit its window of instructions. So this
-// takes few for each, and leaves all that is unusual to apply().
-template <bool Logs>
-void Lane::apply_plain(std::size_t from, std::size_t to) {
-  using Kind = StagedHalf::Kind;
+// The processor overlaps the cache misses of only as many halves as fit its window of instructions. So the
+// usual ones take a short cut, and leave the others to apply_any().
+template <bool Detailed, class Apply>
+inline void Lane::aim_and_apply(std::size_t from, std::size_t to, Apply const& apply) {
   StagedHalf const* const halves = staged.halves.data();
   std::size_t const count = staged.count;
   std::array const tables{&rows(Side::out), &rows(Side::in)};
-  ChangeLog* const log = rules_.log;
+  std::array const logs{rules_.log, rules_.revisions};
+  bool const has_log = logs[0] != nullptr || logs[1] != nullptr;
   auto const aim_at_row = [&](std::size_t at) __attribute__((always_inline)) {
     aims_[at % kAims].at_row(*tables[static_cast<int>(halves[at].side)], halves[at].row);
-    if (Logs) log->prefetch(halves[at].row);
+    if (!has_log) return;
+    for (ChangeLog const* const log : logs) {
+      if (log != nullptr) log->prefetch(halves[at].row);
+    }
   };
   auto const aim_at_homes = [&](std::size_t at) __attribute__((always_inline)) {
-    aims_[at % kAims].at_homes(halves[at].neighbour);
+    aims_[at % kAims].at_homes(halves[at].neighbour, Detailed);
   };
   if (std::exchange(staged.aimed_for, to) != from) {
     for (std::size_t at = from; at < std::min(count, from + kHeadersAhead); ++at) aim_at_row(at);
     for (std::size_t at = from; at < std::min(count, from + kBucketsAhead); ++at) aim_at_homes(at);
   }
-
-  std::array<std::uint64_t, 4> edges{};  // by whether they were there, and whether they are
-  Cover named = cover;
   for (std::size_t at = from; at < to; ++at) {
     if (at + kHeadersAhead < count) aim_at_row(at + kHeadersAhead);
     if (at + kBucketsAhead < count) aim_at_homes(at + kBucketsAhead);
-    StagedHalf const& half = halves[at];
-    bool const comes = half.kind == Kind::insert;
-    auto const note = [&](bool was_live) {
-      edges[2 * was_live + comes] += half.primary;
-      if (Logs && was_live != comes)
-        log->append({half.row, half.neighbour, half.side, half.primary, comes}, rules_.batch, index_);
-    };
-    if ((comes | (half.kind == Kind::remove)) &&
-        aims_[at % kAims].set(slot_for(half.neighbour, half.primary) | (comes ? 0 : kDead), note))
-        [[likely]] {
-      named = covering(named, half);
-    } else {
-      apply_unusual(at);
-    }
+    apply(at, aims_[at % kAims]);
   }
+}
+
+template <bool Logs>
+void Lane::apply_plain(std::size_t from, std::size_t to) {
+  using Kind = StagedHalf::Kind;
+  StagedHalf const* const halves = staged.halves.data();
+  std::array<std::uint64_t, 4> edges{};  // by whether they were there, and whether they are
+  Cover named = cover;
+  aim_and_apply<false>(
+      from, to, [&](std::size_t at, RowTable::Aim const& aim) __attribute__((always_inline)) {
+        StagedHalf const& half = halves[at];
+        bool const comes = half.kind == Kind::insert;
+        auto const note = [&](bool was_live) {
+          edges[2 * was_live + comes] += half.primary;
+          if (Logs && was_live != comes)
+            rules_.log->append({half.row, half.neighbour, half.side, half.primary, comes}, rules_.batch,
+                               index_);
+        };
+        if ((comes | (half.kind == Kind::remove)) &&
+            aim.set(slot_for(half.neighbour, half.primary) | (comes ? 0 : kDead), note)) [[likely]] {
+          named = covering(named, half);
+        } else {
+          apply_any<false>(at);
+        }
+      });
   cover = {std::max(cover.owned, named.owned), std::max(cover.ghosts, named.ghosts)};
   auto const [absent, inserted, deleted, repeated] = edges;
   totals.edges += inserted - deleted;
@@ -120,23 +118,50 @@ void Lane::apply_plain(std::size_t from, std::size_t to) {
                   Counts{.inserted = inserted, .deleted = deleted, .repeated = repeated, .absent = absent};
 }
 
-void Lane::apply_unusual(std::size_t at) { apply<false>(at); }
-
-template <bool Detailed>
-inline void Lane::apply(std::size_t at) {
+// In a log of flows, most lines only give an edge a later time.
+void Lane::apply_timed(std::size_t from, std::size_t to) {
   using Kind = StagedHalf::Kind;
-  StagedHalf const half = staged.halves[at];
-  Detail const detail = Detailed ? staged.details[at] : Detail{};
-  bool const follows_positions = rules_.followed.positions;
-  if (follows_positions) {
+  bool const refreshes = rules_.window && rules_.refresh_quietly();
+  double const window = rules_.window.value_or(0);
+  aim_and_apply<true>(
+      from, to, [&](std::size_t at, RowTable::Aim const& aim) __attribute__((always_inline)) {
+        StagedHalf const& half = staged.halves[at];
+        auto const [weight, time, clock] = staged.details[at];
+        if (refreshes && half.kind <= Kind::event && weight == 1 && time > clock - window) {
+          catch_up<true>(half, clock);
+          if (aim.refresh(half.neighbour, time)) {
+            totals.counts.repeated += half.primary;
+            totals.has_repeated_event |= half.kind == Kind::event;
+            return;
+          }
+        }
+        if (rules_.repeats != nullptr && at + kHeadersAhead < staged.count) {
+          prefetch_insertions(store(), [&](std::size_t step) -> StagedHalf const& {
+            return staged.halves[at + step * kStepAhead];
+          });
+        }
+        apply_any<true>(at);
+      });
+}
+
+// Brings the lane to the moment before a half, which it may do twice.
+template <bool Detailed>
+inline void Lane::catch_up(StagedHalf const& half, double clock) {
+  if (rules_.followed.positions) {
     now_.position = rules_.base + half.offset;
     if (rises_passed_ < rules_.rises.size() && rules_.rises[rises_passed_].position <= now_.position)
       come_to(now_.position);
   }
-  auto const expire_if_due = [&] {
-    if (Detailed && rules_.window && expiries_.has_due(detail.clock - *rules_.window)) expire(detail.clock);
-  };
-  expire_if_due();
+  if (Detailed && rules_.window && expiries_.has_due(clock - *rules_.window)) expire(clock);
+}
+
+template <bool Detailed>
+void Lane::apply_any(std::size_t at) {
+  using Kind = StagedHalf::Kind;
+  StagedHalf const half = staged.halves[at];
+  Detail const detail = Detailed ? staged.details[at] : Detail{};
+  bool const follows_positions = rules_.followed.positions;
+  catch_up<Detailed>(half, detail.clock);
 
   if (half.kind == Kind::remove || half.kind == Kind::remove_unknown) {
     auto const cursor = rows(half.side).seek(half.row, half.neighbour);
@@ -152,7 +177,8 @@ inline void Lane::apply(std::size_t at) {
   cover = named;
   if (half.kind <= Kind::event) {
     insert(half, detail);
-    if (follows_positions) expire_if_due();  // an edge that had no time may have got one that is too old
+    if (follows_positions)
+      catch_up<Detailed>(half, detail.clock);  // an edge that had no time may have got one that is too old
   } else if (half.kind == Kind::loop) {
     ++totals.counts.loops;
   }

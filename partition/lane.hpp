@@ -33,8 +33,15 @@ struct LaneRules {
 
   // Whether a half without values concerns only its row and the plain log.
   [[nodiscard]] bool are_plain() const {
-    return !counts_connected && (repeat == Repeat::last || repeat == Repeat::events) && repeats == nullptr &&
-           revisions == nullptr && snapshot == nullptr && renumbering == nullptr;
+    return !counts_connected && (repeat == Repeat::last || repeat == Repeat::events) &&
+           revisions == nullptr && is_unwatched();
+  }
+  // Whether a later time for a half that is there concerns only its row.
+  [[nodiscard]] bool refresh_quietly() const {
+    return repeat == Repeat::last && !followed.times && is_unwatched();
+  }
+  [[nodiscard]] bool is_unwatched() const {
+    return repeats == nullptr && snapshot == nullptr && renumbering == nullptr;
   }
 };
 
@@ -73,11 +80,14 @@ class alignas(kCacheLine) Lane {
     return side == Side::out ? store().out_rows : store().in_rows;
   }
   template <bool Detailed>
-  [[gnu::always_inline]] inline void apply(std::size_t at);
-  [[gnu::noinline]] void apply_unusual(std::size_t at);
+  [[gnu::noinline]] void apply_any(std::size_t at);
+  template <bool Detailed, class Apply>
+  [[gnu::always_inline]] inline void aim_and_apply(std::size_t from, std::size_t to, Apply const& apply);
   template <bool Logs>
   void apply_plain(std::size_t from, std::size_t to);
-  [[gnu::always_inline]] inline void look_ahead(std::size_t at, bool detailed) const;
+  void apply_timed(std::size_t from, std::size_t to);
+  template <bool Detailed>
+  [[gnu::always_inline]] inline void catch_up(StagedHalf const& half, double clock);
   void insert(StagedHalf const& half, Detail const& detail);
   void repeat(RowTable::Cursor const& cursor, StagedHalf const& half, Detail const& detail);
   void replace(RowTable::Cursor const& cursor, Side side, EdgeValues const& values, RepeatedHalf* repeated);

@@ -211,11 +211,27 @@ class RowTable::Aim {
     prefetch_line(header_);
   }
 
-  [[gnu::always_inline]] void at_homes(Vertex neighbour) {
+  [[gnu::always_inline]] void at_homes(Vertex neighbour, bool with_times) {
     row_ = header_->row.load(std::memory_order_relaxed);
     auto const [first, second] = row_.homes(neighbour);
     prefetch_line(first_ = row_.bucket(first));
     prefetch_line(second_ = row_.bucket(second));
+    if (!with_times) return;
+    prefetch_line(row_.times() + std::size_t{first} * kBucket);
+    prefetch_line(row_.times() + std::size_t{second} * kBucket);
+  }
+
+  // Gives a half that has a time a later one, if that is all that an insertion of weight 1 changes.
+  [[nodiscard, gnu::always_inline]] bool refresh(Vertex neighbour, double time) const {
+    if (has_moved() || !row_.timed() || row_.weighted() || row_.spanned() || row_.buckets() >= kHubBuckets)
+      return false;
+    auto const [slot, found] = Row::find_in<simd::Best>(first_, second_, slot_for(neighbour));
+    if (!found || !is_live(*slot)) return false;
+    double* const held = row_.times() + (slot - row_.slots());
+    double later = std::max(*held, time);
+    if (later == kNoTime) return false;
+    __atomic_store(held, &later, __ATOMIC_RELEASE);  // as in write()
+    return true;
   }
 
   // `half` has the dead bit if it is to go. Calls `before(was_live)` first. Returns false, and does nothing,
@@ -225,8 +241,8 @@ class RowTable::Aim {
     std::uint32_t const buckets = row_.buckets();
     std::uint32_t const used = header_->used;
     std::uint32_t const live = header_->live.load(std::memory_order_relaxed);
-    if (header_->row.load(std::memory_order_relaxed) != row_ || row_.has_values() || buckets >= kHubBuckets ||
-        used >= most_used(buckets) || live < fewest_live(buckets) + (half >> 31))
+    if (has_moved() || row_.has_values() || buckets >= kHubBuckets || used >= most_used(buckets) ||
+        live < fewest_live(buckets) + (half >> 31))
       return false;
     auto const [slot, found] = Row::find_in<simd::Best>(first_, second_, half & kNeighbourBits);
     if (slot == nullptr || (half & kDead) * !found != 0) return false;
@@ -239,6 +255,8 @@ class RowTable::Aim {
   }
 
  private:
+  [[nodiscard]] bool has_moved() const { return header_->row.load(std::memory_order_relaxed) != row_; }
+
   Header* header_;
   Row row_;
   Slot* first_;
