@@ -47,6 +47,12 @@ void GhostDirectory::add_ghosts(std::int32_t first, std::span<VertexId const> id
   // Owners are by hash, so a rank has about as many mirrors as ghosts.
   reserve(arrays_.ids, expected);
   reserve(arrays_.links, expected);
+  auto const others = static_cast<std::size_t>(arrays_.ghosts.end() - arrays_.ghosts.begin() - 1);
+  for (PerRank<Halo::List<Vertex>>* const lists : {&arrays_.ghosts, &arrays_.mirrored}) {
+    for (Halo::List<Vertex>& list : *lists) {
+      if (list.size > 0) reserve(list, expected / others);
+    }
+  }
   for (std::size_t ordinal = arrays_.ids.size; ordinal < first + ids.size(); ++ordinal) {
     append(arrays_.ids, ids[ordinal - first]);
     append(arrays_.ghosts[ids[ordinal - first].owner], ghost(static_cast<std::int32_t>(ordinal)));

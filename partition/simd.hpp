@@ -127,9 +127,8 @@ struct Avx2 {
   static Slot first_marked(Slot const* slots, std::uint32_t count, SlotFilter filter, bool const* marks) {
     for (std::uint32_t i = 0; i < count; i += kBucket) {
       auto const place = std::bit_cast<std::array<Slot, kBucket>>(places(load_bucket(slots + i), filter));
-      unsigned lanes = 0;
-#pragma GCC unroll 8
-      for (unsigned lane = 0; lane < kBucket; ++lane) lanes |= unsigned{marks[place[lane] >> 1]} << lane;
+      auto const mark = [&](unsigned lane) { return unsigned{marks[place[lane] >> 1]} << lane; };
+      unsigned const lanes = mark(0) | mark(1) | mark(2) | mark(3) | mark(4) | mark(5) | mark(6) | mark(7);
       if (lanes != 0) return place[std::countr_zero(lanes)] + filter.lowest;
     }
     return 0;

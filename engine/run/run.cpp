@@ -143,13 +143,14 @@ void Run::notify(std::vector<std::string> const& notices) {
 std::vector<Publisher::Subscriber> Run::subscribers() {
   if (!group_.is_root()) return {};
   auto const lines = std::make_shared<std::string>();
-  auto const record = [this, lines](Event const& event) {
-    if (http_) http_->note(event);
-    if (folder_) append_json(event, *lines);
-  };
   auto const write = [this, lines] {
     if (folder_) folder_->add_events(*lines);
     lines->clear();
+  };
+  auto const record = [this, lines, write](Event const& event) {
+    if (http_) http_->note(event);
+    if (folder_) append_json(event, *lines);
+    if (!std::holds_alternative<AlertEvent>(event)) write();  // before the host hears of it
   };
   return {{record, write}, {host_.listener, host_.after_events}};
 }

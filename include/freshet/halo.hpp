@@ -132,25 +132,39 @@ class Halo {
 
   bool grow_some(Cover cover);
 
+  // Long lists go in a few slices, so that the buffers take little memory beside the values.
   template <class Values, class Take>
-  void transfer(Lists const& sent, Lists const& received, Values& values, Take const& take) {
+  void transfer(Lists const& sent, Lists received, Values& values, Take const& take) {
     if (group_.size() == 1) return;
+    constexpr std::size_t kMostSlices = 16;
     auto const start = std::chrono::steady_clock::now();
     using T = std::remove_reference_t<decltype(values[Vertex{}])>;
-    for (Rank const to : group_.ranks()) {
-      mail_.out[to].resize(sent[to].size() * sizeof(T));
-      char* at = mail_.out[to].data();
-      for (Vertex const v : sent[to])
-        at = static_cast<char*>(std::memcpy(at, &values[v], sizeof(T))) + sizeof(T);
-    }
-    group_.exchange(mail_);
-    for (Rank const from : group_.ranks()) {
-      char const* at = mail_.in[from].data();
-      for (Vertex const v : received[from]) {
-        T theirs;
-        std::memcpy(&theirs, at, sizeof(T));
-        take(values[v], theirs);
-        at += sizeof(T);
+    std::size_t const least =
+        std::max(std::size_t{32} << 10, (std::size_t{512} << 10) / group_.size()) / sizeof(T);
+    Lists rest = sent;
+    for (int unsent = 1; unsent > 0;) {
+      unsent = 0;
+      for (Rank const to : group_.ranks()) {
+        std::size_t const count =
+            std::min(rest[to].size(), std::max(least, sent[to].size() / kMostSlices) + 1);
+        mail_.out[to].resize(count * sizeof(T));
+        char* at = mail_.out[to].data();
+        for (Vertex const v : rest[to].first(count))
+          at = static_cast<char*>(std::memcpy(at, &values[v], sizeof(T))) + sizeof(T);
+        rest[to] = rest[to].subspan(count);
+        unsent |= static_cast<int>(!rest[to].empty());
+      }
+      unsent = group_.exchange(mail_, unsent);
+      for (Rank const from : group_.ranks()) {
+        std::size_t const count = mail_.in[from].size() / sizeof(T);
+        char const* at = mail_.in[from].data();
+        for (Vertex const v : received[from].first(count)) {
+          T theirs;
+          std::memcpy(&theirs, at, sizeof(T));
+          take(values[v], theirs);
+          at += sizeof(T);
+        }
+        received[from] = received[from].subspan(count);
       }
     }
     seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

@@ -46,8 +46,8 @@ struct Alert {
 
 // What an analysis says in an alert, besides the fields that all alerts have.
 struct AlertDetails {
-  // Those of its event. An empty text and a NaN are null. At most one is true or false, and it says whether
-  // the vertex is now in a set that the analysis watches.
+  // Those of its event, under names that no alert has anyway. An empty text and a NaN are null. At most one
+  // is true or false, and it says whether the vertex is now in a set that the analysis watches.
   Facts fields;
   std::string words;  // for the console, after the vertex's name and before the path: "has a path"
 };

@@ -15,10 +15,11 @@ namespace {
 constexpr double kTotalRounding = 1e-9;
 
 constexpr std::int64_t kRowsInChunk = 256;
-// Floats pay where z outgrows the cache and each value is gathered often. They serve down to this residual.
+// Floats pay where z outgrows the cache and each value is gathered often.
 constexpr double kLeastToCoarsen = 1 << 15;
 constexpr double kLeastDegreeToCoarsen = 8;
-constexpr double kFinestCoarse = 1e-6;
+// Their rounding alone may hold the residual at 2⁻²³/(1 − α), so doubles take over before that.
+constexpr double kFinestCoarse = 2e-7;
 
 struct Greatest {
   double value = 1;
@@ -247,7 +248,7 @@ Totals System::measure(Round& round) {
   rounding = rounding * factor + jacobi::kPassRounding * (totals.x + centred) + kTotalRounding * totals.abs_r;
   may_coarsen_ = is_pagerank() && totals.is_sound() && totals.vertices >= kLeastToCoarsen &&
                  totals.arcs >= kLeastDegreeToCoarsen * totals.vertices &&
-                 residual(totals) > std::max(kFinestCoarse, problem.tol);
+                 residual(totals) > std::max(kFinestCoarse / (1 - alpha), problem.tol);
   return totals;
 }
 

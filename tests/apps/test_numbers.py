@@ -146,3 +146,9 @@ def test_passes_that_gather_floats_keep_the_residual_true(freshet, ranks):
     assert events[-1]["vertices"] > 2**15, "or there are no such passes"
     assert all(event["converged"] for event in events if event["event"] == "result")
     assert "2 of 2 results are right" in freshet("verify", "out").stdout
+
+
+def test_floats_do_not_hold_a_bipartite_graph_above_the_tolerance(freshet):
+    freshet.write("graph", "".join(f"{hub} {leaf}\n" for hub in range(5) for leaf in range(10, 40_010)))
+    events = freshet.events("--graph", "graph", "-a", "pagerank:alpha=0.95")
+    assert [event["converged"] for event in events if event["event"] == "result"] == [True]

@@ -76,14 +76,15 @@ TEST(Halo, GrowsWithTheGhosts) {
   }
 }
 
-// A star's leaves come in three steps. One Halo runs ahead, and the others take their entries from it.
+// A star's leaves come in three steps. One Halo runs ahead, and the others take their entries from it. The
+// last are too many for one slice.
 TEST(Halo, SharesItsDirectoryAndSeesOnlyWhatItCovers) {
   Group& group = world();
   Store store({.rank = group.rank(), .ranks = group.size()});
   Writer writer(store);
   Router router(group);
   std::vector<Cover> covers;
-  for (std::uint64_t leaves = 0; std::uint64_t const end : {10, 200, 100'000}) {
+  for (std::uint64_t leaves = 0; std::uint64_t const end : {10, 200, 300'000}) {
     ChangeBlock block;
     while (group.is_root() && leaves < end) block.changes.push_back({{0}, {++leaves}});
     for (ChangeBlock const& mine : router.route(block)) writer.load(mine);
