@@ -52,8 +52,8 @@ def exact(bench: Harness, table: Table) -> None:
 def cycles(bench: Harness, table: Table) -> None:
     arcs = inputs.random_arcs(bench.changes // 8, 8)
     run = ("--directed", "--graph", bench.file("arcs.txt", inputs.listed(arcs)), "-a", "cycles:length=4")
-        stream = bench.file("turnover.txt", inputs.replacements(arcs))
-for ranks in (1, 2):
+    stream = bench.file("turnover.txt", inputs.replacements(arcs))
+    for ranks in (1, 2):
         table.add(f"cycles of 4, while edges are replaced, on {ranks} ranks", "M/s",
                   [whole_rate(each) for each in bench.runs(*run, "--stream", stream, ranks=ranks)],
                   at_least=0.2)

@@ -97,7 +97,7 @@ def sweeps(bench: Harness, table: Table, blas: Event) -> None:
     churned = times(table, "The same, 1 × 1, after churn, for as many edges",
                     [iteration(run.results[-1]) * edges / run.summary["edges"] for run in runs])
     table.ratio("against mxv", churned, mxv, at_most=1.3)
-    
+
 
 def against_peers(bench: Harness, table: Table) -> None:
     peers = peers_on(bench, *bench.rmat(bench.scale))
@@ -158,7 +158,7 @@ def growth(bench: Harness, table: Table) -> None:
 
 def against_igraph(bench: Harness, table: Table) -> None:
     """One core each. Freshet's time includes taking its copy; igraph's leaves out building its graph."""
-        for smaller, kernels in ((2, ["sssp", "kcore"]), (4, ["triangles", "communities"]),
+    for smaller, kernels in ((2, ["sssp", "kcore"]), (4, ["triangles", "communities"]),
                              (8, ["betweenness", "diameter"])):
         scale = bench.scale - smaller
         graph, _ = bench.rmat(scale)
@@ -203,7 +203,7 @@ def collectives(bench: Harness, table: Table) -> None:
 def transport(bench: Harness, table: Table) -> None:
     for name, options in (("with", ()), ("without", ("--mca", "btl_vader_single_copy_mechanism", "none"))):
         rates_of = json.loads(output_of([*launcher(2), *options, bench.build / "bench" / "transport_peer"]))
-theirs = table.add(f"MPI's ping-pong of 32 MB, {name} single-copy", "GB/s", rates_of["theirs"])
+        theirs = table.add(f"MPI's ping-pong of 32 MB, {name} single-copy", "GB/s", rates_of["theirs"])
         table.ratio("of that", table.add("  by exchanges", "GB/s", rates_of["ours"]), theirs, at_least=0.9)
 
 

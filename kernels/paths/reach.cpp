@@ -98,12 +98,15 @@ class Reach : public Analysis {
   }
 
   // `changed` is as for PathAlerts::give.
-  void give(Round& round, std::vector<Alert> const& alerts, StepAt step_at, ChangedEdges const* changed) {
+  void give(Round& round, std::vector<Alert> alerts, StepAt step_at, ChangedEdges const* changed) {
     told_.grow({round.cover().owned, 0});
     auto const note = [&](Owned v, bool reaches) { told_[v] = reaches; };
-    if (keys_.paths) return paths_.give(round, alerts, step_at, note, changed);
-    round.give_alerts(alerts);
-    for (Alert const& alert : alerts) note(alert.vertex.index, alert.reaches);
+    if (keys_.paths) return paths_.give(round, std::move(alerts), step_at, note, changed);
+    std::vector<std::pair<Owned, bool>> given;
+    given.reserve(alerts.size());
+    for (Alert const& alert : alerts) given.emplace_back(alert.vertex.index, alert.reaches);
+    round.give_alerts(std::move(alerts));
+    for (auto const& [v, reaches] : given) note(v, reaches);
   }
 
   ReachKeys keys_;
@@ -144,7 +147,7 @@ class Reach : public Analysis {
       return {round.id(parent),
               time_of(round.readers().exact(kLead).find(v, rule_.trees.side(Way::behind), parent), cost)};
     };
-    give(round, alerts, step_at, nullptr);
+    give(round, std::move(alerts), step_at, nullptr);
     return keys_.facts();
   }
 
@@ -275,8 +278,9 @@ class ExactReach final : public Reach<Rule> {
               this->time_of(rule_.changed.at(position, round.readers().exact(kLead), v, side, then.parent),
                             then.cost)};
     };
-    this->give(round, alerts, step_at, searches() ? &rule_.changed : nullptr);
-    return alerts.size();
+    std::size_t const count = alerts.size();
+    this->give(round, std::move(alerts), step_at, searches() ? &rule_.changed : nullptr);
+    return count;
   }
 
   // The paths at the span's end are those from which the next span starts.
