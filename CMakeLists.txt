@@ -6,6 +6,7 @@ option(FRESHET_NATIVE "Use every instruction of the building machine; OFF gives 
 option(FRESHET_WERROR "Treat warnings as errors" OFF)
 option(FRESHET_UNITY "Compile each folder as one unit, which makes a whole build three times faster" ON)
 option(FRESHET_EMULATE_DEVICE "For tests: run kernels on copies as on a device, with memory of their own" OFF)
+option(FRESHET_KAFKA "Read and write Kafka, if librdkafka is there" ON)
 option(FRESHET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FRESHET_PYTHON_MODULE "Build the Python module (needs pybind11)" OFF)
 option(FRESHET_BENCH "Build the benchmark's peers (needs GraphBLAS and igraph)" OFF)

@@ -45,6 +45,9 @@ ExitStatus execute(RunCommand command, Group& group) {
     throw UsageError("there is nothing to read; give --graph SRC, --stream SRC or both");
   }
   if (options.drop_isolated.value_or(options.window || options.resume)) keep_little_free_memory();
+  bool const prints_alerts = std::ranges::count(options.alerts, "-") > 0;
+  if (prints_alerts && command.json)
+    throw UsageError("--json and --alerts - both write to standard output; --out DIR keeps the events");
   bool const saves = !options.checkpoint.empty();
   std::atomic<bool>& stop = stop_on_signals(saves, group.size() == 1);
   Host host{.pushes = false, .stop = &stop};
@@ -55,7 +58,7 @@ ExitStatus execute(RunCommand command, Group& group) {
   int const ingesting = streaming ? options.writers : 0;
   if (command.picks_threads) options.threads = group.min(cores.workers(analyses, ingesting));
 
-  Console console(terminal_width());
+  Console console(prints_alerts ? std::nullopt : terminal_width());
   // A terminal that hangs up, or a reader that leaves, must not cost the run its checkpoint.
   std::exception_ptr lost_output;
   std::string text;
@@ -78,7 +81,8 @@ ExitStatus execute(RunCommand command, Group& group) {
       print();
       tell(*message);
     }
-    command.json ? append_json(event, text) : void(text += console.show(event));
+    if (!prints_alerts) return command.json ? append_json(event, text) : void(text += console.show(event));
+    if (!std::holds_alternative<AlertEvent>(event)) std::fputs(console.show(event).c_str(), stderr);
   };
   KokkosRuntime const kokkos;
   Summary const summary = Engine(MPI_COMM_WORLD, options, std::move(host)).finish();

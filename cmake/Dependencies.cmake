@@ -12,6 +12,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(freshet_codecs REQUIRED QUIET IMPORTED_TARGET GLOBAL zlib libzstd)
 pkg_check_modules(freshet_xxhash REQUIRED QUIET IMPORTED_TARGET GLOBAL libxxhash)
 pkg_check_modules(freshet_utf8proc REQUIRED QUIET IMPORTED_TARGET GLOBAL libutf8proc)
+pkg_check_modules(freshet_curl REQUIRED QUIET IMPORTED_TARGET GLOBAL libcurl>=7.80)
+pkg_check_modules(freshet_rdkafka QUIET IMPORTED_TARGET GLOBAL rdkafka>=1.7)
 find_package(date REQUIRED GLOBAL)
 find_library(FRESHET_LIBCSV csv REQUIRED)
 

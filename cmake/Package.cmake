@@ -34,6 +34,7 @@ if(PROJECT_IS_TOP_LEVEL)
   # For building against the library.
   string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS pkg-config libopenmpi-dev libboost-mpi-dev
          libboost-serialization-dev libtrilinos-kokkos-dev libfmt-dev nlohmann-json3-dev zlib1g-dev
-         libzstd-dev libxxhash-dev libcsv-dev libsimdjson-dev libutf8proc-dev libhowardhinnant-date-dev)
+         libzstd-dev libxxhash-dev libcsv-dev libsimdjson-dev libutf8proc-dev libhowardhinnant-date-dev
+         libcurl4-openssl-dev librdkafka-dev)
   include(CPack)
 endif()

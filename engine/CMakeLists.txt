@@ -1,7 +1,7 @@
 # Each folder builds on those that it names, and cannot include any other.
 set(json nlohmann_json::nlohmann_json)
 freshet_layer(engine/control HEADERS engine events PUBLIC freshet_kernels freshet_io MPI::MPI_CXX)
-freshet_layer(engine/output PUBLIC freshet_engine_control PRIVATE ${json})
+freshet_layer(engine/output PUBLIC freshet_engine_control PRIVATE ${json} Boost::headers)
 freshet_layer(engine/sources PUBLIC freshet_engine_output PRIVATE ${json})
 freshet_layer(engine/checkpoints PUBLIC freshet_engine_sources)
 freshet_layer(engine/rounds PUBLIC freshet_engine_sources)

@@ -76,6 +76,8 @@ class JumpGuard final : public Source {
   void parse_on(ForkJoin& writers) override { source_->parse_on(writers); }
   void keep_pieces_small() override { source_->keep_pieces_small(); }
   void set_clock(double clock) override { clock_ = clock; }
+  void go_on_from(Offsets const& offsets) override { source_->go_on_from(offsets); }
+  Offsets offsets_after(std::uint64_t lines) override { return source_->offsets_after(lines); }
   void check_complete(std::uint64_t records) const override { source_->check_complete(records); }
 
   bool release_held() override { return is_released_ = held_.lines > 0; }

@@ -13,6 +13,7 @@
 #include "io/formats/stinger.hpp"
 #include "io/formats/times.hpp"
 #include "io/jump_guard.hpp"
+#include "io/kafka/kafka.hpp"
 #include "io/rmat.hpp"
 #include "io/speller.hpp"
 #include "io/text_source.hpp"
@@ -21,14 +22,27 @@
 namespace freshet {
 namespace {
 
-std::unique_ptr<Source> open_tcp(SourceSpec const& spec) {
+std::unique_ptr<Source> open_topic(SourceSpec spec, TextFormat format) {
+  KafkaAddress const address(spec.location);
+  SourceTraits traits{.live = true};
+  // By a reader of its own, since the run's is yet to hear where it goes on.
+  if (!spec.directed)
+    traits = TextSource(spec, traits, lines_of_topic(address, spec.kafka_config, true), format).traits();
+  spec.directed = spec.directed.value_or(traits.directed.value_or(false));
+  return std::make_unique<TextSource>(spec, traits, lines_of_topic(address, spec.kafka_config, false),
+                                      format);
+}
+
+std::unique_ptr<Source> open_network(SourceSpec const& spec) {
+  std::string const kind(spec.location.starts_with(kTcp) ? kTcp : kKafka);
   if (spec.role == SourceSpec::Role::graph)
-    throw UsageError("tcp:// never ends, so it can only be a --stream");
+    throw UsageError(kind + " never ends, so it can only be a --stream");
   if (spec.format == kStingerGraph || spec.format == kStingerActions)
-    throw UsageError("tcp:// carries text only");
+    throw UsageError(kind + " carries text only");
   if (!spec.given.encoding.empty())
-    throw UsageError("tcp:// carries UTF-8 only, so --encoding does not go with it");
+    throw UsageError(kind + " carries UTF-8 only, so --encoding does not go with it");
   TextFormat const format = text_format(spec);
+  if (kind == kKafka) return open_topic(spec, format);
   auto lines = listen_for_lines(std::string_view(spec.location).substr(kTcp.size()), format.longest_line);
   return std::make_unique<TextSource>(spec, SourceTraits{.live = true}, std::move(lines), format);
 }
@@ -117,6 +131,7 @@ SourceSpec spec_for(RunOptions const& options, SourceSpec::Role role, std::strin
           .reach = options.window ? options.window : options.step,
           .keeps_times = options.keep_times,
           .has_comments_given = options.comments.has_value(),
+          .kafka_config = options.kafka_config,
           .given = {.encoding = options.encoding,
                     .comments = options.comments == "none" ? "" : options.comments.value_or("#%"),
                     .name_rule = options.names,
@@ -130,6 +145,8 @@ SourceSpec spec_for(RunOptions const& options, SourceSpec::Role role, std::strin
 }
 
 std::unique_ptr<Source> open_source(SourceSpec const& spec) {
+  if (spec.location.starts_with(kKafka))
+    std::ignore = KafkaAddress(spec.location);  // before a message quotes it
   TimeReader const checked_times(spec.given);
   Filter const checked_tests(spec.given);
   if (spec.location.starts_with("rmat:")) {
@@ -149,7 +166,7 @@ std::unique_ptr<Source> open_source(SourceSpec const& spec) {
                             (spec.reach && spec.role == SourceSpec::Role::stream && !is_file(spec.location));
     SourceSpec its = spec;
     its.keeps_text |= is_guarded;
-    auto source = spec.location.starts_with(kTcp) ? open_tcp(its) : open_file_and_dates(its);
+    auto source = has_many_senders(spec.location) ? open_network(its) : open_file_and_dates(its);
     return is_guarded ? guard_against_jumps(std::move(source), spec) : std::move(source);
   } catch (UsageError const&) {
     throw;
@@ -164,6 +181,13 @@ void Piece::cut(std::uint64_t changes) {
   auto const is_cut = [&](auto const& about_line) { return about_line.changes_before >= changes; };
   std::erase_if(faults, is_cut);
   std::erase_if(line_notices, is_cut);
+}
+
+std::uint64_t Piece::lines_of(std::uint64_t changes) const {
+  if (changes == 0 || changes > change_lines.size()) return changes == 0 ? 0 : lines;
+  bool const ends_within_line =
+      changes < change_lines.size() && change_lines[changes] == change_lines[changes - 1];
+  return change_lines[changes - 1] - (ends_within_line ? 1 : 0);
 }
 
 double Piece::latest_time() const {

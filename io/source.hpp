@@ -13,6 +13,7 @@
 #include <freshet/io.hpp>
 #include <freshet/options.hpp>
 
+#include "io/transport/offsets.hpp"
 #include "io/weight_guard.hpp"
 #include "partition/change.hpp"
 
@@ -22,13 +23,19 @@ namespace freshet {
 inline constexpr char const* kPushed = "push://";
 
 inline constexpr std::string_view kTcp = "tcp://";
+inline constexpr std::string_view kKafka = "kafka://";
+
+// Such a source never ends, and no line of it depends on the one before.
+inline bool has_many_senders(std::string_view location) {
+  return location.starts_with(kTcp) || location.starts_with(kKafka);
+}
 
 // What to open, and what the run expects of it.
 struct SourceSpec {
   enum class Role { graph, stream };
 
   Role role = Role::stream;
-  std::string location;  // a path, `-`, `tcp://HOST:PORT` or `rmat:...`
+  std::string location;  // a path, `-`, `tcp://...`, `kafka://...` or `rmat:...`
   std::string format;    // empty: told from the name and the first lines
   std::string columns;   // as for --columns; empty: from the format or a header
   // The run's direction, once it is known. A symmetric file gives a directed run both arcs.
@@ -48,6 +55,7 @@ struct SourceSpec {
   bool keeps_times = false;         // each insertion's, for paths in time order
   bool keeps_text = false;          // of each piece, since its lines may yet turn out bad
   bool has_comments_given = false;  // so that no comment is suspected of being an edge
+  std::string kafka_config{};
 
   // What the options say of the reading. The judge starts from it.
   Reading given{};
@@ -58,6 +66,8 @@ struct SourceSpec {
   // Changes what the judge decides of a file, for a checkpoint of a release that read it differently.
   std::function<void(Reading&, SourceSpec const&)> migrate{};
 
+  // Whether each piece is to have its `change_lines`.
+  [[nodiscard]] bool wants_lines() const { return wants_times || location.starts_with(kKafka); }
   // Whether a run goes on past its bad lines. Then many lines that agree on a far time move the clock.
   [[nodiscard]] bool skips(bool is_live) const {
     return skips_bad_lines.value_or(is_live && role == Role::stream);
@@ -131,13 +141,15 @@ struct Piece {
   std::vector<Fault> faults;         // in order; reading goes on past all but a fatal one
   std::vector<std::string> notices;  // for the user; the same text is shown once for a source
   std::vector<LineNotice> line_notices;
-  std::vector<std::uint32_t> change_lines;  // the line of each change, where a text's times are read
+  std::vector<std::uint32_t> change_lines;  // the line of each change, if the spec wants them
   std::string text;                         // its lines, if they may yet turn out bad for their times
   bool last = false;                        // this reader has no more; further reads give empty last pieces
   WeightLimits limits{};                    // set by whoever asks for the piece
 
   // Keeps this many changes, and what is said of the lines before the last of them.
   void cut(std::uint64_t changes);
+  // How many of its first lines are used up by so many changes. All, if it has no `change_lines`.
+  [[nodiscard]] std::uint64_t lines_of(std::uint64_t changes) const;
   // The latest of its times, or kNoClock.
   [[nodiscard]] double latest_time() const;
   void clear() {
@@ -174,6 +186,11 @@ class Source {
 
   // Tells a source that was opened early where the clock stands, before its first read.
   virtual void set_clock(double /*clock*/) {}
+
+  // For Kafka, before the first read: where an earlier run has left off.
+  virtual void go_on_from(Offsets const& /*offsets*/) {}
+  // For Kafka: so many lines of all its pieces have been taken. Returns the offsets that this has moved.
+  virtual Offsets offsets_after(std::uint64_t /*lines*/) { return {}; }
 
   // When the run stops: whether it holds lines back. If so the next read gives them, and no others.
   virtual bool release_held() { return false; }

@@ -34,7 +34,7 @@ std::optional<std::string> why_stray(std::string_view line, SourceSpec const& sp
 } catch (Error const& error) {
   // In a pipe such a line is more likely a header that the options do not fit, unless it is JSON with other
   // keys.
-  if (!spec.location.starts_with(kTcp) && !line.starts_with('{')) return std::nullopt;
+  if (!has_many_senders(spec.location) && !line.starts_with('{')) return std::nullopt;
   return error.what();
 }
 
@@ -196,10 +196,7 @@ Chunk TextSource::next_chunk(Piece& piece) {
     piece.faults.push_back({Fault::Kind::discarded, ++piece.lines, 0,
                             "the sender left in the middle of the line", std::string(chunk.cut_off)});
   }
-  if (chunk.was_http)
-    piece.notices.emplace_back(
-        "a sender spoke HTTP, as a web page could make a browser do; nothing is taken from such a "
-        "connection");
+  if (!chunk.notice.empty()) piece.notices.emplace_back(chunk.notice);
   return chunk;
 }
 

@@ -26,6 +26,12 @@ class TextSource final : public Source {
   void divide(Share share) override;
   void parse_on(ForkJoin& writers) override;
   void keep_pieces_small() override { set_width(kChunkBytes / 16); }
+  void go_on_from(Offsets const& offsets) override {
+    if (lines_) lines_->go_on_from(offsets);
+  }
+  Offsets offsets_after(std::uint64_t lines) override {
+    return lines_ ? lines_->offsets_after(lines) : Offsets{};
+  }
   void read(Piece& piece) override;
   void check_complete(std::uint64_t records) const override;
 

@@ -46,6 +46,10 @@ void AlertList::add(Json event) {
   }
   bool const initial = field<bool>(event, "initial");
   if (initial && unconfirmed_ && unconfirmed_->erase(field<std::string>(event, "vertex")) > 0) return;
+  if (!initial && unconfirmed_ && change != Change::none) {  // one that the run before had owed
+    auto const vertex = field<std::string>(event, "vertex");
+    change == Change::gain ? void(unconfirmed_->insert(vertex)) : void(unconfirmed_->erase(vertex));
+  }
   if (!initial || at_start_) event.erase("initial");
   keep(std::move(event), change);
 }
@@ -65,7 +69,7 @@ void AlertList::keep(Json alert, Change change) {
   auto const vertex = field<std::string>(alert, "vertex");
   apply(vertex, change);
   if (auto const earlier = undone_.find({vertex, change}); earlier != undone_.end()) undone_.erase(earlier);
-  for (char const* const needless : {"event", "analysis", "latency"}) alert.erase(needless);
+  for (char const* const needless : {"event", "analysis", "latency", "id", "date"}) alert.erase(needless);
   for (char const* const optional : {"via", "clock"}) {
     if (alert[optional].is_null()) alert.erase(optional);
   }

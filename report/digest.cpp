@@ -147,7 +147,9 @@ class RunDigest {
   }
 
   void add_alert(Json& event) {
-    if (!field<bool>(event, "initial")) timeline_.add_alert(label_of(event), field<double>(event, "latency"));
+    bool const was_owed = field<std::uint64_t>(event, "position") <= field<std::uint64_t>(start_, "position");
+    if (!field<bool>(event, "initial") && !was_owed)
+      timeline_.add_alert(label_of(event), field<double>(event, "latency"));
     AlertList& alerts = findings_[label_of(event)].alerts;
     within_budget(alerts, [&] { alerts.add(std::move(event)); });
   }

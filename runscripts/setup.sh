@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(g++ make cmake pkg-config ccache libopenmpi-dev openmpi-bin libboost-dev libboost-mpi-dev
   libboost-serialization-dev libtrilinos-kokkos-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev
   libzstd-dev libxxhash-dev libcsv-dev libsimdjson-dev libutf8proc-dev libhowardhinnant-date-dev tzdata
-  libgtest-dev libgmock-dev python3 python3-pytest curl)
+  libcurl4-openssl-dev librdkafka-dev libgtest-dev libgmock-dev python3 python3-pytest curl)
 
 # shellcheck disable=SC2034  # for the scripts that build the Python module
 python_packages=(python3-dev python3-pybind11 pybind11-dev python3-numpy python3-pandas python3-mpi4py python3-pip

@@ -94,6 +94,44 @@ class Graph:
         return dict(zip(names, (scores / (scores.sum() if kind == "pagerank" else 1)).tolist()))
 
 
+def edges_that_may_lead_to_target(after: int, until: int) -> list[tuple[int, str, str]]:
+    """As (position, source, target). The others lead there not even if no edge expired."""
+    sources, targets, _ = changes(after, until)
+    shift = max(0, GROUP * (after // CHANGES_IN_GROUP - 1))
+    tails, heads = (np.where(ends <= SCANNER, ends, ends - shift) for ends in (sources, targets))
+    leads = np.arange(max(tails.max(), heads.max()) + 1) == TARGET
+    while not leads[tails[(kept := leads[heads])]].all():
+        leads[tails[kept]] = True
+    return [(after + 1 + at, name_of(sources[at]), name_of(targets[at]))
+            for at in np.flatnonzero(kept).tolist()]
+
+
+def alerts(after: int, until: int, window: int) -> list[tuple[int, str, bool]]:
+    """As (position, vertex, reaches), but for those about the target: a search after each change that
+    could matter."""
+    first = max(0, after - (window + 1) * CHANGES_IN_SECOND)
+    inserted = {position: (u, v) for position, u, v in edges_that_may_lead_to_target(first, until)}
+    times: dict[tuple[str, str], int] = {}
+    rows: dict[str, set[str]] = defaultdict(set)  # against the edges
+    goal = name_of(TARGET)
+    reaching, found = {goal}, []
+    for position in sorted({*inserted, *range(first - first % CHANGES_IN_SECOND, until + 1, CHANGES_IN_SECOND)}):
+        clock, may_differ = position // CHANGES_IN_SECOND, False
+        if edge := inserted.get(position):
+            times.pop(edge, None)  # so that they stay in order
+            times[edge] = clock
+            rows[edge[1]].add(edge[0])
+            may_differ = edge[1] in reaching and edge[0] not in reaching
+        while times and times[oldest := next(iter(times))] <= clock - window:
+            del times[oldest]
+            rows[oldest[1]].remove(oldest[0])
+            may_differ = True
+        if may_differ:
+            before, reaching = reaching, {goal, *search(rows, goal)}
+            found += [(position, vertex, vertex in reaching) for vertex in before ^ reaching if position > after]
+    return found
+
+
 def search(rows: dict[str, set[str]], start: str) -> dict[str, int]:
     """The hops to each vertex that is reached."""
     hops = {start: 0} if start in rows else {}

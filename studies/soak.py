@@ -1,5 +1,6 @@
 """Feeds six trackers ever-new names by TCP, with kills, resumes, questions and added analyses. Checks their
-results along the way, and plots memory and round time. The second half has no kills, so growth would show."""
+results along the way and every alert, and plots memory and round time. The second half has no kills, so
+growth would show."""
 import argparse
 import json
 import random
@@ -23,6 +24,7 @@ TARGET, SCANNER = flows.name_of(flows.TARGET), flows.name_of(flows.SCANNER)
 TRACKERS = ["pagerank", "katz", "components", f"bfs:source={SCANNER}", f"reach:to={TARGET}", "triangles"]
 GUESTS = ["communities", "kcore:every=1s", "degree:every=1s", "components:mode=live,every=1s"]
 CHANGES_AT_ONCE = 5000
+CHANGES_REPLAYED = 1_000_000  # at a time
 
 
 def require(holds: bool, what: str) -> None:
@@ -38,6 +40,7 @@ class Soak:
         self.token = secrets.token_hex()
         (folder / "token").write_text(self.token)
         self.sent = self.shown = self.alerted_until = self.alerts = self.checks = 0
+        self.started_at = self.compared_until = 0
         self.alphas: dict[str, float] = {}  # as in round 0
         self.has_guest = False
         self.reaching: set[str] = set()
@@ -55,8 +58,9 @@ class Soak:
                 self.alphas[event["analysis"]] = event["alpha"]
             if event["analysis"] == "reach":
                 self.alerted_until = event["last"]
-        elif event["event"] == "alert":
-            self.alerts += 1
+        elif event["event"] == "start":
+            self.started_at = event["position"]
+        elif event["event"] == "alert" and (event["initial"] or event["position"] > self.started_at):
             if (event["vertex"] in self.reaching) == event["reaches"]:
                 self.faults.append(f"an alert is repeated, or the one before it was lost: {event}")
             self.reaching ^= {event["vertex"]}
@@ -69,6 +73,7 @@ class Soak:
             "--directed", "--columns", "src,dst,time", "--window", self.args.window,
             "--checkpoint", self.folder / "saved", "--checkpoint-every", self.args.duration / 50, "--resume",
             "--brief", "--http-token-file", self.folder / "token", "--threads", 1,
+            "--alerts", self.folder / "alerts",
             *(f"-a{text}" for text in TRACKERS)]
         service = Service(self.args.freshet, options, ranks, self.token, self.hear)
         self.sent = service.start["position"]
@@ -144,8 +149,24 @@ class Soak:
             error = sum(abs(row["score"] - scores[row["vertex"]])
                         for row in ask(f"/top/{kind}?k=1000")["top"])
             require(error < margin, f"at position {self.sent}, {kind} is off by {error}")
+        self.check_alerts()
         require(not self.faults, "\n".join(self.faults[:3]))
         self.checks += 1
+
+    def check_alerts(self) -> None:
+        """Compares the file of --alerts with a serial replay, and then removes it, as a rotation would."""
+        wait_until(lambda: self.service.ask("/status")["destinations"][0]["waiting"] == 0, "the file of alerts")
+        file = self.folder / "alerts"
+        lines = file.read_text().splitlines() if file.exists() else []
+        got = [(alert["position"], alert["vertex"], alert["reaches"]) for alert in map(json.loads, lines)]
+        expected = [alert for after in range(self.compared_until, self.sent, CHANGES_REPLAYED)
+                    for alert in flows.alerts(after, min(after + CHANGES_REPLAYED, self.sent), self.args.window)]
+        require(sorted(got) == sorted(expected) and got == sorted(got, key=lambda alert: alert[0]),
+                f"up to position {self.sent}, {len(got)} alerts for {len(expected)}: "
+                f"{sorted(set(got) ^ set(expected))[:5]}")
+        file.unlink(missing_ok=True)
+        self.alerts += len(got)
+        self.compared_until = self.sent
 
     def run(self) -> None:
         turns = 2 * self.args.kills

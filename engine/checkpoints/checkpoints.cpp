@@ -10,7 +10,8 @@
 namespace freshet {
 namespace {
 
-// A journal that is longer than this, and than twice its checkpoint, makes a save due. So a resume is quick.
+// A journal or a spool of alerts that has grown by more than this, and than twice the checkpoint, makes a
+// save due. So a resume is quick.
 constexpr std::uint64_t kLongJournal = 256 << 20;
 
 }  // namespace
@@ -125,34 +126,40 @@ bool Checkpoints::reset_clock(Position position, double clock) {
 }
 
 // So a journal always follows a checkpoint, and no run appends to a segment that another may have torn.
-void Checkpoints::start_journal(bool is_wanted) {
-  keeps_journal_ = is_wanted;
+void Checkpoints::start_journal(bool for_live_changes, bool for_files) {
+  journals_live_changes_ = for_live_changes;
+  journals_files_ = for_live_changes || for_files;
   journalled_ = finished();
-  if (!group_.from_root(is_wanted || (folder_ && !journal::segments_in(options_.checkpoint).empty()))) return;
+  if (!group_.from_root(journals_files_ || (folder_ && !journal::segments_in(options_.checkpoint).empty())))
+    return;
   save_at_end();
-  if (!is_wanted || !folder_) return;
+  if (!journals_files_ || !folder_) return;
   journal_.emplace(options_.checkpoint, latest_.value().position(),
                    [this](Position durable) { control_.raise_durable(durable); });
 }
 
-// Files get a record only when live changes follow them. Until then a resume reads them again, and so gives
-// their alerts and steps.
 void Checkpoints::journal(Feed& feed) {
   Position const end = streams_.state().position;
-  if (!keeps_journal_ || !feed.is_live() || end == feed.base()) return;
+  if (!journals_live_changes_ || !feed.is_live() || end == feed.base()) return;
   store_reading();
-  auto const append = [&](Position from, Position to, std::string_view changes) {
-    journal::Head const head{streams_.current_index(), from, feed.bookmark_at(to)};
-    if (journal_) journal_->append({head, changes});
-  };
-  if (journalled_ < feed.base()) append(journalled_, feed.base(), {});
   encoded_.clear();
   journal::encode(feed.unsent(), encoded_);
   encoded_ = group_.gather_at_root(std::move(encoded_));
-  append(feed.base(), journalled_ = end, {encoded_.data(), encoded_.size()});
+  journal::encode(feed.take_moved_offsets(), encoded_);
+  journal::Head const head{streams_.current_index(), feed.base(), feed.bookmark_at(journalled_ = end)};
+  if (journal_) journal_->append({head, {encoded_.data(), encoded_.size()}});
 }
 
-// A feed's reading is decided after the checkpoint that its journal follows, so rank 0 writes that manifest
+// So a resume can go past the alerts that have been given, and can tell that the file is the same up to
+// there.
+void Checkpoints::journal_batch(Position base, Position end) {
+  if (!journals_files_ || base != journalled_ || streams_.is_live_at(end)) return;
+  store_reading();
+  journal::Head const head{streams_.current_index(), base, streams_.bookmarks_at(journalled_ = end).back()};
+  if (journal_) journal_->append({head, {}});
+}
+
+// A stream's reading is known after the checkpoint that its journal follows, so rank 0 writes that manifest
 // again. If a save is about to replace it, a later piece does that.
 void Checkpoints::store_reading() {
   std::size_t const index = streams_.current_index();
@@ -166,10 +173,13 @@ void Checkpoints::store_reading() {
 
 Task::State Checkpoints::poll() {
   if (journal_) journal_->check();
+  if (gate_) gate_->poll();
   Saver const& saver = saver_.value();
   if (saver.snapshot() != nullptr && saver.has_ended()) collect();
   if (saver.snapshot() != nullptr) return State::busy;
-  bool const is_long = journal_ && journal_->segment_bytes() > std::max(kLongJournal, 2 * saved_bytes_);
+  bool const is_long =
+      std::max(journal_ ? journal_->segment_bytes() : 0, gate_ ? gate_->bytes_since_save() : 0) >
+      std::max(kLongJournal, 2 * saved_bytes_);
   bool const is_outdated = edited_ || (journal_ && latest_ && latest_->repeat != writer_.repeat());
   return is_outdated || is_long || since_saving_.seconds() >= options_.checkpoint_every ? State::pending
                                                                                         : State::idle;
@@ -180,9 +190,11 @@ void Checkpoints::start(bool ingest_waits) {
   Stopwatch const watch;
   since_saving_.lap();
   Position const position = finished();
+  if (gate_) gate_->begin_save(position);
   if (!std::exchange(edited_, false) && latest_ && latest_->position() == position &&
-      latest_->repeat == writer_.repeat())
+      latest_->repeat == writer_.repeat() && group_.from_root(latest_->offsets == streams_.state().offsets))
     return;
+  control_.hurry(position);
   Store const& store = writer_.store();
   Manifest manifest{.generation = latest_ ? latest_->generation + 1 : 1,
                     .directed = store.options.directed,
@@ -199,12 +211,14 @@ void Checkpoints::start(bool ingest_waits) {
                     .has_repeated_event = group_.any(writer_.has_repeated_event()),
                     .least_weight = streams_.rules().file_limits.least,
                     .options = options_,
-                    .readings = streams_.readings()};
+                    .readings = streams_.readings(),
+                    .offsets = streams_.state().offsets};
   if (journal_) journal_->end_segment();
   auto const on_saved = [this, position, watch, ingest_waits,
                          clock = manifest.streams.back().clock](std::uint64_t bytes) {
     control_.raise_durable(position);
     if (journal_) journal_->cut(position);
+    gate_.value().end_save(position);
     saved_bytes_ = bytes;
     double const seconds = watch.seconds();
     CheckpointEvent const event{control_.has_started() ? control_.now() : 0,  position, bytes,
@@ -214,7 +228,10 @@ void Checkpoints::start(bool ingest_waits) {
   auto snapshot = std::make_unique<Snapshot>(stores_.latest(), writer_.edges());
   stood_still_ = watch.seconds();
   saving_ = position;
-  saver_.value().start(std::move(manifest), std::move(snapshot), on_saved);
+  auto const may_commit = [this](std::atomic<bool> const& abandoned) {
+    return gate_.value().wait(abandoned);
+  };
+  saver_.value().start(std::move(manifest), std::move(snapshot), may_commit, on_saved);
   writer_.serve(saver_.value().snapshot());
 }
 
@@ -230,18 +247,20 @@ void Checkpoints::wait_for_saver() {
 
 void Checkpoints::collect() {
   if (saver_.value().snapshot() == nullptr) return;
+  while (gate_ && !saver_.value().has_ended(std::chrono::milliseconds(1))) gate_->poll();
   writer_.serve(nullptr);
   std::optional<Manifest> saved = saver_.value().collect();
   if (saved) latest_ = std::move(saved);
   since_saving_.lap();
 }
 
+// It comes to nothing if the run is cancelled before it has given its alerts.
 void Checkpoints::save_at_end() {
   if (saving_ != finished()) saver_.value().abandon();
   collect();
   start(true);
   collect();
-  group_.together([&] { remove_journal(); });
+  if (latest_ && latest_->position() == finished()) group_.together([&] { remove_journal(); });
 }
 
 void Checkpoints::abandon() {

@@ -5,6 +5,7 @@
 
 #include <freshet/options.hpp>
 
+#include "engine/checkpoints/alert_gate.hpp"
 #include "engine/checkpoints/saver.hpp"
 #include "engine/control/task.hpp"
 #include "engine/output/publisher.hpp"
@@ -35,21 +36,30 @@ class Checkpoints final : public Task {
 
   // ---- Before the stream, in this order.
 
+  // Local, on rank 0.
+  void wait_for_alerts_of(AlertKeeper& keeper) { gate_.emplace(keeper, control_, publisher_); }
   // Gives the writer the latest one as its starting graph. Returns the total of its heavy weights.
   double restore(double clock);
   // Returns whether --reset-clock-after took effect.
   bool reset_clock(Position position, double clock);
-  // Replaces an earlier run's journal by a checkpoint, and starts this run's.
-  void start_journal(bool is_wanted);
+  // Replaces an earlier run's journal by a checkpoint, and starts this run's: for live changes, or else
+  // for the batches of files alone, or none.
+  void start_journal(bool for_live_changes, bool for_files);
 
   // ---- During the stream.
 
   // Before the piece that the feed has fetched is delivered: writes its changes to the journal, if there is
   // one and they cannot be read again.
   void journal(Feed& feed);
+  // Before the analyses see a batch: if it is of a file, notes in the journal how far that has come.
+  void journal_batch(Position base, Position end);
   // Throws Error if a save or the journal has failed.
   State poll() override;
-  bool run(BatchEnd const& /*end*/) override { return start(false), false; }
+  // Kafka's offsets are known only at the end of a piece.
+  bool run(BatchEnd const& end) override {
+    if (end.backlog != Backlog::live_changes) start(false);
+    return end.backlog == Backlog::live_changes;
+  }
   // Local, before every Snapshot::kChangesUnchecked changes. Waits if a save is too far behind.
   void keep_pace() {
     if (saver_.value().snapshot() != nullptr) wait_for_saver();
@@ -80,7 +90,9 @@ class Checkpoints final : public Task {
   std::optional<journal::Writer> journal_;  // likewise
   std::optional<Manifest> latest_;
   std::vector<ClockReset> clock_resets_;
-  bool keeps_journal_ = false;
+  std::optional<AlertGate> gate_;  // on rank 0
+  bool journals_live_changes_ = false;
+  bool journals_files_ = false;
   Position journalled_{};
   std::optional<std::size_t> described_stream_;  // the latest whose reading the manifest is known to have
   bool edited_ = false;                          // the graph differs from the saved one of its position

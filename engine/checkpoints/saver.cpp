@@ -7,13 +7,15 @@
 
 namespace freshet {
 
-void Saver::start(Manifest manifest, std::unique_ptr<Snapshot> snapshot, OnSaved on_saved) {
+void Saver::start(Manifest manifest, std::unique_ptr<Snapshot> snapshot, MayCommit may_commit,
+                  OnSaved on_saved) {
   snapshot_ = std::move(snapshot);
   abandoned_ = false;
   start_together(ingest_group_, [&](std::function<bool()> may_run) {
-    outcome_ = std::async(std::launch::async, [this, may_run = std::move(may_run), manifest, on_saved] {
-      return may_run() ? save(manifest, on_saved) : std::nullopt;
-    });
+    outcome_ =
+        std::async(std::launch::async, [this, may_run = std::move(may_run), manifest, may_commit, on_saved] {
+          return may_run() ? save(manifest, may_commit, on_saved) : std::nullopt;
+        });
   });
 }
 
@@ -27,13 +29,14 @@ std::optional<Manifest> Saver::collect() {
   }
 }
 
-std::optional<Manifest> Saver::save(Manifest manifest, OnSaved const& on_saved) {
+std::optional<Manifest> Saver::save(Manifest manifest, MayCommit const& may_commit, OnSaved const& on_saved) {
   std::string const part = part_path(path_, manifest.generation, number(group_.rank()));
   std::optional<std::uint64_t> bytes;
   try {
     group_.together([&] {
       std::optional<Seal> const mine = write_part(part, *snapshot_, manifest.repeat, abandoned_);
-      if (!group_.all(mine.has_value())) return void(std::remove(part.c_str()));
+      if (!group_.all(mine && (folder_ == nullptr || may_commit(abandoned_))))
+        return void(std::remove(part.c_str()));
       manifest.parts = group_.gather_at_root(std::vector{mine.value()});
       bytes = group_.sum(mine.value().bytes + (folder_ != nullptr ? folder_->commit(manifest).bytes : 0));
     });

@@ -16,20 +16,23 @@ class Saver {
   // Called on rank 0 and the saving thread, when the checkpoint is on the disk.
   using OnSaved = std::function<void(std::uint64_t bytes)>;
 
+  // Called there before the checkpoint counts. If it is false, the save comes to nothing.
+  using MayCommit = std::function<bool(std::atomic<bool> const& abandoned)>;
+
   // Collective. `folder` is rank 0's.
   Saver(Group& group, std::string path, CheckpointFolder const* folder)
       : ingest_group_(group), group_(group.duplicate()), path_(std::move(path)), folder_(folder) {}
   ~Saver() { abandon(); }
 
   // Collective. The writer must serve the snapshot until collect().
-  void start(Manifest manifest, std::unique_ptr<Snapshot> snapshot, OnSaved on_saved);
+  void start(Manifest manifest, std::unique_ptr<Snapshot> snapshot, MayCommit may_commit, OnSaved on_saved);
 
   // ---- Local.
 
   // Null unless a save has been started and not collected.
   [[nodiscard]] Snapshot* snapshot() const { return snapshot_.get(); }
-  [[nodiscard]] bool has_ended() const {
-    return outcome_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  [[nodiscard]] bool has_ended(std::chrono::milliseconds within = {}) const {
+    return outcome_.wait_for(within) == std::future_status::ready;
   }
   // Unless every rank has written its part by then, the save comes to nothing.
   void abandon() { abandoned_ = true; }
@@ -37,7 +40,7 @@ class Saver {
   std::optional<Manifest> collect();
 
  private:
-  std::optional<Manifest> save(Manifest manifest, OnSaved const& on_saved);
+  std::optional<Manifest> save(Manifest manifest, MayCommit const& may_commit, OnSaved const& on_saved);
 
   Group& ingest_group_;
   Group group_;

@@ -1,6 +1,7 @@
 #include "engine/control/control.hpp"
 
 #include <algorithm>
+#include <thread>
 
 #include <fmt/format.h>
 
@@ -82,6 +83,11 @@ void Control::suspend() {
     if (!slot.needs_every_change) slot.stop = true;
     slot.ring_both();
   }
+}
+
+void Control::wait_for_spool(std::atomic<bool> const& stop) const {
+  while (destinations.is_spool_full() && !stop && !suspended_ && !is_told_to_stop())
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
 }
 
 void Control::pause(double seconds) {

@@ -13,6 +13,7 @@
 
 #include "base/doorbell.hpp"
 #include "base/stopwatch.hpp"
+#include "engine/control/destination_states.hpp"
 #include "engine/control/graph_totals.hpp"
 
 namespace freshet {
@@ -106,7 +107,7 @@ class Control {
   // Sleeps, unless the run is cancelled.
   void pause(double seconds);
   [[nodiscard]] bool is_told_to_stop() const {
-    return (stop_ != nullptr && *stop_) || (max_time_ && age_.seconds() >= *max_time_);
+    return must_stop_ || (stop_ != nullptr && *stop_) || (max_time_ && age_.seconds() >= *max_time_);
   }
 
   // ---- From the analyses.
@@ -122,6 +123,8 @@ class Control {
     return end == kOpen ? std::nullopt : std::optional(Position{end});
   }
   [[nodiscard]] bool is_suspended() const { return suspended_; }
+  // Returns when the spool of alerts has room, the run is to stop, or `stop` is true.
+  void wait_for_spool(std::atomic<bool> const& stop) const;
   void cover(AnalysisSlot& slot, Position first) { set_covered(slot, number(first) + 1); }
   // The analysis makes no more rounds.
   void leave(AnalysisSlot& slot) {
@@ -143,6 +146,8 @@ class Control {
 
   // ---- From any thread.
 
+  // As a signal would.
+  void tell_to_stop() { must_stop_ = true; }
   // Ends the run. Every thread's next collective carries that to the other ranks. The first reason stays.
   void cancel(std::string const& reason = {});
   [[nodiscard]] std::atomic<bool> const& cancelled() const { return cancelled_; }
@@ -154,6 +159,7 @@ class Control {
   void raise_durable(Position position);
 
   LatestTotals totals;
+  DestinationStates destinations;
 
  private:
   static constexpr std::uint64_t kOpen = ~std::uint64_t{0};
@@ -185,6 +191,7 @@ class Control {
   std::atomic<std::uint64_t> end_ = kOpen;
   std::atomic<bool> started_ = false;
   std::latch start_bell_{1};
+  std::atomic<bool> must_stop_ = false;
   std::atomic<bool> suspended_ = false;
   std::atomic<bool> cancelled_ = false;
   std::atomic_flag has_reason_;

@@ -29,6 +29,7 @@ struct LivePage::Kept {
   report::Notices notices;
   std::string start = "null";
   std::string summary = "null";
+  Position started_at{};  // alerts up to there are of the run before
   bool has_ended = false;
 };
 
@@ -43,7 +44,8 @@ void LivePage::note(Event const& event) {
   std::lock_guard const lock(mutex_);
   report::Timeline& timeline = kept_->timeline;
   if (auto const* const alert = std::get_if<AlertEvent>(&event)) {
-    if (!alert->initial) timeline.add_alert(alert->analysis, alert->latency);
+    if (!alert->initial && alert->position > kept_->started_at)
+      timeline.add_alert(alert->analysis, alert->latency);
   } else if (auto const* const result = std::get_if<ResultEvent>(&event)) {
     timeline.add_round(result->analysis, times_of(*result));
   } else if (auto const* const batch = std::get_if<IngestEvent>(&event)) {
@@ -61,6 +63,7 @@ void LivePage::note(Event const& event) {
   } else if (auto const* const start = std::get_if<StartEvent>(&event)) {
     timeline.start(number(start->position), start->labels);
     kept_->start = to_json(event);
+    kept_->started_at = start->position;
   } else {
     kept_->summary = to_json(event);
   }

@@ -2,12 +2,24 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/output/alert_json.hpp"
+
 namespace freshet {
+
+void RecentAlerts::restore(AlertKeeper& keeper) {
+  std::lock_guard const lock(mutex_);
+  birth_ = keeper.birth();
+  if (dropped_ + alerts_.size() == keeper.spool().count()) return;
+  alerts_.clear();
+  keeper.spool().read_recent(
+      [&](Spool::Entry const& entry, Spool::Offset /*end*/) { alerts_.push_back(alert_from(entry)); });
+  dropped_ = keeper.spool().count() - alerts_.size();
+}
 
 void RecentAlerts::note(AlertEvent const& alert) {
   std::lock_guard const lock(mutex_);
   alerts_.push_back(alert);
-  if (alerts_.size() <= kKept) return;
+  if (alerts_.size() <= Spool::kRecent) return;
   alerts_.pop_front();
   ++dropped_;
 }
@@ -24,7 +36,7 @@ HttpReply RecentAlerts::list(std::optional<std::uint64_t> after, std::optional<s
       chosen.emplace_back(number, alert);
       if (chosen.size() > count) chosen.pop_front();
     }
-    json["run"] = began_.time_since_epoch() / std::chrono::milliseconds(1);
+    json["run"] = birth_;
     json["oldest"] = dropped_ + 1;
     json["newest"] = dropped_ + alerts_.size();
   }

@@ -45,7 +45,8 @@ HttpReply reply_to(Request::Kind kind, Request::Answer const& answer) {
 }  // namespace
 
 HttpService::HttpService(Group& group, RunOptions const& options, Directory const& analyses,
-                         Requests& requests, Generations const& stores, Control const& control)
+                         Requests& requests, Generations const& stores, Control const& control,
+                         AlertKeeper* keeper)
     : hosts_(options),
       speller_(options.names),
       analyses_(analyses),
@@ -54,6 +55,7 @@ HttpService::HttpService(Group& group, RunOptions const& options, Directory cons
       page_(control, status_, alerts_),
       queries_(group.duplicate(), stores, analyses, control) {
   if (!group.is_root()) return;
+  if (keeper != nullptr) alerts_.restore(*keeper);
   if (!options.http_token_file.empty()) token_.emplace(options.http_token_file);
   server_.emplace(options.http, [this](HttpRequest const& request, Respond respond) {
     handle(request, std::move(respond));
@@ -68,7 +70,6 @@ HttpService::~HttpService() {
 }
 
 void HttpService::note(Event const& event) {
-  if (auto const* const alert = std::get_if<AlertEvent>(&event)) alerts_.note(*alert);
   status_.note(event);
   page_.note(event);
 }

@@ -17,14 +17,15 @@ namespace freshet {
 
 class HttpService {
  public:
-  // Collective.
+  // Collective. `keeper` is rank 0's, if it has one.
   HttpService(Group& group, RunOptions const& options, Directory const& analyses, Requests& requests,
-              Generations const& stores, Control const& control);
+              Generations const& stores, Control const& control, AlertKeeper* keeper);
   ~HttpService();
 
   // Empty on the other ranks.
   [[nodiscard]] std::string address() const { return server_ ? server_->address() : ""; }
   void note(Event const& event);
+  RecentAlerts& recent_alerts() { return alerts_; }
   Queries& queries() { return queries_; }
 
  private:

@@ -1,5 +1,6 @@
 #include "engine/http/status.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -17,8 +18,11 @@ std::vector<std::pair<char const*, std::uint64_t>> counters_of(LatestTotals::Ent
 class Exposition {
  public:
   template <class Number>
-  void add(std::string const& name, Number value, std::string const& analysis = {}) {
-    std::string const labels = analysis.empty() ? "" : fmt::format("{{analysis=\"{}\"}}", analysis);
+  void add(std::string const& name, Number value, std::string subject = {}, char const* label = "analysis") {
+    for (auto const& [plain, escaped] :
+         {std::pair("\\", R"(\\)"), std::pair("\"", R"(\")"), std::pair("\n", R"(\n)")})
+      boost::replace_all(subject, plain, escaped);
+    std::string const labels = subject.empty() ? "" : fmt::format("{{{}=\"{}\"}}", label, subject);
     samples_[name] += fmt::format("freshet_{}{} {}\n", name, labels, value);
   }
 
@@ -80,6 +84,17 @@ HttpReply RunStatus::status() const {
             {"vertices", entry.totals.vertices},
             {"edges", entry.totals.edges}};
   for (auto const& [name, count] : counters_of(entry)) json[name] = count;
+  json["destinations"] = Json::array();
+  for (DestinationState const& each : control_.destinations.all()) {
+    constexpr std::array kHealth{"ok", "slow", "down", "failed"};
+    json["destinations"].push_back({{"destination", each.name},
+                                    {"state", kHealth.at(static_cast<std::size_t>(each.health))},
+                                    {"sent", each.sent},
+                                    {"waiting", each.waiting},
+                                    {"spooled_bytes", each.spooled_bytes},
+                                    {"failures", each.failures},
+                                    {"error", each.error.empty() ? Json() : Json(each.error)}});
+  }
 
   std::lock_guard const lock(mutex_);
   json["checkpoint"] = saved_ ? Json(number(*saved_)) : Json();
@@ -106,6 +121,16 @@ HttpReply RunStatus::metrics() const {
   metrics.add("vertices", entry.totals.vertices);
   metrics.add("edges", entry.totals.edges);
   for (auto const& [name, count] : counters_of(entry)) metrics.add(fmt::format("{}_total", name), count);
+  for (DestinationState const& each : control_.destinations.all()) {
+    auto const add = [&](char const* name, auto value) {
+      metrics.add(name, value, each.name, "destination");
+    };
+    add("destination_up", each.health < DestinationState::Health::down ? 1 : 0);
+    add("alerts_sent_total", each.sent);
+    add("alerts_waiting", each.waiting);
+    add("alerts_spooled_bytes", each.spooled_bytes);
+    add("destination_failures_total", each.failures);
+  }
 
   std::lock_guard const lock(mutex_);
   if (saved_) metrics.add("checkpoint_position", number(*saved_));

@@ -109,6 +109,7 @@ Position Ingest::wait_until_due() {
 void Ingest::finish_batch(bool ends_step) {
   if (applied_ == finished_) return;
   double const clock = in_.streams.clock_at(applied_);
+  if (in_.checkpoints != nullptr) in_.checkpoints->journal_batch(finished_, applied_);
   double const since = in_.control.now();
   in_.writer.finish(clock);
   bool const wants_rounds = !in_.options.step || ends_step;

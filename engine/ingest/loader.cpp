@@ -7,7 +7,7 @@
 
 namespace freshet {
 
-void Loader::resume(KeptTimes wanted, Repeat repeat) {
+void Loader::resume(KeptTimes wanted, Repeat repeat, OwedAlerts& owed) {
   Writer& writer = in_.writer;
   Streams& streams = in_.streams;
   Needs const needs = in_.analyses.needs();
@@ -36,25 +36,29 @@ void Loader::resume(KeptTimes wanted, Repeat repeat) {
   position_ = manifest.position();
   streams.take_over(manifest.weighted, checkpoints.restore(streams.clock_at(position_)));
   writer.weigh_by(repeat);
-  replay_journal(checkpoints);
+  replay_journal(checkpoints, owed);
   if (checkpoints.reset_clock(position_, in_.clock())) streams.unset_clock();
   seconds_ = watch.seconds();
 }
 
-// Each piece is one batch, which no analysis sees.
-void Loader::replay_journal(Checkpoints& checkpoints) {
+// Each piece is one batch, which no analysis of this run sees.
+void Loader::replay_journal(Checkpoints& checkpoints, OwedAlerts& owed) {
   Writer& writer = in_.writer;
   JournalReplay journal(in_.group, in_.options.checkpoint, position_);
   auto const stage = [&](ChangeBlock const& block, Position base) { writer.stage(block, base); };
-  in_.streams.recover(journal, position_, stage, [&] {
+  in_.streams.recover(journal, position_, owed.shown(), stage, [&](Position end) {
     follows_crash_ = true;
-    Position const before = std::exchange(position_, in_.streams.state().position);
+    Position const before = std::exchange(position_, end);
+    owed.before_batch(end);
+    if (writer.needs_rises()) writer.stage_rises(in_.streams.rises());
     writer.begin(position_);
     writer.apply_until(position_);
     writer.finish(in_.streams.clock_at(position_));
+    owed.after_batch();
     reclaimer_.consider(in_.group.sum(GraphTotals::of(writer)));
     if (reclaimer_.poll() == Task::State::pending) reclaimer_.run({position_ - before, Backlog::file});
   });
+  for (std::string& notice : owed.finish()) checkpoints.add_notice(std::move(notice));
   if (journal.dropped_bytes() == 0) return;
   checkpoints.add_notice(fmt::format(
       "the journal is whole up to position {}; a crash has torn the {} bytes after that, which are dropped",
@@ -72,8 +76,10 @@ void Loader::load(bool has_live_stream) {
   }
   weights_.check_events();
   weights_.look_for_first([] {});
+  bool const may_alert = in_.analyses.needs().positions || !in_.options.http_token_file.empty();
   if (in_.checkpoints != nullptr)
-    in_.checkpoints->start_journal(in_.options.journal == true && has_live_stream);
+    in_.checkpoints->start_journal(in_.options.journal == true && has_live_stream,
+                                   may_alert && !in_.streams.is_over());
   in_.control.set_finished(position_, true);
   if (in_.streams.is_over()) in_.control.set_end(position_);
   seconds_ = in_.group.max(seconds_ + watch.seconds());

@@ -1,6 +1,7 @@
 // Brings the store to where the stream starts: from a checkpoint and its journal, or else the starting graph.
 #pragma once
 
+#include "engine/ingest/owed_alerts.hpp"
 #include "engine/ingest/reclaimer.hpp"
 #include "engine/ingest/weight_watch.hpp"
 
@@ -12,8 +13,8 @@ class Loader {
       : in_(in), weights_(weights), reclaimer_(reclaimer) {}
 
   // Loads the checkpoint, if the run has one to go on from. That settles which times are kept and how weights
-  // are combined, which are otherwise as wanted. It changes no file, so a refusal leaves all as it was.
-  void resume(KeptTimes wanted, Repeat repeat);
+  // are combined, which are otherwise as wanted. A refusal leaves all files as they were.
+  void resume(KeptTimes wanted, Repeat repeat, OwedAlerts& owed);
   // After that: reads the starting graph unless it has resumed, and starts the journal.
   void load(bool has_live_stream);
 
@@ -24,7 +25,7 @@ class Loader {
   [[nodiscard]] double seconds() const { return seconds_; }
 
  private:
-  void replay_journal(Checkpoints& checkpoints);
+  void replay_journal(Checkpoints& checkpoints, OwedAlerts& owed);
 
   IngestContext in_;
   WeightWatch& weights_;

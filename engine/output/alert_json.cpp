@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
 
 #include <fmt/compile.h>
+
+#include <freshet/error.hpp>
 
 #include "engine/output/json_line.hpp"
 
@@ -58,7 +61,73 @@ class LineWriter {
   std::string& lines_;
 };
 
+// In ISO 8601 and UTC, to the microsecond. Null unless its year has four digits.
+void append_date(std::optional<double> clock, std::string& lines) {
+  using namespace std::chrono;
+  constexpr double kYear1 = -62'135'596'800;
+  constexpr double kYear10000 = 253'402'300'800;
+  if (!clock || !(*clock >= kYear1 && *clock < kYear10000 - 1)) return void(lines += "null");
+  double const whole = std::floor(*clock);
+  sys_time<microseconds> const instant{seconds(std::llround(whole)) +
+                                       microseconds(std::llround(1e6 * (*clock - whole)))};
+  year_month_day const day(floor<days>(instant));
+  hh_mm_ss const time(instant - floor<days>(instant));
+  std::array<char, 32> room{};
+  char* const end =
+      fmt::format_to(room.data(), FMT_COMPILE("\"{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:06}"), int{day.year()},
+                     unsigned{day.month()}, unsigned{day.day()}, time.hours().count(), time.minutes().count(),
+                     time.seconds().count(), time.subseconds().count());
+  auto const fraction = time.subseconds().count();
+  lines.append(room.data(), end - (fraction == 0 ? 7 : fraction % 1000 == 0 ? 3 : 0)) += "Z\"";
+}
+
+Fact fact_from(nlohmann::ordered_json const& value) {
+  if (value.is_boolean()) return value.get<bool>();
+  if (value.is_number_integer()) return value.get<std::int64_t>();
+  if (value.is_number()) return value.get<double>();
+  if (value.is_array()) return value.get<std::vector<std::string>>();
+  return value.is_null() ? "" : value.get<std::string>();
+}
+
+std::optional<double> real_from(nlohmann::ordered_json const& value) {
+  return value.is_null() ? std::nullopt : std::optional(value.get<double>());
+}
+
 }  // namespace
+
+std::string AlertEvent::id() const {
+  std::string text;
+  id_of(*this).append_to(text);
+  return text;
+}
+
+void append_quoted(std::string const& text, std::string& lines) { LineWriter(lines).add("", text); }
+
+AlertEvent alert_from(Spool::Entry const& entry) try {
+  using Json = nlohmann::ordered_json;
+  Json const json = Json::parse(entry.event);
+  AlertEvent alert{.analysis = json.at("analysis"),
+                   .vertex = json.at("vertex"),
+                   .reaches = true,
+                   .initial = json.at("initial"),
+                   .position = entry.id.position,
+                   .latency = json.at("latency"),
+                   .clock = real_from(json.at("clock")),
+                   .path = json.value("path", std::vector<std::string>()),
+                   .details = {{}, Json::parse(entry.words)},
+                   .digest = entry.id.digest};
+  alert.is_about_target = !alert.initial && !entry.is_for_destinations;
+  for (Json const& time : json.value("times", Json())) alert.times.push_back(real_from(time));
+  for (auto own = std::next(json.find("vertex")); own != json.end() && own.key() != "initial"; ++own) {
+    alert.details.fields.emplace_back(own.key(), fact_from(*own));
+    if (own->is_boolean()) alert.reaches = *own;
+  }
+  if (alert.reaches) alert.via = alert.path.size() > 1 ? alert.path[1] : alert.vertex;
+  if (json.contains("via") && json["via"].is_string()) alert.via = json["via"];
+  return alert;
+} catch (nlohmann::json::exception const& error) {
+  throw Error(fmt::format("an alert in the checkpoint's folder is damaged: {}", error.what()));
+}
 
 void append_alert(AlertEvent const& alert, std::string& lines) {
   LineWriter line(lines);
@@ -69,6 +138,9 @@ void append_alert(AlertEvent const& alert, std::string& lines) {
   line.add(R"(,"position":)", number(alert.position));
   line.add(R"(,"latency":)", alert.latency);
   line.add(R"(,"clock":)", alert.clock);
+  append_date(alert.clock, lines += R"(,"date":)");
+  id_of(alert).append_to(lines += R"(,"id":")");
+  lines += '"';
   if (!alert.path.empty()) line.add(R"(,"path":)", alert.path), line.add(R"(,"times":)", alert.times);
   lines += "}\n";
 }

@@ -1,10 +1,18 @@
-// An alert as a line of JSON. A start may give millions, and a document for each takes eight times as long.
+// An alert as a line of JSON, and back. There can be millions, so they are written without a tree of values.
 #pragma once
 
 #include <freshet/events.hpp>
 
+#include "io/alerts/spool.hpp"
+
 namespace freshet {
 
 void append_alert(AlertEvent const& alert, std::string& lines);
+// As a string of JSON.
+void append_quoted(std::string const& text, std::string& lines);
+// Throws Error.
+AlertEvent alert_from(Spool::Entry const& entry);
+
+inline AlertId id_of(AlertEvent const& alert) { return {alert.position, alert.digest}; }
 
 }  // namespace freshet

@@ -1,9 +1,11 @@
 #include "engine/output/alert_writer.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "comm/ask_names.hpp"
+#include "io/alerts/alert_id.hpp"
 
 namespace freshet {
 namespace {
@@ -35,6 +37,7 @@ AlertWriter::AlertWriter(RunContext const& run, AnalysisPlan const& plan, Group&
       group_(group),
       stop_(stop),
       plan_(plan),
+      seed_(digest_of(plan.label, plan.subject)),
       made_at_(run.control.has_started() ? run.control.now() : 0),
       keeps_members_(run.options.drop_isolated == true &&
                      !(plan.analysis->is_exact() && run.options.when_behind == WhenBehind::wait)) {}
@@ -78,6 +81,7 @@ void AlertWriter::publish(NameTable const& names, Instant round, std::vector<Ale
       AlertEvent& event = next_event() = common;
       event.vertex = name[0];
       event.reaches = alert.reaches;
+      event.is_about_target = alert.is_about_target;
       if (alert.reaches) event.via = name[1];
       event.details = plan_.analysis->describe(alert, event.via.value_or(""));
       event.path.assign(name + 2, name + 2 + alert.steps);
@@ -91,7 +95,7 @@ void AlertWriter::publish(NameTable const& names, Instant round, std::vector<Ale
         event.clock = if_set(alert.at.clock);
         event.latency = made - run_.arrivals.due(alert.at.position);
       }
-      hand_on();
+      hand_on(alert.value);
     }
     publish_batch();
   } while (group_.any(next != placed.end()));
@@ -104,11 +108,18 @@ AlertEvent& AlertWriter::next_event() {
   return std::get<AlertEvent>(batch_[handed_on_]);
 }
 
-void AlertWriter::hand_on() {
-  auto const& event = std::get<AlertEvent>(batch_[handed_on_]);
-  auto const tells_of_set = [](auto const& field) { return std::holds_alternative<bool>(field.second); };
-  if (keeps_members_ && std::ranges::any_of(event.details.fields, tells_of_set)) {
-    event.reaches ? void(members_.insert(event.vertex)) : void(members_.erase(event.vertex));
+// A member of a set has one alert at a position, and its `via` may be any of several.
+void AlertWriter::hand_on(double value) {
+  auto& event = std::get<AlertEvent>(batch_[handed_on_]);
+  bool const tells_of_set = std::ranges::any_of(
+      event.details.fields, [](auto const& field) { return std::holds_alternative<bool>(field.second); });
+  std::uint64_t const manner = (event.initial ? 2 : 0) + (event.reaches ? 1 : 0);
+  event.digest = digest_of(
+      event.vertex, mix(seed_ + manner) ^ std::bit_cast<std::uint64_t>(event.clock.value_or(kNoClock)));
+  if (!tells_of_set)
+    event.digest = digest_of(event.via.value_or(""), event.digest ^ std::bit_cast<std::uint64_t>(value));
+  if (keeps_members_ && tells_of_set) {
+    event.reaches ? void(members_[event.vertex] = event.is_about_target) : void(members_.erase(event.vertex));
     if (event.reaches && unconfirmed_.erase(event.vertex) > 0) return;
   }
   if (++handed_on_ == Publisher::kBatch) publish_batch();
@@ -118,13 +129,15 @@ void AlertWriter::publish_batch() {
   if (handed_on_ == 0) return;
   batch_.resize(std::exchange(handed_on_, 0));
   run_.publisher.wait_for_room(stop_);
+  run_.control.wait_for_spool(stop_);
   run_.publisher.publish_batch(std::exchange(batch_, {}));
 }
 
 void AlertWriter::end_round(Instant round) {
-  for (std::string const& vertex : std::exchange(unconfirmed_, {})) {
+  for (auto const& [vertex, is_target] : std::exchange(unconfirmed_, {})) {
     AlertEvent& loss = next_event() = event_at(round);
     loss.vertex = vertex;
+    loss.is_about_target = is_target;
     loss.details = plan_.analysis->describe({.reaches = false, .value = std::nan("")}, {});
     hand_on();
   }

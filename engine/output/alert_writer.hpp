@@ -1,7 +1,7 @@
 // Turns an analysis's alerts, which lie spread over the ranks, into events on rank 0.
 #pragma once
 
-#include <unordered_set>
+#include <unordered_map>
 
 #include <freshet/group.hpp>
 
@@ -32,13 +32,14 @@ class AlertWriter {
   [[nodiscard]] AlertEvent event_at(Instant round) const;
   // Gives the next event of the batch, which may hold an old one. hand_on() follows, once it is filled in.
   AlertEvent& next_event();
-  void hand_on();
+  void hand_on(double value = 0);
   void publish_batch();
 
   RunContext run_;
   Group& group_;
   std::atomic<bool> const& stop_;
   AnalysisPlan const& plan_;
+  std::uint64_t seed_;  // of its alerts' digests
   double made_at_;
   bool is_initial_ = false;
   Position before_{};
@@ -49,8 +50,9 @@ class AlertWriter {
   // On rank 0, for an analysis that may start afresh with another set than it left: the set that the alerts
   // so far add up to, by name, so that none is lost or repeated.
   bool keeps_members_;
-  std::unordered_set<std::string> members_;
-  std::unordered_set<std::string> unconfirmed_;  // members from before a fresh start, without an alert since
+  using Members = std::unordered_map<std::string, bool>;  // and whether each is a target
+  Members members_;
+  Members unconfirmed_;  // from before a fresh start, without an alert since
 };
 
 }  // namespace freshet

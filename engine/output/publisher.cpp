@@ -129,7 +129,11 @@ void Publisher::deliver(Node& node) {
   for_subscribers([](Subscriber const& each) {
     if (each.after_events) each.after_events();
   });
-  if (node.then) node.then();
+  try {
+    if (node.then) node.then();
+  } catch (std::exception const& error) {
+    control_.cancel(error.what());
+  }
   std::lock_guard const lock(among_spares_);
   node.events.size() == kBatch ? spares_.push_back(std::move(node.events)) : spares_.clear();
 }

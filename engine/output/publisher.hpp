@@ -41,7 +41,7 @@ class Publisher {
   // allocates and another frees costs as much as all else in an alert.
   std::vector<Event> spare_batch();
 
-  // Calls that once everything published so far has been delivered.
+  // Calls that once everything published so far has been delivered. If it throws, the run is cancelled.
   void then(std::function<void()> call);
 
   // Returns when the queue is not full, or `stop` is true.

@@ -56,11 +56,16 @@ void AddedAnalyses::save() {
     return member != nullptr && member->was_added;
   });
   std::vector<std::string> added = not_brought_back_;
+  std::vector<std::string> exact;
   for (Member const& member : analyses_.members()) {
-    if (member.was_added && member.removals.empty()) added.push_back(member.text);
+    if (!member.removals.empty()) continue;
+    if (member.was_added) added.push_back(member.text);
+    if (member.slot.alerts == Alerts::exact && member.needs.positions) exact.push_back(member.text);
   }
   group_.together([&] {
-    if (group_.is_root()) write_added(options_.checkpoint, added);
+    if (!group_.is_root()) return;
+    keeper_.value().watch(exact, control_.finished());
+    write_added(options_.checkpoint, added);
   });
 }
 

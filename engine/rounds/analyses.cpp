@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "engine/sources/inputs.hpp"
+#include "io/alerts/alert_id.hpp"
 #include "io/speller.hpp"
 #include "kernels/communities/followers.hpp"
 
@@ -74,6 +75,8 @@ AnalysisPlan Analyses::plan(std::string const& text, bool may_read_files) {
   }
   if (made.history && options_.out.empty())
     throw UsageError(fmt::format("{}: history=true writes a file, so it needs --out DIR", made.label));
+  std::uint64_t const of_kind = made.subject = digest_of(made.kind);
+  for (std::string const& name : made.named) made.subject += digest_of(name, of_kind);
   prepare_to_lead(made);
   if (graph_has_weights_ && made.awaits_weights()) made.use_weights();
   return made;

@@ -51,7 +51,8 @@ class Inspector {
 }  // namespace
 
 Inspection inspect(std::string const& source, RunOptions const& options) {
-  if (source.starts_with(kTcp) && !options.limit) throw UsageError("tcp:// never ends; give --limit N");
+  if (has_many_senders(source) && !options.limit)
+    throw UsageError(source.substr(0, source.find(':')) + ":// never ends; give --limit N");
   SourceSpec spec = spec_for(options, SourceSpec::Role::stream, source);
   spec.needs_times_for = {};  // it is to say that there are none
   std::unique_ptr<Source> const reader = open_source(spec);
@@ -62,6 +63,7 @@ Inspection inspect(std::string const& source, RunOptions const& options) {
   std::uint64_t records = 0;
   for (Piece piece; !piece.last && found.changes != options.limit; lines += piece.lines) {
     reader->read(piece);
+    reader->offsets_after(lines);  // or they would pile up
     for (std::string const& notice : piece.notices) inspector.tell(notice);
     for (Fault const& fault : piece.faults) {
       if (fault.kind == Fault::Kind::fatal)

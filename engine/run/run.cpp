@@ -58,9 +58,11 @@ Run::Run(Group& group, RunOptions const& options, Host const& host, Inbox& inbox
 
 Summary Run::go() {
   try {
+    group_.together([&] { open_spool(); });
     if (!options_.http.empty()) {
       group_.together([&] {
-        http_.emplace(group_, options_, analyses_.directory(), requests_.from_clients(), stores_, control_);
+        http_.emplace(group_, options_, analyses_.directory(), requests_.from_clients(), stores_, control_,
+                      keeper());
       });
     }
     group_.together([&] { announce(); });
@@ -77,6 +79,9 @@ Summary Run::go() {
 
   notify(analyses_.last_notices(context_.clock() != kNoClock));
   Summary summary = summarise(ingest, costs);
+  group_.together([&] {
+    if (destinations_) destinations_->finish(summary.stopped && checkpoints_);
+  });
   if (!summary.doubt.empty()) notify({summary.doubt});
   publisher_.publish(summary);
   fail_if_cancelled();
@@ -84,17 +89,27 @@ Summary Run::go() {
   return summary;
 }
 
+void Run::open_spool() {
+  if (!group_.is_root() || (!checkpoints_ && options_.alerts.empty())) return;
+  bool const resumes = checkpoints_ && checkpoints_->latest();
+  keeper_.emplace(options_, resumes ? std::optional(checkpoints_->latest().value().position()) : std::nullopt,
+                  control_);
+  if (checkpoints_) checkpoints_->wait_for_alerts_of(*keeper_);
+}
+
 // Goes back to the checkpoint if there is one, and gives the `start` event.
 void Run::announce() {
   std::vector<std::string> notices = added_.bring_back();
   Needs const needs = analyses_.needs();
   // First, so that a refusal leaves --out as it was.
-  loader_.resume(times_wanted(ingest_options_, needs), first_repeat(options_, needs, host_.pushes));
+  OwedAlerts owed(context_, host_, stores_, keeper());
+  loader_.resume(times_wanted(ingest_options_, needs), first_repeat(options_, needs, host_.pushes), owed);
   for (Member const& member : analyses_.members()) {
     if (auto notice = check_needs(member.label, member.needs, writer_)) notices.push_back(std::move(*notice));
   }
   group_.together([&] { open_output(); });
-  StartEvent start{.options = ingest_options_,
+  if (destinations_) std::ranges::move(destinations_->find_cursors(), std::back_inserter(notices));
+  StartEvent start{.options = without_secrets(ingest_options_),
                    .ranks = group_.size(),
                    .directed = inputs_.directed(),
                    .position = loader_.position(),
@@ -110,19 +125,27 @@ void Run::announce() {
   if (double const least = streams_.rules().file_limits.least; least != WeightLimits::kAny)
     start.least_weight = least;
   publisher_.publish(std::move(start));
+  if (keeper_) keeper_->start(loader_.position(), publisher_, folder_ ? &*folder_ : nullptr);
+  if (destinations_) destinations_->start();
   notify(inputs_.notices());
   if (checkpoints_) notify(checkpoints_->notices());
   notify(notices);
-  if (loader_.follows_crash() && needs.positions) {
+  if (loader_.follows_crash() && needs.positions && checkpoint_ && checkpoint_->is_migrated &&
+      !owed.has_trackers()) {
     notify({"exact alerts go on from position " + std::to_string(number(loader_.position())) +
-            "; those that the run had yet to give when it crashed, after each analysis's last result, are "
-            "lost"});
+            "; those that an earlier release had yet to give when it crashed are lost"});
   }
+  auto const alerts = [](Member const& member) { return member.slot.alerts != Alerts::none; };
+  if (!options_.alerts.empty() && !host_.pushes && options_.http_token_file.empty() &&
+      std::ranges::none_of(analyses_.members(), alerts))
+    notify({"no analysis gives alerts for --alerts; reach, cycles and degree:above=N do"});
   if (folder_) notify(folder_->notices());
 }
 
 void Run::open_output() {
   if (!group_.is_root()) return;
+  if (keeper_) destinations_.emplace(options_, keeper_->spool(), control_, publisher_);
+  if (keeper_ && http_) http_->recent_alerts().restore(*keeper_);
   if (!options_.out.empty() || !options_.checkpoint.empty()) {
     streams_.rules().rejected = &rejected_.emplace([this] {
       return folder_ ? folder_->claim(RejectedLines::kFileName)
@@ -144,15 +167,28 @@ std::vector<Publisher::Subscriber> Run::subscribers() {
   if (!group_.is_root()) return {};
   auto const lines = std::make_shared<std::string>();
   auto const write = [this, lines] {
+    if (keeper_) keeper_->write();
     if (folder_) folder_->add_events(*lines);
     lines->clear();
   };
   auto const record = [this, lines, write](Event const& event) {
+    auto const* const alert = std::get_if<AlertEvent>(&event);
+    std::size_t const before = lines->size();
     if (http_) http_->note(event);
-    if (folder_) append_json(event, *lines);
-    if (!std::holds_alternative<AlertEvent>(event)) write();  // before the host hears of it
+    if (folder_ || (keeper_ && alert != nullptr)) append_json(event, *lines);
+    if (alert == nullptr) {
+      if (keeper_) keeper_->hear(event);
+      return write();  // before the host hears of it
+    }
+    auto const fate =
+        keeper_ ? keeper_->take(*alert, std::string_view(*lines).substr(before)) : AlertKeeper::Fate{};
+    if (!fate.is_for_events_file) lines->resize(before);
+    if (fate.is_recent && http_) http_->recent_alerts().note(*alert);
   };
-  return {{record, write}, {host_.listener, host_.after_events}};
+  auto const note_told = [this] {
+    if (keeper_) keeper_->note_told();
+  };
+  return {{record, write}, {host_.listener, host_.after_events}, {nullptr, note_told}};
 }
 
 // Starts the analyses, runs ingest, and waits for all threads.

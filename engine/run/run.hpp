@@ -6,6 +6,7 @@
 #include "engine/http/service.hpp"
 #include "engine/ingest/ingest.hpp"
 #include "engine/ingest/loader.hpp"
+#include "engine/output/destinations.hpp"
 
 namespace freshet {
 
@@ -20,8 +21,10 @@ class Run {
   void cancel(std::string const& reason) { control_.cancel(reason); }
 
  private:
+  void open_spool();
   void announce();
   void open_output();
+  [[nodiscard]] AlertKeeper* keeper() { return keeper_ ? &*keeper_ : nullptr; }
   void notify(std::vector<std::string> const& notices);
   std::vector<Publisher::Subscriber> subscribers();
   Costs stream(Ingest& ingest, Arrivals const& arrivals);
@@ -36,7 +39,8 @@ class Run {
   Host const& host_;
   Control control_;
   Analyses analyses_;
-  AddedAnalyses added_{group_, options_, analyses_};
+  std::optional<AlertKeeper> keeper_;  // on rank 0, with --checkpoint or --alerts
+  AddedAnalyses added_{group_, options_, analyses_, control_, keeper_};
   RunOptions ingest_options_;  // with what the analyses imply
   Inputs inputs_;
   Generations stores_;
@@ -48,6 +52,7 @@ class Run {
   Writer writer_;
   Streams streams_;
   std::unique_ptr<Checkpoints> checkpoints_;
+  std::optional<Destinations> destinations_;  // with the keeper
   IngestContext context_{group_,   ingest_options_, control_,  publisher_,
                          streams_, writer_,         analyses_, checkpoints_.get()};
   WeightWatch weights_{context_};

@@ -6,6 +6,8 @@
 
 #include <freshet/error.hpp>
 
+#include "engine/output/destinations.hpp"
+
 namespace freshet {
 namespace {
 
@@ -42,6 +44,11 @@ void check(RunOptions const& options) {
   if (!options.http_token_file.empty() && options.http.empty())
     throw UsageError("--http-token-file needs --http");
   if (!options.http_hosts.empty() && options.http.empty()) throw UsageError("--http-host needs --http");
+  check_destinations(options);
+  auto const is_kafka = [](std::string const& location) { return location.starts_with(kKafka); };
+  if (!options.kafka_config.empty() && std::ranges::none_of(options.streams, is_kafka) &&
+      std::ranges::none_of(options.alerts, is_kafka))
+    throw UsageError("--kafka-config needs a kafka:// stream or destination");
   if (options.analyses.size() > kMostAnalyses)
     throw UsageError(fmt::format("a run can have no more than {} analyses", kMostAnalyses));
 }

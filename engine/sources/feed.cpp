@@ -3,6 +3,7 @@
 #include "engine/sources/steps.hpp"
 #include "engine/sources/weighing.hpp"
 #include "io/checkpoint/migration.hpp"
+#include "io/formats/format.hpp"
 
 namespace freshet {
 
@@ -64,6 +65,17 @@ void Feed::deliver(Take take, bool quietly) {
   for (Rank const from : group_.ranks()) take(blocks[from], bases_[from]);
 }
 
+void Feed::deliver_until(Position end, Take take) {
+  if (end >= state_.position) return deliver(take, true);
+  ChangeBlock whole = piece_.block;
+  piece_.block.changes.resize(mine_until(end) - (size_ - whole.changes.size()));
+  level(piece_.block);
+  if (!whole.clocks.empty()) piece_.block.clocks.resize(piece_.block.changes.size());
+  deliver([&](ChangeBlock const& block, Position base) { take(block, std::min(base, end)); }, true);
+  piece_.block = std::move(whole);
+  skip_until(end);
+}
+
 void Feed::skip_until(Position position) {
   while (!over_ && state_.position < position) read(true);
   undelivered_ = state_.position > position;
@@ -120,6 +132,7 @@ void Feed::read(bool quietly) {
   if (ticks) {
     ticks_.make(piece_, state_.clock);
   } else if (source_->reader() != nullptr) {
+    if (!std::exchange(has_read_, true)) source_->reader()->go_on_from(state_.offsets);
     source_->reader()->read(piece_);
   } else {
     piece_ = {.last = true};
@@ -157,6 +170,11 @@ void Feed::number_piece(bool quietly) {
     std::uint64_t const kept = std::min(report.changes, room);
     bool const stops = report.stops && kept < room;
     if (rank == group_.rank()) {
+      if (is_live() && has_read_) {
+        move_offsets(lines_ + (kept == room               ? piece_.lines_of(kept)
+                               : stops && stop_->line > 0 ? stop_->line - 1
+                                                          : piece_.lines));
+      }
       if (kept == room) piece_.cut(kept);
       notices_.start_piece(lines_);
       if (stops) failure_ = notices_.describe(stop_->line, stop_->cause);
@@ -193,6 +211,11 @@ void Feed::number_piece(bool quietly) {
     });
   }
   state_.route_seconds += watch.lap();
+}
+
+void Feed::move_offsets(std::uint64_t lines) {
+  for (auto const& [key, offset] : source_->reader()->offsets_after(lines))
+    state_.offsets[key] = moved_offsets_[key] = offset;
 }
 
 void Feed::share_steps() {

@@ -34,6 +34,7 @@ struct FeedState {
   double route_seconds = 0;
   WeightNews news{};
   HeavyTotal heavy{};
+  Offsets offsets{};  // on rank 0
 };
 
 class Feed {
@@ -71,6 +72,10 @@ class Feed {
   void fetch(bool quietly = false);
   // Routes those changes to their owners, and hands on what is for this rank, in stream order.
   void deliver(Take take, bool quietly = false);
+  // The same for a resume, but only up to `end`. fetch() then gives the rest.
+  void deliver_until(Position end, Take take);
+  // Local, on rank 0: the offsets that have moved since the last call.
+  Offsets take_moved_offsets() { return std::exchange(moved_offsets_, {}); }
   [[nodiscard]] Position base() const { return bases_[kRoot]; }
   [[nodiscard]] ChangeBlock const& unsent() const { return piece_.block; }
 
@@ -114,6 +119,7 @@ class Feed {
   double clock_before_mine();
   void stamp_clocks(double clock);
   void take_fingerprints();
+  void move_offsets(std::uint64_t lines);
   [[nodiscard]] std::size_t mine_until(Position position) const;
 
   Group& group_;
@@ -133,6 +139,8 @@ class Feed {
   bool undelivered_ = false;  // piece_ has been read, and waits for fetch()
   std::uint64_t lines_ = 0;
   std::uint64_t records_ = 0;
+  bool has_read_ = false;
+  Offsets moved_offsets_;
   PerRank<Position> bases_;  // of what each rank has left to deliver
   Position base_{};          // of this rank's piece
   std::size_t size_ = 0;     // its changes

@@ -63,7 +63,7 @@ std::vector<std::string> Inputs::notices() const {
         "its name in place of -");
   }
   if (options_.tick && !has_live_stream_)
-    notices.emplace_back("--tick is for pipes, TCP and pushes, and does nothing to a file");
+    notices.emplace_back("--tick is for pipes, TCP, Kafka and pushes, and does nothing to a file");
   return notices;
 }
 

@@ -21,8 +21,8 @@ class JournalReplay {
     return head.has_positions() ? std::optional(head) : std::nullopt;
   }
   // Its changes but for the first `skipped`, on rank 0.
-  void take_changes(std::uint64_t skipped, ChangeBlock& block) const {
-    journal::decode(record_.changes, skipped, block);
+  void take_changes(std::uint64_t skipped, ChangeBlock& block, Offsets& offsets) const {
+    journal::decode(record_.changes, skipped, block, offsets);
   }
   // On rank 0: those of a torn tail.
   [[nodiscard]] std::uint64_t dropped_bytes() const { return reader_ ? reader_->dropped_bytes() : 0; }

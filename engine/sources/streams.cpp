@@ -64,6 +64,7 @@ void Streams::catch_up(Manifest const& checkpoint) {
                                 : options_.graph.empty() ? "it was made with --graph; give the same one"
                                                          : "it was made from another starting graph");
   }
+  state_.offsets = checkpoint.offsets;
   Bookmark const& goal = checkpoint.streams.back();
   for (ClockReset const& reset : checkpoint.clock_resets) {
     pass_streams(reset.position, checkpoint.streams);
@@ -74,12 +75,14 @@ void Streams::catch_up(Manifest const& checkpoint) {
   if (!bookmarks_at(goal.position).back().follows_same_changes(goal)) refuse_changes(options_, goal.position);
 }
 
-// A file is read again, by whole pieces, and only compared with the journal.
-void Streams::recover(JournalReplay& journal, Position saved, Feed::Take take, FunctionRef<void()> apply) {
+// A file is read again, and only compared with the journal. A fingerprint covers all changes before it.
+void Streams::recover(JournalReplay& journal, Position saved, Position shown, Feed::Take take,
+                      FunctionRef<void(Position)> apply) {
   ChangeBlock block;
   Position delivered = saved;
-  while (std::optional<journal::Head> const head = journal.next()) {
-    Position const goal = head->end.position;
+  auto const follow = [&](journal::Head const& head) {
+    Position const goal = head.end.position;
+    if (goal <= delivered) return;
     while (delivered < goal) {
       if (is_over()) {
         refuse_checkpoint(options_,
@@ -89,20 +92,26 @@ void Streams::recover(JournalReplay& journal, Position saved, Feed::Take take, F
       Feed& feed = current();
       if (!feed.is_live()) {
         feed.fetch(true);
-      } else if (head->stream > current_index() && opened_ < options_.streams.size()) {
+      } else if (head.stream > current_index() && opened_ < options_.streams.size()) {
         feed.end();
         continue;
-      } else if (head->length == 0 || delivered < head->base) {
+      } else if (head.length == 0 || delivered < head.base) {
         refuse_changes(options_, goal);
       } else {
-        journal.take_changes(delivered - head->base, block);
-        feed.fetch_again(block, head->end.bad_lines);
+        journal.take_changes(delivered - head.base, block, state_.offsets);
+        feed.fetch_again(block, head.end.bad_lines);
       }
-      feed.deliver(take, true);
-      if (std::exchange(delivered, state_.position) < state_.position) apply();
+      feed.deliver_until(goal, take);
+      if (Position const end = std::min(goal, state_.position); end > delivered) apply(delivered = end);
     }
-    if (!feed_.value().bookmark_at(goal).follows_same_changes(head->end)) refuse_changes(options_, goal);
+    if (!feed_.value().bookmark_at(goal).follows_same_changes(head.end)) refuse_changes(options_, goal);
+  };
+  journal::Head last_shown;
+  while (std::optional<journal::Head> const head = journal.next()) {
+    if (head->length > 0) follow(*head);
+    if (head->length == 0 && head->base < shown) last_shown = *head;
   }
+  follow(last_shown);
 }
 
 void Streams::unset_clock() { feed_ ? feed_->unset_clock() : void(state_.clock = kNoClock); }

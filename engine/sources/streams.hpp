@@ -30,13 +30,17 @@ class Streams {
   void read_graph(Feed::Take take);
   // Goes to the checkpoint's position without delivering anything. Throws if the inputs are not its own.
   void catch_up(Manifest const& checkpoint);
-  // After that, delivers what the journal has past the checkpoint, and calls `apply` after each piece.
-  void recover(JournalReplay& journal, Position saved, Feed::Take take, FunctionRef<void()> apply);
+  // After that, delivers what the journal has past the checkpoint, and calls `apply` with the end of each
+  // piece. Of files that no live change follows, it takes only the batches that begin before `shown`.
+  void recover(JournalReplay& journal, Position saved, Position shown, Feed::Take take,
+               FunctionRef<void(Position)> apply);
   // After either: the next time that is read sets the clock anew.
   void unset_clock();
 
   [[nodiscard]] bool is_over() const;
   [[nodiscard]] bool is_live() const { return feed_ && feed_->is_live(); }
+  // Whether the change there is of the current source, and that is live.
+  [[nodiscard]] bool is_live_at(Position position) const { return is_live() && position > opened_at_; }
   bool release_held() { return is_live() && !feed_.value().is_over() && feed_.value().release_held(); }
   // Until they are over: the source whose turn it is.
   Feed& current();

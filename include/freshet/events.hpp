@@ -77,6 +77,11 @@ struct AlertEvent {
   std::vector<std::string> path{};
   std::vector<std::optional<double>> times{};  // of its edges
   AlertDetails details{};
+  std::uint64_t digest = 0;  // the second half of its id
+  bool is_about_target = false;
+
+  // The same for the same alert in any run, and another for any other.
+  [[nodiscard]] std::string id() const;
 };
 
 struct TroubleEvent {

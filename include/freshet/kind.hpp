@@ -37,11 +37,12 @@ using Table = std::vector<Column>;
 // News about a vertex, as a kernel gives it. Analysis::describe says what it means.
 struct Alert {
   VertexId vertex;
-  VertexId via = vertex;    // another that it is about, such as the next step of a path
-  bool reaches = true;      // false if the vertex has left a set that the analysis watches
-  Instant at{};             // of its own change; with position 0, the round's
-  double value = 0;         // any number that goes with it
-  std::uint32_t steps = 0;  // of its path
+  VertexId via = vertex;         // another that it is about, such as the next step of a path
+  bool reaches = true;           // false if the vertex has left a set that the analysis watches
+  Instant at{};                  // of its own change; with position 0, the round's
+  double value = 0;              // any number that goes with it
+  std::uint32_t steps = 0;       // of its path
+  bool is_about_target = false;  // of the analysis itself, so that --alerts does not send it
 };
 
 // What an analysis says in an alert, besides the fields that all alerts have.

@@ -71,6 +71,9 @@ struct RunOptions {
   std::string encoding{};
   std::string time_zone{};
   std::string decimal_mark{};
+  std::vector<std::string> alerts{};  // destinations
+  std::uint64_t spool_limit = 1000;   // MB
+  std::string kafka_config{};
 };
 
 // How one field of RunOptions is spelled, and where it counts.
@@ -107,7 +110,7 @@ void for_each_option(Visit const& visit) {
   // clang-format off
   row(&O::graph, {sources, "graph", "SRC", "Starting graph: a file, or rmat:scale=S,edge-factor=F,seed=K"});
   row(&O::streams, {sources, "stream", "SRC",
-      "Changes: a file, a FIFO, -, tcp://HOST:PORT or rmat:changes=N,delete-share=P; repeatable"});
+      "Changes: a file, a FIFO, -, tcp://HOST:PORT, kafka://BROKERS/TOPIC or rmat:changes=N; repeatable"});
 
   row(&O::directed, {input, "directed", "", "Edges have a direction", this_run,
       "undirected", "They have none; the default, unless the format says"});
@@ -124,6 +127,7 @@ void for_each_option(Visit const& visit) {
   row(&O::time_zone, {input, "time-zone", "NAME", "Of dates without a zone, as in Europe/Berlin [UTC]", reading});
   row(&O::decimal_mark, {input, "decimal-mark", "point|comma", "In weights, where they do not tell", reading});
   row(&O::encoding, {input, "encoding", "NAME", "Of text that is not UTF-8, as in windows-1252", reading});
+  row(&O::kafka_config, {input, "kafka-config", "FILE", "librdkafka's properties for kafka://, as for TLS and SASL"});
   row(&O::names, {input, "names", "LIST", "How names are spelled: exact, or any of lower, host, two-sets", stream});
   row(&O::order, {input, "order", "time|file",
       "Of the lines of files [time under --window, --step or ordered=true]", stream});
@@ -159,6 +163,9 @@ void for_each_option(Visit const& visit) {
       "When one that alerts is that far behind, ingest waits for it, or it skips ahead [wait]"});
 
   row(&O::out, {output, "out", "DIR", "Write events.jsonl and each final result here"});
+  row(&O::alerts, {output, "alerts", "DEST",
+      "Send alerts to a file, -, an http(s):// address, syslog: or kafka://BROKERS/TOPIC; repeatable"});
+  row(&O::spool_limit, {output, "spool-limit", "MB", "Of alerts that wait for a destination; then ingest waits [1000]"});
   row(&O::keep_rounds, {output, "keep-rounds", "", "Also write every round's result"});
   row(&O::brief, {output, "brief", "", "At most ten result events a second, without the keys of round 0"});
   row(&O::trace, {output, "trace", "", "Report every batch"});

@@ -38,7 +38,7 @@ CheckpointFolder::CheckpointFolder(std::string path)
     std::string const name = file.path().filename();
     bool const is_ours = is_part(name) || WholeFile::final_name(name) == kManifestName ||
                          WholeFile::final_name(name) == "freshet-analyses" ||
-                         name.starts_with("freshet-journal.");
+                         name.starts_with("freshet-journal.") || name.starts_with("freshet-alerts.");
     std::error_code not_the_owner;
     if (is_ours)
       fs::permissions(file, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,

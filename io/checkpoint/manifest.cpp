@@ -42,6 +42,8 @@ std::string encode_map(Manifest const& manifest) {
   for (std::optional<Reading> const& reading : manifest.readings)
     map["readings"].push_back(reading ? json_of(*reading) : nullptr);
   map["late"] = manifest.counts.late;
+  for (auto const& [key, offset] : manifest.offsets)
+    map["offsets"].push_back({key.first, key.second, offset.next, offset.lines});
   std::string bytes;
   nlohmann::ordered_json::to_cbor(map, bytes);
   return bytes;
@@ -56,6 +58,10 @@ void decode_map(BlockReader& file, Manifest& manifest) {
         map.contains("late") && map["late"].is_number_unsigned() ? map["late"].get<std::uint64_t>() : 0;
     for (nlohmann::json const& reading : map.value("readings", nlohmann::json()))
       manifest.readings.push_back(reading_from(reading));
+    for (nlohmann::json const& row : map.value("offsets", nlohmann::json()))
+      manifest.offsets[{row.at(0), row.at(1)}] = {row.at(2), row.at(3)};
+  } catch (nlohmann::json::exception const& error) {
+    file.refuse(error.what());
   } catch (Error const& error) {
     file.refuse(error.what());
   }

@@ -10,6 +10,7 @@
 #include <freshet/types.hpp>
 
 #include "io/checkpoint/blocks.hpp"
+#include "io/transport/offsets.hpp"
 #include "io/weight_guard.hpp"
 #include "partition/change.hpp"
 #include "partition/revision.hpp"
@@ -50,6 +51,7 @@ struct Manifest {
   RunOptions options{};                      // of which only those with a scope beyond the run are stored
   // Of the graph, and then of each stream. A source that has given no change has none.
   std::vector<std::optional<Reading>> readings{};
+  Offsets offsets{};
 
   [[nodiscard]] Position position() const { return streams.back().position; }
   [[nodiscard]] bool is_empty() const { return position() == Position{} && graph.position == Position{}; }

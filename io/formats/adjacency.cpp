@@ -10,6 +10,7 @@ class Adjacency final : public Format {
  public:
   Adjacency(Reading const& reading, SourceSpec const& spec)
       : lists_vertices_(spec.role == SourceSpec::Role::graph),
+        wants_lines_(spec.wants_lines()),
         marks_(reading.comments),
         speller_(reading.name_rule) {
     if (!lists_vertices_) declared.notices.emplace_back(kStreamListsNoVertices);
@@ -27,9 +28,12 @@ class Adjacency final : public Format {
     if (word.empty() && lists_vertices_) add_change(piece.block, {vertex, vertex, Op::vertex});
     for (; !word.empty(); word = take_word(line))
       add_change(piece.block, {vertex, texts.pack(parse_name(speller_.spell(word, spelled_)))});
+    if (wants_lines_)
+      piece.change_lines.resize(piece.block.changes.size(), static_cast<std::uint32_t>(piece.lines));
   }
 
   bool lists_vertices_;
+  bool wants_lines_;
   std::string marks_;
   Speller speller_;
   std::string spelled_;

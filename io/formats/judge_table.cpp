@@ -87,7 +87,7 @@ class TableJudge {
   // A quoted field may span lines, but not those of several senders.
   void judge_quotes(Reading& reading) const {
     if (reading.separator != kBlanks && reading.separator != kQuotedBlanks &&
-        reading.quotes != Reading::Quotes::none && !head_.spec.location.starts_with(kTcp) &&
+        reading.quotes != Reading::Quotes::none && !has_many_senders(head_.spec.location) &&
         head_.text.find('"') != std::string_view::npos)
       reading.quotes = Reading::Quotes::across_lines;
   }

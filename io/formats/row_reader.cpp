@@ -150,7 +150,7 @@ void RowReader::add(std::span<std::string_view const> row, std::optional<Op> sig
   add_change(piece.block, {source, target, op, is_event}, weight, time);
   if (both_arcs && row[at.source] != row[at.target])
     add_change(piece.block, {target, source, op, is_event}, weight, time);
-  if (spec_.wants_times)
+  if (wants_lines_)
     piece.change_lines.resize(piece.block.changes.size(), static_cast<std::uint32_t>(piece.lines));
 }
 

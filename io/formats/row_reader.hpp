@@ -34,7 +34,7 @@ class RowReader {
   [[nodiscard]] Reading const& reading() const { return reading_; }
   [[nodiscard]] Columns const& columns() const { return reading_.columns; }
   // Whether a time that cannot be read makes a bad line.
-  [[nodiscard]] bool wants_times() const { return spec_.wants_times; }
+  [[nodiscard]] bool wants_lines() const { return wants_lines_; }
   // What the header or the first rows have said.
   [[nodiscard]] std::optional<bool> declared_direction() const {
     return columns().direction != Columns::kNone || reading_.says_directed
@@ -63,6 +63,7 @@ class RowReader {
 
   Reading reading_;
   SourceSpec const& spec_;
+  bool wants_lines_ = spec_.wants_lines();
   RowRules rules_;
   Filter filter_;
   TimeReader times_;

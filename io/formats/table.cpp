@@ -187,7 +187,7 @@ void Table::parse_plain(std::string_view& text, Piece& piece) {
   std::size_t const before = piece.block.changes.size();
   if (plain_) take_plain_lines(text, *plain_, piece.block);
   if (plain_columns_) take_plain_rows(text, *plain_columns_, piece.block);
-  if (rows_->wants_times()) {
+  if (rows_->wants_lines()) {
     piece.change_lines.resize(piece.block.changes.size());
     std::iota(piece.change_lines.begin() + static_cast<std::ptrdiff_t>(before), piece.change_lines.end(),
               static_cast<std::uint32_t>(piece.lines + 1));

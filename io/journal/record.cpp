@@ -14,12 +14,19 @@
 namespace freshet::journal {
 namespace {
 
-static_assert(sizeof(Head) == 64, "it is stored as it lies in memory");
+static_assert(sizeof(Head) == 64 && sizeof(Offset) == 16, "they are stored as they lie in memory");
 
 constexpr std::string_view kSegmentName = "freshet-journal.";
 
 // A change starts with a byte of these, and its Op in the lowest two bits.
-enum Flag : std::uint8_t { kOpBits = 3, kHasWeight = 4, kHasTime = 8, kSameTime = 16, kIsEvent = 32 };
+enum Flag : std::uint8_t {
+  kOpBits = 3,
+  kHasWeight = 4,
+  kHasTime = 8,
+  kSameTime = 16,
+  kIsEvent = 32,
+  kIsOffset = 64
+};
 // A name starts with one of these, or with the number of bytes that an integer takes.
 enum Spelling : std::uint8_t { kAddress = 9, kText = 10 };
 constexpr std::size_t kMostBytesOfChange = 1 + 2 * 9 + 2 * sizeof(double);  // without texts
@@ -72,13 +79,12 @@ class Decoder {
     if (integer >= kAddressTag) throw Error("a record holds something that is no name");
     return PackedName::integer(integer);
   }
-
- private:
   std::string_view take_bytes(std::size_t count) {
     if (count > rest_.size()) throw Error("a record ends in the middle of a change");
     return std::exchange(rest_, rest_.substr(count)).substr(0, count);
   }
 
+ private:
   std::string_view rest_;
 };
 
@@ -140,12 +146,30 @@ void encode(ChangeBlock const& block, std::vector<char>& bytes) {
   bytes.resize(out.end() - bytes.data());
 }
 
-void decode(std::string_view bytes, std::uint64_t skipped, ChangeBlock& block) {
+void encode(Offsets const& offsets, std::vector<char>& bytes) {
+  std::string all;
+  for (auto const& [key, offset] : offsets) {
+    put(all, kIsOffset);
+    put(all, static_cast<std::uint8_t>(key.first.size()));
+    all += key.first;
+    put(all, key.second);
+    put(all, offset);
+  }
+  bytes.insert(bytes.end(), all.begin(), all.end());
+}
+
+void decode(std::string_view bytes, std::uint64_t skipped, ChangeBlock& block, Offsets& offsets) {
   block.clear();
   double time = kNoTime;
   Decoder in(bytes);
   for (std::uint64_t i = 0; in.has_more(); ++i) {
     auto const flags = in.take<std::uint8_t>();
+    if (flags == kIsOffset) {
+      std::string const topic(in.take_bytes(in.take<std::uint8_t>()));
+      auto const partition = in.take<std::int32_t>();
+      offsets[{topic, partition}] = in.take<Offset>();
+      continue;
+    }
     PackedName const source = in.take_name(block.texts);
     PackedName const target = in.take_name(block.texts);
     double const weight = (flags & kHasWeight) != 0 ? in.take<double>() : 1;

@@ -10,8 +10,8 @@
 
 namespace freshet::journal {
 
-// One piece of a stream. That of a file has no changes with it, since the file can be read again. A record
-// with no positions only says how far the journal has been synced.
+// One piece of a live stream, or a batch of a file, which has no changes with it, since the file can be read
+// again. A record with no positions only says how far the journal has been synced.
 struct Head {
   std::uint64_t stream = 0;  // among the run's
   Position base{};           // before the first change
@@ -43,7 +43,9 @@ std::vector<std::string> segments_in(std::string const& folder);
 
 // Appends the changes. What several calls have appended can be decoded at once.
 void encode(ChangeBlock const& block, std::vector<char>& bytes);
-// Leaves out the first `skipped`. Throws Error.
-void decode(std::string_view bytes, std::uint64_t skipped, ChangeBlock& block);
+// After those: the offsets that have moved since the record before.
+void encode(Offsets const& offsets, std::vector<char>& bytes);
+// Leaves out the first `skipped` changes, and brings `offsets` up to date. Throws Error.
+void decode(std::string_view bytes, std::uint64_t skipped, ChangeBlock& block, Offsets& offsets);
 
 }  // namespace freshet::journal

@@ -24,7 +24,9 @@ class OutputFolder {
   // nothing removed, if somebody else's file has such a name.
   void admit(std::string const& label) const;
 
+  [[nodiscard]] static std::string events_path(std::string const& folder) { return folder + "/events.jsonl"; }
   void add_events(std::string_view lines) const { events_.value().write(lines); }
+  void sync_events() const { events_.value().sync(); }
 
   // Lists a file as Freshet's, and returns its path. Any thread may call it.
   [[nodiscard]] std::string claim(std::string const& name) const;

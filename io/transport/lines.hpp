@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "io/transport/bytes.hpp"
+#include "io/transport/offsets.hpp"
 
 namespace freshet {
 
@@ -43,7 +44,7 @@ struct Chunk {
   bool last = false;
   bool unended = false;        // the last line of `text` has no line end
   std::string_view cut_off{};  // a line in the middle of which its sender left; `text` is empty
-  bool was_http = false;       // a sender has been sent away for that
+  std::string_view notice{};   // for the user
 };
 
 class Lines {
@@ -54,6 +55,9 @@ class Lines {
   virtual Chunk next() = 0;
   // Of later chunks.
   virtual void set_width(std::size_t /*bytes*/) {}
+  // As for a Source.
+  virtual void go_on_from(Offsets const& /*offsets*/) {}
+  virtual Offsets offsets_after(std::uint64_t /*lines*/) { return {}; }
 };
 
 std::unique_ptr<Lines> lines_of(std::unique_ptr<Bytes> bytes, std::size_t longest_line);

@@ -148,7 +148,9 @@ class TcpLines final : public Lines {
           !is_http_request(take_line(rest), longest_line_))
         return {lines};
       senders_.erase(entry);
-      return {.was_http = true};
+      return {.notice =
+                  "a sender spoke HTTP, as a web page could make a browser do; nothing is taken from such a "
+                  "connection"};
     }
     if (got < 0 && (errno == EINTR || errno == EAGAIN)) return {};
     cut_off_ = sender.buffer.rest();

@@ -138,7 +138,13 @@ class Reach : public Analysis {
     std::vector<Alert> alerts;
     alerts.reserve(news.size());
     for (Owned const v : news)
-      alerts.push_back({round.id(v), round.id(told_[v] ? v : rule_.trees.parent[v]), !told_[v]});
+      alerts.push_back({round.id(v),
+                        round.id(told_[v] ? v : rule_.trees.parent[v]),
+                        !told_[v],
+                        {},
+                        0,
+                        0,
+                        rule_.trees.depth[v] == 0});
     auto const step_at = [&](Owned v, Position /*position*/) -> PathStep {
       Vertex const parent = rule_.trees.parent[v];
       if (parent == Vertex(v)) return {round.id(v), kNoTime};
@@ -217,7 +223,7 @@ class ExactReach final : public Reach<Rule> {
     std::vector<Alert> alerts;
     auto const is_root = [&](Owned v) { return rule_.trees.depth[v] == 0; };
     auto const add = [&](Owned v, Instant at, bool exists) {
-      alerts.push_back({round.id(v), round.id(v), exists, at});
+      alerts.push_back({round.id(v), round.id(v), exists, at, 0, 0, true});
     };
     if (Presence const* const presence = round.readers().presence()) {
       presence->replay(round, is_root, add);

@@ -27,6 +27,7 @@ struct AnalysisPlan {
   bool ignores_weights = false;  // and has not been told to
   Needs needs;
   std::vector<std::string> named;  // the vertices that its keys name
+  std::uint64_t subject = 0;       // a digest of its kind and of those, for its alerts' ids
   Selection selection;
   Facts facts;                    // the keys above that were given
   std::vector<std::string> keys;  // all that it has, given or not

@@ -7,7 +7,8 @@ import pandas as pd
 
 Event = dict[str, Any]
 
-ALERT_COLUMNS = ["analysis", "vertex", "position", "clock", "initial", "reaches", "via", "path", "times"]
+ALERT_COLUMNS = ["analysis", "vertex", "position", "clock", "initial", "reaches", "via", "path", "times",
+                 "id", "date"]
 RESULT_COLUMNS = ["analysis", "kind", "mode", "round", "first", "last", "clock", "final"]
 
 

@@ -9,5 +9,6 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND ${FRESHET_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
   freshet_uses_mpi(${name} 600
       FRESHET=$<TARGET_FILE:freshet> MPIEXEC=${MPIEXEC_EXECUTABLE} FRESHET_SANITIZE=${FRESHET_SANITIZE}
+      FRESHET_KAFKA=$<AND:$<BOOL:${FRESHET_KAFKA}>,$<BOOL:${freshet_rdkafka_FOUND}>>
       FRESHET_FAULTY_FILES=$<TARGET_FILE:faulty_files>)
 endforeach()

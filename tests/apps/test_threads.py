@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from feeds import FLOWS, flows, free_port, path, send, timed_stream
+from receivers import Webhook
 from served import Served
 
 TRACKERS = ["pagerank", "katz", "components", "bfs:source=0", "reach:to=0", "triangles", "communities"]
@@ -48,6 +49,7 @@ def test_reclaiming_journal_saves_and_control_at_once(freshet):
     freshet.write("token", "secret")
     served = Served(freshet, "--stream", "-", *FLOWS, "--drop-isolated", "--rate", 8000, "--threads", 2,
                     "--checkpoint", "saved", "--checkpoint-every", "20ms", "--journal", "--brief",
+                    "--alerts", "file", "--alerts", Webhook().address,
                     "--http-token-file", "token", *(f"-a{text}" for text in TRACKERS), "-a", "degree",
                     "--directed", "--repeat", "sum", "-a", "cycles", "-a", "sssp:source=0,mode=track",
                     "-a", "reach:to=1,exact=true,ordered=true,paths=true,as=exact",
@@ -82,6 +84,23 @@ def test_writers_beside_trackers_saves_and_reclaiming(freshet, limit):
                             "-a", "kcore", "--out", "out")
     assert events[-1]["failed_analyses"] == 0
     freshet("verify", "out")
+
+
+def test_a_resume_gives_what_was_owed(freshet):
+    run = ("--stream", "-", *FLOWS, "--directed", "--threads", 2, "--checkpoint", "saved", "--resume", "--out", "out",
+           "--alerts", "file", "-a", "cycles:every=1h", "-a", "reach:to=1,every=1h")
+    served = Served(freshet, *run)
+    served.job.send("".join(flows(15_000)))
+    served.status_when(lambda status: status["position"] == 15_000)
+    served.job.kill()
+    events = freshet.events(*run, "--http", 0, input="")
+    assert sum(event["event"] == "alert" and not event["initial"] for event in events) > 100
+
+
+@pytest.mark.skipif(os.environ.get("FRESHET_KAFKA") != "0", reason="only the build for ThreadSanitizer lacks it")
+def test_a_build_without_librdkafka_says_so(freshet):
+    for words in (("--stream", "kafka://127.0.0.1:1/in"), ("--stream", "-", "--alerts", "kafka://127.0.0.1:1/out")):
+        assert "built without librdkafka" in freshet.error("run", *words, status=2)
 
 
 def test_a_signal_amid_a_feed(freshet):

@@ -31,11 +31,12 @@ void try_part(std::string const& path, Seal seal) try {
 // What a record's changes decode to must be encoded and decoded as the same.
 void try_journal_changes(std::string_view bytes) try {
   ChangeBlock block;
-  journal::decode(bytes, 0, block);
+  Offsets offsets;
+  journal::decode(bytes, 0, block, offsets);
   std::vector<char> again;
   journal::encode(block, again);
   ChangeBlock same;
-  journal::decode({again.data(), again.size()}, 0, same);
+  journal::decode({again.data(), again.size()}, 0, same, offsets);
   require(same.changes.size() == block.changes.size() && same.texts.bytes == block.texts.bytes);
 } catch (Error const&) {
 }

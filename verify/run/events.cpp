@@ -54,7 +54,7 @@ class Reader {
 
   [[nodiscard]] std::string locate(std::string const& source) const {
     bool const is_path =
-        source != "-" && source != kPushed && !source.starts_with(kTcp) && !source.starts_with("rmat:");
+        source != "-" && source != kPushed && !has_many_senders(source) && !source.starts_with("rmat:");
     return is_path ? resolve(source) : source;
   }
 
@@ -92,7 +92,7 @@ class Reader {
     events_ = {.cut_short = cut_short_by(event),
                .brief = optional_field<bool>(event, "brief").value_or(false),
                .earlier_results = earlier};
-    events_.furthest = optional_field<std::uint64_t>(event, "position").value_or(0);
+    started_at_ = events_.furthest = optional_field<std::uint64_t>(event, "position").value_or(0);
     Inputs& inputs = events_.inputs;
     inputs = {.options = options_from(event),
               .least_weight = optional_field<double>(event, "least_weight").value_or(WeightLimits::kAny),
@@ -152,11 +152,24 @@ class Reader {
     events_.analyses.erase(earlier);
   }
 
+  // A resume first gives the alerts that the run before had owed. Null if that run is not checked.
+  Analysis* giver_of(Json const& alert) {
+    auto const position = field<std::uint64_t>(alert, "position");
+    if (field<bool>(alert, "initial") || position > started_at_ || started_at_ == 0) return &analysis(alert);
+    auto const earlier = std::ranges::find_if(events_.cut_short, [&](Analysis const& each) {
+      return each.label == text(alert, "analysis") && each.rounds.back().claim.last < position &&
+             position <= each.resumed_at;
+    });
+    return earlier == events_.cut_short.end() ? nullptr : &*earlier;
+  }
+
   void alert(Json const& event) {
     std::vector<double> times;
     for (Json const& time : optional_field<std::vector<Json>>(event, "times").value_or(std::vector<Json>()))
       times.push_back(time.is_number() ? time.get<double>() : kNoTime);
-    analysis(event).alerts.push_back(
+    Analysis* const giver = giver_of(event);
+    if (giver == nullptr) return;
+    giver->alerts.push_back(
         {.vertex = field<std::string>(event, "vertex"),
          .reaches = event.value(event_log::membership_field(event), true),
          .via = text(event, "via"),
@@ -182,6 +195,7 @@ class Reader {
 
   std::string directory_;
   std::map<std::string, std::vector<std::string>> lists_;
+  std::uint64_t started_at_ = 0;
   bool is_of_first_release_ = false;
   Events events_;
 };

@@ -20,7 +20,7 @@ namespace {
 // A name under /dev/fd, as a shell's <(...) gives, meant something only to the run's own process.
 bool is_fleeting(std::string const& location) {
   std::error_code ignored;
-  return location == "-" || location == kPushed || location.starts_with(kTcp) || location == "/dev/stdin" ||
+  return location == "-" || location == kPushed || has_many_senders(location) || location == "/dev/stdin" ||
          location.starts_with("/dev/fd/") || location.starts_with("/proc/self/") ||
          std::filesystem::is_other(location, ignored);
 }
