@@ -61,6 +61,8 @@ ExitStatus execute(RunCommand command, Group& group) {
   Console console(prints_alerts ? std::nullopt : terminal_width());
   // A terminal that hangs up, or a reader that leaves, must not cost the run its checkpoint.
   std::exception_ptr lost_output;
+  std::atomic<bool> has_lost_output = false;
+  host.has_lost_output = &has_lost_output;
   std::string text;
   host.after_events = [&] {
     try {
@@ -68,7 +70,7 @@ ExitStatus execute(RunCommand command, Group& group) {
     } catch (Error const&) {
       if (!saves) throw;
       lost_output = std::current_exception();
-      stop = true;
+      has_lost_output = stop = true;
     }
     text.clear();
   };

@@ -3,6 +3,8 @@
 #include <fstream>
 #include <string>
 
+#include <malloc.h>
+
 namespace freshet {
 namespace {
 
@@ -21,5 +23,7 @@ std::uint64_t resident_bytes() { return bytes_in_status("VmRSS:"); }
 
 // getrusage() would count the peak of the process that started this one, too.
 std::uint64_t peak_resident_bytes() { return bytes_in_status("VmHWM:"); }
+
+void give_back_free_pages() { malloc_trim(0); }
 
 }  // namespace freshet

@@ -9,7 +9,7 @@ target_include_directories(_freshet PRIVATE ../apps)
 target_link_libraries(_freshet PRIVATE freshet_flags freshet_api CLI11::CLI11)
 set_target_properties(_freshet PROPERTIES LIBRARY_OUTPUT_DIRECTORY freshet
                       UNITY_BUILD ${FRESHET_UNITY} UNITY_BUILD_BATCH_SIZE 0)
-set_source_files_properties(options.cpp ../apps/run_options.cpp PROPERTIES COMPILE_OPTIONS -O0
+set_source_files_properties(options.cpp ../apps/run_options.cpp PROPERTIES COMPILE_OPTIONS -O1
                             SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} freshet/*.py freshet/*.pyi freshet/py.typed)

@@ -160,12 +160,12 @@ void Checkpoints::journal_batch(Position base, Position end) {
 }
 
 // A stream's reading is known after the checkpoint that its journal follows, so rank 0 writes that manifest
-// again. If a save is about to replace it, a later piece does that.
+// again. A save that is under way would replace it, and so comes first.
 void Checkpoints::store_reading() {
   std::size_t const index = streams_.current_index();
-  if (!folder_ || described_stream_ == index || saver_.value().snapshot() != nullptr) return;
-  if (!streams_.current_reading()) return;
+  if (!folder_ || described_stream_ == index || !streams_.current_reading()) return;
   described_stream_ = index;
+  collect();
   latest_.value().readings = streams_.readings();
   latest_.value().options = options_;
   folder_->commit(latest_.value());

@@ -16,16 +16,20 @@ class Backpressure {
   // What each rank puts into a vote.
   struct Lag {
     Followed followed;
-    bool is_held_up = false;  // ingest has of late spent more time waiting than working
+    bool is_held_up = false;     // ingest has of late spent more time waiting than working
+    bool is_spool_full = false;  // a tracker that waits for it cannot skip, and holds up every save
 
     Lag operator+(Lag const& other) const {
-      return {followed + other.followed, is_held_up || other.is_held_up};
+      return {followed + other.followed, is_held_up || other.is_held_up,
+              is_spool_full || other.is_spool_full};
     }
   };
 
   explicit Backpressure(IngestContext const& in) : in_(in) {}
 
-  [[nodiscard]] Lag mine() const { return {in_.control.followed(), excess_waiting_ > 0}; }
+  [[nodiscard]] Lag mine() const {
+    return {in_.control.followed(), excess_waiting_ > 0, in_.control.destinations.is_spool_full()};
+  }
   void hear(Lag const& all) { all_ = all; }
   void set_live(bool is_live) { is_replay_ = !is_live && !in_.options.rate; }
 
@@ -64,14 +68,15 @@ class Backpressure {
   [[nodiscard]] bool lets_go_on(Position finished, Followed followed) const {
     constexpr std::uint64_t kShortLog = 16'384;
     constexpr std::uint64_t kInStep = 4096;
-    return in_.options.when_behind == WhenBehind::skip || followed.waits_for_ingest ||
+    return (in_.options.when_behind == WhenBehind::skip && !all_.is_spool_full) ||
+           followed.waits_for_ingest ||
            (!is_at_limit(finished, followed) &&
             (!is_replay_ || ahead(finished, followed.alerted) < (all_.is_held_up ? kInStep : kShortLog)));
   }
 
   void tell_of_waiting(Position finished) {
     constexpr double kBetweenNotices = 600;
-    if (in_.control.now() < next_notice_) return;
+    if (in_.control.now() < next_notice_ || all_.is_spool_full) return;  // its sender has said so
     next_notice_ = in_.control.now() + kBetweenNotices;
     in_.publisher.offer(NoticeEvent{
         fmt::format("at position {}, ingest waits for an analysis that is {} changes behind "

@@ -191,6 +191,7 @@ Position Ingest::vote(Position proposal) {
   Vote const all = in_.group.sum(mine);
 
   order_ = all.order;
+  if (order_ == Order::stop) in_.control.tell_to_stop();  // the signal may have come to another rank
   for (std::size_t i = 0; i < tasks_.size(); ++i)
     tasks_[i].is_due = order_ == Order::go_on && !is_winding_up_ && all.tasks.at(i) == Task::State::pending;
   backpressure_.hear(all.lag);

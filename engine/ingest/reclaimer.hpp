@@ -4,6 +4,7 @@
 
 #include <future>
 
+#include "base/resident.hpp"
 #include "engine/ingest/context.hpp"
 
 namespace freshet {
@@ -27,11 +28,19 @@ class Reclaimer final : public Task {
   // Does a share of the work. After the last, the writers move to the new stores.
   bool run(BatchEnd const& end) override {
     constexpr std::int64_t kHalvesForChange = 16;
+    constexpr double kBetweenTrims = 2;  // seconds
     bool const is_done = in_.writer.renumber(kHalvesForChange *
                                              (static_cast<std::int64_t>(end.changes) / in_.group.size() + 1));
     if (!in_.group.all(is_done && !awaits_tracker())) return true;
     for (Member& member : in_.analyses.members()) member.names.look_in(in_.writer.store());
-    freeing_ = std::async(std::launch::async, [old = in_.writer.move_on(stores_)]() mutable { old.reset(); });
+    // Analyses that start anew leave holes in their heaps, each of which would keep the most that it has
+    // held.
+    bool const trims = since_trimming_.seconds() > kBetweenTrims;
+    if (trims) since_trimming_.lap();
+    freeing_ = std::async(std::launch::async, [trims, old = in_.writer.move_on(stores_)]() mutable {
+      old.reset();
+      if (trims) give_back_free_pages();
+    });
     in_.control.hurry(in_.control.finished());
     under_way_ = false;
     return false;
@@ -54,6 +63,7 @@ class Reclaimer final : public Task {
   IngestContext in_;
   Generations& stores_;
   bool under_way_ = false;
+  Stopwatch since_trimming_;
   std::future<void> freeing_;
 };
 

@@ -67,18 +67,24 @@ void append_date(std::optional<double> clock, std::string& lines) {
   constexpr double kYear1 = -62'135'596'800;
   constexpr double kYear10000 = 253'402'300'800;
   if (!clock || !(*clock >= kYear1 && *clock < kYear10000 - 1)) return void(lines += "null");
-  double const whole = std::floor(*clock);
-  sys_time<microseconds> const instant{seconds(std::llround(whole)) +
-                                       microseconds(std::llround(1e6 * (*clock - whole)))};
-  year_month_day const day(floor<days>(instant));
-  hh_mm_ss const time(instant - floor<days>(instant));
-  std::array<char, 32> room{};
-  char* const end =
-      fmt::format_to(room.data(), FMT_COMPILE("\"{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:06}"), int{day.year()},
-                     unsigned{day.month()}, unsigned{day.day()}, time.hours().count(), time.minutes().count(),
-                     time.seconds().count(), time.subseconds().count());
-  auto const fraction = time.subseconds().count();
-  lines.append(room.data(), end - (fraction == 0 ? 7 : fraction % 1000 == 0 ? 3 : 0)) += "Z\"";
+  auto const [whole, fraction] = [&] {
+    auto const micros = std::llround(1e6 * (*clock - std::floor(*clock)));
+    return std::pair(std::llround(std::floor(*clock)) + micros / 1'000'000, micros % 1'000'000);
+  }();
+  thread_local std::optional<std::int64_t> spelled;  // alerts come in runs with one second
+  thread_local std::string spelling;
+  if (std::exchange(spelled, whole) != whole) {
+    sys_seconds const instant{seconds(whole)};
+    year_month_day const day(floor<days>(instant));
+    hh_mm_ss const time(instant - floor<days>(instant));
+    spelling = fmt::format("\"{:04}-{:02}-{:02}T{:02}:{:02}:{:02}", int{day.year()}, unsigned{day.month()},
+                           unsigned{day.day()}, time.hours().count(), time.minutes().count(),
+                           time.seconds().count());
+  }
+  lines += spelling;
+  if (fraction > 0)
+    (lines += '.').append(fmt::format_int(1'000'000 + fraction).data() + 1, fraction % 1000 == 0 ? 3 : 6);
+  lines += "Z\"";
 }
 
 Fact fact_from(nlohmann::ordered_json const& value) {

@@ -33,8 +33,10 @@ std::vector<AlertId> alerts_in_events(std::string const& path, std::uint64_t fro
 
 }  // namespace
 
-AlertKeeper::AlertKeeper(RunOptions const& options, std::optional<Position> saved, Control& control)
-    : control_(control),
+AlertKeeper::AlertKeeper(RunOptions const& options, Host const& host, std::optional<Position> saved,
+                         Control& control)
+    : host_(host),
+      control_(control),
       events_path_(options.out.empty() ? "" : OutputFolder::events_path(options.out)),
       spool_(options.checkpoint, options.spool_limit * 1'000'000),
       saved_(saved),
@@ -151,16 +153,24 @@ void AlertKeeper::write() {
   has_untold_ = spool_.is_lasting();
 }
 
-// A listener that has failed has cancelled the run, and has not heard them.
+// A listener that has failed has cancelled the run.
+bool AlertKeeper::is_heard() const {
+  return !control_.cancelled() && (host_.has_lost_output == nullptr || !*host_.has_lost_output);
+}
+
 void AlertKeeper::note_told() {
-  if (!retold_ && std::exchange(has_untold_, false) && !control_.cancelled())
+  if (!retold_ && std::exchange(has_untold_, false) && is_heard())
     spool_.set_cursor(kListeners, spool_.end());
 }
 
+// The note only saves a resume some time, so while no alerts come it is seldom written.
 void AlertKeeper::mark(Position position) {
+  constexpr std::uint64_t kBetweenNotes = 1'000'000;
   if (control_.cancelled()) return;
   if (!known_.empty() && known_.back().position < position) known_ = std::vector<AlertId>();
-  if (spool_.end() > 0) {
+  if (spool_.end() > 0 && is_heard() &&
+      (spool_.count() > noted_.second || position - noted_.first > kBetweenNotes)) {
+    noted_ = {position, spool_.count()};
     spool_.set_note(kMark, std::to_string(number(position)));
     if (spool_.has_seam(spool_.cursors()[kListeners], spool_.end()))
       spool_.set_cursor(kListeners, spool_.end());

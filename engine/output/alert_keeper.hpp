@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include <freshet/engine.hpp>
+
 #include "engine/output/publisher.hpp"
 #include "io/alerts/spool.hpp"
 #include "io/output/folder.hpp"
@@ -24,7 +26,7 @@ class AlertKeeper {
   };
 
   // `saved` is the position of the checkpoint that the run goes on from. Changes no file.
-  AlertKeeper(RunOptions const& options, std::optional<Position> saved, Control& control);
+  AlertKeeper(RunOptions const& options, Host const& host, std::optional<Position> saved, Control& control);
 
   [[nodiscard]] Spool& spool() { return spool_; }
   // Tells the numbers of these alerts from those of another spool's.
@@ -66,7 +68,9 @@ class AlertKeeper {
 
  private:
   void retell(Publisher& publisher);
+  [[nodiscard]] bool is_heard() const;
 
+  Host const& host_;
   Control& control_;
   std::string events_path_;
   Spool spool_;
@@ -84,6 +88,7 @@ class AlertKeeper {
   Spool::Batch batch_;
   std::uint64_t offered_ = 0;  // of those
   bool has_untold_ = false;
+  std::pair<Position, std::uint64_t> noted_{};  // the mark that the spool has, and its count then
   std::string words_;
 };
 

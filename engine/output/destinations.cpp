@@ -147,7 +147,7 @@ void Destinations::wait(FunctionRef<bool()> is_hurried) {
     std::uint64_t waiting = 0;
     for (DestinationState const& state : control_.destinations.all())
       waiting += state.health == DestinationState::Health::failed ? 0 : state.waiting;
-    if (std::exchange(before, waiting) != waiting) since_progress.lap();
+    if (std::exchange(before, waiting) != waiting && !control_.is_told_to_stop()) since_progress.lap();
     if (waiting == 0 || since_progress.seconds() > kWithoutProgress ||
         (is_hurried() && since_start.seconds() > kInHurry))
       break;

@@ -64,8 +64,8 @@ void AddedAnalyses::save() {
   }
   group_.together([&] {
     if (!group_.is_root()) return;
-    keeper_.value().watch(exact, control_.finished());
     write_added(options_.checkpoint, added);
+    keeper_.value().watch(exact, control_.finished());
   });
 }
 

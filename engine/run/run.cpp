@@ -92,7 +92,8 @@ Summary Run::go() {
 void Run::open_spool() {
   if (!group_.is_root() || (!checkpoints_ && options_.alerts.empty())) return;
   bool const resumes = checkpoints_ && checkpoints_->latest();
-  keeper_.emplace(options_, resumes ? std::optional(checkpoints_->latest().value().position()) : std::nullopt,
+  keeper_.emplace(options_, host_,
+                  resumes ? std::optional(checkpoints_->latest().value().position()) : std::nullopt,
                   control_);
   if (checkpoints_) checkpoints_->wait_for_alerts_of(*keeper_);
 }

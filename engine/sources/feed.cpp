@@ -281,11 +281,8 @@ void Feed::stamp_clocks(double clock) {
 
 void Feed::take_fingerprints() {
   if (rules_.options.checkpoint.empty()) return;
-  fingerprints_.clear();
-  for (std::size_t i = 0; i < size_; ++i) {
-    fingerprints_.push_back(state_.fingerprint);
-    state_.fingerprint += fingerprint_term(piece_.block, i, base_ + (i + 1), rules_.delivers_times);
-  }
+  fingerprint_terms(piece_.block, base_, rules_.delivers_times, fingerprints_);
+  for (std::uint64_t& term : fingerprints_) state_.fingerprint += std::exchange(term, state_.fingerprint);
 }
 
 // How many changes of this rank's piece there are up to `position`.

@@ -81,8 +81,10 @@ class Feed {
 
   // In place of fetch(), for a live source: rank 0's `block`, which is used up, is what an earlier run read.
   void fetch_again(ChangeBlock& block, std::uint64_t bad_lines);
-  // When the run stops: whether the source holds lines back, which fetch() is then to give.
+  // When the run stops: whether the source holds lines back, which fetch() is then to give. A resume can
+  // read those of a topic again.
   bool release_held() {
+    if (source_->name().starts_with(kKafka) && !rules_.options.checkpoint.empty()) return false;
     return group_.any(source_->reader() != nullptr && source_->reader()->release_held());
   }
   // It had ended then.

@@ -157,8 +157,9 @@ Feed& Streams::current() {
 }
 
 // A source that has given no change may be mended or replaced before a resume, so its reading is not kept.
+// But a topic's offsets may be past its header.
 void Streams::note_current(std::vector<std::optional<Reading>>& readings) const {
-  if (!feed_ || state_.position == opened_at_) return;
+  if (!feed_ || (state_.position == opened_at_ && state_.offsets.empty())) return;
   if (auto const reading = feed_->reading()) inputs_.note_begun(opened_, *reading, feed_->lines(), readings);
 }
 

@@ -78,6 +78,8 @@ struct Host {
   // Called on the listener's thread after each event, or each batch of alerts. So a listener may gather its
   // output, and write it here.
   std::function<void()> after_events{};
+  // Make it true when the listener can no longer pass alerts on. A resume then gives them again.
+  std::atomic<bool> const* has_lost_output = nullptr;
 };
 
 // What a change can carry beside its ends.

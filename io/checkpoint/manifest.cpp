@@ -69,19 +69,25 @@ void decode_map(BlockReader& file, Manifest& manifest) {
 
 }  // namespace
 
-std::uint64_t fingerprint_term(ChangeBlock const& block, std::size_t index, Position position,
-                               bool with_time) {
-  Change const& change = block.changes[index];
-  double const weight = block.weights.empty() ? 1 : block.weights[index];
-  double const time = block.times.empty() || !with_time ? kNoTime : block.times[index];
-  std::uint64_t term = mix(number(position));
-  for (std::uint64_t const word :
-       {static_cast<std::uint64_t>(change.op), block.texts.unpack(change.source).code,
-        block.texts.unpack(change.target).code, std::bit_cast<std::uint64_t>(weight),
-        std::bit_cast<std::uint64_t>(time)}) {
-    term = mix(term ^ word);
-  }
-  return term;
+// A field at a time, since each term is one long chain of multiplications.
+void fingerprint_terms(ChangeBlock const& block, Position base, bool with_times,
+                       std::vector<std::uint64_t>& terms) {
+  terms.assign(block.changes.size(), 0);
+  auto const mix_in = [all = terms.data(), size = terms.size()](auto const& word_of) {
+    for (std::size_t i = 0; i < size; ++i) all[i] = mix(all[i] ^ word_of(i));
+  };
+  auto const mix_in_reals = [&](double const* reals, double usual) {
+    if (reals == nullptr)
+      return mix_in([=](std::size_t /*i*/) { return std::bit_cast<std::uint64_t>(usual); });
+    mix_in([=](std::size_t i) { return std::bit_cast<std::uint64_t>(reals[i]); });
+  };
+  Change const* const changes = block.changes.data();
+  mix_in([=](std::size_t i) { return number(base) + i + 1; });
+  mix_in([=](std::size_t i) { return static_cast<std::uint64_t>(changes[i].op); });
+  mix_in([&](std::size_t i) { return block.texts.unpack(changes[i].source).code; });
+  mix_in([&](std::size_t i) { return block.texts.unpack(changes[i].target).code; });
+  mix_in_reals(block.weights.empty() ? nullptr : block.weights.data(), 1);
+  mix_in_reals(block.times.empty() || !with_times ? nullptr : block.times.data(), kNoTime);
 }
 
 Seal write_manifest(std::string path, Manifest const& manifest) {

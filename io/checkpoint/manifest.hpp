@@ -57,10 +57,10 @@ struct Manifest {
   [[nodiscard]] bool is_empty() const { return position() == Position{} && graph.position == Position{}; }
 };
 
-// A change's term in a fingerprint, which is the sum of those. So it depends on the changes' order, but
-// not on which rank read them.
-std::uint64_t fingerprint_term(ChangeBlock const& block, std::size_t index, Position position,
-                               bool with_time);
+// The terms of the block's changes in a fingerprint, which is the sum of those. So it depends on the changes'
+// order, but not on which rank read them. The changes follow the position `base`.
+void fingerprint_terms(ChangeBlock const& block, Position base, bool with_times,
+                       std::vector<std::uint64_t>& terms);
 
 Seal write_manifest(std::string path, Manifest const& manifest);
 Manifest read_manifest(std::string path);

@@ -1,7 +1,8 @@
 // The messages of a topic as lines. It joins no group and commits nothing: its offsets are the checkpoint's.
 //
 // A thread of its own turns messages into text ahead of ingest. The library stops fetching for up to a second
-// whenever its own queue has been full, and this text bridges that.
+// whenever its own queue has been full. So that queue is longer than one answer, and this text bridges the
+// rest.
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -18,11 +19,12 @@ namespace {
 class TopicLines final : public Lines {
  public:
   TopicLines(KafkaAddress const& address, std::string const& config, bool peeks)
-      : client_(RD_KAFKA_CONSUMER, address, config,
-                {{"auto.offset.reset", "error"}, {"fetch.wait.max.ms", "50"}},
-                {{"enable.auto.commit", "false"},
-                 {"enable.auto.offset.store", "false"},
-                 {"enable.partition.eof", "true"}}),
+      : client_(
+            RD_KAFKA_CONSUMER, address, config,
+            {{"auto.offset.reset", "error"}, {"fetch.wait.max.ms", "50"}, {"queued.min.messages", "1000000"}},
+            {{"enable.auto.commit", "false"},
+             {"enable.auto.offset.store", "false"},
+             {"enable.partition.eof", "true"}}),
         peeks_(peeks) {}
 
   ~TopicLines() override {

@@ -182,3 +182,18 @@ def test_recent_alerts_outlast_a_restart(freshet, ranks):
     served.job.send("d a\n")
     wait_until(lambda: served.get("/alerts?after=6")["alerts"])
     assert json.loads(served.fetch("/alerts?after=6")[1])["alerts"][0]["vertex"] == "d"
+
+
+def test_a_resume_prints_what_a_reader_that_had_gone_has_missed(freshet, tmp_path):
+    run = ("--stream", "-", "--directed", *SAVED, *OUTPUTS, "-a", "reach:to=db")
+    process = freshet.spawn("run", *run)
+    process.stdin.write("a db\n")
+    process.stdin.flush()
+    while "a has a path" not in process.stdout.readline():
+        pass
+    process.stdout.close()
+    process.stdin.write("b a\n")
+    process.stdin.flush()
+    assert process.wait(60) == 1
+    assert [alert["vertex"] for alert in news(freshet.events(*run, input=""))][-1:] == ["b"]
+    assert sorted(alert["vertex"] for alert in news(lines_in(tmp_path / "out/events.jsonl"))) == ["a", "b", "db"]

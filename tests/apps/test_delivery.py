@@ -115,18 +115,21 @@ def test_an_answer_that_will_never_succeed_ends_the_run_and_loses_nothing(freshe
     assert vertices(hook.alerts) == [0, 1, 2, 3]
 
 
-def test_a_full_spool_holds_ingest_and_a_stop_keeps_it(freshet, tmp_path):
+@pytest.mark.parametrize("when_behind", ["wait", "skip"])
+def test_a_full_spool_holds_ingest_and_a_stop_keeps_it(freshet, tmp_path, when_behind):
     hook = Webhook(lambda alerts: 503)
     run = ("--stream", freshet.write("stream", fan(0, 120_000)), *REACH, *SAVED, "--spool-limit", 1, "--alerts",
            "file", "--alerts", hook.address)
-    served = Served(freshet, *run, "--brief")
+    served = Served(freshet, *run, "--brief", "--when-behind", when_behind, "--rate", 50_000, "--log-limit", 20_000)
     served.status_when(lambda status: status["destinations"][1]["spooled_bytes"] >= 1e6)
-    time.sleep(0.5)
+    time.sleep(1.5)
     status = served.get("/status")
     assert status["position"] < 60_000 and status["destinations"][1]["spooled_bytes"] < 10e6
     served.job.process.terminate()
     errors = served.job.finish(status=3)
     assert "the spool of alerts is full" in errors and "which --resume sends" in errors
+    if when_behind == "skip":
+        return
     hook.answer = lambda alerts: 200
     freshet("run", *run, ranks=2)
     assert vertices(hook.alerts) == vertices(lines_in(tmp_path / "file")) == list(range(120_000))

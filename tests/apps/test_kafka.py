@@ -151,3 +151,15 @@ def test_a_configuration_is_in_no_file_of_the_run(freshet, broker, tmp_path):
 def test_wrong_usage(freshet, words, message):
     said = freshet.error("run", *words, status=2)
     assert message in said and "sesame" not in said
+
+
+def test_a_header_that_no_change_has_followed_is_kept(freshet, broker):
+    topic = broker.create("edges")
+    run = ("--stream", topic, "--directed", "--where", "port=22", *SAVED)
+    broker.send("edges", "port,target,source\n80,b,a\n")
+    served = Served(freshet, *run)
+    served.job.wait_for("source")
+    stopped(served)
+    broker.send("edges", "22,d,c\n")
+    freshet("run", *run, "--limit", 1, "-a", "subgraph", "--out", "out")
+    assert freshet.rows("out/subgraph.csv") == [["c", "d"]]

@@ -240,6 +240,20 @@ def test_resume_and_read(tmp_path):
         freshet.read(tmp_path)
 
 
+def test_alerts_outlast_a_cancelled_run(tmp_path):
+    options = {"checkpoint": tmp_path / "saved", "resume": True, "alerts": [tmp_path / "file"],
+               "analyses": ["reach:to=db,every=1h", "degree"]}
+    engine = freshet.Engine(**options)
+    engine.insert(["a", "b"], "db", time=86400.5)
+    engine.result("degree")
+    engine.cancel()
+    with freshet.Engine(**options) as engine:
+        owed = engine.alerts().query("not initial and vertex != 'db'")
+    sent = [json.loads(line) for line in (tmp_path / "file").read_text().splitlines()]
+    assert [(alert["vertex"], alert["id"], alert["date"]) for alert in sent] == [
+        (vertex, id, "1970-01-02T00:00:00.500Z") for vertex, id in zip("ab", owed.id, strict=True)]
+
+
 def test_read_leaves_out_what_a_resume_went_back_on(tmp_path):
     def alert(position):
         return {"event": "alert", "analysis": "reach", "vertex": "a", "position": position, "initial": False}
