@@ -22,7 +22,8 @@ def service(bench: Harness, *options: object) -> Iterator[socket.socket]:
     """Gives the feed of one rank, once that has had round 0, and then waits for its end."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [bench.build / "freshet", "run", "--json", "--brief", "--directed", "--threads", 1, "--writers", 1,
+    command = [bench.build / "freshet", "run", "--json", "--brief", "--directed", "--threads", 1, "--writers",
+               1,
                "--stream", f"tcp://127.0.0.1:{port}", *options]
     events = bench.scratch / "events.jsonl"
     with events.open("wb") as out, subprocess.Popen([str(word) for word in command], stdout=out) as run:
@@ -62,14 +63,16 @@ def kafka(bench: Harness, table: Table) -> None:
     """The mock keeps 5 MB in each of four partitions."""
     each = min(200_000, bench.changes // 4)
     mock = ["kcat", "-C", "-b", "none", "-t", "keep", "-X", "test.mock.num.brokers=1"]
-    with subprocess.Popen(mock, stderr=subprocess.PIPE, text=True) as broker, bench.rmat(bench.scale)[1].open() as file:
+    with subprocess.Popen(mock, stderr=subprocess.PIPE,
+                          text=True) as broker, bench.rmat(bench.scale)[1].open() as file:
         try:
             assert broker.stderr is not None
             address = re.findall(r"127\.0\.0\.1:\d+", broker.stderr.readline())[0]
             kcat = ["kcat", "-q", "-b", address, "-t", "edges"]
             lines = (line[2:] for line in file if line.startswith("+"))
             for partition in "0123":
-                subprocess.run([*kcat, "-P", "-p", partition], input="".join(islice(lines, each)), text=True, check=True)
+                subprocess.run([*kcat, "-P", "-p", partition], input="".join(islice(lines, each)), text=True,
+                               check=True)
 
             def read_by_kcat() -> float:
                 started = time.monotonic()
@@ -77,7 +80,8 @@ def kafka(bench: Harness, table: Table) -> None:
                                stdout=subprocess.DEVNULL, check=True)
                 return 4 * each / (time.monotonic() - started) / 1e6
 
-            table.add("kcat reads librdkafka's mock broker", "M/s", [read_by_kcat() for _ in range(bench.trials)])
+            table.add("kcat reads librdkafka's mock broker", "M/s",
+                      [read_by_kcat() for _ in range(bench.trials)])
             runs = bench.runs("--stream", f"kafka://{address}/edges", "--undirected", "--limit", 4 * each)
             table.add("Ingest from it", "M/s", [run.rate / 1e6 for run in runs], at_least=1)
         finally:

@@ -115,7 +115,8 @@ def alerts(after: int, until: int, window: int) -> list[tuple[int, str, bool]]:
     rows: dict[str, set[str]] = defaultdict(set)  # against the edges
     goal = name_of(TARGET)
     reaching, found = {goal}, []
-    for position in sorted({*inserted, *range(first - first % CHANGES_IN_SECOND, until + 1, CHANGES_IN_SECOND)}):
+    for position in sorted({*inserted,
+                            *range(first - first % CHANGES_IN_SECOND, until + 1, CHANGES_IN_SECOND)}):
         clock, may_differ = position // CHANGES_IN_SECOND, False
         if edge := inserted.get(position):
             times.pop(edge, None)  # so that they stay in order
@@ -128,7 +129,8 @@ def alerts(after: int, until: int, window: int) -> list[tuple[int, str, bool]]:
             may_differ = True
         if may_differ:
             before, reaching = reaching, {goal, *search(rows, goal)}
-            found += [(position, vertex, vertex in reaching) for vertex in before ^ reaching if position > after]
+            found += [(position, vertex, vertex in reaching) for vertex in before ^ reaching
+                      if position > after]
     return found
 
 

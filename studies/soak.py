@@ -155,13 +155,16 @@ class Soak:
 
     def check_alerts(self) -> None:
         """Compares the file of --alerts with a serial replay, and then removes it, as a rotation would."""
-        wait_until(lambda: self.service.ask("/status")["destinations"][0]["waiting"] == 0, "the file of alerts")
+        wait_until(lambda: self.service.ask("/status")["destinations"][0]["waiting"] == 0,
+                   "the file of alerts")
         file = self.folder / "alerts"
         lines = file.read_text().splitlines() if file.exists() else []
         got = [(alert["position"], alert["vertex"], alert["reaches"]) for alert in map(json.loads, lines)]
         expected = [alert for after in range(self.compared_until, self.sent, CHANGES_REPLAYED)
-                    for alert in flows.alerts(after, min(after + CHANGES_REPLAYED, self.sent), self.args.window)]
-        require(sorted(got) == sorted(expected) and got == sorted(got, key=lambda alert: alert[0]),
+                    for alert in flows.alerts(after, min(after + CHANGES_REPLAYED, self.sent),
+                                              self.args.window)]
+        positions = [alert[0] for alert in got]
+        require(sorted(got) == sorted(expected) and positions == sorted(positions),
                 f"up to position {self.sent}, {len(got)} alerts for {len(expected)}: "
                 f"{sorted(set(got) ^ set(expected))[:5]}")
         file.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Destinations of alerts on loopback: a webhook that fails and stalls, a syslog socket, and a Kafka broker."""
+"""Destinations of alerts on loopback: a webhook that fails and stalls, syslog, and a Kafka broker."""
 
 import ctypes
 import http.server

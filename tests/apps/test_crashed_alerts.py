@@ -48,7 +48,8 @@ def test_kills_at_random_moments(freshet, tmp_path, seed, source):
         port = free_port()
         streams = {"feed": ("past", "--stream", f"tcp://127.0.0.1:{port}"),
                    "file": ("whole", "--rate", 25_000 if life < 3 else 1e9)}[source]
-        job = freshet.start("--stream", *streams, *options, *SAVED, *OUTPUTS, "--alerts", hook.address, "--limit",
+        job = freshet.start("--stream", *streams, *options, *SAVED, *OUTPUTS, "--alerts", hook.address,
+                            "--limit",
                             len(lines), "--checkpoint-every", draw.choice((0, 0.1, 600, 600)), "--batch",
                             draw.choice((100, 10_000)), ranks=draw.randint(1, 4))
         position = job.wait_for("start")["position"]
@@ -87,16 +88,19 @@ def test_those_that_a_tracker_owed_are_those_of_a_serial_replay(freshet, ranks, 
     served.job.kill()
     assert not news(served.job.seen)
 
-    events = freshet.events(*run, "-a", "degree:above=0", input="", ranks=ranks)  # and no longer has the analysis
+    events = freshet.events(*run, "-a", "degree:above=0", input="",
+                            ranks=ranks)  # and no longer has the analysis
     sent = lines_in(tmp_path / "file")
-    assert sorted((alert["position"], alert["vertex"], alert["reaches"]) for alert in sent) == sorted(expected)
+    assert sorted((alert["position"], alert["vertex"], alert["reaches"])
+                  for alert in sent) == sorted(expected)
     assert events[0]["position"] == len(changes) and events[1:len(news(events)) + 1] == news(events)
     assert [alert for alert in news(events) if alert["vertex"] != "0"] == sent and len(sent) > 50
     assert not news(freshet.events(*run, input="")) and lines_in(tmp_path / "file") == sent
 
 
 def test_an_added_analysis_owes_from_its_start_and_a_removed_one_nothing(freshet, ranks, tmp_path):
-    run = ("--stream", "-", "--directed", *SAVED, *OUTPUTS, "--http-token-file", freshet.write("token", "sesame"))
+    run = ("--stream", "-", "--directed", *SAVED, *OUTPUTS, "--http-token-file",
+           freshet.write("token", "sesame"))
     served = Served(freshet, *run, ranks=2)
     served.feed("a db\n", 1)
     for label in ("kept", "removed"):
@@ -146,7 +150,8 @@ def test_a_kill_between_two_writes_loses_and_repeats_nothing(freshet, tmp_path, 
         (tmp_path / name).write_bytes(data[:data.index(b"\n", data.rindex(b'"id":')) + 1 - slack])
     freshet("run", *run, input="")
     assert (tmp_path / "file").read_text() == whole
-    assert sorted(alert["vertex"] for alert in news(lines_in(tmp_path / "out/events.jsonl"))) == [*"abcd", "db"]
+    assert sorted(alert["vertex"] for alert in news(lines_in(tmp_path / "out/events.jsonl"))) == [*"abcd",
+                                                                                                  "db"]
 
 
 def test_another_file_is_refused_and_gives_no_alert(freshet, ranks, tmp_path):
@@ -167,7 +172,8 @@ def test_another_file_is_refused_and_gives_no_alert(freshet, ranks, tmp_path):
 
 
 def test_recent_alerts_outlast_a_restart(freshet, ranks):
-    run = ("--graph", freshet.write("graph", "a db\n"), "--stream", "-", "--directed", *SAVED, "-a", "reach:to=db",
+    run = ("--graph", freshet.write("graph", "a db\n"), "--stream", "-", "--directed", *SAVED, "-a",
+           "reach:to=db",
            "-a", "reach:to=b,every=1h,paths=true,as=late")
     served = Served(freshet, *run)
     served.job.send("b a\nc b\n")
@@ -178,7 +184,8 @@ def test_recent_alerts_outlast_a_restart(freshet, ranks):
     served.feed("", 2)
     after = served.get("/alerts")
     assert after["run"] == before["run"] and after["alerts"][:4] == before["alerts"]
-    assert [(alert["number"], alert["path"]) for alert in after["alerts"][4:]] == [(5, ["b"]), (6, ["c", "b"])]
+    assert [(alert["number"], alert["path"]) for alert in after["alerts"][4:]] == [(5, ["b"]),
+                                                                                   (6, ["c", "b"])]
     served.job.send("d a\n")
     wait_until(lambda: served.get("/alerts?after=6")["alerts"])
     assert json.loads(served.fetch("/alerts?after=6")[1])["alerts"][0]["vertex"] == "d"
@@ -196,4 +203,5 @@ def test_a_resume_prints_what_a_reader_that_had_gone_has_missed(freshet, tmp_pat
     process.stdin.flush()
     assert process.wait(60) == 1
     assert [alert["vertex"] for alert in news(freshet.events(*run, input=""))][-1:] == ["b"]
-    assert sorted(alert["vertex"] for alert in news(lines_in(tmp_path / "out/events.jsonl"))) == ["a", "b", "db"]
+    assert sorted(alert["vertex"] for alert in news(lines_in(tmp_path / "out/events.jsonl"))) == ["a", "b",
+                                                                                                  "db"]

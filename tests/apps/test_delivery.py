@@ -29,18 +29,23 @@ def vertices(alerts):
 def test_every_kind_of_destination_gets_what_changes(freshet, ranks, tmp_path):
     hook, syslog = Webhook(), Syslog(tmp_path / "log")
     graph = freshet.write("graph", "old db 100\n")
-    stream = freshet.write("stream", "a db 1709282400\nb a 1709282400.25\nx y 1709283000\ny db 1709283001.000001\n")
-    printed = freshet("run", "--graph", graph, "--graph-columns", "src,dst,time", "--stream", stream, "--columns",
+    stream = freshet.write("stream",
+                           "a db 1709282400\nb a 1709282400.25\nx y 1709283000\ny db 1709283001.000001\n")
+    printed = freshet("run", "--graph", graph, "--graph-columns", "src,dst,time", "--stream", stream,
+                      "--columns",
                       "src,dst,time", "--window", 60, "--max-time-jump", "1e10", *REACH, "--out", "out",
-                      *(f"--alerts={each}" for each in ("out/alerts", "-", hook.address, "syslog:log")), ranks=ranks)
+                      *(f"--alerts={each}" for each in ("out/alerts", "-", hook.address, "syslog:log")),
+                      ranks=ranks)
     alerts = lines_in(tmp_path / "out/alerts")
-    assert sorted((alert["position"], alert["vertex"], alert["reaches"], alert["date"]) for alert in alerts) == [
+    assert sorted((alert["position"], alert["vertex"], alert["reaches"], alert["date"])
+                  for alert in alerts) == [
         (1, "a", True, "2024-03-01T08:40:00Z"), (1, "old", False, "2024-03-01T08:40:00Z"),
         (2, "b", True, "2024-03-01T08:40:00.250Z"),
         (3, "a", False, "2024-03-01T08:50:00Z"), (3, "b", False, "2024-03-01T08:50:00Z"),
         (4, "x", True, "2024-03-01T08:50:01.000001Z"), (4, "y", True, "2024-03-01T08:50:01.000001Z")]
     wait_until(lambda: len(syslog.messages) == len(alerts))
-    assert alerts == hook.alerts == syslog.alerts == [json.loads(line) for line in printed.stdout.splitlines()]
+    assert alerts == hook.alerts == syslog.alerts == [json.loads(line)
+                                                      for line in printed.stdout.splitlines()]
     assert syslog.messages[0].startswith("<12>") and " freshet[" in syslog.messages[0]
     events = of_kind(lines_in(tmp_path / "out/events.jsonl"), "alert")
     assert alerts == [alert for alert in events if not alert["initial"] and alert["vertex"] != "db"]
@@ -56,7 +61,8 @@ def test_an_id_is_the_same_in_any_run_and_another_for_any_other_alert(freshet):
             for alerts in runs]
     assert said[0] == said[1] and len(said[0]) == len(runs[0]) > 1000
     two = freshet.write("two", "db other\nother db\na db\n")
-    for_targets = [of_kind(freshet.events("--stream", two, "--directed", "-a", f"reach:to={target}"), "alert")[-1]
+    for_targets = [of_kind(freshet.events("--stream", two, "--directed", "-a", f"reach:to={target}"),
+                           "alert")[-1]
                    for target in ("db", "other")]
     assert [(alert["vertex"], alert["date"]) for alert in for_targets] == [("a", None)] * 2
     assert len(set(ids(for_targets))) == 2
@@ -70,12 +76,13 @@ def test_a_webhook_that_fails_and_stalls_gets_all_in_order(freshet):
         return release.wait(60) and None if status == "stall" else status
 
     hook = Webhook(answer)
-    events = freshet.events("--stream", freshet.write("stream", fan(0, 2000)), *REACH, "--alerts", hook.address)
+    events = freshet.events("--stream", freshet.write("stream", fan(0, 2000)), *REACH, "--alerts",
+                            hook.address)
     release.set()
     assert vertices(hook.alerts) == list(range(2000)) and not answers
     assert [notice for notice in notices(events) if hook.address in notice] == [
-        f"{hook.address} is down: it answers with HTTP status 503; its alerts wait on disk, and are sent as soon "
-        "as it takes them"]
+        f"{hook.address} is down: it answers with HTTP status 503; its alerts wait on disk, and are sent as "
+        "soon as it takes them"]
 
 
 def test_an_outage_shows_and_no_secret_does(freshet, tmp_path):
@@ -92,7 +99,8 @@ def test_an_outage_shows_and_no_secret_does(freshet, tmp_path):
     hook = Webhook(port=port)
     (up,) = served.status_when(lambda status: status["destinations"][0]["sent"] == 5)["destinations"]
     assert (up["state"], up["waiting"], up["error"], vertices(hook.alerts)) == ("ok", 0, None, list(range(5)))
-    assert hook.requests[0][0] == "/hooks/sesame?token=sesame" and "Basic" in hook.requests[0][1]["Authorization"]
+    assert hook.requests[0][0] == "/hooks/sesame?token=sesame"
+    assert "Basic" in hook.requests[0][1]["Authorization"]
     shown = [metrics, json.dumps(down), served.fetch("/timeline")[1]]
     served.job.process.stdin.close()
     shown.append(served.job.finish())
@@ -118,9 +126,11 @@ def test_an_answer_that_will_never_succeed_ends_the_run_and_loses_nothing(freshe
 @pytest.mark.parametrize("when_behind", ["wait", "skip"])
 def test_a_full_spool_holds_ingest_and_a_stop_keeps_it(freshet, tmp_path, when_behind):
     hook = Webhook(lambda alerts: 503)
-    run = ("--stream", freshet.write("stream", fan(0, 120_000)), *REACH, *SAVED, "--spool-limit", 1, "--alerts",
+    run = ("--stream", freshet.write("stream", fan(0, 120_000)), *REACH, *SAVED, "--spool-limit", 1,
+           "--alerts",
            "file", "--alerts", hook.address)
-    served = Served(freshet, *run, "--brief", "--when-behind", when_behind, "--rate", 50_000, "--log-limit", 20_000)
+    served = Served(freshet, *run, "--brief", "--when-behind", when_behind, "--rate", 50_000, "--log-limit",
+                    20_000)
     served.status_when(lambda status: status["destinations"][1]["spooled_bytes"] >= 1e6)
     time.sleep(1.5)
     status = served.get("/status")
@@ -133,7 +143,8 @@ def test_a_full_spool_holds_ingest_and_a_stop_keeps_it(freshet, tmp_path, when_b
     hook.answer = lambda alerts: 200
     freshet("run", *run, ranks=2)
     assert vertices(hook.alerts) == vertices(lines_in(tmp_path / "file")) == list(range(120_000))
-    assert len(list(tmp_path.glob("saved/freshet-alerts.*"))) == 1 and not (tmp_path / "saved/freshet-alerts.0").exists()
+    assert len(list(tmp_path.glob("saved/freshet-alerts.*"))) == 1
+    assert not (tmp_path / "saved/freshet-alerts.0").exists()
     recent = Served(freshet, *run[:2], "--stream", "-", *run[2:]).get("/alerts?after=0&k=1")
     assert (recent["oldest"], recent["newest"], vertices(recent["alerts"])) == (110_002, 120_001, [110_000])
 
@@ -183,7 +194,8 @@ def test_a_wrong_destination_is_one_clear_error(freshet, words, status, message)
 
 def test_a_kill_repeats_only_what_a_webhook_had_not_answered(freshet):
     release = threading.Event()
-    hook = Webhook(lambda alerts: release.wait(60) and 200 if "2" in [each["vertex"] for each in alerts] else 200)
+    hook = Webhook(lambda alerts: release.wait(60) and 200
+                   if "2" in [each["vertex"] for each in alerts] else 200)
     run = ("--stream", "-", *REACH, *SAVED, "--alerts", hook.address)
     served = Served(freshet, *run)
     served.job.send(fan(0, 2))

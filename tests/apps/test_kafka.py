@@ -30,7 +30,8 @@ def test_reads_all_partitions_in_any_format_of_lines(freshet, broker, ranks):
     topic = broker.create("flows", 3)
     for partition in range(3):
         broker.send("flows", "".join(
-            f'{{"ts":{1709282400 + n},"uid":"C{n}","id.orig_h":"10.0.{partition}.{n}","id.resp_h":"10.9.9.9"}}\n'
+            f'{{"ts":{1709282400 + n},"uid":"C{n}",'
+            f'"id.orig_h":"10.0.{partition}.{n}","id.resp_h":"10.9.9.9"}}\n'
             for n in range(100)), partition)
     events = freshet.events("--stream", topic, "--limit", 300, "-a", "degree", "--out", "out", ranks=ranks)
     assert events[0]["directed"] and events[-1]["edges"] == 300
@@ -43,10 +44,12 @@ def test_each_message_is_applied_once_across_kills(freshet, broker, tmp_path, jo
     draw, topic, alerts = random.Random(1), broker.create("edges", 4), broker.create("alerts", 2)
     for partition in range(4):
         broker.send("edges", "".join(f"{partition}-{n} db {n // 100}\n" for n in range(10_000)), partition)
-    run = ("--stream", topic, "--columns", "src,dst,time", "--directed", "--window", "1d", *SAVED, journal, "-a",
+    run = ("--stream", topic, "--columns", "src,dst,time", "--directed", "--window", "1d", *SAVED, journal,
+           "-a",
            "reach:to=db", "--alerts", "file", "--alerts", alerts, "--brief")
     for life in range(3):
-        job = freshet.start(*run, "--rate", 30_000, "--checkpoint-every", (0.05, 600)[life % 2], ranks=life + 1)
+        job = freshet.start(*run, "--rate", 30_000, "--checkpoint-every", (0.05, 600)[life % 2],
+                            ranks=life + 1)
         job.wait_for("ingest")
         time.sleep(draw.uniform(0.1, 0.3))
         job.kill()
@@ -67,13 +70,15 @@ def test_a_limit_and_a_bad_line_leave_the_rest_for_a_resume(freshet, broker, tmp
         assert freshet.events(*run, "--limit", limit)[-1]["edges"] == limit
     assert "line 3" in freshet.error("run", *run, "--on-bad-line", "stop", ranks=2)
     events = freshet.events(*run, "--on-bad-line", "skip", "--limit", 6)
-    assert [events[0]["position"], *(events[-1][key] for key in ("edges", "repeated", "bad_lines"))] == [5, 6, 0, 1]
+    assert [events[0]["position"], *(events[-1][key] for key in ("edges", "repeated", "bad_lines"))] == [5, 6,
+                                                                                                         0, 1]
     assert (tmp_path / "saved/rejected.txt").read_text() == "oops\n"
 
 
 def test_lines_that_wait_for_others_are_read_again_after_a_kill(freshet, broker):
     topic = broker.create("edges")
-    run = ("--stream", topic, "--directed", "--columns", "src,dst,time", "--window", 100, "--max-time-jump", 50, *SAVED)
+    run = ("--stream", topic, "--directed", "--columns", "src,dst,time", "--window", 100, "--max-time-jump",
+           50, *SAVED)
     broker.send("edges", "a b 1\nb c 2\nc d 1000\n")
     served = Served(freshet, *run)
     served.status_when(lambda status: status["durable"] == 2)
@@ -100,11 +105,13 @@ def test_a_broker_that_goes_and_returns_is_waited_for(freshet, broker):
 def test_alerts_wait_for_a_broker(freshet, broker):
     alerts = broker.create("alerts")
     broker.set_up(False)
-    job = freshet.start("--stream", freshet.write("stream", path(0, 50)), "-a", "reach:to=0", "--alerts", alerts)
+    job = freshet.start("--stream", freshet.write("stream", path(0, 50)), "-a", "reach:to=0", "--alerts",
+                        alerts)
     assert f"{alerts} is down" in job.wait_for("notice")["message"]
     broker.set_up(True)
     job.wait_for("summary")
-    assert broker.alerts("alerts") == [alert for alert in of_kind(job.seen, "alert") if alert["vertex"] != "0"]
+    assert broker.alerts("alerts") == [alert for alert in of_kind(job.seen, "alert")
+                                       if alert["vertex"] != "0"]
 
 
 def test_a_missing_topic_and_removed_offsets_are_errors(freshet, broker, ranks):
@@ -128,7 +135,8 @@ def test_a_missing_topic_and_removed_offsets_are_errors(freshet, broker, ranks):
     ("security.protocol=ssl\nssl.key.location=sesame", "refuses its configuration"),
     ("security.protocol=sasl_plaintext\nsasl.mechanisms=sesame", "refuses its configuration")])
 def test_a_wrong_configuration_is_not_quoted(freshet, broker, config, message):
-    printed = freshet("run", "--stream", broker.create("edges"), "--kafka-config", freshet.write("config", config),
+    printed = freshet("run", "--stream", broker.create("edges"), "--kafka-config",
+                      freshet.write("config", config),
                       status=1)
     assert message in printed.stderr and "sesame" not in printed.stderr + printed.stdout
 
@@ -137,7 +145,8 @@ def test_a_configuration_is_in_no_file_of_the_run(freshet, broker, tmp_path):
     topic = broker.create("edges")
     broker.send("edges", path(0, 5))
     config = freshet.write("config", "client.id=sesame\nsasl.password=sesame\ngroup.id=sesame\n")
-    printed = freshet("run", "--stream", topic, "--kafka-config", config, "--limit", 5, "--out", "out", *SAVED)
+    printed = freshet("run", "--stream", topic, "--kafka-config", config, "--limit", 5, "--out", "out",
+                      *SAVED)
     assert "sesame" not in printed.stdout + printed.stderr
     assert not any(b"sesame" in file.read_bytes() for file in tmp_path.glob("*/*"))
     assert "cannot be read again" in freshet("verify", "out", status=1).stdout

@@ -87,7 +87,8 @@ def test_writers_beside_trackers_saves_and_reclaiming(freshet, limit):
 
 
 def test_a_resume_gives_what_was_owed(freshet):
-    run = ("--stream", "-", *FLOWS, "--directed", "--threads", 2, "--checkpoint", "saved", "--resume", "--out", "out",
+    run = ("--stream", "-", *FLOWS, "--directed", "--threads", 2, "--checkpoint", "saved", "--resume",
+           "--out", "out",
            "--alerts", "file", "-a", "cycles:every=1h", "-a", "reach:to=1,every=1h")
     served = Served(freshet, *run)
     served.job.send("".join(flows(15_000)))
@@ -97,9 +98,11 @@ def test_a_resume_gives_what_was_owed(freshet):
     assert sum(event["event"] == "alert" and not event["initial"] for event in events) > 100
 
 
-@pytest.mark.skipif(os.environ.get("FRESHET_KAFKA") != "0", reason="only the build for ThreadSanitizer lacks it")
+@pytest.mark.skipif(os.environ.get("FRESHET_KAFKA") != "0",
+                    reason="only the build for ThreadSanitizer lacks it")
 def test_a_build_without_librdkafka_says_so(freshet):
-    for words in (("--stream", "kafka://127.0.0.1:1/in"), ("--stream", "-", "--alerts", "kafka://127.0.0.1:1/out")):
+    for words in (("--stream", "kafka://127.0.0.1:1/in"),
+                  ("--stream", "-", "--alerts", "kafka://127.0.0.1:1/out")):
         assert "built without librdkafka" in freshet.error("run", *words, status=2)
 
 
