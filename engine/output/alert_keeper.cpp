@@ -79,13 +79,13 @@ void AlertKeeper::start(Position position, Publisher& publisher, OutputFolder co
   retell(publisher);
 }
 
-// The resume gives initial alerts of its own.
+// The resume gives initial alerts of its own, and those past its position if their changes come again.
 void AlertKeeper::retell(Publisher& publisher) {
   std::vector<Event> batch;
   bool has_begun = false;
   spool_.read_all(spool_.cursors()[kListeners], [&](Spool::Entry const& entry, Spool::Offset /*end*/) {
     AlertEvent alert = alert_from(entry);
-    if (alert.initial) return;
+    if (alert.initial || alert.position > marked()) return;
     if (!std::exchange(has_begun, true)) {
       publisher.then(
           [this, ids = alerts_in_events(events_path_, parse_count(spool_.note(kEventBytes)).value_or(0))] {

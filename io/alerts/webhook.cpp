@@ -1,4 +1,6 @@
 // Alerts as POST requests, each with the lines that have come since the last.
+#include <cstdlib>
+
 #include <curl/curl.h>
 #include <fmt/format.h>
 
@@ -21,6 +23,9 @@ class Webhook final : public Sink {
     set(CURLOPT_URL, address.c_str());
     set(CURLOPT_HTTPHEADER, headers_.get());
     set(CURLOPT_USERAGENT, "Freshet");
+    for (char const* const variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {  // as the curl command does
+      if (char const* const certificates = std::getenv(variable)) set(CURLOPT_CAINFO, certificates);
+    }
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_NOPROGRESS, 0L);
     set(

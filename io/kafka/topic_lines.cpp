@@ -1,7 +1,7 @@
 // The messages of a topic as lines. It joins no group and commits nothing: its offsets are the checkpoint's.
 //
 // A thread of its own turns messages into text ahead of ingest. The library stops fetching for up to a second
-// whenever its own queue has been full. So that queue is longer than one answer, and this text bridges the
+// whenever its own queue has been full. So that queue is longer than one answer, and the backlog bridges the
 // rest.
 #include <condition_variable>
 #include <deque>
@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 
 #include "base/stopwatch.hpp"
+#include "io/kafka/backlog.hpp"
 #include "io/kafka/client.hpp"
 
 namespace freshet {
@@ -45,25 +46,21 @@ class TopicLines final : public Lines {
   }
 
   Chunk next() override {
-    constexpr std::chrono::milliseconds kForPeeking{3000};
+    constexpr int kForPeekingMs = 4000;
     if (!thread_.joinable()) thread_ = std::thread([this] { keep_fetching(); });
     std::unique_lock lock(mutex_);
-    if (std::exchange(peeks_, false)) changed_.wait_for(lock, kForPeeking, [&] { return has_looked_; });
-    changed_.wait_for(lock, std::chrono::milliseconds(kPatienceMs),
-                      [&] { return !ready_.empty() || !failure_.empty(); });
-    if (ready_.empty() && !failure_.empty()) throw Error(failure_);
-    current_.text.clear();
-    current_.notice.clear();
-    for (; !ready_.empty() && current_.text.size() < kChunkBytes / 2; ready_.pop_front()) {
-      Fetched const& fetched = ready_.front();
-      current_.text += fetched.text;
-      if (!fetched.notice.empty()) current_.notice = fetched.notice;
-      untaken_.insert(untaken_.end(), fetched.runs.begin(), fetched.runs.end());
-      ready_bytes_ -= fetched.bytes();
-    }
+    changed_.wait_for(lock,
+                      std::chrono::milliseconds(std::exchange(peeks_, false) ? kForPeekingMs : kPatienceMs),
+                      [&] { return backlog_.is_ready() || !failure_.empty(); });
+    if (!backlog_.is_ready() && !failure_.empty()) throw Error(failure_);
+    text_.clear();
+    backlog_.take(text_, width_, untaken_);
+    told_ = std::exchange(notice_, {});
     changed_.notify_all();
-    return {.text = current_.text, .notice = current_.notice};
+    return {.text = text_, .notice = told_};
   }
+
+  void set_width(std::size_t bytes) override { width_ = bytes; }
 
   Offsets offsets_after(std::uint64_t lines) override {
     Offsets moved;
@@ -84,33 +81,24 @@ class TopicLines final : public Lines {
   }
 
  private:
-  // Messages of one line each that follow each other in a partition, or else one message.
-  struct Run {
-    std::int32_t partition;
-    Offset start;
-    std::uint64_t lines;
-    bool is_one_message;
-  };
+  using Run = TopicBacklog::Run;
+  using Stretch = TopicBacklog::Stretch;
   struct Fetched {
-    std::string text;
-    std::vector<Run> runs;
+    std::vector<Stretch> stretches;
+    std::size_t bytes = 0;
     std::string notice;
-
-    [[nodiscard]] std::size_t bytes() const {
-      return sizeof(Fetched) + text.size() + runs.size() * sizeof(Run);
-    }
   };
 
   void keep_fetching() {
-    constexpr std::size_t kMostReady = 32 << 20;
     std::unique_lock lock(mutex_);
     for (; !closing_ && failure_.empty();
-         changed_.wait(lock, [&] { return closing_ || ready_bytes_ < kMostReady; })) {
+         changed_.wait(lock, [&] { return closing_ || !backlog_.is_full(); })) {
       lock.unlock();
       Fetched fetched;
       std::string failure;
       try {
         fetch(fetched);
+        mark_ends(fetched);
       } catch (Unavailable const& outage) {
         fetched.notice = fmt::format("{}, and the run waits for one", outage.what());
         std::this_thread::sleep_for(std::chrono::milliseconds(kPatienceMs));
@@ -118,12 +106,27 @@ class TopicLines final : public Lines {
         failure = error.what();
       }
       lock.lock();
-      failure_ = failure;
-      has_looked_ |=
-          !fetched.text.empty() || !failure.empty() || (partitions_ > 0 && ends_seen_ >= partitions_);
-      if (!fetched.runs.empty() || !fetched.notice.empty())
-        ready_bytes_ += ready_.emplace_back(std::move(fetched)).bytes();
+      backlog_.expect(partitions_);
+      for (Stretch& stretch : fetched.stretches) backlog_.add(std::move(stretch));
+      if (!fetched.notice.empty()) notice_ = fetched.notice;
+      if (!(failure_ = failure).empty()) backlog_.close();
       changed_.notify_all();
+    }
+  }
+
+  // The library says that a partition has ended only after another fetch. Its last answer tells sooner.
+  void mark_ends(Fetched& fetched) const {
+    std::vector<bool> is_seen(partitions_);
+    for (auto stretch = fetched.stretches.rbegin(); stretch != fetched.stretches.rend(); ++stretch) {
+      Run const& run = stretch->run;
+      if (is_seen[run.partition]) continue;
+      is_seen[run.partition] = true;
+      std::int64_t low = 0;
+      std::int64_t high = 0;
+      rd_kafka_get_watermark_offsets(client_.handle(), client_.topic_name().c_str(), run.partition, &low,
+                                     &high);
+      stretch->is_at_end |=
+          run.start.next + (run.is_one_message ? 1 : static_cast<std::int64_t>(run.lines)) == high;
     }
   }
 
@@ -138,8 +141,7 @@ class TopicLines final : public Lines {
     using Message = std::unique_ptr<rd_kafka_message_t, void (*)(rd_kafka_message_t*)>;
     if (Message const first{rd_kafka_consume_queue(queue_, kPatienceMs), rd_kafka_message_destroy})
       take(*first, fetched);
-    for (std::array<rd_kafka_message_t*, 256> some{};
-         !fetched.runs.empty() && fetched.bytes() < kChunkBytes / 2;) {
+    for (std::array<rd_kafka_message_t*, 256> some{}; fetched.bytes > 0 && fetched.bytes < kChunkBytes / 2;) {
       std::vector<Message> owned;
       ssize_t const count = rd_kafka_consume_batch_queue(queue_, 0, some.data(), some.size());
       if (count <= 0) return;
@@ -165,27 +167,31 @@ class TopicLines final : public Lines {
   }
 
   void take(rd_kafka_message_t const& message, Fetched& fetched) {
-    if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
-      ends_seen_ += ends_seen_ < partitions_ ? 1 : 0;
-      return fetched.runs.push_back({message.partition, {message.offset}, 0, false});
-    }
+    if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF)
+      return fetched.stretches.push_back({.run = {message.partition, {message.offset}}, .is_at_end = true});
     if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR) return take_fault(message, fetched);
     std::string_view text(static_cast<char const*>(message.payload), message.len);
-    Run run{message.partition, {message.offset}, 0, false};
+    Run run{message.partition, {message.offset}};
     if (auto const start = starts_.find(run.partition);
         start != starts_.end() && start->second.next == message.offset)
       run.start = start->second;
     for (std::uint64_t line = 0; line < run.start.lines; ++line) take_line(text);
-    do {
-      fetched.text.append(take_line(text)) += '\n';
-      ++run.lines;
-    } while (!text.empty());
-    run.is_one_message = run.start.lines + run.lines > 1;
-    Run* const last = fetched.runs.empty() ? nullptr : &fetched.runs.back();
-    bool const follows = last != nullptr && !last->is_one_message && !run.is_one_message &&
-                         last->partition == run.partition &&
-                         last->start.next + static_cast<std::int64_t>(last->lines) == message.offset;
-    follows ? void(++last->lines) : fetched.runs.push_back(run);
+    std::string_view const first = take_line(text);
+    run.is_one_message = run.start.lines > 0 || !text.empty();
+    std::int64_t const timestamp = rd_kafka_message_timestamp(&message, nullptr);
+    auto const is_continued = [&](Stretch const& last) {
+      return last.timestamp == timestamp && !last.run.is_one_message && last.run.partition == run.partition &&
+             last.run.start.next + static_cast<std::int64_t>(last.run.lines) == message.offset;
+    };
+    if (run.is_one_message || fetched.stretches.empty() || !is_continued(fetched.stretches.back()))
+      fetched.stretches.push_back({run, timestamp});
+    Stretch& stretch = fetched.stretches.back();
+    for (std::string_view line = first;; line = take_line(text)) {
+      stretch.text.append(line) += '\n';
+      ++stretch.run.lines;
+      if (text.empty()) break;
+    }
+    fetched.bytes += message.len + 1;
   }
 
   // The library tries again after the others.
@@ -217,20 +223,20 @@ class TopicLines final : public Lines {
 
   // The fetching thread's.
   std::int32_t partitions_ = 0;
-  std::int32_t ends_seen_ = 0;
   Stopwatch since_counting_;
 
   // The reader's.
   bool peeks_;
-  Fetched current_;
+  std::size_t width_ = kChunkBytes;
+  std::string text_;
+  std::string told_;
   std::deque<Run> untaken_;
   std::uint64_t lines_taken_ = 0;
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Fetched> ready_;
-  std::size_t ready_bytes_ = 0;
-  bool has_looked_ = false;
+  TopicBacklog backlog_;
+  std::string notice_;
   bool closing_ = false;
   std::string failure_;
   std::thread thread_;

@@ -32,7 +32,7 @@ def first_of_each(alerts):
 class Webhook:
     """`answer(alerts)` gives a request's status, and may take its time. None closes the connection."""
 
-    def __init__(self, answer=lambda alerts: 200, port=0):
+    def __init__(self, answer=lambda alerts: 200, port=0, tls=None):
         self.answer, self.alerts, self.requests = answer, [], []
         hook = self
 
@@ -57,7 +57,9 @@ class Webhook:
 
         self.server = http.server.ThreadingHTTPServer(("127.0.0.1", port), Handler)
         self.server.handle_error = lambda *arguments: None  # a run has been killed
-        self.address = f"http://127.0.0.1:{self.server.server_port}"
+        if tls:
+            self.server.socket = tls.wrap_socket(self.server.socket, server_side=True)
+        self.address = f"{'https' if tls else 'http'}://127.0.0.1:{self.server.server_port}"
         threading.Thread(target=self.server.serve_forever, daemon=True).start()
 
 

@@ -110,7 +110,7 @@ def test_a_resume_brings_back_those_that_were_added(freshet, ranks):
     events = freshet.events(*run, "-a", "degree", "-a", "katz:as=triangles", input="", ranks=ranks)
     assert events[0]["analyze"] == ["degree", "reach:to=2", "triangles"]
     assert sum(event["event"] == "alert" for event in events) == 4
-    assert [notice.split()[0] for notice in notices(events)] == ["triangles", "subgraph:community=0", "exact"]
+    assert [notice.split()[0] for notice in notices(events)] == ["triangles", "subgraph:community=0"]
     events = freshet.events(*run, "-a", "communities", input="", ranks=ranks)
     assert sorted(events[0]["labels"]) == ["communities", "reach", "subgraph", "triangles"]
 

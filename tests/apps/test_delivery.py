@@ -3,6 +3,8 @@
 import json
 import os
 import signal
+import ssl
+import subprocess
 import threading
 import time
 
@@ -219,3 +221,15 @@ def test_the_spool_of_a_run_without_a_checkpoint_leaves_no_file(freshet, tmp_pat
     job.wait_for("notice")
     job.kill()
     assert not list(tmp_path.glob("scratch/freshet*"))
+
+
+def test_a_certificate_must_verify(freshet, tmp_path):
+    subprocess.run("openssl req -x509 -newkey ed25519 -nodes -keyout key -out certificate -subj /CN=hook "
+                   "-addext subjectAltName=IP:127.0.0.1".split(), cwd=tmp_path, check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "certificate", tmp_path / "key")
+    hook = Webhook(tls=tls)
+    run = ("run", "--stream", freshet.write("stream", fan(0, 3)), *REACH, "--alerts", hook.address)
+    assert "certificate" in freshet.error(*run) and not hook.alerts
+    freshet(*run, env={**ENVIRONMENT, "CURL_CA_BUNDLE": str(tmp_path / "certificate")})
+    assert vertices(hook.alerts) == [0, 1, 2]

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from conftest import ENVIRONMENT
 from feeds import FLOWS, counters, flows, free_port, notices, path
+from receivers import lines_in
 from served import Served
 
 RESUME = ("--checkpoint", "saved", "--resume")
@@ -85,15 +86,16 @@ def test_kills_at_random_moments(freshet, seed):
     assert not list((freshet.folder / "saved").glob("freshet-journal*"))
 
 
-def test_a_file_is_read_again_with_its_alerts_and_steps(freshet, ranks):
+def test_a_file_goes_on_with_each_alert_and_step(freshet, ranks):
     freshet.write("stream", "src,dst,time\n" + "".join(f"{n},db,{n}\n" for n in range(1, 301)))
     run = ("--stream", "stream", *RESUME, "--step", 10, "-a", "reach:to=db", "--out", "out", "--keep-rounds")
     job = freshet.start(*run, "--rate", 50, ranks=2)
     job.wait_for("alert", vertex="15")
     job.kill()
-    events = freshet.events(*run, ranks=ranks)
+    assert 15 <= freshet.events(*run, ranks=ranks)[0]["position"] < 300
+    events = lines_in(freshet.folder / "out/events.jsonl")
     assert sum(event["event"] == "alert" and not event["initial"] for event in events) == 301
-    assert [event["clock"] for event in events if event["event"] == "result"] == [None, *range(10, 301, 10)]
+    assert {event["clock"] for event in events if event["event"] == "result"} >= set(range(10, 301, 10))
     freshet("verify", "out")
 
 

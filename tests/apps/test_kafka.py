@@ -39,6 +39,16 @@ def test_reads_all_partitions_in_any_format_of_lines(freshet, broker, ranks):
     assert "jsonl" in freshet("inspect", topic, "--limit", 5).stdout
 
 
+def test_partitions_are_merged_in_the_order_of_production(freshet, broker):
+    topic = broker.create("edges", 3)
+    for hour in range(9):
+        broker.send("edges", "".join(f"{hour}-{n} db {3600 * hour + n}\n" for n in range(50)), 2 - hour % 3)
+    events = freshet.events("--stream", topic, "--directed", "--columns", "src,dst,time", "--window", "90m",
+                            "--limit", 450, "-a", "reach:to=db")
+    gains = [alert["vertex"] for alert in of_kind(events, "alert") if alert["reaches"]]
+    assert [name for name in gains if name != "db"] == [f"{hour}-{n}" for hour in range(9) for n in range(50)]
+
+
 @pytest.mark.parametrize("journal", ["--journal", "--no-journal"])
 def test_each_message_is_applied_once_across_kills(freshet, broker, tmp_path, journal):
     draw, topic, alerts = random.Random(1), broker.create("edges", 4), broker.create("alerts", 2)
@@ -50,7 +60,8 @@ def test_each_message_is_applied_once_across_kills(freshet, broker, tmp_path, jo
     for life in range(3):
         job = freshet.start(*run, "--rate", 30_000, "--checkpoint-every", (0.05, 600)[life % 2],
                             ranks=life + 1)
-        job.wait_for("ingest")
+        if job.wait_for("start")["position"] < 40_000:
+            job.wait_for("ingest")
         time.sleep(draw.uniform(0.1, 0.3))
         job.kill()
     summary = freshet.events(*run, "--limit", 40_000, ranks=2)[-1]

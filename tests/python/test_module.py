@@ -247,7 +247,7 @@ def test_alerts_outlast_a_cancelled_run(tmp_path):
     engine.insert(["a", "b"], "db", time=86400.5)
     engine.result("degree")
     engine.cancel()
-    with freshet.Engine(**options) as engine:
+    with freshet.Engine(**{**options, "analyses": ["reach:to=db"]}) as engine:
         owed = engine.alerts().query("not initial and vertex != 'db'")
     sent = [json.loads(line) for line in (tmp_path / "file").read_text().splitlines()]
     assert [(alert["vertex"], alert["id"], alert["date"]) for alert in sent] == [
