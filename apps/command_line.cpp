@@ -105,7 +105,7 @@ Command parse_command_line(int argc, char const* const* argv) {
   } catch (CLI::Success const&) {
     return PrintCommand{app.help()};
   } catch (CLI::ParseError const& error) {
-    throw UsageError(fmt::format("{} (see --help)", error.what()));
+    throw UsageError(fmt::format("{} (see --help)", describe(error)));
   }
   if (app.get_subcommands().empty()) throw UsageError("say what to do, as in `freshet run`; see --help");
   return chosen;

@@ -45,6 +45,7 @@ ExitStatus execute(RunCommand command, Group& group) {
     throw UsageError("there is nothing to read; give --graph SRC, --stream SRC or both");
   }
   if (options.drop_isolated.value_or(options.window || options.resume)) keep_little_free_memory();
+  std::ranges::replace(options.alerts, "/dev/stdout", "-");
   bool const prints_alerts = std::ranges::count(options.alerts, "-") > 0;
   if (prints_alerts && command.json)
     throw UsageError("--json and --alerts - both write to standard output; --out DIR keeps the events");

@@ -75,6 +75,15 @@ CLI::Option* add_option(CLI::App& app, Option const& option, Field& field) {
 template CLI::Option* add_option(CLI::App&, Option const&, std::uint64_t&);
 template CLI::Option* add_option(CLI::App&, Option const&, double&);
 
+std::string describe(CLI::ParseError const& error) {
+  std::string message = error.what();
+  for (std::size_t at = 0; (at = message.find("://", at)) != std::string::npos;) {
+    at += 3;
+    message.replace(at, message.find(' ', at) - at, "...");
+  }
+  return message;
+}
+
 void add_run_options(CLI::App& app, RunOptions& options, bool (*is_wanted)(Option const&)) {
   static constexpr std::array kHeadings{"Input", "Input", "Ingest", "Analyses", "Output", "Long runs"};
   for_each_option([&](auto field, Option const& option) {

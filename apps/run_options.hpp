@@ -17,4 +17,7 @@ CLI::Option* add_option(CLI::App& app, Option const& option, Field& field);
 // Does that for every row of the table, or for those that `is_wanted` picks.
 void add_run_options(CLI::App& app, RunOptions& options, bool (*is_wanted)(Option const&) = nullptr);
 
+// The parser's message, less what follows the scheme of any address that it quotes, which may be a secret.
+std::string describe(CLI::ParseError const& error);
+
 }  // namespace freshet

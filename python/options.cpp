@@ -12,7 +12,7 @@ RunOptions parse_options(std::vector<std::string> const& words) {
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (CLI::ParseError const& error) {
-    throw UsageError(error.what());
+    throw UsageError(describe(error));
   }
   return options;
 }

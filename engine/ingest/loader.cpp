@@ -76,7 +76,7 @@ void Loader::load(bool has_live_stream) {
   }
   weights_.check_events();
   weights_.look_for_first([] {});
-  bool const may_alert = in_.analyses.needs().positions || !in_.options.http_token_file.empty();
+  bool const may_alert = in_.analyses.give_alerts() || !in_.options.http_token_file.empty();
   if (in_.checkpoints != nullptr)
     in_.checkpoints->start_journal(in_.options.journal == true && has_live_stream,
                                    may_alert && !in_.streams.is_over());

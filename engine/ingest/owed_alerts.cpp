@@ -16,8 +16,8 @@ OwedAlerts::OwedAlerts(IngestContext const& in, Host const& host, Generations co
   if (keeper != nullptr) watched = keeper->unfinished();
   watched.resize(in.group.from_root(watched.size()));
   for (auto const& [text, from] : watched) {
-    Tracker const& tracker = trackers_.emplace_back(in.group.broadcast(text), in.group.from_root(from),
-                                                    static_cast<int>(trackers_.size()));
+    Tracker const& tracker = trackers_.emplace_back(
+        Tracker{in.group.broadcast(text), in.group.from_root(from), static_cast<int>(trackers_.size())});
     from_[label_in(tracker.text)] = tracker.from;
   }
 }

@@ -100,7 +100,7 @@ std::vector<std::string> Destinations::find_cursors() {
     std::string const reader = reader_for(options_.alerts[states.size()]);
     std::optional<AlertId> const last = sinks_[states.size()]->last_alert();
     has_heir |= !before.contains(reader);
-    DestinationState& state = states.emplace_back(name);
+    DestinationState& state = states.emplace_back(DestinationState{name});
     state.cursor = before.contains(reader) ? before.at(reader) : inherited;
     spool_.read_all(0, [&](Spool::Entry const& entry, Spool::Offset end) {
       if (entry.id == last) state.cursor = end, state.waiting = 0;

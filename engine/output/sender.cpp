@@ -110,9 +110,10 @@ void Sender::tell_of(DestinationState const& state) {
         fmt::format("{} {}; its alerts wait on disk, and are sent as soon as it takes them", state.name,
                     state.health == Health::down ? "is down: " + state.error : "is slow")});
   }
-  if (has_told_ && control_.destinations.is_spool_full() && !std::exchange(has_told_of_full_spool_, true))
+  if (has_told_ && control_.destinations.is_spool_full() && !std::exchange(has_told_of_full_spool_, true)) {
     publisher_.offer(NoticeEvent{
-        "the spool of alerts is full (--spool-limit), so the analyses that alert wait, and ingest for them"});
+        fmt::format("the spool of alerts is full (--spool-limit), so ingest waits for {}", state.name)});
+  }
 }
 
 }  // namespace freshet

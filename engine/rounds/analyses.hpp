@@ -43,6 +43,10 @@ class Analyses {
   [[nodiscard]] std::vector<std::string> texts() const;
   [[nodiscard]] Directory const& directory() const { return directory_; }
   [[nodiscard]] Needs needs() const;
+  [[nodiscard]] bool give_alerts() const {
+    return std::ranges::any_of(members_,
+                               [](Member const& member) { return member.slot.alerts != Alerts::none; });
+  }
 
   // ---- Adding one, in this order. The first three throw UsageError, and change no member.
 

@@ -136,9 +136,8 @@ void Run::announce() {
     notify({"exact alerts go on from position " + std::to_string(number(loader_.position())) +
             "; those that an earlier release had yet to give when it crashed are lost"});
   }
-  auto const alerts = [](Member const& member) { return member.slot.alerts != Alerts::none; };
   if (!options_.alerts.empty() && !host_.pushes && options_.http_token_file.empty() &&
-      std::ranges::none_of(analyses_.members(), alerts))
+      !analyses_.give_alerts())
     notify({"no analysis gives alerts for --alerts; reach, cycles and degree:above=N do"});
   if (folder_) notify(folder_->notices());
 }

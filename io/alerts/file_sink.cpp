@@ -111,8 +111,8 @@ class PipeSink final : public Sink {
 
 std::unique_ptr<Sink> open_file_sink(std::string const& location) {
   std::error_code no_file;
-  if (location == "-" || location == "/dev/stdout") return std::make_unique<PipeSink>("-");
-  if (std::filesystem::is_other(location, no_file)) return std::make_unique<PipeSink>(location);
+  if (location == "-" || std::filesystem::is_other(location, no_file))
+    return std::make_unique<PipeSink>(location);
   return std::make_unique<FileSink>(location);
 }
 

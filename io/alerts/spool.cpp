@@ -17,7 +17,10 @@ constexpr char const* kCount = "count";  // of the alerts before a segment's own
 constexpr char kCursor = '@';
 
 // A line's first character.
-enum Sign : char { kToSend = '+', kToKeep = '-', kRepeated = '~', kNote = '=' };
+constexpr char kToSend = '+';
+constexpr char kToKeep = '-';
+constexpr char kRepeated = '~';
+constexpr char kNote = '=';
 
 std::optional<Spool::Entry> entry_in(std::string_view line) {
   std::size_t const words = line.find('\t') + 1;

@@ -116,15 +116,13 @@ class TopicLines final : public Lines {
 
   // The library says that a partition has ended only after another fetch. Its last answer tells sooner.
   void mark_ends(Fetched& fetched) const {
-    std::vector<bool> is_seen(partitions_);
-    for (auto stretch = fetched.stretches.rbegin(); stretch != fetched.stretches.rend(); ++stretch) {
+    std::map<std::int32_t, Stretch*> lasts;
+    for (Stretch& stretch : fetched.stretches) lasts[stretch.run.partition] = &stretch;
+    for (auto const& [partition, stretch] : lasts) {
       Run const& run = stretch->run;
-      if (is_seen[run.partition]) continue;
-      is_seen[run.partition] = true;
       std::int64_t low = 0;
       std::int64_t high = 0;
-      rd_kafka_get_watermark_offsets(client_.handle(), client_.topic_name().c_str(), run.partition, &low,
-                                     &high);
+      rd_kafka_get_watermark_offsets(client_.handle(), client_.topic_name().c_str(), partition, &low, &high);
       stretch->is_at_end |=
           run.start.next + (run.is_one_message ? 1 : static_cast<std::int64_t>(run.lines)) == high;
     }

@@ -205,3 +205,14 @@ def test_a_resume_prints_what_a_reader_that_had_gone_has_missed(freshet, tmp_pat
     assert [alert["vertex"] for alert in news(freshet.events(*run, input=""))][-1:] == ["b"]
     assert sorted(alert["vertex"] for alert in news(lines_in(tmp_path / "out/events.jsonl"))) == ["a", "b",
                                                                                                   "db"]
+
+
+def test_net_differences_of_a_file_do_not_come_again(freshet, tmp_path):
+    run = ("--stream", freshet.write("stream", "".join(f"{n} db\n" for n in range(999))), "--directed",
+           *SAVED,
+           *OUTPUTS, "-a", "reach:to=db,exact=false")
+    job = freshet.start(*run, "--rate", 100)
+    job.wait_for("alert", vertex="20")
+    job.kill()
+    freshet("run", *run)
+    assert sorted(int(alert["vertex"]) for alert in lines_in(tmp_path / "file")) == list(range(999))

@@ -181,6 +181,8 @@ def test_a_file_can_be_rotated_and_a_fifo_waits_for_its_reader(freshet, tmp_path
     (("ftp://ann:sesame@127.0.0.1/",), 2, "--alerts takes a file"),
     (("http://ann:sesame@127.0.0.1:port/",), 2, "an address of --alerts is wrong"),
     (("kafka://ann:sesame@127.0.0.1/alerts",), 2, "--kafka-config"),
+    (("file", "http://ann:sesame@127.0.0.1/sesame"), 2, "not expected: http://..."),
+    (("localhost:8080/sesame",), 2, "needs http://"),
     (("./stream",), 2, "uses for something else"),
     (("out/events.jsonl", "--out", "out"), 2, "uses for something else"),
     (("file", "--alerts", "./file"), 2, "twice"),
