@@ -7,4 +7,5 @@ set_target_properties(freshet PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
                       UNITY_BUILD ${FRESHET_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 # Parsing options is no hot path, and CLI11 is slow to optimise. But -O0 would slow the whole program, since
 # the linker keeps these files' copies of the templates that they share with it, such as std::string.
-set_source_files_properties(command_line.cpp run_options.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(command_line.cpp run_options.cpp PROPERTIES
+                            COMPILE_OPTIONS $<IF:$<CONFIG:Debug>,-O0,-O1>)

@@ -23,7 +23,7 @@ def test_a_slow_reader_holds_up_analyses_but_not_ingest(freshet, ranks):
                             "out",
                             ranks=ranks)
     deadline = time.monotonic() + 60
-    while not (freshet.folder / "saved/freshet-checkpoint").exists():
+    while not (freshet.folder / "saved/freshet-checkpoint.2.0").exists():  # the save at the end
         assert time.monotonic() < deadline
         time.sleep(0.05)
     events = [json.loads(line) for line in process.communicate(timeout=60)[0].splitlines()]
