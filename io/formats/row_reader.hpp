@@ -33,7 +33,7 @@ class RowReader {
 
   [[nodiscard]] Reading const& reading() const { return reading_; }
   [[nodiscard]] Columns const& columns() const { return reading_.columns; }
-  // Whether a time that cannot be read makes a bad line.
+  // Whether each piece is to have its `change_lines`.
   [[nodiscard]] bool wants_lines() const { return wants_lines_; }
   // What the header or the first rows have said.
   [[nodiscard]] std::optional<bool> declared_direction() const {
