@@ -40,9 +40,11 @@ std::string describe(Leaders const& leaders) {
   for (std::size_t row = 0; row < rows.size(); ++row) {
     for (std::size_t column = 0; column < widths.size(); ++column) {
       std::string& cell = rows[row][column];
-      bool const is_fraction =
-          row > 0 && (leaders.header[column] == "score" || leaders.header[column] == "clustering");
-      cell = is_fraction ? fmt::format("{:.6g}", std::strtod(cell.c_str(), nullptr)) : printable(cell);
+      std::string const title = row > 0 ? leaders.header[column] : "";
+      double const value = std::strtod(cell.c_str(), nullptr);
+      cell = title == "score" || title == "clustering" ? fmt::format("{:.6g}", value)
+             : title == "since" || title == "until"    ? date(value)
+                                                       : printable(cell);
       widths[column] = std::max(widths[column], cell.size());
     }
   }
@@ -60,7 +62,7 @@ std::string describe(Leaders const& leaders) {
 std::string describe(ResultEvent const& result) {
   std::vector<std::string> facts;
   for (auto const& [key, fact] : result.facts) {
-    if (key != "every" && key != "top" && key != "tol")
+    if (key != "every" && key != "top" && key != "tol" && key != "learns_since")
       facts.push_back(fmt::format("{} {}", key, describe(fact)));
   }
   return fmt::format(
@@ -70,7 +72,8 @@ std::string describe(ResultEvent const& result) {
 }
 
 std::string describe(AlertEvent const& alert) {
-  std::string const path = alert.path.empty() ? "" : fmt::format(", {}", fmt::join(alert.path, " > "));
+  std::string path = alert.path.empty() ? "" : fmt::format(", {}", fmt::join(alert.path, " > "));
+  if (!alert.weights.empty()) path += fmt::format(", with weights {:.12g}", fmt::join(alert.weights, ", "));
   return fmt::format("{} at position {}: {}\n", alert.analysis, place(alert.position, alert.clock),
                      printable(fmt::format("{} {}{}", alert.vertex, alert.details.words, path)));
 }

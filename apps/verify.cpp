@@ -14,6 +14,7 @@ ExitStatus execute(VerifyCommand const& command) {
              grouped(report.changes), grouped(report.right), grouped(report.results),
              grouped(report.amid_changes));
   if (report.alerts > 0) fmt::print("{} alerts are right.\n", grouped(report.alerts));
+  if (report.rows > 0) fmt::print("{} rows of features are right.\n", grouped(report.rows));
   for (verify::Report::Gap const& gap : report.unchecked) {
     std::string const rounds = gap.rounds == 0 ? "" : fmt::format(" ({})", counted(gap.rounds, "round"));
     fmt::print("Not checked: {}{}: {}.\n", printable(gap.subject), rounds, printable(gap.reason));

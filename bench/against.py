@@ -65,6 +65,7 @@ def cases(bench: Harness) -> Iterator[Case]:
              "--window", 300, "--drop-isolated", "--repeat", "last")
     yield Case("A windowed CSV of flows", flows)
     yield Case("The same with exact alerts", (*flows, "-a", "reach:to=10.0.0.1,exact=true"))
+    yield Case("The same with cycles", (*flows, "-a", "cycles"))
     for keys in ("pagerank:mode=live", f"bfs:mode=live,source={source}", "components:mode=live",
                  "kcore:mode=copy"):
         yield Case(f"Load, and {keys.split(',')[0]}", ("--graph", graph, "-a", f"{keys},top=0"), threads=2)

@@ -7,6 +7,7 @@ from statistics import mean
 
 import inputs
 from answers import alerts, cycles, exact, later_seconds, weights
+from attacks import attacks
 from delivery import delivery
 from endless import endless
 from gap import gap
@@ -223,5 +224,5 @@ USUAL: dict[str, Section] = {
 SECTIONS: dict[str, Section] = {
     **USUAL, "growth": growth, "collectives": collectives, "endless": endless, "exact": exact,
     "cycles": cycles, "weights": weights, "json": json_lines, "python": python, "page": page, "order": order,
-    "workers": workers, "transport": transport, "delivery": delivery,
+    "workers": workers, "transport": transport, "delivery": delivery, "attacks": attacks,
 }

@@ -1,14 +1,20 @@
 // The table of built-in analyses. A new one is a file beside this, and its line here.
+#include <algorithm>
+
 #include <freshet/kind.hpp>
 
 namespace freshet {
 
 MakeAnalysis make_degree, make_pagerank, make_katz;
-MakeAnalysis make_components, make_bfs, make_reach, make_cycles;
+MakeAnalysis make_components, make_bfs, make_reach, make_cycles, make_bursts, make_features;
 MakeAnalysis make_subgraph, make_sssp, make_betweenness, make_kcore, make_diameter;
 MakeAnalysis make_triangles, make_communities;
 
 namespace {
+
+bool is_among(Kind const& kind, std::initializer_list<std::string_view> names) {
+  return std::ranges::count(names, kind.name) > 0;
+}
 
 std::vector<Kind> list_kinds() {
   using enum Mode;
@@ -26,8 +32,19 @@ std::vector<Kind> list_kinds() {
        .fact_in_history = "alpha"},
       {"components", {track, live, copy}, make_components, "weak components"},
       {"bfs", {track, live, copy}, make_bfs, "hops from a vertex; source=NAME"},
-      {"reach", {track}, make_reach, "who has a path to a target, with alerts; to=NAME, @FILE or from="},
-      {"cycles", {track}, make_cycles, "alerts for the short cycles that edges close; length=4"},
+      {"reach",
+       {track},
+       make_reach,
+       "who has a path to a target, with alerts; to=NAME, SUBNET, @FILE or from="},
+      {"cycles",
+       {track},
+       make_cycles,
+       "alerts for the short cycles that edges close; length=4, ordered=, within="},
+      {"bursts", {track}, make_bursts, "floods, scans and sudden fan-ins, as incidents with alerts"},
+      {"features",
+       {track},
+       make_features,
+       "a row for each insertion, of the graph at that position; length=4"},
       {"subgraph", {copy}, make_subgraph, "the edges of the copy"},
       {"sssp",
        {copy, track},
@@ -63,7 +80,8 @@ std::vector<Kind> list_kinds() {
   };
   for (Kind& kind : kinds) {
     kind.finite = true;
-    kind.ignores_weights = kind.name != "sssp" && kind.name != "subgraph";
+    kind.ignores_weights = !is_among(kind, {"sssp", "subgraph", "bursts", "features"});
+    kind.takes_ignore = is_among(kind, {"reach", "degree", "cycles", "bursts"});
   }
   return kinds;
 }

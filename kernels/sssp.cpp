@@ -92,8 +92,8 @@ class DeltaStepping {
         mail_(round.group().size()) {}
 
   // `source` is set on its owner.
-  PathTree from(std::optional<Owned> source) && {
-    if (source) take({*source, round_.id(*source), 0});
+  PathTree from(std::vector<Owned> const& sources) && {
+    for (Owned const source : sources) take({source, round_.id(source), 0});
     for (Least least{0}; least.bucket != kNoPath;) {
       round_.check_cancelled();
       empty_buckets(least.bucket);
@@ -206,7 +206,7 @@ class ShortestPaths final : public Analysis {
 
   Facts compute(Round& round) override {
     refuse_negative_weights(round);
-    tree_ = DeltaStepping(round).from(round.find_owned(source_));
+    tree_ = DeltaStepping(round).from(NamedVertices({source_}).find(round));
     return {{"source", source_}};
   }
 

@@ -22,6 +22,8 @@ class Stage {
     for (Rank const rank : RankRange{experiment.ranks}) {
       AnalysisPlan& plan =
           plans_.emplace_back(plan_analysis(experiment.analysis, experiment.kinds, verify::read_names));
+      if (plan.needs.tape)
+        throw UsageError(plan.kind + " follows every insertion, which the lab does not record");
       if (plan.awaits_weights() && has_weights()) plan.use_weights();
       steppers_.emplace_back(
           StoreOptions{experiment.directed, rank, experiment.ranks, 0, experiment.log_limit,
@@ -132,7 +134,7 @@ class Stage {
                         .degree = alert.value});
       for (auto const end = step + alert.steps; step != end; ++step) {
         heard.path.push_back(spell(step->vertex));
-        if (step + 1 != end) heard.times.push_back(step->time);
+        if (step + 1 != end) heard.times.push_back(step->time), heard.weights.push_back(step->weight);
       }
     }
   }
@@ -151,6 +153,7 @@ class Stage {
     }
   }
   [[nodiscard]] std::string spell(VertexId v) const { return store(v.owner).names.name(v.index).spelling(); }
+  static std::string spell(std::string const& cell) { return cell; }
   static std::string spell(std::int64_t cell) { return fmt::to_string(cell); }
   static std::string spell(double cell) { return fmt::to_string(cell); }
 

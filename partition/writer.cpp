@@ -141,7 +141,16 @@ void Writer::admit_reader(int reader, Needs needs, bool holds) {
   ChangeLog& log = rules_.store->start_log(needs.revisions());
   (needs.revisions() ? rules_.revisions : rules_.log) = &log;
   log.admit(reader, holds);
+  needs.weights |= needs.shows_weights;
   rules_.followed = rules_.followed + needs;
+}
+
+std::shared_ptr<Tape::Reader> Writer::admit_to_tape(Position position, bool holds) {
+  StoreOptions const& options = store().options;
+  auto reader = std::make_shared<Tape::Reader>(
+      position, holds ? std::nullopt : std::optional(options.log_limit), rules_.window, options.ranks);
+  tape_.admit(reader);
+  return reader;
 }
 
 void Writer::end_log(bool with_revisions) {

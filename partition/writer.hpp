@@ -12,6 +12,7 @@
 #include <freshet/types.hpp>
 
 #include "partition/stager.hpp"
+#include "partition/tape.hpp"
 
 namespace freshet {
 
@@ -66,6 +67,10 @@ class Writer {
 
   // The log keeps what follows for the reader of that number; see ChangeLog::admit. The first starts it.
   void admit_reader(int reader, Needs needs = {}, bool holds = false);
+  // The tape keeps what follows `position` for the reader that this returns. Unless that `holds` the tape, it
+  // has the log's limit.
+  std::shared_ptr<Tape::Reader> admit_to_tape(Position position, bool holds);
+  [[nodiscard]] Tape& tape() { return tape_; }
   // Frees one of the two logs. Call it once its last reader has gone.
   void end_log(bool with_revisions);
   // Keeps a snapshot of the current store exact, until it is called with null.
@@ -109,6 +114,7 @@ class Writer {
   ForkJoin threads_;
   Stager stager_;
   std::unique_ptr<Renumbering> renumbering_;
+  Tape tape_;
   Position applied_{};
   Cover cover_;  // at the last batch's end
 };

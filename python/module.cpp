@@ -117,6 +117,7 @@ PYBIND11_MODULE(_freshet, module) {
       .def("remove_analysis", &Run::remove_analysis)
       .def("finish", &Run::finish)
       .def("cancel", &Run::cancel)
+      .def("kept_rows", &Run::kept_rows)
       .def("final_result", &Run::final_result)
       .def("take_alerts", [](Run& run) { return run.events().take_alerts(); })
       .def("take_news", [](Run& run) { return run.events().take_news(); });

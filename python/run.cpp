@@ -29,6 +29,7 @@ Run::Run(MPI_Comm communicator, RunOptions const& options) {
     std::lock_guard const lock(finals_mutex_);
     finals_[result.event().analysis] = std::move(kept);
   };
+  host.on_rows = [this](std::string const& label, ResultRows rows) { rows_.add(label, std::move(rows)); };
   without_gil([&] { engine_.emplace(communicator, options, std::move(host)); });
 }
 
@@ -109,6 +110,7 @@ void Run::add_analysis(std::string const& spec) {
 
 void Run::remove_analysis(std::string const& label) {
   wait_for([&running = engine(), label] { return running.remove_analysis(label), true; });
+  rows_.forget(label);
 }
 
 std::string Run::finish() {
@@ -129,6 +131,11 @@ void Run::cancel() {
     interrupted_.clear();
     engine_.reset();
   });
+}
+
+std::shared_ptr<KeptResult> Run::kept_rows(std::string const& label, bool takes) {
+  std::optional<ResultRows> rows = without_gil([&] { return rows_.read(label, takes); });
+  return rows ? std::make_shared<KeptResult>(KeptResult{{}, std::move(*rows)}) : nullptr;
 }
 
 std::shared_ptr<KeptResult> Run::final_result(std::string const& label) {

@@ -9,6 +9,7 @@
 
 #include "columns.hpp"
 #include "kept_events.hpp"
+#include "kept_rows.hpp"
 
 namespace freshet::python {
 
@@ -37,6 +38,9 @@ class Run {
   // Returns when the run has ended.
   void cancel();
 
+  // Those that an analysis has given as the run went, without an event. Null on other ranks, or for another
+  // kind.
+  std::shared_ptr<KeptResult> kept_rows(std::string const& label, bool takes);
   // After finish().
   [[nodiscard]] std::shared_ptr<KeptResult> final_result(std::string const& label);
   [[nodiscard]] KeptEvents& events() { return events_; }
@@ -47,6 +51,7 @@ class Run {
   bool wait_for(std::function<bool()> call);
 
   KeptEvents events_;
+  KeptRows rows_;
   std::mutex finals_mutex_;
   std::map<std::string, std::shared_ptr<KeptResult>> finals_;
   std::optional<Engine> engine_;

@@ -11,10 +11,15 @@ using event_log::Json;
 constexpr std::size_t kMostUndone = 100'000;
 constexpr std::size_t kMostMembers = 1'000'000;
 
-Json listed(std::set<std::string> const& names) {
+std::pair<std::string, std::string> member_in(Json const& alert) {
+  return {field<std::string>(alert, "vertex"),
+          alert.contains("bursting") ? field<std::string>(alert, "side") : ""};
+}
+
+Json listed(std::set<std::pair<std::string, std::string>> const& names) {
   Json json{{"count", names.size()}, {"names", Json::array()}};
   for (auto name = names.begin(); name != names.end() && json["names"].size() < kMostMembers; ++name)
-    json["names"].push_back(*name);
+    json["names"].push_back(name->first);
   return json;
 }
 
@@ -26,7 +31,7 @@ void AlertList::start(std::uint64_t position) {
     Kept const& last = kept_.back();
     Json alert = Json::parse(last.json);
     if (alert.contains("initial") && at_start_) break;  // nothing is known of the time before
-    auto const vertex = field<std::string>(alert, "vertex");
+    Member const vertex = member_in(alert);
     bytes_ -= last.json.size();
     if (last.change != Change::none) apply(vertex, last.change == Change::gain ? Change::loss : Change::gain);
     if (alert.contains("initial")) continue;
@@ -45,9 +50,9 @@ void AlertList::add(Json event) {
     state_ = std::move(state);
   }
   bool const initial = field<bool>(event, "initial");
-  if (initial && unconfirmed_ && unconfirmed_->erase(field<std::string>(event, "vertex")) > 0) return;
+  if (initial && unconfirmed_ && unconfirmed_->erase(member_in(event)) > 0) return;
   if (!initial && unconfirmed_ && change != Change::none) {  // one that the run before had owed
-    auto const vertex = field<std::string>(event, "vertex");
+    Member const vertex = member_in(event);
     change == Change::gain ? void(unconfirmed_->insert(vertex)) : void(unconfirmed_->erase(vertex));
   }
   if (!initial || at_start_) event.erase("initial");
@@ -56,17 +61,18 @@ void AlertList::add(Json event) {
 
 void AlertList::end_round(Json const& result) {
   if (!at_start_) at_start_ = members_;
-  for (std::string const& vertex : std::exchange(unconfirmed_, std::nullopt).value_or(Names{})) {
-    keep({{"vertex", vertex},
-          {state_, false},
-          {"position", field<std::uint64_t>(result, "last")},
-          {"clock", result.value("clock", Json())}},
-         Change::loss);
+  for (auto const& [vertex, side] : std::exchange(unconfirmed_, std::nullopt).value_or(Names{})) {
+    Json loss{{"vertex", vertex},
+              {state_, false},
+              {"position", field<std::uint64_t>(result, "last")},
+              {"clock", result.value("clock", Json())}};
+    if (!side.empty()) loss["side"] = side;
+    keep(std::move(loss), Change::loss);
   }
 }
 
 void AlertList::keep(Json alert, Change change) {
-  auto const vertex = field<std::string>(alert, "vertex");
+  Member const vertex = member_in(alert);
   apply(vertex, change);
   if (auto const earlier = undone_.find({vertex, change}); earlier != undone_.end()) undone_.erase(earlier);
   for (char const* const needless : {"event", "analysis", "latency", "id", "date"}) alert.erase(needless);
@@ -78,9 +84,9 @@ void AlertList::keep(Json alert, Change change) {
   bytes_ += kept_.back().json.size();
 }
 
-void AlertList::apply(std::string const& vertex, Change change) {
-  if (change == Change::gain) members_.insert(vertex);
-  if (change == Change::loss) members_.erase(vertex);
+void AlertList::apply(Member const& member, Change change) {
+  if (change == Change::gain) members_.insert(member);
+  if (change == Change::loss) members_.erase(member);
 }
 
 void AlertList::drop_oldest() {
@@ -91,6 +97,7 @@ void AlertList::drop_oldest() {
 
 void AlertList::describe(Json& analysis) const {
   analysis["alerts_left_out"] = left_out_;
+  if (state_ == "bursting") return;  // the page lists incidents
   if (!at_start_ || !(!state_.empty() || analysis["latest"].value("kind", "") == "reach")) return;
   analysis["at_start"] = listed(*at_start_);
   analysis["at_end"] = listed(members_);

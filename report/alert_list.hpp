@@ -39,15 +39,16 @@ class AlertList {
     Change change;
     std::string json;
   };
-  using Names = std::set<std::string>;
+  using Member = std::pair<std::string, std::string>;  // a vertex, and the `side` that an alert may give
+  using Names = std::set<Member>;
 
   void keep(event_log::Json alert, Change change);
-  void apply(std::string const& vertex, Change change);
+  void apply(Member const& member, Change change);
 
   std::deque<Kept> kept_;
   std::size_t bytes_ = 0;
   std::uint64_t left_out_ = 0;
-  std::multimap<std::pair<std::string, Change>, std::string> undone_;
+  std::multimap<std::pair<Member, Change>, std::string> undone_;
   Names members_;
   std::optional<Names> at_start_;
   std::optional<Names> unconfirmed_;  // in round 0 of a resume: the members that it has yet to list

@@ -117,6 +117,14 @@ Vertex Answer::find(std::string const& name) const {
   return v < numbers_.size() ? numbers_[v] : kNobody;
 }
 
+std::vector<Vertex> Answer::find_all(std::vector<std::string> const& names) const {
+  std::vector<Vertex> found;
+  for (Vertex const v : history_.find_all(names)) {
+    if (v < numbers_.size() && numbers_[v] != kNobody) found.push_back(numbers_[v]);
+  }
+  return found;
+}
+
 double Answer::number(Vertex row, int column) const { return finite_number(text(row, column)); }
 
 std::vector<Edge> Answer::edges_in(Rows const& rows) const {

@@ -38,6 +38,8 @@ class Answer {
 
   [[nodiscard]] std::string_view name(Vertex v) const { return allowed_.steady.names[v]; }
   [[nodiscard]] Vertex find(std::string const& name) const;  // or kNobody
+  // Those of its graph that have these names, or are in these subnets.
+  [[nodiscard]] std::vector<Vertex> find_all(std::vector<std::string> const& names) const;
   [[nodiscard]] std::string const& text(Vertex row, int column) const {
     return claim_.rows.cells[row][column];
   }

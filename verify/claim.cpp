@@ -131,6 +131,10 @@ Objection judge(Claim const& claim, History const& history) {
   if (claim.first != claim.last && (claim.final || claim.mode == "track")) {
     refuse("a {} result must be exact for one position", claim.final ? "final" : "tracked");
   }
+  if (claim.kind == "bursts") {  // the replay of its alerts compares each row
+    if (!claim.facts.contains("learns_since")) give_up(kUnknownPast);
+    return require_columns(claim.rows, "vertex,side,score,since,until,changes,peer,bursting"), Objection();
+  }
   auto const* checker = std::ranges::find(kCheckers, claim.kind, &Checker::kind);
   if (checker == kCheckers.end()) give_up(fmt::format("there is no checker for '{}'", claim.kind));
   require_columns(claim.rows,
@@ -149,6 +153,8 @@ Objection judge(Claim const& claim, History const& history) {
 }  // namespace
 
 Verdict check(Claim const& claim, History const& history) {
+  if (auto const* const ignored = ignored_by(claim); ignored != nullptr && !history.is_narrowed())
+    return check(claim, history.without(*ignored));
   try {
     Objection objection = judge(claim, history);
     return objection ? Verdict{Verdict::Kind::wrong, std::move(*objection)} : Verdict{};

@@ -4,6 +4,7 @@
 
 #include <freshet/history.hpp>
 
+#include "partition/name_set.hpp"
 #include "verify/tally.hpp"
 
 namespace freshet::verify {
@@ -14,7 +15,8 @@ History::History(Rules const& rules)
       drop_isolated_(rules.drop_isolated),
       repeat_(rules.repeat),
       keeps_transitions_(rules.keeps_transitions),
-      keeps_insertions_(rules.keeps_transitions && rules.keeps_insertions) {
+      keeps_insertions_(rules.keeps_transitions && rules.keeps_insertions),
+      keeps_lines_(rules.keeps_lines) {
   if (window_ && repeat_ != Repeat::last)
     tally_ = std::make_shared<Tally>(repeat_ == Repeat::events ? Repeat::sum : repeat_);
 }
@@ -27,14 +29,31 @@ void History::load(Edit const& edit) {
 
 void History::append(Edit const& edit) {
   ++position_;
-  if (window_ && clock_ && edit.op == Op::insert && edit.source != edit.target &&
-      edit.time <= *clock_ - *window_)
-    ++too_old_;
+  bool const is_edge = edit.op == Op::insert && edit.source != edit.target;
+  bool const is_too_old = is_edge && window_ && clock_ && edit.time <= *clock_ - *window_;
+  if (is_too_old) ++too_old_;
   apply(edit);
+  if (keeps_lines_ && edit.op == Op::insert)
+    lines_.push_back({position_, find(edit.source), find(edit.target), edit.time, is_edge && !is_too_old});
+}
+
+History History::without(std::vector<std::string> const& names) const {
+  std::vector<bool> is_named(names_.size());
+  for (Vertex const v : find_all(names)) is_named[v] = true;
+  auto const touches = [&](auto const& edge) { return is_named[edge.source] || is_named[edge.target]; };
+  History rest = *this;
+  rest.is_narrowed_ = true;
+  for (Life& life : rest.lives_) {
+    if (touches(life.edge)) life.until = life.from;
+  }
+  std::erase_if(rest.transitions_, [&](Transition const& each) { return touches(each.edge); });
+  std::erase_if(rest.lines_, touches);
+  return rest;
 }
 
 void History::reset_clock(double after) {
   set_clock(std::nullopt);
+  has_reset_clock_ = true;
   if (!window_) return;
   if (tally_.use_count() > 1) tally_ = std::make_shared<Tally>(*tally_);
   for (auto const& [ends, latest] : latest_) {
@@ -167,6 +186,21 @@ std::uint64_t History::Life::positions_within(std::uint64_t first, std::uint64_t
 Vertex History::find(std::string const& name) const {
   auto const found = numbers_.find(name);
   return found == numbers_.end() ? kNobody : found->second;
+}
+
+std::vector<Vertex> History::find_all(std::vector<std::string> const& names) const {
+  NameSet const wanted(names);
+  std::vector<Vertex> found;
+  if (wanted.has_subnets()) {
+    for (Vertex v = 0; v < names_.size(); ++v) {
+      if (wanted.contains(Name::of(names_[v]))) found.push_back(v);
+    }
+    return found;
+  }
+  wanted.for_each_name([&](std::string const& name) { found.push_back(find(name)); });
+  std::erase(found, kNobody);
+  std::ranges::sort(found);
+  return found;
 }
 
 Vertex History::vertices_at(std::uint64_t position) const {

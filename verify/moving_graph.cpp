@@ -10,6 +10,7 @@ MovingGraph::MovingGraph(History const& history)
       in_(history.directed() ? out_.size() : 0) {}
 
 std::vector<MovingGraph::Change> const& MovingGraph::advance(std::uint64_t position) {
+  position_ = position;
   born_ = {born_.second, history_.vertices_at(position)};
   changes_.clear();
   std::set<Ends> changed;

@@ -31,6 +31,7 @@ class MovingGraph {
 
   // Returns the net changes, each edge once.
   std::vector<Change> const& advance(std::uint64_t position);
+  [[nodiscard]] std::uint64_t position() const { return position_; }
   // The vertices that were made by that.
   [[nodiscard]] std::pair<Vertex, Vertex> born() const { return born_; }
 
@@ -45,6 +46,7 @@ class MovingGraph {
   History const& history_;
   std::vector<Row> out_;
   std::vector<Row> in_;
+  std::uint64_t position_ = 0;
   std::size_t applied_ = 0;  // transitions
   std::pair<Vertex, Vertex> born_;
   std::vector<Change> changes_;

@@ -18,9 +18,7 @@ ReachSet::ReachSet(Claim const& claim, MovingGraph const& graph)
       ordered_(is_set(claim, "ordered")),
       labels_(graph.size(), kNone),
       parents_(graph.size(), kNobody) {
-  for (std::string const& name : roots_of(claim)) {
-    Vertex const root = graph.history().find(name);
-    if (root == kNobody) continue;
+  for (Vertex const root : graph.history().find_all(roots_of(claim))) {
     labels_[root] = ordered_ ? -kNone : 0;
     parents_[root] = root;
   }

@@ -47,6 +47,14 @@ inline bool is_set(Claim const& claim, std::string const& key) {
   return flag != nullptr && *flag;
 }
 
+// Null without ignore=.
+inline std::vector<std::string> const* ignored_by(Claim const& claim) {
+  return find_fact<std::vector<std::string>>(claim, "ignore");
+}
+
+inline constexpr char const* kUnknownPast =
+    "it has missed changes, or has learnt from some under other keys, so its scores cannot be made again";
+
 // A fact that may be written with or without a fraction.
 double number_fact(Claim const& claim, std::string const& key);
 

@@ -10,6 +10,7 @@
 #include "verify/run/alerts.hpp"
 #include "verify/run/csv.hpp"
 #include "verify/run/events.hpp"
+#include "verify/run/feature_rows.hpp"
 #include "verify/run/replay.hpp"
 
 namespace freshet::verify {
@@ -97,7 +98,8 @@ Verdict check_round(std::string const& stem, Round& round, KeptHistory& kept, Hi
     return {Verdict::Kind::wrong, error.what()};
   }
   Verdict verdict = check(claim, history);
-  if (claim.kind == "cycles" && verdict.right()) round.claim.rows = std::move(claim.rows);
+  if ((claim.kind == "cycles" || claim.kind == "bursts") && verdict.right())
+    round.claim.rows = std::move(claim.rows);
   return verdict;
 }
 
@@ -117,6 +119,18 @@ void check_rounds(std::string const& directory, Analysis& analysis, Replay const
       if (round.claim.first < round.claim.last) ++report.amid_changes;
     }
   }
+}
+
+void check_analysis(std::string const& directory, Analysis& analysis, bool brief, Replay const& replay,
+                    Report& report) {
+  Claim const keys = analysis.rounds.empty() ? Claim{} : analysis.rounds.front().claim;
+  if (keys.kind == "features")
+    return check_feature_rows(directory + "/" + analysis.label + ".csv", analysis, replay, report);
+  std::optional<Replay> narrowed;
+  if (auto const* const ignored = ignored_by(keys))
+    narrowed = Replay{replay.history.without(*ignored), replay.has_graph, replay.obstacle};
+  check_rounds(directory, analysis, narrowed ? *narrowed : replay, report);
+  check_alerts(analysis, brief, narrowed ? *narrowed : replay, report);
 }
 
 void check_ending(Analysis const& analysis, std::optional<Summary> const& summary, Report& report) {
@@ -167,8 +181,7 @@ Report verify_run(std::string const& directory) {
   }
 
   for (Analysis& analysis : events.analyses) {
-    check_rounds(directory, analysis, replay, report);
-    check_alerts(analysis, events.brief, replay, report);
+    check_analysis(directory, analysis, events.brief, replay, report);
     check_ending(analysis, events.summary, report);
   }
   for (Analysis const& analysis : events.cut_short) check_cut_short(analysis, replay, report);

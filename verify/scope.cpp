@@ -11,17 +11,16 @@ namespace {
 
 void keep_listed(Scope& scope, std::vector<std::string> const& names, History const& history) {
   std::vector<bool> listed(scope.may.size());
-  for (std::string const& name : names) {
-    if (Vertex const v = history.find(name); v < listed.size()) listed[v] = true;
+  for (Vertex const v : history.find_all(names)) {
+    if (v < listed.size()) listed[v] = true;
   }
   for (Vertex v = 0; v < listed.size(); ++v) {
     if (!listed[v]) scope.must[v] = scope.may[v] = false;
   }
 }
 
-void keep_near(std::vector<bool>& kept, Graph const& graph, Vertex centre, double hops) {
-  std::vector<Vertex> starts;
-  if (centre < kept.size() && kept[centre]) starts.push_back(centre);
+void keep_near(std::vector<bool>& kept, Graph const& graph, std::vector<Vertex> starts, double hops) {
+  std::erase_if(starts, [&](Vertex v) { return v >= kept.size() || !kept[v]; });
   Search const search({graph, Neighbours::Direction::ignored}, starts);
   for (Vertex v = 0; v < kept.size(); ++v) kept[v] = search.reached(v) && search.hops[v] <= hops;
 }
@@ -50,8 +49,8 @@ Scope scope_of(Claim const& claim, History const& history, Allowed const& allowe
   } else if (auto const* path = find_fact<std::string>(claim, "vertices")) {
     keep_listed(scope, read_names(*path), history);
   } else if (auto const* centre = find_fact<std::string>(claim, "around")) {
-    keep_near(scope.must, allowed.least(), history.find(*centre), number_fact(claim, "hops"));
-    keep_near(scope.may, allowed.most(), history.find(*centre), number_fact(claim, "hops"));
+    keep_near(scope.must, allowed.least(), history.find_all({*centre}), number_fact(claim, "hops"));
+    keep_near(scope.may, allowed.most(), history.find_all({*centre}), number_fact(claim, "hops"));
     scope.chosen_by_edges = true;
   } else if (find_fact<std::string>(claim, "community")) {
     scope.must.assign(scope.must.size(), false);

@@ -111,6 +111,20 @@ double Checkpoints::restore(double clock) {
   return group_.sum(heavy);
 }
 
+std::uint64_t Checkpoints::recall(AnalysisPlan const& plan) const {
+  Manifest const& manifest = latest_.value();
+  std::uint64_t row_bytes = 0;
+  for (std::size_t file = manifest.parts.size(); Seal const& seal : manifest.memories) {
+    read_memories(part_path(options_.checkpoint, manifest.generation, file++), seal,
+                  [&](Memory const& memory) {
+                    if (memory.label != plan.label || memory.kind != plan.kind) return;
+                    plan.analysis->recall(memory.learnt, group_.rank(), group_.size());
+                    row_bytes += memory.row_bytes;
+                  });
+  }
+  return row_bytes;
+}
+
 bool Checkpoints::reset_clock(Position position, double clock) {
   double const horizon = options_.reset_clock_after.value_or(kNoTime);
   if (clock <= horizon) return false;
@@ -159,16 +173,12 @@ void Checkpoints::journal_batch(Position base, Position end) {
   if (journal_) journal_->append({head, {}});
 }
 
-// A stream's reading is known after the checkpoint that its journal follows, so rank 0 writes that manifest
-// again. A save that is under way would replace it, and so comes first.
+// A stream's reading is known only after the checkpoint that its journal follows.
 void Checkpoints::store_reading() {
   std::size_t const index = streams_.current_index();
   if (!folder_ || described_stream_ == index || !streams_.current_reading()) return;
   described_stream_ = index;
-  collect();
-  latest_.value().readings = streams_.readings();
-  latest_.value().options = options_;
-  folder_->commit(latest_.value());
+  folder_->amend(streams_.readings(), options_);
 }
 
 Task::State Checkpoints::poll() {
@@ -194,8 +204,10 @@ void Checkpoints::start(bool ingest_waits) {
   if (!std::exchange(edited_, false) && latest_ && latest_->position() == position &&
       latest_->repeat == writer_.repeat() && group_.from_root(latest_->offsets == streams_.state().offsets))
     return;
-  control_.hurry(position);
   Store const& store = writer_.store();
+  std::vector<FutureMemory> memories = ask_for_memories_(store.progress.latest());
+  control_.hurry(position);
+  if (folder_) folder_->forget_amendment();
   Manifest manifest{.generation = latest_ ? latest_->generation + 1 : 1,
                     .directed = store.options.directed,
                     .weighted = group_.any(store.weighted.load(std::memory_order_relaxed)),
@@ -228,10 +240,11 @@ void Checkpoints::start(bool ingest_waits) {
   auto snapshot = std::make_unique<Snapshot>(stores_.latest(), writer_.edges());
   stood_still_ = watch.seconds();
   saving_ = position;
-  auto const may_commit = [this](std::atomic<bool> const& abandoned) {
-    return gate_.value().wait(abandoned);
+  auto const may_commit = [this, has_memories = !memories.empty()](std::atomic<bool> const& abandoned) {
+    bool const has_lost_memories = has_memories && control_.cancelled();
+    return !has_lost_memories && (!gate_ || gate_->wait(abandoned));
   };
-  saver_.value().start(std::move(manifest), std::move(snapshot), may_commit, on_saved);
+  saver_.value().start(std::move(manifest), std::move(snapshot), std::move(memories), may_commit, on_saved);
   writer_.serve(saver_.value().snapshot());
 }
 

@@ -11,6 +11,7 @@
 #include "engine/output/publisher.hpp"
 #include "engine/sources/streams.hpp"
 #include "io/journal/writer.hpp"
+#include "kernels/rounds/plan.hpp"
 #include "partition/generations.hpp"
 #include "partition/writer.hpp"
 
@@ -38,6 +39,13 @@ class Checkpoints final : public Task {
 
   // Local, on rank 0.
   void wait_for_alerts_of(AlertKeeper& keeper) { gate_.emplace(keeper, control_, publisher_); }
+  // Local. Each save calls that at its own position.
+  void ask_for_memories(std::function<std::vector<FutureMemory>(Instant)> ask) {
+    ask_for_memories_ = std::move(ask);
+  }
+  // Local. Gives an analysis what one of its label and kind had learnt by the latest checkpoint, if there was
+  // one. Returns how long that one's file of rows was.
+  [[nodiscard]] std::uint64_t recall(AnalysisPlan const& plan) const;
   // Gives the writer the latest one as its starting graph. Returns the total of its heavy weights.
   double restore(double clock);
   // Returns whether --reset-clock-after took effect.
@@ -91,6 +99,7 @@ class Checkpoints final : public Task {
   std::optional<Manifest> latest_;
   std::vector<ClockReset> clock_resets_;
   std::optional<AlertGate> gate_;  // on rank 0
+  std::function<std::vector<FutureMemory>(Instant)> ask_for_memories_;
   bool journals_live_changes_ = false;
   bool journals_files_ = false;
   Position journalled_{};

@@ -6,6 +6,7 @@
 #include <freshet/group.hpp>
 
 #include "io/checkpoint/folder.hpp"
+#include "io/checkpoint/memories.hpp"
 #include "partition/snapshot.hpp"
 
 namespace freshet {
@@ -16,16 +17,17 @@ class Saver {
   // Called on rank 0 and the saving thread, when the checkpoint is on the disk.
   using OnSaved = std::function<void(std::uint64_t bytes)>;
 
-  // Called there before the checkpoint counts. If it is false, the save comes to nothing.
+  // Called on every rank before the checkpoint counts. If it is false, the save comes to nothing.
   using MayCommit = std::function<bool(std::atomic<bool> const& abandoned)>;
 
   // Collective. `folder` is rank 0's.
-  Saver(Group& group, std::string path, CheckpointFolder const* folder)
+  Saver(Group& group, std::string path, CheckpointFolder* folder)
       : ingest_group_(group), group_(group.duplicate()), path_(std::move(path)), folder_(folder) {}
   ~Saver() { abandon(); }
 
   // Collective. The writer must serve the snapshot until collect().
-  void start(Manifest manifest, std::unique_ptr<Snapshot> snapshot, MayCommit may_commit, OnSaved on_saved);
+  void start(Manifest manifest, std::unique_ptr<Snapshot> snapshot, std::vector<FutureMemory> memories,
+             MayCommit may_commit, OnSaved on_saved);
 
   // ---- Local.
 
@@ -41,12 +43,14 @@ class Saver {
 
  private:
   std::optional<Manifest> save(Manifest manifest, MayCommit const& may_commit, OnSaved const& on_saved);
+  std::optional<std::vector<Memory const*>> wait_for_memories();
 
   Group& ingest_group_;
   Group group_;
   std::string path_;
-  CheckpointFolder const* folder_;
+  CheckpointFolder* folder_;
   std::unique_ptr<Snapshot> snapshot_;
+  std::vector<FutureMemory> memories_;
   std::atomic<bool> abandoned_ = false;
   std::future<std::optional<Manifest>> outcome_;  // waits for the thread when it is destroyed
 };

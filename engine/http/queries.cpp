@@ -111,8 +111,7 @@ HttpReply Queries::answer(Question const& question) {
     return HttpReply::json(json);
   }
   auto const vertex = locate(*result->store, question.vertex);
-  Json const rows =
-      vertex ? spell(result->store->names, row_of(group_, result->table, *vertex)) : Json::array();
+  Json const rows = spell(result->store->names, row_of(group_, result->table, vertex, question.vertex));
   json.update(rows.empty() ? Json{{"error", fmt::format("this result has no row for {}", question.vertex)}}
                            : rows[0]);
   return HttpReply::json(json, rows.empty() ? HttpReply::kNotFound : HttpReply::kOk);

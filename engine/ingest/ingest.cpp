@@ -52,7 +52,8 @@ void Ingest::route(Feed& feed) {
     in_.writer.stage(block, base);
     meter_.add_work(watch.seconds());
   });
-  rises_are_staged_ = false;
+  news_ = {};
+  weights_.look_for_amounts();
   weights_.look_for_first([&] { finish_batch(); });
 }
 
@@ -78,8 +79,7 @@ void Ingest::apply_until(Position end) {
   Writer& writer = in_.writer;
   double const start = in_.control.now();
   double now = start;
-  if (writer.needs_rises() && !std::exchange(rises_are_staged_, true))
-    writer.stage_rises(in_.streams.rises());
+  news_.give(in_);
   writer.begin(end);
   while (applied_ < end) {
     if (in_.checkpoints != nullptr) in_.checkpoints->keep_pace();

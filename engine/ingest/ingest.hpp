@@ -7,6 +7,7 @@
 
 #include "engine/ingest/backpressure.hpp"
 #include "engine/ingest/meter.hpp"
+#include "engine/ingest/piece_news.hpp"
 #include "engine/ingest/reclaimer.hpp"
 #include "engine/ingest/weight_watch.hpp"
 #include "engine/rounds/request_task.hpp"
@@ -60,9 +61,9 @@ class Ingest {
   Position applied_;
   Position finished_;  // behind applied_ while a batch waits for the next piece to fill it
   Position voted_at_{};
-  GraphTotals totals_;             // this rank's, at finished_
-  bool rises_are_staged_ = false;  // those of the latest piece's clock
-  bool is_winding_up_ = false;     // so that no task starts
+  GraphTotals totals_;  // this rank's, at finished_
+  PieceNews news_;
+  bool is_winding_up_ = false;  // so that no task starts
   bool stopped_ = false;
 };
 

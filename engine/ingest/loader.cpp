@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/ingest/piece_news.hpp"
 #include "engine/sources/journal_replay.hpp"
 #include "engine/sources/weighing.hpp"
 
@@ -50,7 +51,8 @@ void Loader::replay_journal(Checkpoints& checkpoints, OwedAlerts& owed) {
     follows_crash_ = true;
     Position const before = std::exchange(position_, end);
     owed.before_batch(end);
-    if (writer.needs_rises()) writer.stage_rises(in_.streams.rises());
+    weights_.look_for_amounts();
+    PieceNews::give(in_, writer.needs_rises(), owed.needs_tape());
     writer.begin(position_);
     writer.apply_until(position_);
     writer.finish(in_.streams.clock_at(position_));

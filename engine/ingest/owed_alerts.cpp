@@ -15,9 +15,10 @@ OwedAlerts::OwedAlerts(IngestContext const& in, Host const& host, Generations co
   std::vector<AlertKeeper::Watched> watched;
   if (keeper != nullptr) watched = keeper->unfinished();
   watched.resize(in.group.from_root(watched.size()));
-  for (auto const& [text, from] : watched) {
-    Tracker const& tracker = trackers_.emplace_back(
-        Tracker{in.group.broadcast(text), in.group.from_root(from), static_cast<int>(trackers_.size())});
+  for (auto const& [text, from, began] : watched) {
+    Tracker const& tracker =
+        trackers_.emplace_back(Tracker{in.group.broadcast(text), in.group.from_root(from),
+                                       in.group.from_root(began), static_cast<int>(trackers_.size())});
     from_[label_in(tracker.text)] = tracker.from;
   }
 }
@@ -43,9 +44,22 @@ std::vector<Publisher::Subscriber> OwedAlerts::subscribers() {
 void OwedAlerts::before_batch(Position end) {
   is_under_way_ = true;
   for (Tracker& tracker : trackers_) {
-    if (tracker.from < end && tracker.store.get() != &in_.writer.store())
+    if (!tracker.plan && tracker.began < end) attempt(tracker, [&] { make_plan(tracker); });
+    if (tracker.plan && (tracker.from < end || tracker.plan->tape) &&
+        tracker.store.get() != &in_.writer.store())
       attempt(tracker, [&] { start(tracker); });
   }
+}
+
+void OwedAlerts::make_plan(Tracker& tracker) {
+  AnalysisPlan& plan = tracker.plan.emplace(in_.analyses.plan(tracker.text, true, false));
+  if (!plan.needs.tape) return;
+  Checkpoints const& checkpoints = *in_.checkpoints;
+  Position const saved = checkpoints.latest().value().position();
+  plan.tape = in_.writer.admit_to_tape(std::max(saved, tracker.began), true);
+  Rows& rows = rows_[plan.label];
+  rows.kept = {plan.tape->position() + 1, 0, tracker.began <= saved ? checkpoints.recall(plan) : 0};
+  if (!plan.columns.empty() && in_.group.is_root() && !in_.options.out.empty()) rows.owed.emplace();
 }
 
 void OwedAlerts::after_batch() {
@@ -56,26 +70,33 @@ void OwedAlerts::after_batch() {
 
 // Also anew, when the vertices have been renumbered.
 void OwedAlerts::start(Tracker& tracker) {
-  tracker.driver.reset();
-  if (tracker.plan) {
-    std::unique_ptr<Analysis> const before = std::move(tracker.plan->analysis);
-    tracker.plan->analysis = tracker.plan->make_again(tracker.plan->needs.weights);
-    tracker.plan->analysis->go_on_from(*before);
+  AnalysisPlan& plan = tracker.plan.value();
+  if (tracker.driver) {
+    tracker.driver.reset();
+    std::unique_ptr<Analysis> const before =
+        std::exchange(plan.analysis, plan.make_again(plan.needs.weights));
+    plan.analysis->go_on_from(*before);
   } else {
-    tracker.plan = in_.analyses.plan(tracker.text, true);
-    tracker.alerts.emplace(run_, *tracker.plan, in_.group, in_.control.cancelled());
-    in_.writer.admit_reader(tracker.reader, tracker.plan->needs, true);
+    tracker.alerts.emplace(run_, plan, in_.group, in_.control.cancelled());
+    if (plan.reads_log()) in_.writer.admit_reader(tracker.reader, plan.needs, true);
   }
   tracker.store = run_.stores.latest();
   auto const on_alerts = [&tracker](Round& round, std::vector<Alert> alerts, std::vector<PathStep> steps) {
     if (!round.wants_difference()) return;
-    tracker.alerts.value().publish(tracker.store->names, {round.last(), round.clock()}, std::move(alerts),
+    tracker.alerts.value().publish(*tracker.store, {round.last(), round.clock()}, std::move(alerts),
                                    std::move(steps));
   };
-  RoundOptions const options{
+  RoundOptions options{
       .workers = in_.options.threads, .cancelled = &in_.control.cancelled(), .on_alerts = on_alerts};
-  tracker.driver =
-      std::make_unique<Driver>(*tracker.plan, *tracker.store, in_.group, options, tracker.reader);
+  options.on_named_alerts = [&tracker](Round& round, std::vector<NamedAlert> alerts) {
+    tracker.alerts.value().publish({round.last(), round.clock()}, std::move(alerts));
+  };
+  options.on_rows = [this, &tracker, label = plan.label](Table const& rows) {
+    if (in_.options.out.empty()) return;
+    stream_rows(in_.group, tracker.store->names, rows, {},
+                [&](std::string_view text) { rows_.at(label).owed.value().write(text); });
+  };
+  tracker.driver = std::make_unique<Driver>(plan, *tracker.store, in_.group, options, tracker.reader);
   run_round(tracker, false);
 }
 
@@ -95,14 +116,39 @@ void OwedAlerts::attempt(Tracker& tracker, FunctionRef<void()> step) {
     if (in_.group.any(in_.control.cancelled())) throw;
     tracker.has_failed = true;
     tracker.driver.reset();
-    if (tracker.plan) run_.stores.dismiss_reader(tracker.reader, true);
+    if (tracker.alerts && tracker.plan.value().reads_log()) run_.stores.dismiss_reader(tracker.reader, true);
+    tracker.alerts.reset();
+    tracker.plan.reset();
     notices_.push_back(fmt::format("{} cannot give the alerts that it may have owed past position {}: {}",
                                    tracker.text, number(std::max(tracker.from, tracker.followed)),
                                    failure.what()));
   }
 }
 
+// Without a journal's batch, the checkpoint has all that it had learnt.
+void OwedAlerts::hand_over(Member& member) {
+  AnalysisPlan const& plan = member.plan.value();
+  auto const same = std::ranges::find_if(trackers_, [&](Tracker const& each) {
+    return each.plan && each.plan->label == plan.label && each.plan->kind == plan.kind;
+  });
+  if (same != trackers_.end())
+    return plan.analysis->recall(same->plan.value().analysis->learnt(), in_.group.rank(), in_.group.size());
+  rows_[plan.label] = {
+      {in_.writer.store().progress.finished() + 1, 0, is_under_way_ ? 0 : in_.checkpoints->recall(plan)}};
+}
+
+void OwedAlerts::open_rows(OutputFolder const* folder) {
+  for (Member& member : in_.analyses.members()) {
+    Rows const& rows = rows_[member.label];
+    Analyses::open_rows(member, folder, rows.kept);
+    if (member.rows && rows.owed) member.rows->write(*rows.owed);
+  }
+}
+
 std::vector<std::string> OwedAlerts::finish() {
+  for (Member& member : in_.analyses.members()) {
+    if (member.needs.tape) hand_over(member);
+  }
   trackers_.clear();
   in_.writer.end_log(true);
   publisher_.flush();

@@ -8,7 +8,9 @@ void WeightWatch::follow_needs() {
   Needs const needs = in_.analyses.needs();
   Feed::Rules& rules = in_.streams.rules();
   rules.live_limits = limits_for(needs, in_.writer.repeat());
-  rules.watches_events = needs.amounts || needs.lengths || in_.writer.repeat() == Repeat::events;
+  rules.is_taped = needs.tape;
+  rules.watches_events = needs.amounts || needs.lengths || (needs.shows_weights && !has_weights_) ||
+                         in_.writer.repeat() == Repeat::events;
 }
 
 void WeightWatch::check_events() {
@@ -19,6 +21,13 @@ void WeightWatch::check_events() {
   in_.publisher.publish(
       NoticeEvent{"every edge weighs 1, since sssp takes weights as lengths; with --repeat sum an "
                   "edge weighs as many rows as it has, for all analyses"});
+}
+
+void WeightWatch::look_for_amounts() {
+  if (has_weights_ || !in_.streams.is_live() || !in_.streams.state().news.weighted_events ||
+      in_.writer.repeat() != Repeat::last || !shows_sums(in_.options, in_.analyses.needs()))
+    return;
+  if (!in_.group.any(in_.writer.has_repeated_event())) in_.writer.weigh_by(Repeat::events);
 }
 
 void WeightWatch::look_for_first(FunctionRef<void()> finish_batch) {

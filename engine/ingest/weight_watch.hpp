@@ -15,6 +15,9 @@ class WeightWatch {
   // Local, before the changes that have been read are kept anywhere. Throws Error if no way of combining
   // their weights serves all the analyses.
   void check_events();
+  // Between two batches, before a feed's changes are applied: if they bring the first weights, and alerts are
+  // to show those, events add up from now on.
+  void look_for_amounts();
   // Before they are applied: if they bring the first weights, has the analyses that use those start to.
   // That may need a batch's end, which `finish_batch` makes.
   void look_for_first(FunctionRef<void()> finish_batch);

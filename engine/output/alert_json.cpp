@@ -124,6 +124,7 @@ AlertEvent alert_from(Spool::Entry const& entry) try {
                    .digest = entry.id.digest};
   alert.is_about_target = !alert.initial && !entry.is_for_destinations;
   for (Json const& time : json.value("times", Json())) alert.times.push_back(real_from(time));
+  for (Json const& weight : json.value("weights", Json())) alert.weights.push_back(weight);
   for (auto own = std::next(json.find("vertex")); own != json.end() && own.key() != "initial"; ++own) {
     alert.details.fields.emplace_back(own.key(), fact_from(*own));
     if (own->is_boolean()) alert.reaches = *own;
@@ -148,6 +149,7 @@ void append_alert(AlertEvent const& alert, std::string& lines) {
   id_of(alert).append_to(lines += R"(,"id":")");
   lines += '"';
   if (!alert.path.empty()) line.add(R"(,"path":)", alert.path), line.add(R"(,"times":)", alert.times);
+  if (!alert.weights.empty()) line.add(R"(,"weights":)", alert.weights);
   lines += "}\n";
 }
 

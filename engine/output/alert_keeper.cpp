@@ -112,7 +112,7 @@ void AlertKeeper::watch(std::vector<std::string> const& texts, Position position
     if (std::ranges::count(watched_, text, &Watched::text) == 0) watched_.push_back({text, position});
   }
   std::string list;
-  for (auto const& [text, from] : watched_)
+  for (auto const& [text, from, began] : watched_)
     list += fmt::format("{} {} ", number(from), boost::algorithm::hex(text));
   if (list == spool_.note(kAnalyses)) return;
   spool_.set_note(kAnalyses, list);

@@ -18,6 +18,7 @@ class AlertKeeper {
   struct Watched {
     std::string text;  // as after -a
     Position from;
+    Position began = from;
   };
   // What is left to do with an alert that the publisher delivers.
   struct Fate {

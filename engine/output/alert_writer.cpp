@@ -56,9 +56,37 @@ AlertEvent AlertWriter::event_at(Instant round) const {
           .clock = if_set(round.clock)};
 }
 
-void AlertWriter::publish(NameTable const& names, Instant round, std::vector<Alert> alerts,
+void AlertWriter::set_instant(AlertEvent& event, Instant at, double made) const {
+  if (at.position == Position{}) return;
+  event.position = at.position;
+  event.clock = if_set(at.clock);
+  event.latency = made - run_.arrivals.due(at.position);
+}
+
+void AlertWriter::publish(Instant round, std::vector<NamedAlert> alerts) {
+  Stopwatch const watch;
+  double const made = run_.control.now();
+  for (NamedAlert& alert : alerts) {
+    AlertEvent& event = next_event() = event_at(round);
+    event.vertex = std::move(alert.vertex);
+    event.reaches = alert.reaches;
+    event.details = std::move(alert.details);
+    set_instant(event, alert.at, made);
+    event.digest = mix(digest(event) + alert.variant);
+    if (++handed_on_ == Publisher::kBatch) publish_batch();
+  }
+  publish_batch();
+  seconds_ += watch.seconds();
+}
+
+void AlertWriter::publish(Store const& store, Instant round, std::vector<Alert> alerts,
                           std::vector<PathStep> steps) {
-  if (!group_.any(!alerts.empty())) return;
+  enum News : unsigned { kAlerts = 1, kWeights = 2 };
+  unsigned const news = group_.reduce(
+      (alerts.empty() ? 0U : kAlerts) | (store.weighted.load(std::memory_order_relaxed) ? kWeights : 0U),
+      std::bit_or());
+  if ((news & kAlerts) == 0) return;
+  bool const shows_weights = (news & kWeights) != 0 && plan_.needs.shows_weights;
   Stopwatch const watch;
   double const made = run_.control.now();
   AlertEvent const common = event_at(round);
@@ -75,7 +103,7 @@ void AlertWriter::publish(NameTable const& names, Instant round, std::vector<Ale
       for (PathStep const& step : std::span(steps).subspan(end->first_step, alert.steps))
         vertices.push_back(step.vertex);
     }
-    std::vector<std::string> spelled = ask_names(group_, names, vertices);
+    std::vector<std::string> spelled = ask_names(group_, store.names, vertices);
     for (auto name = std::make_move_iterator(spelled.begin()); next != end; ++next) {
       Alert const& alert = *next->alert;
       AlertEvent& event = next_event() = common;
@@ -87,14 +115,11 @@ void AlertWriter::publish(NameTable const& names, Instant round, std::vector<Ale
       event.path.assign(name + 2, name + 2 + alert.steps);
       name += 2 + alert.steps;
       for (std::size_t step = 0; step + 1 < alert.steps; ++step) {
-        double const time = steps[next->first_step + step].time;
-        event.times.push_back(time == kNoTime ? std::nullopt : std::optional(time));
+        PathStep const& edge = steps[next->first_step + step];
+        event.times.push_back(edge.time == kNoTime ? std::nullopt : std::optional(edge.time));
+        if (shows_weights) event.weights.push_back(edge.weight);
       }
-      if (alert.at.position != Position{}) {
-        event.position = alert.at.position;
-        event.clock = if_set(alert.at.clock);
-        event.latency = made - run_.arrivals.due(alert.at.position);
-      }
+      set_instant(event, alert.at, made);
       hand_on(alert.value);
     }
     publish_batch();
@@ -108,14 +133,18 @@ AlertEvent& AlertWriter::next_event() {
   return std::get<AlertEvent>(batch_[handed_on_]);
 }
 
+std::uint64_t AlertWriter::digest(AlertEvent const& event) const {
+  std::uint64_t const manner = (event.initial ? 2 : 0) + (event.reaches ? 1 : 0);
+  return digest_of(event.vertex,
+                   mix(seed_ + manner) ^ std::bit_cast<std::uint64_t>(event.clock.value_or(kNoClock)));
+}
+
 // A member of a set has one alert at a position, and its `via` may be any of several.
 void AlertWriter::hand_on(double value) {
   auto& event = std::get<AlertEvent>(batch_[handed_on_]);
   bool const tells_of_set = std::ranges::any_of(
       event.details.fields, [](auto const& field) { return std::holds_alternative<bool>(field.second); });
-  std::uint64_t const manner = (event.initial ? 2 : 0) + (event.reaches ? 1 : 0);
-  event.digest = digest_of(
-      event.vertex, mix(seed_ + manner) ^ std::bit_cast<std::uint64_t>(event.clock.value_or(kNoClock)));
+  event.digest = digest(event);
   if (!tells_of_set)
     event.digest = digest_of(event.via.value_or(""), event.digest ^ std::bit_cast<std::uint64_t>(value));
   if (keeps_members_ && tells_of_set) {

@@ -18,7 +18,9 @@ class AlertWriter {
   void begin_round(bool is_initial, Position before);
   // Collective. In the order of their positions, and only as fast as the listeners take them. `round` is the
   // instant of those that have none of their own.
-  void publish(NameTable const& names, Instant round, std::vector<Alert> alerts, std::vector<PathStep> steps);
+  void publish(Store const& store, Instant round, std::vector<Alert> alerts, std::vector<PathStep> steps);
+  // Local, on rank 0.
+  void publish(Instant round, std::vector<NamedAlert> alerts);
   // Local, after a round that has given its whole difference.
   void end_round(Instant round);
   // Local. The analysis has been made again, and will give an alert for its whole set.
@@ -32,7 +34,9 @@ class AlertWriter {
   [[nodiscard]] AlertEvent event_at(Instant round) const;
   // Gives the next event of the batch, which may hold an old one. hand_on() follows, once it is filled in.
   AlertEvent& next_event();
+  void set_instant(AlertEvent& event, Instant at, double made) const;
   void hand_on(double value = 0);
+  [[nodiscard]] std::uint64_t digest(AlertEvent const& event) const;
   void publish_batch();
 
   RunContext run_;

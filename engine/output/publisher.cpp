@@ -12,7 +12,7 @@ namespace {
 std::size_t heap_bytes_of(AlertEvent const& alert) {
   std::size_t bytes = alert.vertex.size() + (alert.via ? alert.via->size() : 0) +
                       bytes_of(alert.details.fields) + alert.details.words.size();
-  constexpr std::size_t kEachHop = sizeof(std::string) + sizeof(alert.times.front());
+  constexpr std::size_t kEachHop = sizeof(std::string) + sizeof(alert.times.front()) + sizeof(double);
   for (std::string const& name : alert.path) bytes += kEachHop + name.size();
   return bytes;
 }

@@ -17,13 +17,14 @@ void ResultWriter::publish(Driver& driver, NameTable const& names, ResultEvent r
   RunOptions const& options = run_.options;
   std::string const numbered = fmt::format("{}.{}", plan_.label, result.round);
   std::vector<std::string> files;
-  if (!options.out.empty() && plan_.top != 0U) {
+  if (rows_ != nullptr && result.final) rows_->sync();
+  if (!options.out.empty() && plan_.top != 0U && plan_.columns.empty()) {
     if (options.keep_rounds) files.push_back(numbered + ".csv");
     if (result.final) files.push_back(plan_.label + ".csv");
   }
   std::optional<Table> rows;
   auto const table = [&]() -> Table const& { return rows ? *rows : rows.emplace(driver.table()); };
-  if (result.final) result.leaders = leaders_of(group_, names, table(), kLeaders);
+  if (result.final && plan_.columns.empty()) result.leaders = leaders_of(group_, names, table(), kLeaders);
   std::optional<Table> highest;
   auto const written = [&]() -> Table const& {
     return !plan_.top ? table()
@@ -48,6 +49,14 @@ void ResultWriter::publish(Driver& driver, NameTable const& names, ResultEvent r
   if ((!files.empty() || plan_.history) && plan_.witness) write(driver.witness(), {numbered + ".edges.csv"});
   if (group_.is_root()) events_.publish(std::move(result));
   run_.publisher.wait_for_room(stop_);
+}
+
+void ResultWriter::publish_rows(NameTable const& names, Table const& rows) {
+  if (!run_.options.out.empty())
+    stream_rows(group_, names, rows, {}, [&](std::string_view text) { rows_->write(text); });
+  if (!group_.from_root(run_.host.on_rows != nullptr)) return;
+  ResultRows named = with_names(group_, names, rows);
+  if (group_.is_root()) run_.host.on_rows(plan_.label, std::move(named));
 }
 
 // In round 0, `covered` is where the analysis began.

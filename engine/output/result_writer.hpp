@@ -11,11 +11,13 @@ namespace freshet {
 
 class ResultWriter {
  public:
-  ResultWriter(RunContext const& run, AnalysisPlan const& plan, Group& group, std::atomic<bool> const& stop)
+  ResultWriter(RunContext const& run, AnalysisPlan const& plan, Group& group, std::atomic<bool> const& stop,
+               RowFile* rows)
       : run_(run),
         plan_(plan),
         group_(group),
         stop_(stop),
+        rows_(rows),
         events_(run, plan.keys),
         alerts_(run, plan, group, stop) {}
 
@@ -23,6 +25,8 @@ class ResultWriter {
   // before.
   void publish(Driver& driver, NameTable const& names, ResultEvent result, Position covered,
                std::span<Request const> awaiting);
+  // Those that it gives as the run goes.
+  void publish_rows(NameTable const& names, Table const& rows);
   [[nodiscard]] AlertWriter& alerts() { return alerts_; }
   [[nodiscard]] ResultEvents& events() { return events_; }
 
@@ -33,6 +37,7 @@ class ResultWriter {
   AnalysisPlan const& plan_;
   Group& group_;
   std::atomic<bool> const& stop_;
+  RowFile* rows_;  // on rank 0, with --out
   ResultEvents events_;
   AlertWriter alerts_;
   std::optional<HistoryFile> history_;  // on rank 0

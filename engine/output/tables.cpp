@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "comm/ask_names.hpp"
+#include "comm/name_mail.hpp"
 #include "io/output/csv.hpp"
 
 namespace freshet {
@@ -11,12 +12,14 @@ namespace {
 constexpr std::size_t kLeastRowsInPart = 256;  // on one
 
 using Ids = std::vector<VertexId>;
+using Texts = std::vector<std::string>;
 
 Column const* ranking_column(Table const& table) {
   auto found = std::ranges::find_if(table, &Column::ranks);
-  if (found == table.end())
-    found =
-        std::ranges::find_if(table, [](Column const& c) { return !std::holds_alternative<Ids>(c.cells); });
+  auto const has_numbers = [](Column const& column) {
+    return !std::holds_alternative<Ids>(column.cells) && !std::holds_alternative<Texts>(column.cells);
+  };
+  if (found == table.end()) found = std::ranges::find_if(table, has_numbers);
   return found == table.end() ? nullptr : &*found;
 }
 
@@ -54,10 +57,19 @@ Table local_highest(Table const& table, std::size_t count) {
 // Collective. Gives this rank's rows to `to`, and returns those given to it, in the order of the ranks.
 Table pass_rows(Group& group, Table table, Rank to) {
   auto const pass = [&]<class Cell>(std::vector<Cell>& cells) {
-    Mail<Cell> mail(group.size());
-    mail.out[to] = std::move(cells);
-    group.exchange(mail);
-    cells = mail.take_all();
+    if constexpr (std::is_same_v<Cell, std::string>) {
+      NameMail mail(group.size());
+      for (std::string const& text : std::exchange(cells, {})) mail.post(to, Name::of(text));
+      mail.exchange(group);
+      for (Rank const from : group.ranks()) {
+        for (std::size_t at = 0; at < mail.count(from); ++at) cells.push_back(mail.name(from, at).spelling());
+      }
+    } else {
+      Mail<Cell> mail(group.size());
+      mail.out[to] = std::move(cells);
+      group.exchange(mail);
+      cells = mail.take_all();
+    }
   };
   for (Column& column : table) std::visit(pass, column.cells);
   return table;
@@ -73,7 +85,9 @@ class Part {
     for (Column const& column : table) {
       Ids const* const ids = std::get_if<Ids>(&column.cells);
       names_.push_back(ids != nullptr ? ask_names(group, names, std::span(*ids).subspan(from_, size_))
-                                      : std::vector<std::string>());
+                                      : Texts());
+      if (auto const* const texts = std::get_if<Texts>(&column.cells))
+        std::ranges::copy(std::span(*texts).subspan(from_, size_), std::back_inserter(names_.back()));
     }
   }
 
@@ -118,14 +132,17 @@ Table highest_rows(Group& group, Table const& table, std::uint64_t count) {
   return highest;
 }
 
-Table row_of(Group& group, Table const& table, VertexId vertex) {
+Table row_of(Group& group, Table const& table, std::optional<VertexId> vertex, std::string const& name) {
   std::vector<std::size_t> rows;
-  if (is_by_vertex(table)) {
-    Ids const& vertices = std::get<Ids>(table.front().cells);
-    if (auto const found = std::ranges::find(vertices, vertex); found != vertices.end()) {
-      rows.push_back(found - vertices.begin());
-    }
-  }
+  auto const look_for = [&]<class Cell>(Cell const& wanted) {
+    auto const* const cells =
+        is_by_vertex(table) ? std::get_if<std::vector<Cell>>(&table.front().cells) : nullptr;
+    if (cells == nullptr) return;
+    if (auto const found = std::ranges::find(*cells, wanted); found != cells->end())
+      rows.push_back(found - cells->begin());
+  };
+  if (vertex) look_for(*vertex);
+  look_for(name);
   return pass_rows(group, pick_rows(table, rows), kRoot);
 }
 

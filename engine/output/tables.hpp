@@ -17,8 +17,8 @@ ResultRows with_names(Group& group, NameTable const& names, Table const& table);
 // The highest rows as text. Empty for a table without numbers, in which no row is higher than another.
 Leaders leaders_of(Group& group, NameTable const& names, Table const& table, std::uint64_t count);
 
-// The vertex's row, on rank 0, if the table has a row for each vertex and one for this.
-Table row_of(Group& group, Table const& table, VertexId vertex);
+// The first row of the vertex of that name, on rank 0, if the table's rows are by vertex and it has one.
+Table row_of(Group& group, Table const& table, std::optional<VertexId> vertex, std::string const& name);
 [[nodiscard]] inline bool is_by_vertex(Table const& table) { return table.front().title == "vertex"; }
 
 // Local.

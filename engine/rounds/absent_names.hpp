@@ -24,7 +24,7 @@ class AbsentNames {
 
  private:
   std::vector<std::string> names_;
-  std::vector<bool> seen_;  // or not this rank's to look for
+  std::vector<bool> seen_;  // on this rank
 };
 
 }  // namespace freshet

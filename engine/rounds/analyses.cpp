@@ -23,7 +23,8 @@ std::optional<std::string> check_needs(std::string const& label, Needs needs, Wr
 Member::Member(AnalysisPlan given, bool added, AnalysisSlot& its_slot)
     : text(given.text),
       label(given.label),
-      tracks(given.mode == Mode::track),
+      reads_log(given.reads_log()),
+      has_alerts(given.analysis->has_alerts()),
       needs(given.needs),
       every(given.every),
       ignores_weights(given.ignores_weights),
@@ -62,19 +63,23 @@ Needs Analyses::needs() const {
   return all;
 }
 
-AnalysisPlan Analyses::plan(std::string const& text, bool may_read_files) {
+AnalysisPlan Analyses::plan(std::string const& text, bool may_read_files, bool is_for_this_run) {
   AnalysisPlan made = plan_analysis(
       text, host_.kinds,
       [&](std::string const& path) {
         if (!may_read_files) throw UsageError("an analysis that is added by HTTP may not name a file");
         return read_names(group_, path, options_);
       },
-      [speller = Speller(options_.names)](std::string const& name) { return speller.spell_key(name); });
+      [speller = Speller(options_.names)](std::string const& name) { return speller.spell_key(name); },
+      options_.window);
   if (made.witness && options_.out.empty()) {
     throw UsageError(fmt::format("{}: witness=true writes files, so it needs --out DIR", made.label));
   }
   if (made.history && options_.out.empty())
     throw UsageError(fmt::format("{}: history=true writes a file, so it needs --out DIR", made.label));
+  if (is_for_this_run && !made.columns.empty() && options_.out.empty() &&
+      !group_.from_root(host_.on_rows != nullptr))
+    throw UsageError(fmt::format("{0}: its rows go to {0}.csv, so it needs --out DIR", made.label));
   std::uint64_t const of_kind = made.subject = digest_of(made.kind);
   for (std::string const& name : made.named) made.subject += digest_of(name, of_kind);
   prepare_to_lead(made);
@@ -100,9 +105,10 @@ Member* Analyses::connect(AnalysisPlan& plan) {
 Member& Analyses::enrol(AnalysisPlan plan, bool was_added) {
   AnalysisSlot& slot = control_.take_slot();
   slot.needs_every_change = plan.needs.positions;
-  slot.alerts = !plan.analysis->has_alerts() ? Alerts::none
-                : plan.analysis->is_exact()  ? Alerts::exact
-                                             : Alerts::differences;
+  // Rows that are given as the run goes must not be lost either.
+  slot.alerts = !plan.analysis->has_alerts() && plan.columns.empty() ? Alerts::none
+                : plan.analysis->is_exact()                          ? Alerts::exact
+                                                                     : Alerts::differences;
   Member& member = members_.emplace_back(std::move(plan), was_added, slot);
   directory_.add(member.label, member.latest);
   return member;
@@ -112,22 +118,51 @@ Member& Analyses::enrol(AnalysisPlan plan, bool was_added) {
 void Analyses::admit_to_log(Member const& member, Writer& writer) const {
   bool const holds = (member.slot.alerts != Alerts::none && options_.when_behind == WhenBehind::wait) ||
                      (options_.sync && member.needs.revisions());
-  if (member.tracks) writer.admit_reader(member.slot.number, member.needs, holds);
+  if (member.reads_log) writer.admit_reader(member.slot.number, member.needs, holds);
 }
 
 void Analyses::end_unread_logs(Writer& writer) const {
   for (bool const with_revisions : {false, true}) {
     auto const reads_it = [&](Member const& member) {
-      return member.tracks && (member.needs.revisions() == with_revisions || member.is_on_both_logs);
+      return member.reads_log && (member.needs.revisions() == with_revisions || member.is_on_both_logs);
     };
     if (std::ranges::none_of(members_, reads_it)) writer.end_log(with_revisions);
   }
 }
 
+std::vector<std::string> Analyses::row_files() const {
+  std::vector<std::string> files;
+  for (Member const& member : members_) {
+    if (!member.plan.value().columns.empty()) files.push_back(member.label + ".csv");
+  }
+  return files;
+}
+
+void Analyses::open_rows(Member& member, OutputFolder const* folder, RowFile::Kept kept) {
+  std::vector<std::string> const& columns = member.plan.value().columns;
+  if (folder == nullptr || columns.empty()) return;
+  member.rows.emplace(folder->claim(member.label + ".csv"), fmt::format("{}\n", fmt::join(columns, ",")),
+                      kept);
+}
+
+std::vector<FutureMemory> Analyses::ask_for_memories(Instant at) {
+  std::vector<FutureMemory> memories;
+  for (Member& member : members_) {
+    if (!member.needs.tape) continue;
+    memories.push_back(member.thread
+                           ? member.thread->ask_for_memory(at)
+                           : at_hand(memory_of(member.plan.value(), member.rows ? &*member.rows : nullptr)));
+  }
+  return memories;
+}
+
 void Analyses::make_thread(Member& member, Group group, Writer& writer) {
   admit_to_log(member, writer);
+  if (member.needs.tape)
+    member.plan.value().tape =
+        writer.admit_to_tape(writer.store().progress.finished(), options_.when_behind == WhenBehind::wait);
   member.thread.emplace(run_.value(), std::move(member.plan.value()), std::move(group), member.slot,
-                        *member.latest);
+                        *member.latest, member.rows ? &*member.rows : nullptr);
   member.plan.reset();
 }
 
@@ -196,7 +231,7 @@ void Analyses::start_weighing(Writer& writer) {
       member.plan->use_weights();
     } else if (!member.thread.value().has_ended()) {
       admit_to_log(member, writer);
-      member.is_on_both_logs = member.tracks;
+      member.is_on_both_logs = member.reads_log;
       member.slot.weightless_until = control_.finished();
     }
   }

@@ -16,7 +16,8 @@ struct Member {
 
   std::string text;  // as after -a
   std::string label;
-  bool tracks;
+  bool reads_log;
+  bool has_alerts;
   bool is_on_both_logs = false;  // while it goes over to weights
   Needs needs;
   double every;
@@ -27,6 +28,7 @@ struct Member {
   AnalysisSlot& slot;
   std::shared_ptr<LatestResult> latest;
   std::optional<AnalysisPlan> plan;  // until its thread has it
+  std::optional<RowFile> rows;       // on rank 0, if it gives rows and the run has --out
   std::optional<AnalysisThread> thread;
   std::vector<Request> removals;  // to answer when it has ended
 };
@@ -43,19 +45,22 @@ class Analyses {
   [[nodiscard]] std::vector<std::string> texts() const;
   [[nodiscard]] Directory const& directory() const { return directory_; }
   [[nodiscard]] Needs needs() const;
-  [[nodiscard]] bool give_alerts() const {
-    return std::ranges::any_of(members_,
-                               [](Member const& member) { return member.slot.alerts != Alerts::none; });
-  }
+  [[nodiscard]] bool give_alerts() const { return std::ranges::any_of(members_, &Member::has_alerts); }
+  // The names of the files that grow with the stream.
+  [[nodiscard]] std::vector<std::string> row_files() const;
+  // Local, between two batches: what those that read the tape have learnt up to there.
+  std::vector<FutureMemory> ask_for_memories(Instant at);
 
   // ---- Adding one, in this order. The first three throw UsageError, and change no member.
 
-  AnalysisPlan plan(std::string const& text, bool may_read_files);
+  AnalysisPlan plan(std::string const& text, bool may_read_files, bool is_for_this_run = true);
   // Local. Its label must be new.
   void check_label(std::string const& label);
   // Local. One with community= follows the first member that can lead. Returns that one.
   Member* connect(AnalysisPlan& plan);
   Member& enrol(AnalysisPlan plan, bool was_added);
+  // Local. Opens its file of rows, if it is to have one. `folder` is null but on rank 0 with --out.
+  static void open_rows(Member& member, OutputFolder const* folder, RowFile::Kept kept);
   // Local, between two batches. Its thread has yet to be started.
   void make_thread(Member& member, Group group, Writer& writer);
 

@@ -17,14 +17,19 @@ constexpr std::uint64_t kMostNoticesRepeated = 8;
 
 }  // namespace
 
+Memory memory_of(AnalysisPlan const& plan, RowFile const* rows) {
+  return {plan.label, plan.kind, rows != nullptr ? rows->sync() : 0, plan.analysis->learnt()};
+}
+
 AnalysisThread::AnalysisThread(RunContext const& run, AnalysisPlan plan, Group group, AnalysisSlot& slot,
-                               LatestResult& latest)
+                               LatestResult& latest, RowFile* rows)
     : run_(run),
       plan_(std::move(plan)),
       group_(std::move(group)),
       slot_(slot),
       latest_(latest),
-      results_(run, plan_, group_, slot.stop),
+      rows_(rows),
+      results_(run, plan_, group_, slot.stop, rows),
       store_(run.stores.latest()),
       covered_(store_->progress.finished()) {
   if (!store_->options.drop_isolated && !plan_.awaits_weights()) plan_.make_again = nullptr;
@@ -38,25 +43,36 @@ void AnalysisThread::make_driver(std::optional<Instant> start) {
     run_.publisher.publish(NoticeEvent{fmt::format("{}: {}", plan_.label, message)});
   };
   auto const on_alerts = [this](Round& round, std::vector<Alert> alerts, std::vector<PathStep> steps) {
-    results_.alerts().publish(store_->names, {round.last(), round.clock()}, std::move(alerts),
-                              std::move(steps));
+    results_.alerts().publish(*store_, {round.last(), round.clock()}, std::move(alerts), std::move(steps));
   };
   auto const on_taken = [this](Position position) { run_.control.advance(slot_.taken, position); };
   auto const is_end = [this](Position position) { return run_.control.end() == position; };
-  RoundOptions const options{
+  RoundOptions options{
       run_.options.threads, run_.host.probe, &slot_.stop, on_notice, on_alerts, on_taken, is_end};
+  options.on_named_alerts = [this](Round& round, std::vector<NamedAlert> alerts) {
+    results_.alerts().publish({round.last(), round.clock()}, std::move(alerts));
+  };
+  options.on_rows = [this](Table const& rows) { results_.publish_rows(store_->names, rows); };
   driver_ = std::make_unique<Driver>(plan_, *store_, group_, options, slot_.number, start);
 }
 
 void AnalysisThread::start(std::function<bool()> may_run) {
   thread_ = std::thread([this, may_run = std::move(may_run)] {
     run_.control.adopt_thread();
+    std::optional<Memory> last_memory;
     try {
-      if (may_run()) group_.together([&] { run(); });
+      if (may_run()) {
+        group_.together([&] {
+          run();
+          if (plan_.tape && !failed_ && !slot_.stop && !run_.options.checkpoint.empty())
+            last_memory = memory_of(plan_, rows_);
+        });
+      }
     } catch (SharedFailure const& failure) {
       // Not the analysis's fault: its files cannot be written, or it was ending already.
       if (!is_stopped()) run_.control.cancel(failure.what());
     }
+    handover_.close(std::move(last_memory));
     results_.events().publish_held();
     if (slot_.stop && !run_.control.cancelled())
       why_ended_ = {Request::Answer::Kind::unknown, plan_.label + " has been removed"};
@@ -64,7 +80,8 @@ void AnalysisThread::start(std::function<bool()> may_run) {
     for_results_.close(why_ended_);
     if (driver_) costs_.halo_seconds += driver_->halo_seconds();
     driver_.reset();
-    if (plan_.mode == Mode::track) {
+    plan_.tape.reset();
+    if (plan_.reads_log()) {
       run_.stores.dismiss_reader(slot_.number, plan_.needs.revisions());
       if (plan_.awaits_weights() && slot_.weightless_until.load() != kEndless)
         run_.stores.dismiss_reader(slot_.number, true);
@@ -92,6 +109,16 @@ void AnalysisThread::ask_for_result(Request request) {
   for_results_.push(std::move(request));
   ++results_asked_;
   slot_.ring_both();
+}
+
+FutureMemory AnalysisThread::ask_for_memory(Instant at) {
+  FutureMemory memory = handover_.ask(at);
+  slot_.ring_both();
+  return memory;
+}
+
+void AnalysisThread::hand_over() {
+  handover_.give(followed_, [&] { return memory_of(plan_, rows_); });
 }
 
 // Whether it is on any rank. Spreads a cancellation.
@@ -175,13 +202,16 @@ bool AnalysisThread::wait_for_changes() {
     return slot_.stop || control.is_suspended() || control.end() == control.finished();
   };
   auto const has_work = [&] { return control.wanted() > covered_ || is_over(); };
-  // Meanwhile an event that was held back may fall due.
+  // Meanwhile a save may ask for its memory, and an event that was held back may fall due.
+  auto const wait_once = [&](Doorbell& bell, auto const& ready, double seconds) {
+    return bell.wait([&] { return plan_.tape ? (hand_over(), ready()) : ready(); }, seconds);
+  };
   auto const wait = [&](Doorbell& bell, auto const& ready, double until) {
     if (auto const due = results_.events().due_in(); due && control.now() + *due < until) {
-      if (*due > 0 && bell.wait(ready, *due)) return true;
+      if (*due > 0 && wait_once(bell, ready, *due)) return true;
       results_.events().publish_held();
     }
-    return bell.wait(ready, std::clamp(until - control.now(), 0.0, Doorbell::kForever));
+    return wait_once(bell, ready, std::clamp(until - control.now(), 0.0, Doorbell::kForever));
   };
   double const earliest = last_start_ + (run_.options.step ? 0 : plan_.every);
   if (control.now() < earliest && wait(
@@ -243,8 +273,32 @@ void AnalysisThread::tell_of_trouble(TroubleEvent::Kind kind, std::string messag
   run_.publisher.publish(std::move(event));
 }
 
+// A round may not pass the position of a save, so one without a result goes up to each. Returns how far the
+// next may go, or nothing if one of these was dropped or has failed.
+std::optional<Instant> AnalysisThread::follow_past_saves(bool wants_difference) {
+  struct Places {
+    Instant latest;  // read first: ingest asks before it goes on
+    Instant save;
+  };
+  for (;; hand_over()) {
+    Places const all = group_.reduce(Places{store_->progress.latest(), handover_.wanted()},
+                                     [](Places const& a, Places const& b) {
+                                       return Places{earlier(a.latest, b.latest), earlier(a.save, b.save)};
+                                     });
+    if (all.save.position >= all.latest.position) return all.latest;
+    if (all.save.position > followed_ && !make_round(wants_difference, all.save)) return std::nullopt;
+  }
+}
+
 // Nothing if it has failed, or has dropped the round.
 std::optional<Outcome> AnalysisThread::try_round(bool wants_difference, std::optional<Instant> agreed) {
+  if (!plan_.tape || round_ == 0 || run_.options.checkpoint.empty())
+    return make_round(wants_difference, agreed);
+  agreed = follow_past_saves(wants_difference);
+  return agreed ? make_round(wants_difference, agreed) : std::nullopt;
+}
+
+std::optional<Outcome> AnalysisThread::make_round(bool wants_difference, std::optional<Instant> agreed) {
   Stopwatch const watch;
   unlisted_.reset();
   AlertWriter& alerts = results_.alerts();
@@ -279,6 +333,7 @@ std::optional<Outcome> AnalysisThread::try_round(bool wants_difference, std::opt
                           : "works on copies until it catches up"),
         again);
   }
+  if (plan_.tape) hand_over();
   if (slot_.alerts == Alerts::exact) run_.control.advance(slot_.alerted, followed_);
   return outcome;
 }

@@ -6,6 +6,7 @@
 
 #include "engine/control/requests.hpp"
 #include "engine/output/result_writer.hpp"
+#include "engine/rounds/handover.hpp"
 #include "engine/rounds/latest_result.hpp"
 
 namespace freshet {
@@ -24,11 +25,14 @@ struct Costs {
   }
 };
 
+// Local, between two rounds. Waits until the rows that it has given are on the disk.
+Memory memory_of(AnalysisPlan const& plan, RowFile const* rows);
+
 class AnalysisThread {
  public:
   // On ingest's thread, between two batches. The log has admitted a tracker under its slot's number.
   AnalysisThread(RunContext const& run, AnalysisPlan plan, Group group, AnalysisSlot& slot,
-                 LatestResult& latest);
+                 LatestResult& latest, RowFile* rows);
 
   // Local. The thread first waits for `may_run`. It then runs until its final result, a failure, or its
   // slot's `stop`.
@@ -42,6 +46,8 @@ class AnalysisThread {
   void ask_for_round();
   // The same. Its receiver gets that round, and it is answered when the listeners have had its events.
   void ask_for_result(Request request);
+  // On every rank, for one that reads the tape: what it has learnt when it comes to the latest batch's end.
+  FutureMemory ask_for_memory(Instant at);
 
  private:
   void run();
@@ -51,6 +57,9 @@ class AnalysisThread {
   [[nodiscard]] bool is_behind() const;
   bool follow(bool wants_difference);
   bool catch_up();
+  void hand_over();
+  std::optional<Instant> follow_past_saves(bool wants_difference);
+  std::optional<Outcome> make_round(bool wants_difference, std::optional<Instant> agreed);
   void move_on(bool to_weights = false);
   std::optional<Outcome> try_round(bool wants_difference, std::optional<Instant> agreed = {});
   void tell_of_trouble(TroubleEvent::Kind kind, std::string message,
@@ -63,7 +72,9 @@ class AnalysisThread {
   Group group_;
   AnalysisSlot& slot_;
   LatestResult& latest_;
+  RowFile* rows_;
   ResultWriter results_;
+  Handover handover_;
   std::shared_ptr<Store const> store_;
   std::unique_ptr<Driver> driver_;
   std::thread thread_;

@@ -94,6 +94,7 @@ Request::Answer RequestTask::add(std::string const& text, bool may_read_files) {
     return {Request::Answer::Kind::refused, failure.what()};
   }
   Member& member = analyses_.enrol(std::move(made.value()), true);
+  Analyses::open_rows(member, run.folder, {});
   added_.save();
   run.publisher.publish(NoticeEvent{
       .message =

@@ -17,7 +17,8 @@ RunOptions for_ingest(RunOptions options, Needs needs, Group& group) {
   options.writers = group.min(options.writers);
   options.keep_times |= needs.insertions;
   if (!options.order)
-    options.order = options.window || options.step || needs.insertions ? LineOrder::time : LineOrder::file;
+    options.order = options.window || options.step || needs.insertions || needs.only_tape ? LineOrder::time
+                                                                                          : LineOrder::file;
   return options;
 }
 
@@ -44,7 +45,7 @@ Run::Run(Group& group, RunOptions const& options, Host const& host, Inbox& inbox
       control_(host.stop, options.max_time, kMostAnalyses),
       analyses_(group, options_, host, control_),
       ingest_options_(for_ingest(options_, analyses_.needs(), group)),
-      inputs_(group, ingest_options_, host.pushes ? &inbox : nullptr, analyses_.needs().weights, checkpoint_),
+      inputs_(group, ingest_options_, host.pushes ? &inbox : nullptr, analyses_.needs(), checkpoint_),
       stores_({inputs_.directed(), group.rank(), group.size(), 0, options.log_limit,
                options_.drop_isolated == true, Lanes{ingest_options_.writers}}),
       requests_(group, analyses_, added_, writer_, streams_, from_host),
@@ -104,11 +105,17 @@ void Run::announce() {
   Needs const needs = analyses_.needs();
   // First, so that a refusal leaves --out as it was.
   OwedAlerts owed(context_, host_, stores_, keeper());
-  loader_.resume(times_wanted(ingest_options_, needs), first_repeat(options_, needs, host_.pushes), owed);
+  if (checkpoints_)
+    checkpoints_->ask_for_memories([this](Instant at) { return analyses_.ask_for_memories(at); });
+  loader_.resume(times_wanted(ingest_options_, needs),
+                 first_repeat(options_, needs, host_.pushes, group_.any(inputs_.have_weights())), owed);
   for (Member const& member : analyses_.members()) {
     if (auto notice = check_needs(member.label, member.needs, writer_)) notices.push_back(std::move(*notice));
   }
-  group_.together([&] { open_output(); });
+  group_.together([&] {
+    open_output();
+    owed.open_rows(folder_ ? &*folder_ : nullptr);
+  });
   if (destinations_) std::ranges::move(destinations_->find_cursors(), std::back_inserter(notices));
   StartEvent start{.options = without_secrets(ingest_options_),
                    .ranks = group_.size(),
@@ -138,7 +145,7 @@ void Run::announce() {
   }
   if (!options_.alerts.empty() && !host_.pushes && options_.http_token_file.empty() &&
       !analyses_.give_alerts())
-    notify({"no analysis gives alerts for --alerts; reach, cycles and degree:above=N do"});
+    notify({"no analysis gives alerts for --alerts; bursts, reach, cycles and degree:above=N do"});
   if (folder_) notify(folder_->notices());
 }
 
@@ -155,8 +162,8 @@ void Run::open_output() {
   if (options_.out.empty()) return;
   std::vector<std::string> inputs = options_.streams;
   inputs.push_back(options_.graph);
-  folder_.emplace(options_.out, analyses_.directory().labels(), inputs, options_.resume,
-                  inputs_.may_skip_lines());
+  folder_.emplace(options_.out, analyses_.directory().labels(), analyses_.row_files(), inputs,
+                  options_.resume, inputs_.may_skip_lines());
 }
 
 void Run::notify(std::vector<std::string> const& notices) {

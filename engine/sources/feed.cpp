@@ -58,11 +58,23 @@ void Feed::deliver(Take take, bool quietly) {
     notices_.tell_of_times(piece_, bases_[group_.rank()]);
   }
   if (state_.position == bases_[kRoot]) return;
-  if (!rules_.delivers_times) piece_.block.times.clear();
+  if (!rules_.delivers_times && !rules_.is_taped) piece_.block.times.clear();
   Stopwatch const watch;
   PerRank<ChangeBlock> const& blocks = router_.route(piece_.block);
   state_.route_seconds += watch.seconds();
-  for (Rank const from : group_.ranks()) take(blocks[from], bases_[from]);
+  delivered_.clear();
+  for (Rank const from : group_.ranks()) {
+    take(blocks[from], bases_[from]);
+    delivered_.emplace_back(&blocks[from], bases_[from]);
+  }
+  delivered_until_ = state_.position;
+}
+
+Tape::Piece Feed::delivered(std::vector<Instant> rises) const {
+  Tape::Piece piece{{}, std::move(rises), delivered_until_};
+  for (auto const& [block, base] : delivered_)
+    piece.parts.push_back({{block->changes, block->texts, {}, block->times, {}}, base});
+  return piece;
 }
 
 void Feed::deliver_until(Position end, Take take) {
@@ -72,6 +84,7 @@ void Feed::deliver_until(Position end, Take take) {
   level(piece_.block);
   if (!whole.clocks.empty()) piece_.block.clocks.resize(piece_.block.changes.size());
   deliver([&](ChangeBlock const& block, Position base) { take(block, std::min(base, end)); }, true);
+  delivered_until_ = end;
   piece_.block = std::move(whole);
   skip_until(end);
 }

@@ -9,6 +9,7 @@
 #include "engine/sources/shared_source.hpp"
 #include "engine/sources/silence_ticks.hpp"
 #include "io/checkpoint/manifest.hpp"
+#include "partition/tape.hpp"
 
 namespace freshet {
 
@@ -47,6 +48,7 @@ class Feed {
     bool is_graph = true;    // the starting graph has no limit, no steps and no ticks
     Position limit = kEndless;
     bool delivers_times = false;  // since the store keeps them
+    bool is_taped = false;        // which takes the times too
     bool watches_events = false;  // for WeightNews
     WeightLimits file_limits{};   // they stay, whatever analyses come and go, so that a resume reads the same
     WeightLimits live_limits{};
@@ -74,6 +76,8 @@ class Feed {
   void deliver(Take take, bool quietly = false);
   // The same for a resume, but only up to `end`. fetch() then gives the rest.
   void deliver_until(Position end, Take take);
+  // Local. What either of these two has last handed on, with the clock's `rises`.
+  [[nodiscard]] Tape::Piece delivered(std::vector<Instant> rises) const;
   // Local, on rank 0: the offsets that have moved since the last call.
   Offsets take_moved_offsets() { return std::exchange(moved_offsets_, {}); }
   [[nodiscard]] Position base() const { return bases_[kRoot]; }
@@ -143,9 +147,11 @@ class Feed {
   std::uint64_t records_ = 0;
   bool has_read_ = false;
   Offsets moved_offsets_;
-  PerRank<Position> bases_;  // of what each rank has left to deliver
-  Position base_{};          // of this rank's piece
-  std::size_t size_ = 0;     // its changes
+  PerRank<Position> bases_;                                         // of what each rank has left to deliver
+  std::vector<std::pair<ChangeBlock const*, Position>> delivered_;  // with their bases
+  Position delivered_until_{};
+  Position base_{};       // of this rank's piece
+  std::size_t size_ = 0;  // its changes
   PieceClocks clocks_;
   std::vector<std::size_t> step_places_;  // in this rank's piece
   std::vector<Position> steps_;

@@ -60,7 +60,8 @@ FileTimes survey_file(Group& group, SharedSource const& source, std::vector<Read
 }  // namespace
 
 void plan_file_order(Group& group, RunOptions const& options, std::size_t count, std::span<Reading> readings,
-                     bool may_sort, FunctionRef<std::unique_ptr<SharedSource>(std::size_t)> open) {
+                     bool may_sort, std::optional<double> reach,
+                     FunctionRef<std::unique_ptr<SharedSource>(std::size_t)> open) {
   ForkJoin parsers(options.writers);
   TimeSurvey survey;
   ExtremeTimes extremes;
@@ -85,7 +86,7 @@ void plan_file_order(Group& group, RunOptions const& options, std::size_t count,
   survey.extremes = of_all_ranks.sorted();
 
   Reading::Span span{.is_sorted = may_sort && survey.fresh.falls > 0};
-  if (auto const reach = options.window ? options.window : options.step; reach || options.max_time_jump)
+  if (reach || options.max_time_jump)
     survey.find_wild(span, reach.value_or(0), options.max_time_jump, static_cast<double>(std::time(nullptr)));
   for (Reading const& reading : readings)
     span.number = std::max(span.number, reading.spans.empty() ? 0 : reading.spans.back().number + 1);

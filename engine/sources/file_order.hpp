@@ -7,8 +7,10 @@
 namespace freshet {
 
 // Collective. `readings` are those of consecutive files, on rank 0. The lines past their spans get a new one,
-// which says whether they must be sorted, and which times are wild. `open(i)` opens one of the files.
+// which says whether they must be sorted, and which times are wild, by SourceSpec::reach. `open(i)` opens one
+// of the files.
 void plan_file_order(Group& group, RunOptions const& options, std::size_t count, std::span<Reading> readings,
-                     bool may_sort, FunctionRef<std::unique_ptr<SharedSource>(std::size_t)> open);
+                     bool may_sort, std::optional<double> reach,
+                     FunctionRef<std::unique_ptr<SharedSource>(std::size_t)> open);
 
 }  // namespace freshet

@@ -12,12 +12,12 @@
 
 namespace freshet {
 
-Inputs::Inputs(Group& group, RunOptions const& options, Inbox* inbox, bool wants_weights,
+Inputs::Inputs(Group& group, RunOptions const& options, Inbox* inbox, Needs needs,
                std::optional<Manifest> const& checkpoint)
     : group_(group),
       options_(options),
       directed_(options.directed),
-      wants_weights_(wants_weights),
+      needs_(needs),
       checkpoint_(checkpoint),
       inputs_(1 + options.streams.size()) {
   if (std::ranges::count(options.streams, "-") + (options.graph == "-" ? 1 : 0) > 1)
@@ -72,12 +72,13 @@ void Inputs::order_files(std::size_t first, std::size_t end) {
   std::vector<Reading> readings;
   for (std::size_t index = first; index < end && group_.is_root(); ++index)
     readings.push_back(inputs_[index].reading.value());
-  plan_file_order(group_, options_, end - first, readings, first > 0, [&](std::size_t i) {
-    SourceSpec spec = spec_of(first + i);
-    spec.max_time_jump.reset();
-    spec.reach.reset();
-    return std::make_unique<SharedSource>(group_, spec);
-  });
+  plan_file_order(group_, options_, end - first, readings, first > 0, spec_of(first).reach,
+                  [&](std::size_t i) {
+                    SourceSpec spec = spec_of(first + i);
+                    spec.max_time_jump.reset();
+                    spec.reach.reset();
+                    return std::make_unique<SharedSource>(group_, spec);
+                  });
   bool const merges = group_.from_root(needs_merging(readings));
   for (std::size_t index = first; index < end; ++index) {
     if (group_.is_root()) inputs_[index].reading = readings[index - first];
@@ -116,7 +117,12 @@ SourceSpec Inputs::spec_of(std::size_t index) const {
   SourceSpec spec =
       spec_for(options_, index == 0 ? SourceSpec::Role::graph : SourceSpec::Role::stream, location);
   spec.directed = are_all_open_ ? directed() : directed_;
-  spec.wants_weights = wants_weights_;
+  spec.wants_weights = needs_.weights;
+  if (needs_.only_tape && index > 0) {
+    constexpr double kHour = 3600;
+    if (spec.needs_times_for.empty()) spec.needs_times_for = "bursts";
+    spec.reach = spec.reach.value_or(kHour);
+  }
   spec.decided = inputs_[index].reading ? inputs_[index].reading : stored_[index];
   if (index > 1) spec.previous = inputs_[index - 1].reading;
   if (checkpoint_) migrate_reading(*checkpoint_, index, spec);
@@ -141,6 +147,12 @@ std::vector<Reading> Inputs::readings() const {
     if (input.reading) all.emplace_back(*input.reading).directed = directed();
   }
   return all;
+}
+
+bool Inputs::have_weights() const {
+  return std::ranges::any_of(inputs_, [](Input const& input) {
+    return input.reading && input.reading->columns.weight != Reading::Columns::kNone;
+  });
 }
 
 std::vector<std::string> read_names(Group& group, std::string const& path, RunOptions const& options) {

@@ -15,7 +15,7 @@ namespace freshet {
 class Inputs {
  public:
   // With an inbox, the last stream is what is pushed there.
-  Inputs(Group& group, RunOptions const& options, Inbox* inbox, bool wants_weights,
+  Inputs(Group& group, RunOptions const& options, Inbox* inbox, Needs needs,
          std::optional<Manifest> const& checkpoint);
 
   // As the options say, or else as the first source that declares it.
@@ -29,6 +29,8 @@ class Inputs {
 
   // On rank 0: how each source is read, but for the live streams, which have yet to give a line.
   [[nodiscard]] std::vector<Reading> readings() const;
+  // On rank 0: whether one of those has a column of weights.
+  [[nodiscard]] bool have_weights() const;
   // The readings of the checkpoint that the run goes on from, as far as its options let them stand.
   [[nodiscard]] std::vector<std::optional<Reading>> const& stored_readings() const { return stored_; }
 
@@ -59,7 +61,7 @@ class Inputs {
   Group& group_;
   RunOptions const& options_;
   std::optional<bool> directed_;
-  bool wants_weights_;
+  Needs needs_;
   std::optional<Manifest> const& checkpoint_;
   std::vector<std::optional<Reading>> stored_;
   std::vector<Input> inputs_;

@@ -53,6 +53,9 @@ class Streams {
     return feed_ ? feed_->clock_at(position, options_.batch) : state_.clock;
   }
   std::vector<Instant> rises() { return feed_.value().rises(); }
+  [[nodiscard]] Tape::Piece delivered(std::vector<Instant> rises) const {
+    return feed_.value().delivered(std::move(rises));
+  }
   // As a manifest holds them.
   [[nodiscard]] Bookmark const& graph_bookmark() const { return graph_; }
   std::vector<Bookmark> bookmarks_at(Position position);

@@ -5,9 +5,10 @@
 namespace freshet {
 
 // Where analyses are likely to be added, the sums are kept for them.
-Repeat first_repeat(RunOptions const& options, Needs needs, bool takes_pushes) {
+Repeat first_repeat(RunOptions const& options, Needs needs, bool takes_pushes, bool files_have_weights) {
   bool const awaits_analyses = !options.http_token_file.empty() || (takes_pushes && options.analyses.empty());
-  return next_repeat(options, needs, awaits_analyses ? Repeat::events : Repeat::last, false);
+  bool const adds_up = awaits_analyses || (files_have_weights && shows_sums(options, needs));
+  return next_repeat(options, needs, adds_up ? Repeat::events : Repeat::last, false);
 }
 
 Repeat next_repeat(RunOptions const& options, Needs needs, Repeat in_force, bool has_repeated_event) {

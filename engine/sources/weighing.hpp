@@ -14,7 +14,12 @@
 namespace freshet {
 
 // For a run that starts from nothing. `takes_pushes` is whether it has a host that pushes changes.
-Repeat first_repeat(RunOptions const& options, Needs needs, bool takes_pushes);
+Repeat first_repeat(RunOptions const& options, Needs needs, bool takes_pushes, bool files_have_weights);
+
+// Whether events are to add up for the sake of alerts, where they have weights. Counts would not be worth it.
+inline bool shows_sums(RunOptions const& options, Needs needs) {
+  return !options.repeat && needs.shows_weights && !needs.lengths;
+}
 
 // For a run that has gone by `in_force` and now has these needs. Throws Error if it is too late for the way
 // that they call for.

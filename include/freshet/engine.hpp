@@ -80,6 +80,9 @@ struct Host {
   std::function<void()> after_events{};
   // Make it true when the listener can no longer pass alerts on. A resume then gives them again.
   std::atomic<bool> const* has_lost_output = nullptr;
+  // Gets the rows of `features` as they are made, in order, on rank 0 and that analysis's thread. The first
+  // call has none. If it throws, the analysis fails.
+  std::function<void(std::string const& label, ResultRows rows)> on_rows{};
 };
 
 // What a change can carry beside its ends.

@@ -79,6 +79,7 @@ struct AlertEvent {
   AlertDetails details{};
   std::uint64_t digest = 0;  // the second half of its id
   bool is_about_target = false;
+  std::vector<double> weights{};  // of the path's edges, if the graph has any
 
   // The same for the same alert in any run, and another for any other.
   [[nodiscard]] std::string id() const;

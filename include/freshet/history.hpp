@@ -107,6 +107,15 @@ struct Transition {
   double horizon = kNoClock;  // those up to here have left the window
 };
 
+// An insertion of the stream.
+struct Line {
+  std::uint64_t position = 0;
+  Vertex source = 0;
+  Vertex target = 0;
+  double time = kNoTime;
+  bool counts = true;  // unless it is a loop, or too old for the window
+};
+
 struct Rules {
   bool directed = false;
   std::optional<double> window;
@@ -114,6 +123,7 @@ struct Rules {
   Repeat repeat = Repeat::last;
   bool keeps_transitions = true;
   bool keeps_insertions = true;  // among them, the coming and leaving of each time
+  bool keeps_lines = false;
 };
 
 class Tally;
@@ -128,6 +138,8 @@ class History {
   void load(Edit const& edit);     // part of the starting graph; before any append
   void append(Edit const& edit);   // the change at the next position
   void reset_clock(double after);  // unsets it, and the edges with a later time than that expire
+  // A copy for reading, in which these vertices have never had an edge. A subnet stands for its addresses.
+  [[nodiscard]] History without(std::vector<std::string> const& names) const;
 
   [[nodiscard]] bool directed() const { return directed_; }
   [[nodiscard]] bool drops_isolated() const { return drop_isolated_; }
@@ -136,12 +148,19 @@ class History {
   [[nodiscard]] std::optional<double> clock() const { return clock_; }
   [[nodiscard]] std::optional<double> clock_at(std::uint64_t position) const;
   [[nodiscard]] std::vector<Transition> const& transitions() const { return transitions_; }
+  [[nodiscard]] std::vector<Line> const& lines() const { return lines_; }
+  [[nodiscard]] std::optional<double> window() const { return window_; }
+  [[nodiscard]] bool has_reset_clock() const { return has_reset_clock_; }
+  // Whether without() has made it.
+  [[nodiscard]] bool is_narrowed() const { return is_narrowed_; }
   [[nodiscard]] std::string const& name(Vertex v) const { return names_[v]; }
   [[nodiscard]] Counters const& counters() const { return counters_; }
 
   // The stream's lines that were too old for the window when they came.
   [[nodiscard]] std::uint64_t too_old() const { return too_old_; }
   [[nodiscard]] Vertex find(std::string const& name) const;  // or kNobody
+  // Those of these names, and in these subnets, in order.
+  [[nodiscard]] std::vector<Vertex> find_all(std::vector<std::string> const& names) const;
   // With those that are isolated, even if they are dropped.
   [[nodiscard]] Vertex vertices_at(std::uint64_t position) const;
   // Whether the edge was present at some position of first..last.
@@ -186,6 +205,10 @@ class History {
   Repeat repeat_;
   bool keeps_transitions_;
   bool keeps_insertions_;
+  bool keeps_lines_;
+  bool has_reset_clock_ = false;
+  bool is_narrowed_ = false;
+  std::vector<Line> lines_;
   std::uint64_t too_old_ = 0;
   std::shared_ptr<Tally> tally_;  // null unless insertions count one by one; copied before it is changed
   std::vector<std::pair<std::uint64_t, std::optional<double>>> clocks_;  // from each of these positions on

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -25,11 +26,13 @@ char const* name_of(Mode mode);
 using Fact = std::variant<bool, std::int64_t, double, std::string, std::vector<std::string>>;
 using Facts = std::vector<std::pair<std::string, Fact>>;
 
-// One rank's rows of a result. Vertices appear by name. The first column of numbers ranks the rows,
-// unless another says that it does.
+// One rank's rows of a result. Vertices appear by name. The first column of numbers ranks the rows, unless
+// another says that it does.
 struct Column {
   std::string title;
-  std::variant<std::vector<VertexId>, std::vector<std::int64_t>, std::vector<double>> cells;
+  std::variant<std::vector<VertexId>, std::vector<std::int64_t>, std::vector<double>,
+               std::vector<std::string>>
+      cells;
   bool ranks = false;
 };
 using Table = std::vector<Column>;
@@ -53,9 +56,19 @@ struct AlertDetails {
   std::string words;  // for the console, after the vertex's name and before the path: "has a path"
 };
 
+// News about a vertex that need not be in the graph any more.
+struct NamedAlert {
+  std::string vertex;
+  bool reaches;
+  Instant at;             // with position 0, the round's
+  std::uint64_t variant;  // tells apart those about one vertex at one position
+  AlertDetails details;
+};
+
 struct PathStep {
   VertexId vertex;
   double time;  // of the edge to the next step
+  double weight = 1;
 };
 
 // All methods are collective.
@@ -83,6 +96,12 @@ class Analysis {
   // Local, before its first round. It takes the place of one of its kind, since the vertices are numbered
   // anew.
   virtual void go_on_from(Analysis& /*earlier*/) {}
+
+  // Both are local, and for one that reads the tape. Between two rounds: what it knows and the graph does
+  // not.
+  [[nodiscard]] virtual std::string learnt() const { return {}; }
+  // Before its first round, for what each rank of an earlier run had learnt. It keeps what is `rank`'s now.
+  virtual void recall(std::string_view /*learnt*/, Rank /*rank*/, int /*ranks*/) {}
 };
 
 // What an analysis is made from. It takes its own keys out of `keys`.
@@ -98,6 +117,9 @@ struct Setup {
   // The name of the vertex that a key's value stands for, by the run's --names. read_names gives them so
   // already.
   std::function<std::string(std::string const&)> spell = std::identity();
+  std::optional<double> window{};
+  // Set these if it calls Round::give_rows: the titles of those rows. Its results then have no files.
+  std::vector<std::string> columns{};
 };
 
 using MakeAnalysis = std::unique_ptr<Analysis>(Setup& setup);
@@ -112,6 +134,7 @@ struct Kind {
   bool ignores_weights = false;   // unless it is given weighted=
   std::string tracking_key{};     // if that is given, the mode defaults to track
   std::string fact_in_history{};  // a number without which the rows of two rounds cannot be compared
+  bool takes_ignore = false;      // the key ignore=, which hides edges from its rows and its changes
 };
 
 std::vector<Kind> const& built_in_kinds();

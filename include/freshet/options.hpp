@@ -130,7 +130,7 @@ void for_each_option(Visit const& visit) {
   row(&O::kafka_config, {input, "kafka-config", "FILE", "librdkafka's properties for kafka://, as for TLS and SASL"});
   row(&O::names, {input, "names", "LIST", "How names are spelled: exact, or any of lower, host, two-sets", stream});
   row(&O::order, {input, "order", "time|file",
-      "Of the lines of files [time under --window, --step or ordered=true]", stream});
+      "Of the lines of files [time under --window, --step, ordered=true or bursts]", stream});
   row(&O::where, {input, "where", "TEST",
       "Take only the lines with COLUMN=TEXT, !=, <, <=, >, >=, or `in` or `not in` A,B,...; repeatable", reading});
   row(&O::window, {input, "window", "T", "Edges expire this long after their time"});

@@ -95,6 +95,10 @@ class Round {
   // Collective, for a tracker, any number of times in a round. The alerts go out before this returns, in the
   // order of their positions. `steps` has their paths, one after another.
   void give_alerts(std::vector<Alert> alerts, std::vector<PathStep> steps = {});
+  // The same for rank 0 alone, whose alerts are in order. It is not collective.
+  void give_named_alerts(std::vector<NamedAlert> alerts);
+  // Collective, likewise. Rank 0 has all the rows, which are added to LABEL.csv and go to Host::on_rows.
+  void give_rows(Table const& rows);
   // Whether to give alerts for how this round's set differs from that of the alerts so far. If not, an exact
   // tracker's users know the set already, and any other leaves the difference to a later round.
   [[nodiscard]] bool wants_difference() const { return wants_difference_; }
@@ -132,6 +136,9 @@ class Round {
   Probe* probe_;
   std::function<void(std::string const&)> on_notice_;
   std::function<void(Round&, std::vector<Alert>, std::vector<PathStep>)> on_alerts_;
+  std::function<void(Round&, std::vector<NamedAlert>)> on_named_alerts_;
+  std::function<void(Table const&)> on_rows_;
+  bool reads_rows_;
   bool wants_difference_ = true;
   std::unique_ptr<Readers> readers_;
   Halo halo_;

@@ -149,17 +149,28 @@ struct Needs {
   bool insertions = false;  // and those of all its insertions in the window
   bool positions = false;   // a tracker's: every change, with its own position
   bool direction = false;
-  bool amounts = false;      // it takes weights as amounts, which add up, once the graph has any
-  bool lengths = false;      // it takes them as lengths, which do not
-  bool nonnegative = false;  // it has no answer for a negative weight
+  bool amounts = false;        // it takes weights as amounts, which add up, once the graph has any
+  bool lengths = false;        // it takes them as lengths, which do not
+  bool nonnegative = false;    // it has no answer for a negative weight
+  bool shows_weights = false;  // its alerts have paths, with the weights that the graph may have
+  bool tape =
+      false;  // an exact tracker's: every insertion by name. Checkpoints keep what it learns from them
+  bool only_tape = false;  // and no row, so that it has no log
 
   // Whether a tracker reads the log that has these details.
   [[nodiscard]] bool revisions() const { return weights || times || positions; }
   Needs operator+(Needs other) const {
-    return {weights || other.weights,       times || other.times,
-            insertions || other.insertions, positions || other.positions,
-            direction || other.direction,   amounts || other.amounts,
-            lengths || other.lengths,       nonnegative || other.nonnegative};
+    return {weights || other.weights,
+            times || other.times,
+            insertions || other.insertions,
+            positions || other.positions,
+            direction || other.direction,
+            amounts || other.amounts,
+            lengths || other.lengths,
+            nonnegative || other.nonnegative,
+            shows_weights || other.shows_weights,
+            tape || other.tape,
+            only_tape || other.only_tape};
   }
 };
 

@@ -66,6 +66,7 @@ struct Report {
   // What the run itself left out: alerts that it missed, or most of its lines. It has not passed then.
   std::vector<std::string> uncovered;
   bool has_checked = false;  // the summary, an alert, or a result about more than an empty graph
+  std::uint64_t rows = 0;    // of `features`, that are right
 
   void add_gap(std::string const& subject, std::string const& reason, std::uint64_t rounds = 0);
 };

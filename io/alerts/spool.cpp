@@ -86,7 +86,7 @@ Spool::Spool(std::string folder, std::uint64_t most_bytes)
       throw Error(fmt::format("{}: {}", path, error.what()));
     }
   }
-  opened_at_ = wanted_ = end_of_last();
+  end_ = opened_at_ = wanted_ = end_of_last();
 }
 
 // A segment is synced before the next is made, so only the last can be torn.
@@ -117,11 +117,6 @@ void Spool::scan(Segment& segment, bool is_last) {
     return dropped_bytes_ = size - segment.size, false;
   };
   read_lines(segment.file, segment.size, size, stop);
-}
-
-Spool::Offset Spool::end() const {
-  std::lock_guard const lock(mutex_);
-  return end_of_last();
 }
 
 std::uint64_t Spool::count() const {
@@ -177,6 +172,7 @@ void Spool::write(std::string_view lines) try {
   if (!last_ || segments_.back()->size > head_bytes_ + segment_bytes_) start_segment();
   last_->write(lines);
   segments_.back()->size += lines.size();
+  end_ = end_of_last();
 } catch (std::exception const& error) {
   failure_ = error.what();
   throw Error(failure_);
@@ -205,13 +201,12 @@ void Spool::start_segment() {
     file.commit();
     sync_folder(folder_);
   } else {
-    path = std::filesystem::temp_directory_path() / "freshet-alerts-XXXXXX";
-    if (Descriptor(::mkstemp(path.data())).number() < 0) throw_errno("cannot write to " + path);
+    path = make_temporary_file();
   }
   last_ = std::make_shared<OutputFile>(path, OutputFile::Existing::append);
   segments_.push_back(std::make_shared<Segment>(Segment{path, start, File(path), head_bytes_ = head.size()}));
   if (!is_lasting()) std::filesystem::remove(path);
-  wanted_ = end_of_last();
+  end_ = wanted_ = end_of_last();
   grown_.notify_all();
 }
 
@@ -304,6 +299,7 @@ void Spool::roll_back() {
   if (!segments_.empty())
     std::filesystem::resize_file(segments_.back()->path,
                                  segments_.back()->size = opened_at_ - segments_.back()->start);
+  end_ = end_of_last();
 }
 
 }  // namespace freshet

@@ -54,7 +54,8 @@ class Spool {
   // Past a tear in the middle, as a power cut can leave it.
   [[nodiscard]] std::uint64_t dropped_bytes() const { return dropped_bytes_; }
   [[nodiscard]] Offset opened_at() const { return opened_at_; }
-  [[nodiscard]] Offset end() const;
+  // It takes no lock, which a writer may hold while it waits for the disk.
+  [[nodiscard]] Offset end() const { return end_; }
   // How many alerts it has ever had.
   [[nodiscard]] std::uint64_t count() const;
 
@@ -107,6 +108,7 @@ class Spool {
   std::uint64_t segment_bytes_;
   std::uint64_t dropped_bytes_ = 0;
   Offset opened_at_ = 0;
+  std::atomic<Offset> end_ = 0;
 
   mutable std::mutex mutex_;
   mutable std::condition_variable grown_;

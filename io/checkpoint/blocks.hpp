@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/packing.hpp"
 #include "io/output/files.hpp"
 
 namespace freshet {
@@ -21,11 +22,6 @@ struct Seal {
 
   bool operator==(Seal const&) const = default;
 };
-
-template <class T>
-void put(std::string& block, T const& value) {
-  block.append(reinterpret_cast<char const*>(&value), sizeof value);
-}
 
 class BlockWriter {
  public:
@@ -50,6 +46,7 @@ class BlockReader {
   bool next_block();
   [[nodiscard]] bool has_more_in_block() const { return !rest_.empty(); }
   std::string_view take_bytes(std::size_t count);
+  std::string_view take_rest() { return take_bytes(rest_.size()); }
   template <class T>
   T take() {
     T value;

@@ -48,20 +48,30 @@ CheckpointFolder::CheckpointFolder(std::string path)
 
 bool CheckpointFolder::has_checkpoint() const { return std::filesystem::exists(manifest_path(path_)); }
 
-Seal CheckpointFolder::commit(Manifest const& manifest) const {
-  for (std::size_t part = 0; part < manifest.parts.size(); ++part) {
+Seal CheckpointFolder::commit(Manifest manifest) {
+  for (std::size_t part = 0; part < manifest.files(); ++part) {
     std::string const file = part_path(path_, manifest.generation, part);
     if (std::filesystem::exists(file)) continue;
     throw Error(fmt::format("rank 0 cannot see {}; --checkpoint needs a folder that all ranks share", file));
   }
   sync_folder(path_);
+  std::lock_guard const lock(mutex_);
+  if (amendment_) manifest.readings = *amendment_;
   return write_manifest(manifest_path(path_), manifest);
+}
+
+void CheckpointFolder::amend(Readings readings, RunOptions const& options) {
+  std::lock_guard const lock(mutex_);
+  Manifest manifest = read_manifest(manifest_path(path_));
+  manifest.readings = amendment_.emplace(std::move(readings));
+  manifest.options = options;
+  write_manifest(manifest_path(path_), manifest);
 }
 
 void CheckpointFolder::keep_only(Manifest const& manifest) const {
   sync_folder(path_);
   std::set<std::string> kept;
-  for (std::size_t part = 0; part < manifest.parts.size(); ++part)
+  for (std::size_t part = 0; part < manifest.files(); ++part)
     kept.insert(std::filesystem::path(part_path(path_, manifest.generation, part)).filename());
   for (auto const& file : std::filesystem::directory_iterator(path_)) {
     std::string const name = file.path().filename();

@@ -1,6 +1,7 @@
 // The folder of `--checkpoint`. It holds one checkpoint, which the next replaces in a single step.
 #pragma once
 
+#include <mutex>
 #include <string>
 
 #include "io/checkpoint/manifest.hpp"
@@ -21,11 +22,19 @@ class CheckpointFolder {
   [[nodiscard]] std::vector<std::string> const& notices() const { return lock_.notices(); }
   [[nodiscard]] bool has_checkpoint() const;
   // Makes the manifest's parts, which are written, the checkpoint. If this throws, the last one stands.
-  Seal commit(Manifest const& manifest) const;
+  Seal commit(Manifest manifest);
   // After that: removes all other parts.
   void keep_only(Manifest const& manifest) const;
 
+  using Readings = decltype(Manifest::readings);
+  // Gives the checkpoint these readings, and also a save that another thread has under way.
+  void amend(Readings readings, RunOptions const& options);
+  // Before each save, whose own readings are newer.
+  void forget_amendment() { amendment_.reset(); }
+
  private:
+  std::mutex mutex_;  // for the manifest
+  std::optional<Readings> amendment_;
   std::string path_;
   FolderLock lock_;
 };

@@ -44,6 +44,7 @@ std::string encode_map(Manifest const& manifest) {
   map["late"] = manifest.counts.late;
   for (auto const& [key, offset] : manifest.offsets)
     map["offsets"].push_back({key.first, key.second, offset.next, offset.lines});
+  for (Seal const& seal : manifest.memories) map["memories"].push_back({seal.bytes, seal.checksum});
   std::string bytes;
   nlohmann::ordered_json::to_cbor(map, bytes);
   return bytes;
@@ -60,6 +61,8 @@ void decode_map(BlockReader& file, Manifest& manifest) {
       manifest.readings.push_back(reading_from(reading));
     for (nlohmann::json const& row : map.value("offsets", nlohmann::json()))
       manifest.offsets[{row.at(0), row.at(1)}] = {row.at(2), row.at(3)};
+    for (nlohmann::json const& row : map.value("memories", nlohmann::json()))
+      manifest.memories.push_back({row.at(0), row.at(1)});
   } catch (nlohmann::json::exception const& error) {
     file.refuse(error.what());
   } catch (Error const& error) {

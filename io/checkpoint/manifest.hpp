@@ -52,7 +52,9 @@ struct Manifest {
   // Of the graph, and then of each stream. A source that has given no change has none.
   std::vector<std::optional<Reading>> readings{};
   Offsets offsets{};
+  std::vector<Seal> memories{};  // one for each rank, or none. Their files are numbered on from the parts
 
+  [[nodiscard]] std::size_t files() const { return parts.size() + memories.size(); }
   [[nodiscard]] Position position() const { return streams.back().position; }
   [[nodiscard]] bool is_empty() const { return position() == Position{} && graph.position == Position{}; }
 };

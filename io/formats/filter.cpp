@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include <arpa/inet.h>
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
@@ -62,32 +61,11 @@ Filter::Test Filter::parse(std::string const& text, Reading const& reading) cons
   return test;
 }
 
-std::optional<Filter::Address> Filter::address_in(std::string_view text) {
-  Address address{};
-  std::string whole = (text.find(':') == std::string_view::npos ? "::ffff:" : "") + std::string(text);
-  // Some traces pad an octet with zeros.
-  for (std::size_t at = whole.rfind(':') + 1;
-       whole.find('.') != std::string::npos && at + 1 < whole.size();) {
-    bool const is_padding =
-        whole[at] == '0' && (whole[at - 1] == '.' || whole[at - 1] == ':') && whole[at + 1] != '.';
-    is_padding ? void(whole.erase(at, 1)) : void(++at);
-  }
-  return inet_pton(AF_INET6, whole.c_str(), address.data()) == 1 ? std::optional(address) : std::nullopt;
-}
-
-void Filter::add_value(Test& test, std::string const& value) {
-  constexpr std::size_t kBits = 128;
-  constexpr std::size_t kMappedBits = 96;
+void Filter::add_value(Test& test, std::string const& value) try {
   test.texts.push_back(value);
-  std::size_t const slash = value.find('/');
-  auto const address = slash == std::string::npos ? std::nullopt : address_in(value.substr(0, slash));
-  if (!address) return;
-  std::size_t const before = value.find(':') == std::string::npos ? kMappedBits : 0;
-  std::uint64_t const bits = as_count(value.substr(slash + 1)).value_or(kBits + 1);
-  if (bits > kBits - before)
-    throw UsageError(
-        fmt::format("--where: the subnet {} has no length from 0 to {}", shown(value), kBits - before));
-  test.subnets.push_back({*address, before + bits});
+  if (auto const subnet = Subnet::in(value)) test.subnets.push_back(*subnet);
+} catch (UsageError const& error) {
+  throw UsageError(fmt::format("--where: {}", error.what()));
 }
 
 bool Filter::has_value(Test const& test, std::string_view field) const {
@@ -99,13 +77,9 @@ bool Filter::has_value(Test const& test, std::string_view field) const {
   std::string room;
   std::string_view const name = test.is_of_names ? speller_.spell(field, room) : field;
   if (std::ranges::find(test.texts, name) != test.texts.end()) return true;
-  auto const address = test.subnets.empty() ? std::nullopt : address_in(name);
-  return address && std::ranges::any_of(test.subnets, [&](Subnet const& subnet) {
-           std::size_t const whole = subnet.bits / 8;
-           return std::equal(address->begin(), address->begin() + whole, subnet.address.begin()) &&
-                  (subnet.bits % 8 == 0 ||
-                   ((*address)[whole] ^ subnet.address[whole]) >> (8 - subnet.bits % 8) == 0);
-         });
+  auto const address = test.subnets.empty() ? std::nullopt : Address::of(Name::of(name));
+  return address &&
+         std::ranges::any_of(test.subnets, [&](Subnet const& subnet) { return subnet.contains(*address); });
 }
 
 std::vector<std::string> Filter::names() const {

@@ -4,6 +4,7 @@
 #include "io/formats/columns.hpp"
 #include "io/formats/times.hpp"
 #include "io/speller.hpp"
+#include "partition/name_set.hpp"
 
 namespace freshet {
 
@@ -23,12 +24,6 @@ class Filter {
   [[nodiscard]] bool passes(std::span<std::string_view const> row) const;
 
  private:
-  // An IPv4 address is held as the IPv6 address that maps it.
-  using Address = std::array<std::uint8_t, 16>;
-  struct Subnet {
-    Address address;
-    std::size_t bits;
-  };
   struct Test {
     std::string column;
     std::string relation;  // `in` and `not in` count as = and !=
@@ -42,7 +37,6 @@ class Filter {
     std::size_t day = Columns::kNone;  // that completes its time of day
   };
 
-  static std::optional<Address> address_in(std::string_view text);
   static void add_value(Test& test, std::string const& value);
   [[nodiscard]] Test parse(std::string const& text, Reading const& reading) const;
   [[nodiscard]] bool has_value(Test const& test, std::string_view field) const;

@@ -103,6 +103,12 @@ void SharedFile::close(bool syncs) {
     throw_errno("cannot write to " + path_);
 }
 
+std::string make_temporary_file() {
+  std::string path = std::filesystem::temp_directory_path() / "freshet-XXXXXX";
+  if (Descriptor(::mkstemp(path.data())).number() < 0) throw_errno("cannot write to " + path);
+  return path;
+}
+
 void make_folder(std::string const& path, Access access) {
   namespace fs = std::filesystem;
   fs::path const folder = fs::absolute(fs::path(path) / "").parent_path();

@@ -71,6 +71,9 @@ class SharedFile {
   Descriptor descriptor_;
 };
 
+// Makes an empty file for its owner alone, and returns its path. The caller removes it once it has opened it.
+std::string make_temporary_file();
+
 // Makes a folder, and those above it, unless they are there, and waits until that is on the disk. Throws
 // std::filesystem::filesystem_error.
 void make_folder(std::string const& path, Access access);

@@ -16,7 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr char const* kEventsFile = "events.jsonl";
 constexpr char const* kListFile = ".freshet-files";
 
 constexpr std::string_view kHistory = "history.csv";
@@ -45,7 +44,8 @@ std::set<std::string> read_list(fs::path const& folder) {
 }  // namespace
 
 OutputFolder::OutputFolder(std::string path, std::vector<std::string> const& labels,
-                           std::vector<std::string> const& inputs, bool resumes, bool may_reject) try
+                           std::vector<std::string> const& growing, std::vector<std::string> const& inputs,
+                           bool resumes, bool may_reject) try
     : path_(std::move(path)), lock_(path_, "out") {
   std::set<std::string> const ours = read_list(path_);
   std::vector<fs::path> outdated;
@@ -63,7 +63,8 @@ OutputFolder::OutputFolder(std::string path, std::vector<std::string> const& lab
                       entry.path().string()));
     }
     bool const is_wanted = std::ranges::any_of(labels, is_result);
-    if (resumes && ours.contains(name) && (!is_wanted || name.ends_with('.' + std::string(kHistory)))) {
+    bool const grows = name.ends_with('.' + std::string(kHistory)) || std::ranges::count(growing, name) > 0;
+    if (resumes && ours.contains(name) && (!is_wanted || grows)) {
       kept += name + '\n';
     } else if (ours.contains(name) || WholeFile::final_name(name) != name) {
       outdated.push_back(entry);
@@ -77,7 +78,7 @@ OutputFolder::OutputFolder(std::string path, std::vector<std::string> const& lab
   list.commit();
   list_.emplace(path_ + '/' + kListFile, OutputFile::Existing::append);
   events_.emplace(claim(kEventsFile), OutputFile::Existing::append);
-  drop_torn_line(path_ + '/' + kEventsFile);
+  drop_torn_line(events_path(path_));
 } catch (fs::filesystem_error const& error) {
   throw Error(fmt::format("cannot use {} for --out: {}", error.path1().string(), error.code().message()));
 }

@@ -15,16 +15,19 @@ class OutputFolder {
  public:
   // Makes the folder, and removes an earlier run's files. Throws Error, with nothing removed, if another run
   // has the folder, if one of those is among `inputs`, or if somebody else's file has a name that this run
-  // would write. A run that `resumes` adds to the earlier events and histories, and removes only the other
-  // results under its own labels.
+  // would write. A run that `resumes` adds to the earlier events, histories and `growing` files, and removes
+  // only the other results under its own labels.
   OutputFolder(std::string path, std::vector<std::string> const& labels,
-               std::vector<std::string> const& inputs, bool resumes, bool may_reject);
+               std::vector<std::string> const& growing, std::vector<std::string> const& inputs, bool resumes,
+               bool may_reject);
 
   // For an analysis that is added: removes the results that Freshet wrote under its label. Throws Error, with
   // nothing removed, if somebody else's file has such a name.
   void admit(std::string const& label) const;
 
-  [[nodiscard]] static std::string events_path(std::string const& folder) { return folder + "/events.jsonl"; }
+  [[nodiscard]] static std::string events_path(std::string const& folder) {
+    return folder + '/' + kEventsFile;
+  }
   void add_events(std::string_view lines) const { events_.value().write(lines); }
   void sync_events() const { events_.value().sync(); }
 
@@ -36,6 +39,8 @@ class OutputFolder {
   void close();
 
  private:
+  static constexpr char const* kEventsFile = "events.jsonl";
+
   std::string path_;
   FolderLock lock_;
   std::optional<OutputFile> list_;

@@ -3,13 +3,11 @@
 
 #include <optional>
 
-#include <freshet/types.hpp>
-
-#include "io/output/files.hpp"
+#include "io/output/row_file.hpp"
 
 namespace freshet {
 
-class HistoryFile {
+class HistoryFile : public RowFile {
  public:
   // `header` is a result's, with its line end. If an earlier run left the same, its whole rows from before
   // `start` stay.
@@ -17,15 +15,6 @@ class HistoryFile {
 
   // The columns before each of a round's rows.
   static std::string prefix(std::uint64_t round, Position first, Position last, std::optional<double> clock);
-
-  void write(std::string_view rows) const { file_.write(rows); }
-  void close() {
-    file_.sync();
-    file_.close();
-  }
-
- private:
-  OutputFile file_;
 };
 
 }  // namespace freshet

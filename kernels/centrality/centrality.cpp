@@ -20,11 +20,7 @@ std::unique_ptr<Analysis> make_pagerank(Setup& setup) {
   double const alpha = setup.keys.number("alpha").value_or(0.85);
   if (alpha < 0 || alpha >= 1) setup.keys.refuse("alpha must be at least 0 and below 1");
   Problem problem{Operator::pagerank, alpha};
-  if (auto const from = setup.keys.text("from")) {
-    std::vector<std::string> const picked = std::move(setup.named);
-    problem.from = NamedVertices::read(setup, *from, "source");
-    setup.named.insert(setup.named.end(), picked.begin(), picked.end());
-  }
+  if (auto const from = setup.keys.text("from")) problem.from = NamedVertices::read(setup, *from, "source");
   return make_solver(setup, problem);
 }
 

@@ -1,23 +1,19 @@
 // Alerts for each edge that closes a short cycle, and counts for each vertex those whose cycle it is on.
 //
-// For a new edge u→v it searches for a way back from v to u. Exact because each search reads the rows as they
-// were at its edge's position. It keeps nothing of the graph.
+// Exact because each search reads the rows as they were at its edge's position.
 #include <map>
 #include <unordered_map>
 
-#include <fmt/format.h>
+#include <freshet/round.hpp>
 
-#include <freshet/executor.hpp>
-
-#include "kernels/cycles/acyclic.hpp"
-#include "kernels/paths/path_search.hpp"
+#include "kernels/cycles/cycle_search.hpp"
 
 namespace freshet::cycles {
 namespace {
 
 class Cycles final : public Analysis {
  public:
-  explicit Cycles(std::uint32_t length) : length_(length) {}
+  explicit Cycles(CycleKeys const& keys) : keys_(keys) {}
 
   // The vertices may have been numbered anew, or have gone meanwhile.
   Facts compute(Round& round) override {
@@ -28,9 +24,7 @@ class Cycles final : public Analysis {
       record_.counts[v->index] = std::move(count);
       is_counted_[*v] = true;
     }
-    ExactRows& rows = round.readers().exact(kLead);
-    arcs_ = 0;
-    for (Owned const v : round.owned()) arcs_ += rows.rough_degree(v, Side::out);
+    search_.start(round);
     return facts();
   }
 
@@ -81,52 +75,31 @@ class Cycles final : public Analysis {
     Owned vertex;
     Position position;
   };
-  struct Progress {
-    double cost;  // of the round's searches so far, in halves
-    double size;  // of the graph
-    bool goes_on;
 
-    Progress operator+(Progress const& other) const {
-      return {cost + other.cost, size + other.size, goes_on || other.goes_on};
-    }
-  };
-
-  // Where there are few cycles, each search may read much of the graph in vain. So once the searches have
-  // paid for it, the vertices that are on no cycle are found, and their edges are passed over.
   void search(Round& round, std::vector<Alert>& alerts, std::vector<PathStep>& steps) {
-    constexpr double kPassesThatPay = 16;
-    changed_.load(round);
-    changed_.gather_all();
-    for (LoggedHalf const& half : round.changes())
-      arcs_ += half.side != Side::out ? 0 : half.inserted ? 1 : -1;
-    std::span<Revision const> const revisions = round.readers().revisions();
-    std::optional<PerVertex<bool>> is_acyclic;
-    std::vector<Revision const*> edges;
-    std::vector<PathSearch::Query> queries;
-    auto const add_alert = [&](std::size_t query, std::span<PathStep const> way_back) {
-      VertexId const source = way_back.back().vertex;
-      alerts.push_back({source, way_back.front().vertex, true, edges[query]->at, 0,
-                        static_cast<std::uint32_t>(way_back.size() + 1)});
-      steps.push_back({source, edges[query]->after.time});
-      steps.insert(steps.end(), way_back.begin(), way_back.end());
-    };
-    Progress mine{0, arcs_ + round.cover().owned, true};
-    for (auto next = revisions.begin();;) {
-      edges.clear();
-      queries.clear();
-      for (; next != revisions.end() && edges.size() < PathSearch::queries_at_once(round); ++next) {
-        LoggedHalf const& half = next->half;
-        if (!half.inserted || half.side != Side::out || next->is_birth()) continue;
-        if (is_acyclic && (*is_acyclic)[half.row]) continue;
-        edges.push_back(&*next);
-        queries.push_back({next->at.position, round.id(half.neighbour), round.id(half.row), length_ - 1});
-      }
-      mine.cost += static_cast<double>(search_.run(round, changed_, Side::out, queries, add_alert));
-      mine.goes_on = next != revisions.end();
-      Progress const all = round.group().sum(mine);
-      if (!all.goes_on) return;
-      if (!is_acyclic && all.cost > kPassesThatPay * all.size) is_acyclic = find_acyclic(round, changed_);
+    std::vector<CycleSearch::Edge> edges;
+    std::vector<double> clocks;
+    for (Revision const& revision : round.readers().revisions()) {
+      LoggedHalf const& half = revision.half;
+      if (!half.inserted || half.side != Side::out || revision.is_birth()) continue;
+      edges.push_back(
+          {revision.at.position, half.row, half.neighbour, revision.after.time, revision.after.weight});
+      clocks.push_back(revision.at.clock);
     }
+    search_.open(round);
+    search_.run(round, edges, [&](std::size_t place, std::span<PathStep const> way_back) {
+      CycleSearch::Edge const& edge = edges[place];
+      VertexId const source = way_back.back().vertex;
+      alerts.push_back({source,
+                        way_back.front().vertex,
+                        true,
+                        {edge.position, clocks[place]},
+                        0,
+                        static_cast<std::uint32_t>(way_back.size() + 1)});
+      steps.push_back({source, edge.time, edge.weight});
+      steps.insert(steps.end(), way_back.begin(), way_back.end());
+    });
+    search_.close(round);
   }
 
   // A vertex that is dropped takes its count with it.
@@ -148,14 +121,17 @@ class Cycles final : public Analysis {
     }
   }
 
-  [[nodiscard]] Facts facts() const { return {{"length", std::int64_t{length_}}, {"cycles", record_.total}}; }
+  [[nodiscard]] Facts facts() const {
+    Facts all{{"length", std::int64_t{keys_.length}}, {"cycles", record_.total}};
+    if (keys_.ordered) all.emplace_back("ordered", true);
+    if (keys_.within) all.emplace_back("within", *keys_.within);
+    return all;
+  }
 
-  std::uint32_t length_;
-  ChangedEdges changed_;
-  PathSearch search_;
+  CycleKeys keys_;
+  CycleSearch search_{keys_};
   Record record_;
   PerVertex<bool> is_counted_;  // or once was
-  double arcs_ = 0;             // from this rank's vertices, roughly
 };
 
 }  // namespace
@@ -164,12 +140,18 @@ class Cycles final : public Analysis {
 namespace freshet {
 
 std::unique_ptr<Analysis> make_cycles(Setup& setup) {
-  constexpr std::uint64_t kLongest = 64;
-  std::uint64_t const length = setup.keys.count("length").value_or(4);
-  if (length < 2 || length > kLongest)
-    setup.keys.refuse(fmt::format("length must be from 2 to {}", kLongest));
-  setup.needs = {.times = true, .positions = true, .direction = true};
-  return std::make_unique<cycles::Cycles>(static_cast<std::uint32_t>(length));
+  Keys& given = setup.keys;
+  cycles::CycleKeys const keys{cycles::CycleKeys::read_length(given), given.flag("ordered").value_or(false),
+                               given.number("within")};
+  if (keys.within && *keys.within < 0) given.refuse("within is a share, such as 0.1, and at least 0");
+  setup.needs = {.weights = keys.within.has_value(),
+                 .times = true,
+                 .insertions = keys.ordered,
+                 .positions = true,
+                 .direction = true,
+                 .amounts = keys.within.has_value(),
+                 .shows_weights = true};
+  return std::make_unique<cycles::Cycles>(keys);
 }
 
 }  // namespace freshet

@@ -1,11 +1,14 @@
-// A hash table by ids of 64 bits, such as those of the things that a rank knows of and other ranks own.
+// A hash table by ids of one or two words, such as those of the things that a rank knows of and other ranks
+// own.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include <freshet/pages.hpp>
 #include <freshet/types.hpp>
 
 #include "base/prefetch.hpp"
@@ -31,18 +34,27 @@ class IdMap {
     Entry const& entry = entries_[place(id)];
     return entry.id == id ? &entry.value : nullptr;
   }
-  void prefetch(Id id) const { prefetch_line(&entries_[home(id)]); }
+  void prefetch(Id id) const {
+    Entry const& entry = entries_[home(id)];
+    prefetch_line(&entry);
+    if constexpr (sizeof entry > kCacheLine) prefetch_line(&entry + 1);
+  }
 
-  // Call it only while the table is empty.
-  void reserve(std::size_t ids) { entries_.resize(std::bit_ceil(2 * ids)); }
+  // Makes room for so many in all. Ids that come in another table's order need that, or they crowd together.
+  void reserve(std::size_t ids) {
+    if (2 * ids <= entries_.size()) return;
+    for (Entry& entry : std::exchange(entries_, std::vector<Entry>(std::bit_ceil(2 * ids)))) {
+      if (entry.id != kUnused) entries_[place(entry.id)] = std::move(entry);
+    }
+  }
   // The id must not be there yet.
   Value& add(Id id, Value value) {
-    if (2 * ++size_ > entries_.size()) {
-      for (Entry& entry : std::exchange(entries_, std::vector<Entry>(2 * entries_.size()))) {
-        if (entry.id != kUnused) entries_[place(entry.id)] = std::move(entry);
-      }
-    }
+    if (2 * ++size_ > entries_.size()) reserve(size_);
     return (entries_[place(id)] = {id, std::move(value)}).value;
+  }
+  void add_all(std::vector<std::pair<Id, Value>> more) {
+    reserve(size_ + more.size());
+    for (auto& [id, value] : more) add(id, std::move(value));
   }
   // Adds an empty value if there is none.
   Value& operator[](Id id) {
@@ -61,15 +73,32 @@ class IdMap {
     entries_[gap] = {};
   }
 
+  // Calls `visit(id, value)` for each, in no order.
+  template <class Visit>
+  void for_each(Visit const& visit) const {
+    for (Entry const& entry : entries_) {
+      if (entry.id != kUnused) visit(entry.id, entry.value);
+    }
+  }
+
  private:
-  static constexpr Id kUnused = std::bit_cast<Id>(~std::uint64_t{0});
+  using Words = std::array<std::uint64_t, sizeof(Id) / sizeof(std::uint64_t)>;
+  static constexpr Id kUnused = [] {
+    Words words{};
+    words.fill(~std::uint64_t{0});
+    return std::bit_cast<Id>(words);
+  }();
   struct Entry {
     Id id = kUnused;
     Value value{};
   };
 
   [[nodiscard]] std::size_t wrap(std::size_t at) const { return at & (entries_.size() - 1); }
-  [[nodiscard]] std::size_t home(Id id) const { return wrap(mix(std::bit_cast<std::uint64_t>(id))); }
+  [[nodiscard]] std::size_t home(Id id) const {
+    std::uint64_t hash = 0;
+    for (std::uint64_t const word : std::bit_cast<Words>(id)) hash = mix(hash ^ word);
+    return wrap(hash);
+  }
   [[nodiscard]] std::size_t place(Id id) const {
     std::size_t at = home(id);
     while (entries_[at].id != id && entries_[at].id != kUnused) at = wrap(at + 1);

@@ -4,11 +4,25 @@
 
 namespace freshet {
 
-Readers::Readers(Store const& store, int workers, ChangeLog::Reader const* log, Probe* probe, bool witness)
-    : workers_(workers), keeps_witness_(witness) {
+namespace {
+
+NameSet const& no_names() {
+  static NameSet const none;
+  return none;
+}
+
+}  // namespace
+
+Readers::Readers(Store const& store, RoundOptions const& options)
+    : store_(store),
+      tape_(options.tape),
+      ignored_(options.ignored != nullptr ? *options.ignored : no_names()),
+      workers_(options.workers),
+      keeps_witness_(options.witness) {
   workers_.for_each([&](WorkerState& state) {
-    state.live.emplace(store, probe);
-    if (log != nullptr) state.exact.emplace(*state.live, *log);
+    state.live.emplace(store, options.probe);
+    if (!ignored_.is_empty()) state.live->hide(is_ignored_);
+    if (options.log != nullptr) state.exact.emplace(*state.live, *options.log);
   });
 }
 
@@ -41,7 +55,15 @@ WeightedNeighbours Readers::decide(Worker worker, Owned u, bool with_weights) {
   return edges;
 }
 
+void Readers::mark_ignored(Cover cover) {
+  std::int32_t const ghosts = is_ignored_.cover().ghosts;
+  auto const mark = [&](Vertex v) { is_ignored_[v] = ignored_.contains(store_.names.name(v)); };
+  for (Owned const v : is_ignored_.grow(cover)) mark(v);
+  for (std::int32_t next = ghosts; next < cover.ghosts; ++next) mark(ghost(next));
+}
+
 void Readers::set_cover(Cover cover) {
+  if (!ignored_.is_empty()) mark_ignored(cover);
   cover_ = cover;
   if (presence_) presence_->forget(cover);
   workers_.for_each([&](WorkerState& state) {
@@ -57,8 +79,15 @@ void Readers::use_log() {
 }
 
 bool Readers::take_changes(ChangeLog::Reader& log, Position position, bool as_revisions) {
-  if (!as_revisions) return log.consume_until(position, changes_);
-  if (!log.consume_until(position, revisions_)) return false;
+  if (!(as_revisions ? log.consume_until(position, revisions_) : log.consume_until(position, changes_)))
+    return false;
+  if (!ignored_.is_empty()) {
+    auto const is_hidden = [&](LoggedHalf const& half) {
+      return is_ignored_[half.row] || is_ignored_[half.neighbour];
+    };
+    std::erase_if(changes_, is_hidden);
+    std::erase_if(revisions_, [&](Revision const& each) { return !each.is_birth() && is_hidden(each.half); });
+  }
   for (Revision const& revision : revisions_) {
     if (!revision.lasts && !revision.is_birth()) changes_.push_back(revision.half);
   }

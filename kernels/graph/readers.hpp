@@ -10,14 +10,14 @@
 #include "kernels/graph/aliases.hpp"
 #include "kernels/graph/copy.hpp"
 #include "kernels/graph/presence.hpp"
+#include "kernels/rounds/round_options.hpp"
 #include "partition/readers/exact_rows.hpp"
 
 namespace freshet {
 
 class Readers {
  public:
-  // `log` is null unless the analysis is a tracker. With `witness`, the edges that decide() gives are kept.
-  Readers(Store const& store, int workers, ChangeLog::Reader const* log, Probe* probe, bool witness);
+  Readers(Store const& store, RoundOptions const& options);
 
   [[nodiscard]] Mode mode() const { return mode_; }
   [[nodiscard]] std::optional<Copy> const& copy() const { return copy_; }
@@ -25,6 +25,12 @@ class Readers {
   [[nodiscard]] std::span<LoggedHalf const> changes() const { return changes_; }
   // Its changes with their values and positions. Empty unless its Needs ask for those.
   [[nodiscard]] std::span<Revision const> revisions() const { return revisions_; }
+  // For one whose Needs ask for it.
+  [[nodiscard]] Tape::Reader& tape() const { return *tape_; }
+  // The vertices of ignore=. Rows and changes are without their edges, and the tape is not.
+  [[nodiscard]] NameSet const& ignored() const { return ignored_; }
+  [[nodiscard]] Store const& store() const { return store_; }
+  // Whether the edges that decide() gives are kept.
   [[nodiscard]] bool keeps_witness() const { return keeps_witness_; }
 
   // Null unless the round leaves out isolated vertices.
@@ -84,6 +90,12 @@ class Readers {
     std::vector<ValuedHalf> copied_row;
   };
 
+  void mark_ignored(Cover cover);
+
+  Store const& store_;
+  Tape::Reader* tape_;
+  NameSet const& ignored_;
+  PerVertex<bool> is_ignored_;
   PerWorker<WorkerState> workers_;
   bool keeps_witness_;
   Mode mode_ = Mode::live;

@@ -2,6 +2,7 @@
 
 #include <freshet/round.hpp>
 
+#include "kernels/graph/named_vertices.hpp"
 #include "kernels/graph/readers.hpp"
 
 namespace freshet {
@@ -14,7 +15,7 @@ void pick_around(Round& round, std::string const& centre, std::uint64_t hops, Pe
   auto const reach = [&](Vertex v) {
     if (!std::exchange(picked[v], true)) reached.post(round.id(v).owner, round.id(v).index);
   };
-  if (auto const v = round.find_owned(centre)) reach(*v);
+  for (Owned const v : NamedVertices({centre}).find(round)) reach(v);
 
   PerVertex<bool> entered({round.cover().owned, 0});  // several ranks may reach a vertex
   for (std::uint64_t hop = 0; round.group().exchange(reached) > 0; ++hop) {
@@ -35,9 +36,7 @@ void pick_around(Round& round, std::string const& centre, std::uint64_t hops, Pe
 PerVertex<bool> pick_vertices(Round& round, Selection const& selection) {
   PerVertex<bool> picked(round.cover(), selection.is_whole());
   if (selection.names) {
-    for (std::string const& name : *selection.names) {
-      if (auto const v = round.find_owned(name)) picked[*v] = true;
-    }
+    for (Owned const v : NamedVertices(*selection.names).find(round)) picked[v] = true;
   } else if (selection.around) {
     pick_around(round, *selection.around, selection.hops, picked);
   } else if (selection.community) {

@@ -55,7 +55,10 @@ class Bfs final : public Analysis {
 }  // namespace
 
 std::unique_ptr<Analysis> make_bfs(Setup& setup) {
-  return std::make_unique<Bfs>(setup.named.emplace_back(setup.spell(setup.keys.required_text("source"))));
+  std::string const source = setup.named.emplace_back(setup.spell(setup.keys.required_text("source")));
+  if (setup.mode == Mode::live && Subnet::in(source))
+    setup.keys.refuse("mode=live takes one source; for a subnet use mode=track or mode=copy");
+  return std::make_unique<Bfs>(source);
 }
 
 }  // namespace freshet

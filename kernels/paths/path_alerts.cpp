@@ -12,7 +12,8 @@ std::pair<Position, VertexId> place_of_alert(Alert const& alert) { return {alert
 
 void turn_round(std::vector<PathStep>& path) {
   std::ranges::reverse(path);
-  for (std::size_t i = 0; i + 1 < path.size(); ++i) path[i].time = path[i + 1].time;
+  for (std::size_t i = 0; i + 1 < path.size(); ++i)
+    path[i] = {path[i].vertex, path[i + 1].time, path[i + 1].weight};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "kernels/paths/path_search.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <freshet/executor.hpp>
 
@@ -33,25 +34,25 @@ PathSearch::Reached const* PathSearch::Front::find(VertexId vertex) const {
     return place ? &reached[*place] : nullptr;
   }
   auto const found =
-      std::ranges::find(reached, std::bit_cast<std::uint64_t>(vertex),
+      std::ranges::find(reached.rbegin(), reached.rend(), std::bit_cast<std::uint64_t>(vertex),
                         [](Reached const& each) { return std::bit_cast<std::uint64_t>(each.vertex); });
-  return found == reached.end() ? nullptr : &*found;
+  return found == reached.rend() ? nullptr : &*found;
 }
 
 void PathSearch::Front::add(Reached const& next) {
-  if (find(next.vertex) != nullptr) return;
   reached.push_back(next);
   if (reached.size() <= kMostUnhashed) return;
-  if (places.size() == 0) places.reserve(4 * kMostUnhashed);
-  for (auto place = static_cast<std::uint32_t>(places.size()); place < reached.size(); ++place)
-    places.add(reached[place].vertex, place);
+  auto place = static_cast<std::uint32_t>(places.size() == 0 ? 0 : reached.size() - 1);
+  if (place == 0) places.reserve(4 * kMostUnhashed);
+  for (; place < reached.size(); ++place) places[reached[place].vertex] = place;
 }
 
-void PathSearch::Front::add_level(std::span<Reached const> found) {
-  ++levels;
-  last_level = static_cast<std::uint32_t>(reached.size());
-  for (Reached const& next : found) add(next);
-  rows.clear();
+// An edge without a time can be taken at any.
+double PathSearch::Search::bound(End end, Reached const& reached) const {
+  Reached const* const all = front(end).reached.data();
+  Reached const* timed = &reached;
+  while (timed->time == kNoTime && timed != all) timed = all + timed->by;
+  return timed != all ? timed->time : end == kStart ? kNoClock : query->latest;
 }
 
 bool PathSearch::Search::probes(std::size_t at) const {
@@ -162,7 +163,7 @@ void PathSearch::ask_rows(Crew& crew) const {
   crew.cost += halves;
 }
 
-void PathSearch::take_rows(Crew& crew) {
+void PathSearch::take_rows(Crew& crew) const {
   PerRank<std::size_t> read(crew.ranks);
   for (Search& search : crew.searches) take_answers(search, crew, read);
   while (!crew.searches.empty() && crew.searches.back().query == nullptr)
@@ -201,7 +202,12 @@ std::uint64_t PathSearch::choose_move(Search& search) {
 void PathSearch::ask(Search const& search, Mail<Question>& questions) const {
   std::span<Reached const> const moving = search.front(search.moving).last();
   for (std::size_t at = 0; at < moving.size(); ++at) {
-    Question question{search.query->position, moving[at].vertex.index, side_of(search.moving), std::nullopt};
+    Question question{search.query->position,
+                      moving[at].vertex.index,
+                      side_of(search.moving),
+                      std::nullopt,
+                      rules_.in_time_order != nullptr ? search.bound(search.moving, moving[at]) : 0,
+                      search.query->weight};
     if (!search.probes(at)) {
       questions.post(moving[at].vertex.owner, question);
       continue;
@@ -215,12 +221,8 @@ void PathSearch::ask(Search const& search, Mail<Question>& questions) const {
 
 void PathSearch::give_rows(Round const& round, ExactRows& rows, ChangedEdges const& changed,
                            Crew& crew) const {
-  Mail<PathStep>& answers = crew.answers;
   for (Rank const from : round.group().ranks()) {
     std::vector<Question> const& all = crew.questions.in[from];
-    auto const give = [&](Vertex neighbour, std::optional<EdgeValues> const& values) {
-      if (values) answers.post(from, {round.id(neighbour), values->time});
-    };
     for (std::size_t i = 0; i < all.size(); ++i) {
       if (i + kRowsAhead < all.size()) {
         rows.prefetch_header(all[i + kRowsAhead].vertex, all[i + kRowsAhead].side);
@@ -228,61 +230,105 @@ void PathSearch::give_rows(Round const& round, ExactRows& rows, ChangedEdges con
         rows.prefetch(all[i + kRowsAhead / 2].vertex, all[i + kRowsAhead / 2].side);
         changed.prefetch_row(all[i + kRowsAhead / 2].vertex, all[i + kRowsAhead / 2].side);
       }
-      Question const& asked = all[i];
-      if (!asked.only) {
-        changed.for_row(
-            rows.valued(asked.vertex, asked.side), asked.vertex, asked.side,
-            [&](ValuedHalf const& half) { give(half.neighbour, half.values); },
-            [&](ChangedEdge edge) { give(edge.half().neighbour, edge.at(asked.position)); });
-      } else if (auto const other = asked.only->owner == round.group().rank()
-                                        ? std::optional<Vertex>(asked.only->index)
-                                        : ghosts_.find(*asked.only)) {
-        give(*other, changed.at(asked.position, rows, asked.vertex, asked.side, *other));
-      }
-      answers.post(from, kEndOfAnswer);
+      answer(round, rows, changed, all[i], crew.answers.out[from]);
+      crew.answers.post(from, kEndOfAnswer);
     }
   }
 }
 
-void PathSearch::take_answers(Search& search, Crew& crew, PerRank<std::size_t>& read) {
+void PathSearch::answer(Round const& round, ExactRows& rows, ChangedEdges const& changed,
+                        Question const& asked, std::vector<PathStep>& steps) const {
+  MovingTimes const* const times = rules_.in_time_order;
+  MovingTimes::Wish const wish{asked.bound, asked.side == toward_};
+  auto const give = [&](Vertex neighbour, std::optional<double> time, double weight) {
+    bool const is_near =
+        !rules_.within || std::abs(weight - asked.weight) <= *rules_.within * std::abs(asked.weight);
+    if (time && is_near) steps.push_back({round.id(neighbour), *time, weight});
+  };
+  auto const give_steady = [&](ValuedHalf const& half) {
+    give(half.neighbour,
+         times != nullptr ? times->pick(asked.vertex, asked.side, half, wish) : half.values.time,
+         half.values.weight);
+  };
+  auto const give_changed = [&](ChangedEdge edge) {
+    std::optional<EdgeValues> const values = edge.at(asked.position);
+    if (!values) return;
+    give(edge.half().neighbour,
+         times != nullptr ? times->pick(edge, asked.position, values->time, wish) : values->time,
+         values->weight);
+  };
+  if (!asked.only) {
+    return changed.for_row(rows.valued(asked.vertex, asked.side), asked.vertex, asked.side, give_steady,
+                           give_changed);
+  }
+  auto const other = asked.only->owner == round.group().rank() ? std::optional<Vertex>(asked.only->index)
+                                                               : ghosts_.find(*asked.only);
+  if (!other) return;
+  if (auto const edge = changed.find(asked.vertex, asked.side, *other)) return give_changed(*edge);
+  if (auto const values = rows.find(asked.vertex, asked.side, *other)) give_steady({*other, *values});
+}
+
+void PathSearch::take_answers(Search& search, Crew& crew, PerRank<std::size_t>& read) const {
   if (search.move == Move::wait) return;
-  Front& moving = search.fronts.at(search.moving);
-  Front const& other = search.other();
+  Front const& moving = search.fronts.at(search.moving);
   bool has_met = false;
   crew.level.clear();
   for (std::size_t at = 0; at < moving.last().size(); ++at) {
     Reached const& from = moving.last()[at];
-    for (std::size_t left = search.probes(at) ? other.last().size() : 1; left > 0;) {
-      PathStep const to = crew.answers.in[from.vertex.owner][read[from.vertex.owner]++];
+    for (std::size_t left = search.probes(at) ? search.other().last().size() : 1; left > 0;) {
+      PathStep const& to = crew.answers.in[from.vertex.owner][read[from.vertex.owner]++];
+      Reached const next{to.vertex, static_cast<std::uint32_t>(moving.last_level + at), to.time, to.weight};
       if (to.vertex == kEndOfAnswer.vertex) {
         --left;
-      } else if (!has_met && other.find(to.vertex) != nullptr) {
+      } else if (!has_met && meets(search, next)) {
         has_met = true;
         join(search, from, to);
       } else if (search.move == Move::grow) {
-        crew.level.push_back({to.vertex, static_cast<std::uint32_t>(moving.last_level + at), to.time});
+        crew.level.push_back(next);
       }
     }
   }
   bool const is_over = has_met || search.is_at_last_edge();
   search.has_probed = search.move == Move::meet;
-  if (!is_over && search.move == Move::grow) moving.add_level(crew.level);
+  if (!is_over && search.move == Move::grow) add_level(search, crew.level);
   if (is_over || moving.last().empty()) search.query = nullptr;
 }
 
+bool PathSearch::meets(Search const& search, Reached const& next) const {
+  Reached const* const met = search.other().find(next.vertex);
+  if (met == nullptr || rules_.in_time_order == nullptr) return met != nullptr;
+  bool const is_forward = search.moving == kStart;
+  return search.bound(kStart, is_forward ? next : *met) <= search.bound(kGoal, is_forward ? *met : next);
+}
+
+void PathSearch::add_level(Search& search, std::span<Reached const> found) const {
+  End const end = search.moving;
+  Front& front = search.fronts.at(end);
+  ++front.levels;
+  front.last_level = static_cast<std::uint32_t>(front.reached.size());
+  front.rows.clear();
+  auto const worth = [&](Reached const& each) { return search.bound(end, each) * (end == kStart ? -1 : 1); };
+  for (Reached const& next : found) {
+    Reached const* const known = front.find(next.vertex);
+    if (known != nullptr && (rules_.in_time_order == nullptr || worth(next) <= worth(*known))) continue;
+    std::size_t const place = known == nullptr ? 0 : known - front.reached.data();
+    place < front.last_level ? front.add(next) : void(front.reached[place] = next);
+  }
+}
+
 // The moving side's `from` has an edge with the other side's `to`.
-void PathSearch::join(Search& search, Reached const& from, PathStep to) {
+void PathSearch::join(Search& search, Reached const& from, PathStep const& to) {
   std::vector<PathStep>& path = search.path;
   Reached const* near_start = &from;
   Reached const* near_goal = search.other().find(to.vertex);
   if (search.moving == kGoal) std::swap(near_start, near_goal);
-  path.assign(1, {near_start->vertex, to.time});
+  path.assign(1, {near_start->vertex, to.time, to.weight});
   for (Reached const* const all = search.front(kStart).reached.data(); near_start != all;
        near_start = all + near_start->by)
-    path.push_back({all[near_start->by].vertex, near_start->time});
+    path.push_back({all[near_start->by].vertex, near_start->time, near_start->weight});
   std::ranges::reverse(path);
   for (Reached const* const all = search.front(kGoal).reached.data();; near_goal = all + near_goal->by) {
-    path.push_back({near_goal->vertex, near_goal->time});
+    path.push_back({near_goal->vertex, near_goal->time, near_goal->weight});
     if (near_goal == all + near_goal->by) break;
   }
 }

@@ -5,12 +5,14 @@
 // then probed and not read. So a hub's row is read only if both sides must go on through hubs, and no search
 // reads more than a few times the graph. Many searches go in step, and share their messages. They form a
 // *crew*, and each worker takes one.
+//
+// In time order, the start's side knows the earliest arrival at each vertex, and the goal's the latest
+// departure. A vertex joins a later level again if more edges give it a better time.
 #pragma once
 
 #include <array>
 
-#include "kernels/graph/changed_edges.hpp"
-#include "kernels/graph/id_map.hpp"
+#include "kernels/graph/moving_times.hpp"
 
 namespace freshet {
 
@@ -23,13 +25,24 @@ class PathSearch {
     VertexId start;
     std::optional<VertexId> goal;  // or else any of those that were added
     std::uint32_t most_edges;
+    double latest = kNoTime;  // in time order, of the last edge
+    double weight = 1;        // that those of the edges are to be near
+  };
+  // Which paths count.
+  struct Rules {
+    MovingTimes const* in_time_order = nullptr;
+    std::optional<double> within{};  // this share of the query's weight
   };
   // Gets a query's place, and its path with both ends.
   using Found = FunctionRef<void(std::size_t query, std::span<PathStep const> path)>;
 
+  PathSearch() = default;
+  explicit PathSearch(Rules const& rules) : rules_(rules) {}
+
   // Local.
   void add_goal(VertexId goal) {
-    goals_.add({goal, static_cast<std::uint32_t>(goals_.reached.size()), kNoTime});
+    if (goals_.find(goal) == nullptr)
+      goals_.add({goal, static_cast<std::uint32_t>(goals_.reached.size()), kNoTime});
   }
 
   // Collective. Paths follow the rows of the side `toward`. Returns about how many halves this rank's queries
@@ -44,6 +57,7 @@ class PathSearch {
     VertexId vertex;
     std::uint32_t by;  // its place in the list; an end is its own
     double time;       // of the edge from there
+    double weight = 1;
   };
 
   // What has been reached from one end, by levels.
@@ -56,9 +70,9 @@ class PathSearch {
 
     void start(VertexId end);
     [[nodiscard]] std::span<Reached const> last() const { return std::span(reached).subspan(last_level); }
+    // Its last place in the list.
     [[nodiscard]] Reached const* find(VertexId vertex) const;
-    void add(Reached const& next);  // unless it is there
-    void add_level(std::span<Reached const> found);
+    void add(Reached const& next);
   };
 
   enum End { kStart, kGoal };
@@ -80,6 +94,8 @@ class PathSearch {
     [[nodiscard]] bool is_at_last_edge() const {
       return front(kStart).levels + front(kGoal).levels - 1 == query->most_edges;
     }
+    // In time order: how early a path can be there, or from the goal's end, how late.
+    [[nodiscard]] double bound(End end, Reached const& reached) const;
     // Whether that vertex of the moving side is asked about each of the other's, and not for its row.
     [[nodiscard]] bool probes(std::size_t at) const;
   };
@@ -89,6 +105,8 @@ class PathSearch {
     Owned vertex;
     Side side;
     std::optional<VertexId> only;  // this neighbour
+    double bound;
+    double weight;
   };
 
   struct RowOf {
@@ -115,15 +133,20 @@ class PathSearch {
   static void give_lengths(ExactRows& rows, ChangedEdges const& changed, Crew& crew);
   void ask_rows(Crew& crew) const;
   void give_rows(Round const& round, ExactRows& rows, ChangedEdges const& changed, Crew& crew) const;
-  static void take_rows(Crew& crew);
+  void take_rows(Crew& crew) const;
 
   template <class Visit>
   void for_unmeasured(Crew& crew, Visit const& visit) const;
   static std::uint64_t choose_move(Search& search);
   void ask(Search const& search, Mail<Question>& questions) const;
-  static void take_answers(Search& search, Crew& crew, PerRank<std::size_t>& read);
-  static void join(Search& search, Reached const& from, PathStep to);
+  void answer(Round const& round, ExactRows& rows, ChangedEdges const& changed, Question const& asked,
+              std::vector<PathStep>& steps) const;
+  void take_answers(Search& search, Crew& crew, PerRank<std::size_t>& read) const;
+  [[nodiscard]] bool meets(Search const& search, Reached const& next) const;
+  void add_level(Search& search, std::span<Reached const> found) const;
+  static void join(Search& search, Reached const& from, PathStep const& to);
 
+  Rules rules_;
   Side toward_ = Side::out;
   Front goals_;
   IdMap<Vertex> ghosts_;

@@ -89,12 +89,14 @@ class Reach : public Analysis {
 
   [[nodiscard]] bool has_path(Owned v) const { return rule_.trees.depth[v] != kUnreached; }
 
-  // The time that a path gives for an edge, where its nearer end has that cost.
-  [[nodiscard]] double time_of(std::optional<EdgeValues> const& edge, [[maybe_unused]] double cost) const {
+  // Over an edge whose nearer end has that cost.
+  [[nodiscard]] PathStep step_to(VertexId parent, std::optional<EdgeValues> const& edge,
+                                 [[maybe_unused]] double cost) const {
+    PathStep step{parent, edge.value().time, edge.value().weight};
     if constexpr (kIsOrdered) {
-      if (edge.value().time != kNoTime) return rule_.time_at(cost);
+      if (step.time != kNoTime) step.time = rule_.time_at(cost);
     }
-    return edge.value().time;
+    return step;
   }
 
   // `changed` is as for PathAlerts::give.
@@ -150,8 +152,8 @@ class Reach : public Analysis {
       if (parent == Vertex(v)) return {round.id(v), kNoTime};
       double cost = 0;
       if constexpr (kIsOrdered) cost = rule_.costs[v];
-      return {round.id(parent),
-              time_of(round.readers().exact(kLead).find(v, rule_.trees.side(Way::behind), parent), cost)};
+      return step_to(round.id(parent),
+                     round.readers().exact(kLead).find(v, rule_.trees.side(Way::behind), parent), cost);
     };
     give(round, std::move(alerts), step_at, nullptr);
     return keys_.facts();
@@ -280,9 +282,9 @@ class ExactReach final : public Reach<Rule> {
       Stretch const then = timeline_.at(v, position);
       if (then.parent == Vertex(v)) return {round.id(v), kNoTime};
       Side const side = rule_.trees.side(Way::behind);
-      return {round.id(then.parent),
-              this->time_of(rule_.changed.at(position, round.readers().exact(kLead), v, side, then.parent),
-                            then.cost)};
+      return this->step_to(round.id(then.parent),
+                           rule_.changed.at(position, round.readers().exact(kLead), v, side, then.parent),
+                           then.cost);
     };
     std::size_t const count = alerts.size();
     this->give(round, std::move(alerts), step_at, searches() ? &rule_.changed : nullptr);
@@ -315,7 +317,10 @@ std::unique_ptr<Analysis> make_reach(Setup& setup) {
       NamedVertices::read(setup, from ? *from : given.required_text("to"), from ? "source" : "target"),
       given.flag("exact").value_or(true), given.flag("paths").value_or(false),
       given.flag("ordered").value_or(false)};
-  setup.needs = {.times = keys.paths || keys.ordered, .insertions = keys.ordered, .positions = keys.exact};
+  setup.needs = {.times = keys.paths || keys.ordered,
+                 .insertions = keys.ordered,
+                 .positions = keys.exact,
+                 .shows_weights = keys.paths};
   if (keys.exact && keys.ordered) return std::make_unique<ExactReach<InTimeOrder>>(keys);
   if (keys.exact) return std::make_unique<ExactReach<AnyPath>>(keys);
   if (keys.ordered) return std::make_unique<Reach<InTimeOrder>>(keys);

@@ -30,7 +30,7 @@ std::optional<Paths> trace_paths(Round& round, std::span<TraceStart const> start
     for (auto& [place, vertex, position] = walker; found.out[kRoot].size() <= most_steps;) {
       VertexId const here = round.id(vertex);
       PathStep const next = step_at(vertex, position);
-      found.post(kRoot, {place, {here, next.time}});
+      found.post(kRoot, {place, {here, next.time, next.weight}});
       if (next.vertex == here) return;
       ++place.step;
       vertex = next.vertex.index;

@@ -9,8 +9,8 @@ struct TraceStart {
   std::optional<VertexId> vertex;  // or else the path is to be empty
   Position position{};
 };
-// For an owned vertex that has a path at that position: its parent, and the time of their edge. A root is its
-// own parent.
+// For an owned vertex that has a path at that position: its parent, and the time and weight of their edge. A
+// root is its own parent.
 using StepAt = FunctionRef<PathStep(Owned, Position)>;
 using Paths = std::vector<std::vector<PathStep>>;
 

@@ -43,10 +43,12 @@ Driver::Driver(AnalysisPlan& plan, Store const& store, Group& group, RoundOption
       is_end_(options.is_end),
       start_(start.value_or(store.progress.latest())) {
   options.witness = plan.witness;
-  if (plan.mode == Mode::track)
+  options.tape = plan.tape.get();
+  options.ignored = &plan.ignored;
+  if (plan.reads_log())
     options.log = &log_.emplace((plan.needs.revisions() ? store.revisions : store.log).value(), log_reader);
   round_ = std::make_unique<Round>(store, group, options);
-  if (store.options.drop_isolated) round_->readers().drop_isolated();
+  if (store.options.drop_isolated && !plan.needs.tape) round_->readers().drop_isolated();
 }
 
 Driver::~Driver() = default;
@@ -56,7 +58,7 @@ std::optional<Outcome> Driver::run_round(bool wants_difference, std::optional<In
   round.want_difference(wants_difference);
   release();
   std::optional<Facts> facts;
-  if (log_ && tracking_ != Tracking::copy) {
+  if (plan_.mode == Mode::track && tracking_ != Tracking::copy) {
     facts = track(agreed);
   } else {
     run_together([&] {
@@ -86,10 +88,11 @@ std::optional<Facts> Driver::track(std::optional<Instant> agreed) {
                                    : round.advance();
       round.readers().use_log();
       bool const updating = tracking_ == Tracking::update;
-      if (!(updating ? round.readers().take_changes(*log_, round.first(), plan_.needs.revisions())
-                     : log_->skip_until(round.first()))) {
+      if (log_ && !(updating ? round.readers().take_changes(*log_, round.first(), plan_.needs.revisions())
+                             : log_->skip_until(round.first()))) {
         throw Error("a tracker fell off the log");
       }
+      if (plan_.tape && !updating) plan_.tape->skip_until(round.first());
       if (on_taken_) on_taken_(round.first());
       if (Presence* const presence = round.readers().presence())
         updating ? presence->follow(round) : presence->count(round);
@@ -97,7 +100,8 @@ std::optional<Facts> Driver::track(std::optional<Instant> agreed) {
     });
   } catch (SharedFailure const&) {
     bool const has_lost_times = plan_.needs.insertions && tracking_ == Tracking::start && store_.is_replaced;
-    if (group_.all(log_->on_log() && !has_lost_times)) throw;
+    bool const has_fallen = (log_ && !log_->on_log()) || (plan_.tape && plan_.tape->is_overtaken());
+    if (!group_.any(has_fallen || has_lost_times)) throw;
     tracking_ = Tracking::copy;
     if (plan_.needs.times || plan_.needs.positions) {  // a copy has neither
       round.advance();

@@ -9,6 +9,8 @@
 
 #include <freshet/error.hpp>
 
+#include "kernels/graph/named_vertices.hpp"
+
 namespace freshet {
 namespace {
 
@@ -76,9 +78,18 @@ void read_selection(Setup& setup, AnalysisPlan& plan) {
     plan.facts.emplace_back("around", *selection.around);
     plan.facts.emplace_back("hops", static_cast<std::int64_t>(selection.hops));
   } else if (selection.community) {
+    if (Subnet::in(*selection.community)) keys.refuse("community= takes one vertex, and no subnet");
     setup.named = {*selection.community};
     plan.facts.emplace_back("community", *selection.community);
   }
+}
+
+void read_ignored(Setup& setup, AnalysisPlan& plan) {
+  auto const value = setup.keys.text("ignore");
+  if (!value) return;
+  std::vector<std::string> const names = NamedVertices::read(setup, *value);
+  plan.ignored = NameSet(names);
+  plan.facts.emplace_back("ignore", names);
 }
 
 }  // namespace
@@ -92,8 +103,8 @@ std::string label_in(std::string_view text) {
 }
 
 AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds,
-                           decltype(Setup::read_names) const& read_names,
-                           decltype(Setup::spell) const& spell) {
+                           decltype(Setup::read_names) const& read_names, decltype(Setup::spell) const& spell,
+                           std::optional<double> window) {
   Kind const& kind = find_kind(kind_in(text), kinds);
   Keys const all_keys = keys_in(text);
   Keys keys = all_keys;
@@ -117,18 +128,20 @@ AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds
         "a tracked result is exact for its position and has no witness; drop witness= or change mode=");
   }
 
-  Setup setup{.keys = keys, .mode = plan.mode, .read_names = read_names, .spell = spell};
+  Setup setup{.keys = keys, .mode = plan.mode, .read_names = read_names, .spell = spell, .window = window};
   if (std::ranges::count(kind.modes, Mode::copy) > 0) read_selection(setup, plan);
+  if (kind.takes_ignore) read_ignored(setup, plan);
   std::map<std::string, std::vector<std::string>> files;  // as they are now
   setup.read_names = [&](std::string const& path) { return files[path] = read_names(path); };
   plan.analysis = kind.make(setup);
   if (plan.analysis->has_alerts() && plan.mode != Mode::track) keys.refuse("alerts need mode=track");
-  plan.make_again = [make = kind.make, mode = plan.mode, all_keys, spell,
+  plan.make_again = [make = kind.make, mode = plan.mode, all_keys, spell, window,
                      files = std::move(files)](bool graph_has_weights) {
     Keys again = all_keys;
     Setup same{again, mode, [&](std::string const& path) { return files.at(path); }};
     same.graph_has_weights = graph_has_weights;
     same.spell = spell;
+    same.window = window;
     return make(same);
   };
   plan.witness = plan.witness && plan.analysis->has_witness();
@@ -136,7 +149,12 @@ AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds
   plan.fact_in_history = kind.fact_in_history;
   plan.needs = setup.needs;
   if (plan.needs.weights && kind.ignores_weights) plan.facts.emplace_back("weighted", true);
-  plan.ignores_weights = kind.ignores_weights && !plan.needs.amounts && !Keys(all_keys).text("weighted");
+  plan.ignores_weights = kind.ignores_weights && !plan.needs.amounts && !plan.needs.shows_weights &&
+                         !Keys(all_keys).text("weighted");
+  plan.columns = std::move(setup.columns);
+  if (!plan.columns.empty() && (plan.top || plan.history))
+    keys.refuse("it writes all its rows as the run goes, so top= and history= do not apply");
+  for (std::string const& name : setup.named) Subnet::in(name);  // refuses a wrong one
   plan.named = std::move(setup.named);
   keys.finish();
   plan.keys = keys.asked();

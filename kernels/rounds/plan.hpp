@@ -10,6 +10,8 @@
 #include <freshet/kind.hpp>
 
 #include "kernels/graph/selection.hpp"
+#include "partition/name_set.hpp"
+#include "partition/tape.hpp"
 
 namespace freshet {
 
@@ -29,14 +31,18 @@ struct AnalysisPlan {
   std::vector<std::string> named;  // the vertices that its keys name
   std::uint64_t subject = 0;       // a digest of its kind and of those, for its alerts' ids
   Selection selection;
-  Facts facts;                    // the keys above that were given
-  std::vector<std::string> keys;  // all that it has, given or not
+  NameSet ignored;
+  std::vector<std::string> columns;    // of the rows that it gives as the run goes, if it does
+  std::shared_ptr<Tape::Reader> tape;  // if it needs one, once it is admitted
+  Facts facts;                         // the keys above that were given
+  std::vector<std::string> keys;       // all that it has, given or not
   std::unique_ptr<Analysis> analysis;
   // Local. Another like it, for a store whose vertices are numbered anew or a graph that has got weights.
   std::function<std::unique_ptr<Analysis>(bool graph_has_weights)> make_again;
   // If others can follow its communities: lets one, from its next round on.
   std::function<void(AnalysisPlan& follower)> lead;
 
+  [[nodiscard]] bool reads_log() const { return mode == Mode::track && !needs.only_tape; }
   // Whether it is to use weights, and does not only because the graph has had none.
   [[nodiscard]] bool awaits_weights() const { return needs.amounts && !needs.weights; }
   // Local. Makes such a one again, to use them.
@@ -51,6 +57,7 @@ struct AnalysisPlan {
 std::string label_in(std::string_view text);
 AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds,
                            decltype(Setup::read_names) const& read_names,
-                           decltype(Setup::spell) const& spell = std::identity());
+                           decltype(Setup::spell) const& spell = std::identity(),
+                           std::optional<double> window = {});
 
 }  // namespace freshet

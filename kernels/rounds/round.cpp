@@ -13,8 +13,10 @@ Round::Round(Store const& store, Group& group, RoundOptions const& options)
       probe_(options.probe),
       on_notice_(options.on_notice),
       on_alerts_(options.on_alerts),
-      readers_(
-          std::make_unique<Readers>(store, options.workers, options.log, options.probe, options.witness)),
+      on_named_alerts_(options.on_named_alerts),
+      on_rows_(options.on_rows),
+      reads_rows_(options.tape == nullptr || options.log != nullptr),
+      readers_(std::make_unique<Readers>(store, options)),
       halo_(group, store),
       team_(options.workers, options.cancelled, [this] { readers_->unpin(); }) {}
 
@@ -45,6 +47,16 @@ void Round::give_alerts(std::vector<Alert> alerts, std::vector<PathStep> steps) 
   if (on_alerts_) on_alerts_(*this, std::move(alerts), std::move(steps));
 }
 
+void Round::give_named_alerts(std::vector<NamedAlert> alerts) {
+  readers_->unpin();
+  if (on_named_alerts_ && !alerts.empty()) on_named_alerts_(*this, std::move(alerts));
+}
+
+void Round::give_rows(Table const& rows) {
+  readers_->unpin();
+  if (on_rows_) on_rows_(rows);
+}
+
 void Round::probe_progress() const {
   if (probe_ != nullptr) probe_->before_progress();
 }
@@ -57,6 +69,7 @@ void Round::advance(Instant at_most) {
 void Round::move_to(Instant agreed) {
   first_ = last_ = agreed.position;
   clock_ = agreed.clock;
+  if (!reads_rows_) return;
   cover_ = store_.progress.cover_at(first_);
   halo_.grow(cover_);
   readers_->set_cover(cover_);

@@ -8,6 +8,8 @@
 #include <freshet/kind.hpp>
 
 #include "partition/change_log.hpp"
+#include "partition/name_set.hpp"
+#include "partition/tape.hpp"
 
 namespace freshet {
 
@@ -25,7 +27,12 @@ struct RoundOptions {
   // Whether this rank knows the stream to end at that position.
   std::function<bool(Position)> is_end;
   bool witness = false;
+  // These get what Round::give_named_alerts and Round::give_rows do.
+  std::function<void(Round&, std::vector<NamedAlert>)> on_named_alerts{};
+  std::function<void(Table const&)> on_rows{};
   ChangeLog::Reader const* log = nullptr;  // a tracker's
+  Tape::Reader* tape = nullptr;
+  NameSet const* ignored = nullptr;
 };
 
 }  // namespace freshet

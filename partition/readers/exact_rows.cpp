@@ -32,7 +32,8 @@ std::vector<Entry>& ExactRows::read_chain(Owned v, std::vector<Entry>& entries, 
 template <class Entry>
 std::span<Entry const> ExactRows::keep_row(Side side, std::vector<Entry>& entries) const {
   std::erase_if(entries, [&](Entry const& change) {
-    return (directed() && change.side != side) || !cover().has(change.neighbour);
+    return (directed() && change.side != side) || !cover().has(change.neighbour) || live_.hides(change.row) ||
+           live_.hides(change.neighbour);
   });
   std::ranges::reverse(entries);
   return entries;
@@ -173,9 +174,7 @@ void ExactRows::first_marked(std::span<Owned const> rows, Side side, VertexSpan<
       return found == Vertex(v) ? !later.inserted && marked[later.neighbour] : later.neighbour == found;
     };
     if (std::ranges::none_of(keep_row(side, read_chain(v, later_halves_)), casts_doubt)) continue;
-    Neighbours const all = row(v, side);
-    auto const first = std::ranges::find_if(all, [&](Vertex u) { return marked[u]; });
-    found = first != all.end() ? *first : Vertex(v);
+    found = first_marked_in(row(v, side), marked).value_or(v);
   }
 }
 

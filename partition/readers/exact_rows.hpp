@@ -40,7 +40,7 @@ class ExactRows final : public Rows {
   }
 
   // The row's present length, which costs no walk through the log. It serves to choose a method.
-  std::uint32_t rough_degree(Owned v, Side side) { return live_.degree(v, side); }
+  std::uint32_t rough_degree(Owned v, Side side) { return live_.rough_degree(v, side); }
   // How many entries of the log each contains() on this vertex has to go through.
   std::size_t backlog(Owned v);
   [[nodiscard]] LiveRows const& live() const { return live_; }

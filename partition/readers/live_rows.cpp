@@ -1,5 +1,6 @@
 #include "partition/readers/live_rows.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace freshet {
@@ -25,22 +26,31 @@ template <class Scan>
   return buffer_.data();
 }
 
+template <class Half>
+[[gnu::always_inline]] inline std::span<Half const> LiveRows::shown(std::span<Half> row) const {
+  if (hidden_ == nullptr) return row;
+  auto const is_hidden = [&](Half const& half) { return hides(neighbour_of(half)); };
+  return {row.begin(), std::remove_if(row.begin(), row.end(), is_hidden)};
+}
+
 Neighbours LiveRows::select(Owned v, Side side, bool primary_only) {
+  if (hides(v)) return {};
   return read(v, side, [&](Row array) {
     Vertex* const out = buffer_for(array);
-    return Neighbours(out, simd::Best::select(array.slots(), array.size(), {cover(), primary_only}, out));
+    return shown(
+        std::span(out, simd::Best::select(array.slots(), array.size(), {cover(), primary_only}, out)));
   });
 }
 
 WeightedNeighbours LiveRows::primary(Owned v, bool with_weights) {
-  if (!with_weights) return {select(v, Side::out, true), {}};
+  if (!with_weights || hides(v)) return {select(v, Side::out, true), {}};
   return read(v, Side::out, [&](Row array) {
     Vertex* const out = buffer_for(array);
     SlotFilter const filter(cover(), true);
     weights_.clear();
     for (std::uint32_t at = 0; at < array.size(); ++at) {
       Slot const slot = simd::load(array.slots()[at]);
-      if (!filter.keeps(slot)) continue;
+      if (!filter.keeps(slot) || hides(neighbour_in(slot))) continue;
       out[weights_.size()] = neighbour_in(slot);
       weights_.push_back(array.weight(at));
     }
@@ -59,6 +69,7 @@ Neighbours LiveRows::some(Owned v) {
 void LiveRows::prefetch_header(Owned v, Side side) const { store_.rows(side).prefetch_header(v); }
 
 RowSum LiveRows::sum(Owned v, Side side, VertexSpan<double> values) {
+  if (hidden_ != nullptr) return Rows::sum(v, side, values);
   RowSum sum;
   sums({v.index, v.index + 1}, side, values, &sum);
   return sum;
@@ -115,6 +126,7 @@ template void LiveRows::sums(OwnedRange, Side, VertexSpan<float>, RowSum*);
 }
 
 ValuedRow LiveRows::valued(Owned v, Side side, bool primary_only) {
+  if (hides(v)) return {};
   return read(v, side, [&](Row array) {
     if (valued_.size() < array.size()) valued_.resize(array.size());
     SlotFilter const filter(cover(), primary_only);
@@ -124,11 +136,12 @@ ValuedRow LiveRows::valued(Owned v, Side side, bool primary_only) {
       valued_[kept] = {neighbour_in(slot), array.values(at)};
       kept += static_cast<std::size_t>(filter.keeps(slot));
     }
-    return ValuedRow(valued_.data(), kept);
+    return shown(std::span(valued_.data(), kept));
   });
 }
 
 std::optional<EdgeValues> LiveRows::find(Owned v, Side side, Vertex neighbour) {
+  if (hides(v) || hides(neighbour)) return std::nullopt;
   return read(v, side, [&](Row array) -> std::optional<EdgeValues> {
     Row::Place const place = array.find<simd::Best>(neighbour);
     if (!place.found || !is_live(simd::load(*place.slot))) return std::nullopt;
@@ -139,6 +152,10 @@ std::optional<EdgeValues> LiveRows::find(Owned v, Side side, Vertex neighbour) {
 [[gnu::flatten]] void LiveRows::first_marked(std::span<Owned const> rows, Side side, VertexSpan<bool> marked,
                                              Vertex* out) {
   constexpr std::size_t kAhead = 12;
+  if (hidden_ != nullptr) {
+    for (Owned const v : rows) *out++ = first_marked_in(row(v, side), marked).value_or(v);
+    return;
+  }
   RowTable const& table = store_.rows(side);
   SlotFilter const filter(marked.cover, false);
   bool const* const lowest = marked.origin - marked.cover.ghosts;
@@ -153,6 +170,7 @@ std::optional<EdgeValues> LiveRows::find(Owned v, Side side, Vertex neighbour) {
 }
 
 bool LiveRows::contains(Owned v, Side side, Vertex neighbour) {
+  if (hides(v) || hides(neighbour)) return false;
   return read(v, side, [&](Row array) {
     Row::Place const place = array.find<simd::Best>(neighbour);
     return place.found && is_live(simd::load(*place.slot));

@@ -26,6 +26,11 @@ using ValuedRow = std::span<ValuedHalf const>;
 inline Vertex neighbour_of(Vertex half) { return half; }
 inline Vertex neighbour_of(ValuedHalf const& half) { return half.neighbour; }
 
+inline std::optional<Vertex> first_marked_in(Neighbours row, VertexSpan<bool> marked) {
+  auto const first = std::ranges::find_if(row, [&](Vertex u) { return marked[u]; });
+  return first != row.end() ? std::optional(*first) : std::nullopt;
+}
+
 // One thread uses it at a time.
 class LiveRows final : public Rows {
  public:
@@ -33,13 +38,19 @@ class LiveRows final : public Rows {
 
   Neighbours row(Owned v, Side side) override { return select(v, side, false); }
   std::uint32_t degree(Owned v, Side side) override {
-    notify(probe_, Probe::Moment::degree, v, side);
-    return store_.rows(side).degree_hint(v);
+    return hidden_ == nullptr ? rough_degree(v, side) : static_cast<std::uint32_t>(row(v, side).size());
   }
   RowSum sum(Owned v, Side side, VertexSpan<double> values) override;
   bool contains(Owned v, Side side, Vertex neighbour) override;
 
-  std::uint32_t rough_degree(Owned v, Side side) { return degree(v, side); }
+  // From now on it sees no edge of the marked vertices, but for sums(), weighted_sum() and some().
+  void hide(PerVertex<bool> const& marks) { hidden_ = &marks; }
+  [[nodiscard]] bool hides(Vertex v) const { return hidden_ != nullptr && (*hidden_)[v]; }
+
+  std::uint32_t rough_degree(Owned v, Side side) {
+    notify(probe_, Probe::Moment::degree, v, side);
+    return hides(v) ? 0 : store_.rows(side).degree_hint(v);
+  }
   // Writes sum() for each of these rows to `out`, in one loop, since a call costs as much as a short row.
   // Values that are floats are added up as doubles too.
   template <class Value>
@@ -88,10 +99,13 @@ class LiveRows final : public Rows {
   template <bool Probed, class Value>
   void sum_rows(OwnedRange rows, Side side, VertexSpan<Value> values, RowSum* out);
   Neighbours select(Owned v, Side side, bool primary_only);
+  template <class Half>
+  std::span<Half const> shown(std::span<Half> row) const;
   Vertex* buffer_for(Row row);
 
   Store const& store_;
   Probe* probe_;
+  PerVertex<bool> const* hidden_ = nullptr;
   std::optional<Epochs::Pin> pin_;
   std::uint64_t slots_read_ = 0;  // under this pin
   std::vector<Vertex> buffer_;

@@ -15,6 +15,7 @@ from . import _freshet, columns
 from .errors import Error, Notice, UsageError
 from .frames import ALERT_COLUMNS, Event, described, events_in, frame_of
 from .options import Option, as_words, check_sources
+from .row_labels import RowLabels
 
 T = TypeVar("T")
 
@@ -66,11 +67,15 @@ class Engine:
         self._raised: set[str] = set()
         self._doubts_times = "time_unit" not in options and any(options.get(key)
                                                                 for key in ("window", "step"))
+        self._row_labels = RowLabels()
+        analyses = [analyses] if isinstance(analyses, str) else list(analyses)
         self._run = _freshet.Run(as_words({"analyses": analyses, **options}),
                                  None if comm is None else comm.py2f())
         self._units_in_second = UNITS_IN_SECOND.get(str(options.get("time_unit")))
         self._zone = None if options.get("time_zone") is None else str(options["time_zone"])
         runs.add(self._run)
+        for spec in analyses:
+            self._row_labels.follow(str(spec))
         try:
             if not self._run.wait_for_start():
                 self.close()
@@ -97,6 +102,7 @@ class Engine:
         `UsageError` names its row, and no row goes in.
         """
         self._push(False, source, target, weight, time)
+        self._row_labels.note(source, target, weight, time)
 
     def remove(self, source: columns.Names, target: columns.Names, *, time: columns.Times = None) -> None:
         """Removes an edge for each row, if it is there. The arguments are those of `insert`."""
@@ -106,8 +112,21 @@ class Engine:
         """Waits for a round that covers all changes so far, and gives its rows; after `close()`, the last.
 
         `attrs` has the fields of the `result` event, among them `first`, `last` and `clock`. Every rank gets
-        all rows, or with `local` its own share.
+        all rows, or with `local` its own share. Those of `features` are all that `features()` has not taken.
         """
+        return self._result(label, local, False)
+
+    def features(self, label: str = "features") -> pd.DataFrame:
+        """Waits for the rows of all insertions so far, and gives those since the last call, in order.
+
+        They have the index of the pandas columns that went in.
+        """
+        rows = self._result(label, False, True)
+        if rows.attrs["kind"] != "features":
+            raise UsageError(f"'{label}' is no analysis of the kind features; result() gives its rows")
+        return rows
+
+    def _result(self, label: str, local: bool, takes: bool) -> pd.DataFrame:
         try:
             result = self._run.wait_for_result(label) if self._is_open else None
         except Error as error:
@@ -119,8 +138,12 @@ class Engine:
         if result is None:
             raise UsageError(f"the run has ended, and has no final result of '{label}'")
         self._tell_news()
+        kept = self._run.kept_rows(label, takes)
         rows = pd.DataFrame({title: np.array(cells, object) if isinstance(cells, list)
-                             else np.frombuffer(cells, kind) for title, kind, cells in result.columns()})
+                             else np.frombuffer(cells, kind)
+                             for title, kind, cells in (kept or result).columns()})
+        if kept is not None:
+            rows.index = self._row_labels.index(label, len(rows), takes)
         if self._comm is not None and not local:
             rows = pd.concat(self._comm.allgather(rows), ignore_index=True)
         return described(rows, json.loads(result.event))
@@ -139,11 +162,13 @@ class Engine:
     def add_analysis(self, spec: str) -> None:
         """Starts an analysis, given as after `-a`, on the graph as it is."""
         self._run.add_analysis(spec)
+        self._row_labels.follow(spec)
         self._tell_news()
 
     def remove_analysis(self, label: str) -> None:
         """Ends an analysis without a final result, and frees its memory."""
         self._run.remove_analysis(label)
+        self._row_labels.forget(label)
         self._tell_news()
 
     def close(self) -> None:

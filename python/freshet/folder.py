@@ -10,7 +10,7 @@ import pandas as pd
 from .errors import Error, UsageError
 from .frames import ALERT_COLUMNS, RESULT_COLUMNS, Event, described, frame_of
 
-NAME_COLUMNS = ("vertex", "source", "target", "component", "community", "parent")
+NAME_COLUMNS = ("vertex", "source", "target", "component", "community", "parent", "peer")
 # Before a name that a spreadsheet would take for a formula. A negative number has none.
 MARK = r"^'(?='*(?:[=+@\t\r]|-(?!(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?\Z)))"
 
@@ -20,6 +20,8 @@ def table_in(path: Path) -> pd.DataFrame:
                        na_values={"clock": [""], "alpha": [""]}, float_precision="round_trip")
     for column in rows.columns.intersection(NAME_COLUMNS):
         rows[column] = rows[column].str.replace(MARK, "", regex=True)
+    if "burst" in rows:
+        rows["burst"] = rows["burst"].astype(float)
     return rows
 
 

@@ -3,8 +3,8 @@
 const ALERTS_ON_PAGE = 15, ALERT_BARS = 120;
 
 const COMMON_FIELDS = new Set([
-  'event', 'analysis', 'vertex', 'initial', 'position', 'latency', 'clock', 'path', 'times', 'number',
-  'undone'
+  'event', 'analysis', 'vertex', 'initial', 'position', 'latency', 'clock', 'path', 'times', 'weights',
+  'number', 'undone'
 ]);
 
 // The analysis's own. One that is true or false says whether the vertex is in the set that it watches.
@@ -16,21 +16,26 @@ function whatHappened(alert) {
   if ('above' in alert)
     return `${alert.above ? 'is above the limit' : 'is no longer above the limit'}${
         isSet(alert.degree) ? `, at ${digits(alert.degree, 12)}` : ''}`;
+  if ('bursting' in alert)
+    return alert.bursting ?
+        `${doing(alert)} far more than usual` :
+        `is calm again${isSet(alert.changes) ? `, after ${counted(alert.changes, 'change')}` : ''}`;
   if ('reaches' in alert) return alert.reaches ? 'has a path' : 'has lost its path';
   const fields = ownFields(alert).filter((key) => isSet(alert[key]));
   if (fields.length) return fields.map((key) => `${key}: ${alert[key]}`).join(', ');
   return alert.path && alert.path[0] === alert.path.at(-1) ? 'closes a cycle' : 'gives an alert';
 }
 
-// The vertices of a path, with the time of each edge between them.
-function chain({vertex: subject, path, times}, arrow) {
-  const edge = (time) =>
-      html('span', {class: 'edge'}, isSet(time) && html('time', {}, date(time)), html('span', {}, arrow));
+// The vertices of a path, with the time and the weight of each edge between them.
+function chain({vertex: subject, path, times, weights}, arrow) {
+  const edge = (i) => html(
+      'span', {class: 'edge'}, isSet(times[i]) && html('time', {}, date(times[i])),
+      weights && html('b', {}, digits(weights[i], 12)), html('span', {}, arrow));
   return html(
       'ol', {class: 'chain', 'aria-label': 'Path'},
       path.map(
-          (name, i) => html(
-              'li', {class: name === subject ? 'subject' : ''}, i > 0 && edge(times[i - 1]), vertex(name))));
+          (name, i) =>
+              html('li', {class: name === subject ? 'subject' : ''}, i > 0 && edge(i - 1), vertex(name))));
 }
 
 function describeAlert(alert, run) {
@@ -56,7 +61,7 @@ function search(alerts, text) {
       found[0].push(alert);
     else if (holds(alert.vertex))
       found[1].push(alert);
-    else if (alert.via === text || alert.path?.includes(text))
+    else if (alert.via === text || (alert.path ?? alert.peers)?.includes(text))
       found[2].push(alert);
   }
   return found;
@@ -176,7 +181,7 @@ class AlertsPanel {
 }
 
 const givesAlerts = ({latest, alerts}) =>
-    alerts?.length > 0 || ['reach', 'cycles'].includes(latest.kind) || 'above' in latest;
+    alerts?.length > 0 || ['reach', 'cycles', 'bursts'].includes(latest.kind) || 'above' in latest;
 
 function alerts() {
   const panel = new AlertsPanel();

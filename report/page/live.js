@@ -117,7 +117,7 @@ class LiveRun {
     for (const [label, latest] of Object.entries(this.digest.status.analyses)) {
       leaders.set(label, this.leaders.get(label));
       if (!isSet(latest.round) || latest.error || leaders.get(label)?.round === latest.round) continue;
-      if (['components', 'communities', 'subgraph'].includes(latest.kind)) continue;
+      if (['components', 'communities', 'subgraph', 'features'].includes(latest.kind)) continue;
       const {top, round, first} = await ask(`top/${label}`).catch(() => ({}));
       if (top)
         leaders.set(label, {round, first, header: Object.keys(top[0] ?? {}), rows: top.map(Object.values)});

@@ -5,7 +5,7 @@
 // reader has set.
 
 class Page {
-  topics = [overview, alerts, results, histories, timeline, LINE_PANELS, jumps];
+  topics = [overview, incidents, alerts, results, histories, timeline, LINE_PANELS, jumps];
   colours = new Map();
   views = [];
   panels = null;

@@ -2,7 +2,7 @@
 
 const UNREMARKABLE = new Set([
   'event', 'analysis', 'kind', 'mode', 'round', 'first', 'last', 'clock', 'final', 'start', 'seconds',
-  'alerts', 'restarts', 'error', 'history', 'leaders'
+  'alerts', 'restarts', 'error', 'history', 'leaders', 'learns_since'
 ]);
 const TITLES = {
   alpha: 'Alpha',
@@ -19,6 +19,10 @@ const TITLES = {
   length: 'Longest cycle',
   exact: 'Exact alerts',
   ordered: 'In time order',
+  within: 'Weights within a share of',
+  least: 'Least excess',
+  half_life: 'Half-life',
+  open: 'Going on',
   vertices: 'Vertices from'
 };
 
@@ -27,9 +31,9 @@ function describeFact([key, value]) {
   const text = Array.isArray(value) ? value.slice(0, 10).join(', ') + (value.length > 10 ? ' and more' : '') :
       typeof value === 'boolean'    ? (value ? 'yes' : 'no') :
       typeof value !== 'number'     ? value :
-      key === 'every'               ? lengthOfTime(value) :
-      Number.isInteger(value)       ? grouped(value) :
-                                      digits(value, 4);
+      ['every', 'half_life'].includes(key) ? lengthOfTime(value) :
+      Number.isInteger(value)              ? grouped(value) :
+                                             digits(value, 4);
   return html('div', {}, html('dt', {}, title), html('dd', {}, text));
 }
 
@@ -60,7 +64,7 @@ function card(analysis, run) {
               isSet(latest.clock) ? `, ${date(latest.clock)}` : ''}.`),
       facts.length > 0 && html('dl', {class: 'facts'}, facts.map(describeFact)),
       analysis.at_start && vertexSets(analysis), sizes && groupSizes(sizes, colour),
-      leaders?.rows.length > 0 && [
+      latest.kind !== 'bursts' && leaders?.rows.length > 0 && [
         isSet(leaders.first) && note(`The highest at position ${grouped(leaders.first)}:`),
         leadersTable(leaders)
       ]);

@@ -10,8 +10,10 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 
+from attacks import WINDOW, traffic
 from browser import DESK, PHONE, TABLET, Browser
 from conftest import Freshet
+from replay import COLUMNS, text
 from served import Served
 
 pytestmark = pytest.mark.skipif(bool(os.environ.get("FRESHET_SANITIZE")), reason="the page is the same")
@@ -201,3 +203,21 @@ def test_a_silent_feed_and_then_a_run_that_is_gone(freshet, browser):
     run.job.process.send_signal(signal.SIGKILL)
     browser.wait_for("#state", "cannot be reached")
     assert browser.figures()["Changes"] == "1"
+
+
+def test_incidents_are_shown_worst_first_in_the_report_and_live(browser, freshet):
+    incidents = '[aria-label="Incidents"]'
+    changes = [(op, HOSTILE.replace(" ", "") if u == "h3" else u, *rest) for op, u, *rest in traffic(seconds=622)]
+    options = (*COLUMNS, *WINDOW, "--max-time-jump", 1e9, "-a", "bursts")
+    freshet("run", "--stream", freshet.write("flows", text(changes)), *options, "--out", "first")
+    freshet("report", "first")
+    rows = list(csv.DictReader((freshet.folder / "first/bursts.csv").open()))
+    served = Served(freshet, "--stream", "-", *options)
+    served.feed(text(changes), len(changes))
+    for address, width in ((report(freshet), PHONE), (f"http://{served.address}/", DESK)):
+        browser.open(address, width)
+        browser.wait_for(f"{incidents} tbody", f"{int(rows[-1]['changes']):,}")
+        assert browser.texts(f"{incidents} td:first-child") == [row["vertex"] for row in rows]
+        assert len(browser.all(f"{incidents} rect.bars")) == 2 and len(browser.all(f"{incidents} rect.mark")) == 1
+        assert browser.texts(f"{incidents} .alarm") == ["goes on"] and not browser.overflowing()
+        assert "sends far more than usual" in browser.text(ALERTS)

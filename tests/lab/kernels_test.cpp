@@ -43,6 +43,7 @@ struct Subject {
 std::vector<Subject> subjects(std::set<Mode> const& modes) {
   std::vector<Subject> all;
   for (Kind const& kind : built_in_kinds()) {
+    if (kind.name == "bursts" || kind.name == "features") continue;  // they read the tape
     for (Mode const mode : kind.modes) {
       if (modes.contains(mode)) all.push_back({kind.name, mode});
     }
@@ -51,7 +52,10 @@ std::vector<Subject> subjects(std::set<Mode> const& modes) {
        std::vector<Subject>{{"reach", Mode::track, ",exact=true,paths=true"},
                             {"reach", Mode::track, ",from=a,ordered=true,paths=true"},
                             {"reach", Mode::track, ",exact=true,ordered=true,paths=true"},
+                            {"reach", Mode::track, ",ignore=b,exact=false"},
+                            {"cycles", Mode::track, ",ordered=true"},
                             {"degree", Mode::live, ",weighted=true"},
+                            {"degree", Mode::live, ",ignore=b"},
                             {"degree", Mode::track, ",above=1.5,exact=true,weighted=true"},
                             {"pagerank", Mode::live, ",from=d,weighted=true"},
                             {"pagerank", Mode::track, ",from=d,weighted=true"},

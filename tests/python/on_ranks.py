@@ -20,6 +20,12 @@ with freshet.Engine(directed=True, analyses=["degree", "reach:to=100"], comm=wor
     assert set(engine.alerts()["vertex"]) == {"100", *(str(u) for u, v in edges if v == 100)}
 assert engine.summary["edges"] == len(edges)
 
+with freshet.Engine(directed=True, analyses=["features"], comm=world) as engine:
+    engine.insert(*zip(*edges[world.rank::world.size]), time=0)
+    rows = engine.features()
+    assert rows.position.tolist() == list(range(1, len(edges) + 1))
+    assert rows.source_out.equals(rows.groupby("source").cumcount() + 1)
+
 with pytest.raises(freshet.UsageError, match="directed"):
     freshet.Engine(analyses=["cycles"], comm=world)
 

@@ -316,3 +316,33 @@ def test_names_and_times_are_read_as_in_files():
         assert sorted(map(str, result.vertex)) == ["2", "ann", "fd00::1"]
         assert result.attrs["clock"] == 1_655_294_400
         assert len(engine.result("bfs")) == 3
+
+
+def test_features_line_up_with_the_rows_that_went_in(tmp_path):
+    payments = pd.DataFrame({"payer": list("acbaab"), "payee": list("bacbaa"), "time": [1, 3, 2, 4, 5, 99]},
+                            index=list("uwvxyz")).sort_values("time")
+    with freshet.Engine(directed=True, window=50, analyses=["features"], out=tmp_path) as engine:
+        assert list(engine.features().columns[:3]) == ["position", "source", "target"]
+        engine.insert(payments.payer[:2], payments.payee[:2], time=payments.time[:2])
+        engine.remove("no", "edge")
+        engine.insert(payments.payer[2:], payments.payee[2:], time=payments.time[2:])
+        rows = payments.join(engine.result("features"))
+        assert rows.source.equals(rows.payer) and rows.position.tolist() == [1, 2, 4, 5, 6, 7]
+        assert rows.cycle.tolist() == [0, 0, 3, 3, 0, 0] and rows.repeats.tolist() == [1, 1, 1, 2, 0, 1]
+        taken = engine.features()
+        assert taken.equals(rows[taken.columns]) and engine.features().empty
+        engine.insert(["a"], ["b"], time=100)
+    assert engine.features().cycle.to_dict() == {0: 2}
+    assert freshet.read(tmp_path).rows("features")[:6].equals(taken.reset_index(drop=True))
+
+
+def test_bursts_and_amounts():
+    with freshet.Engine(directed=True, window="1h", analyses=["bursts", "cycles"]) as engine:
+        engine.insert(["a", "a", "b"], ["b", "b", "a"], weight=[5, 7, 11], time=[0, 1, 2])
+        engine.insert("scanner", range(500), time=7000)
+        engine.insert("a", "b", time=8000)
+        alerts = engine.alerts().set_index("analysis")
+        assert alerts.weights["cycles"] == [11, 12] and alerts.bursting["bursts"].tolist() == [True, False]
+        assert engine.result("bursts")[["vertex", "side", "changes"]].values.tolist() == [["scanner", "out", 250]]
+        with pytest.raises(freshet.UsageError, match="no analysis of the kind features"):
+            engine.features("bursts")

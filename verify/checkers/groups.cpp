@@ -106,12 +106,9 @@ Objection check_reach(Answer const& answer) {
   if (is_set(answer.claim(), "ordered")) return check_ordered_reach(answer);
   bool const forward = goes_forward(answer.claim());
   auto const listed = [&](Vertex v) { return v < answer.rows(); };
-  std::vector<Vertex> targets;
-  for (std::string const& name : roots_of(answer.claim())) {
-    Vertex const target = answer.find(name);
-    if (target == kNobody) continue;
-    if (!listed(target)) return fmt::format("the target {} is not listed", name);
-    targets.push_back(target);
+  std::vector<Vertex> const targets = answer.find_all(roots_of(answer.claim()));
+  for (Vertex const target : targets) {
+    if (!listed(target)) return fmt::format("the target {} is not listed", answer.name(target));
   }
 
   Objection missing;

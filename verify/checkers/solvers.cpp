@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <set>
 
 #include "verify/checkers/checkers.hpp"
 
@@ -29,12 +28,10 @@ double distance(Vector const& a, Vector const& b) {
 
 // The vertices that PageRank jumps to.
 std::vector<Vertex> sources_in(Answer const& answer, Graph const& graph) {
+  if (auto const* const names = find_fact<std::vector<std::string>>(answer.claim(), "from"))
+    return answer.find_all(*names);
   std::vector<Vertex> sources(graph.size());
   std::iota(sources.begin(), sources.end(), 0);
-  auto const* const names = find_fact<std::vector<std::string>>(answer.claim(), "from");
-  if (names == nullptr) return sources;
-  std::set<std::string_view> const wanted(names->begin(), names->end());
-  std::erase_if(sources, [&](Vertex v) { return !wanted.contains(answer.name(v)); });
   return sources;
 }
 

@@ -32,9 +32,10 @@ class Tree {
 
   Objection check() {
     auto const& source_name = fact<std::string>(answer_.claim(), "source");
-    Vertex const source = answer_.find(source_name);
-    if (source == kNobody && answer_.rows() == 0) return {};
-    if (source == kNobody || distance_[source] != 0 || parent_[source] != source) {
+    std::vector<Vertex> const sources = answer_.find_all({source_name});
+    if (sources.empty() && answer_.rows() == 0) return {};
+    auto const is_root = [&](Vertex v) { return distance_[v] == 0 && parent_[v] == v; };
+    if (sources.empty() || !std::ranges::all_of(sources, is_root)) {
       return fmt::format("the source {} should be its own parent, at distance 0", source_name);
     }
     if (answer_.needs_edges() && !graph_.directed && answer_.rows() == 1) {
@@ -46,7 +47,7 @@ class Tree {
     for (Doubt const& doubt : answer_.allowed().doubts) {
       if (auto objection = decide(doubt.edge(), doubt.lasting, doubt.weights)) return objection;
     }
-    return check_rooted(source);
+    return check_rooted(sources);
   }
 
  private:
@@ -85,14 +86,15 @@ class Tree {
     return {};
   }
 
-  [[nodiscard]] Objection check_rooted(Vertex source) const {
+  [[nodiscard]] Objection check_rooted(std::vector<Vertex> const& sources) const {
     std::vector<bool> attached(graph_.size());
     for (Edge const& edge : found_.edges) attached[edge.target] = true;
+    for (Vertex const source : sources) attached[source] = true;
     for (Vertex v = 0; v < answer_.rows(); ++v) {
-      if (v == source || attached[v]) continue;
+      if (attached[v]) continue;
       return fmt::format("{} has no edge from its parent {}", name(v), name(parent_[v]));
     }
-    Search const search({found_, Neighbours::Direction::followed}, {source});
+    Search const search({found_, Neighbours::Direction::followed}, sources);
     for (Vertex v = 0; v < answer_.rows(); ++v) {
       if (!search.reached(v)) return fmt::format("the parents of {} go round in a circle", name(v));
     }

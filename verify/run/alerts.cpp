@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "partition/name_set.hpp"
 #include "verify/reach_set.hpp"
 #include "verify/reading.hpp"
 #include "verify/run/replayed_alerts.hpp"
@@ -47,11 +48,10 @@ class Listener {
   // Each `via` must be an edge into the set, and following them must not lead back.
   void check_steps(std::span<Alert const> alerts, Claim const& claim) const {
     if (alerts.empty()) return;
-    auto const& to = roots_of(claim);
-    std::unordered_set<std::string_view> const targets(to.begin(), to.end());
+    NameSet const targets(roots_of(claim));
     std::unordered_map<std::string_view, std::string_view> steps;
     for (Alert const& alert : alerts) {
-      if (!alert.reaches || targets.contains(alert.vertex)) continue;
+      if (!alert.reaches || targets.contains(Name::of(alert.vertex))) continue;
       Vertex source = history_.find(alert.vertex);
       Vertex target = history_.find(alert.via);
       if (goes_forward(claim)) std::swap(source, target);

@@ -26,6 +26,20 @@ StatedClock clock_in(Json const& event) {
   return {event.contains("clock"), optional_field<double>(event, "clock")};
 }
 
+// Those that are neither null nor nested.
+Facts facts_in(Json const& event) {
+  Facts facts;
+  for (auto const& [key, value] : event.items()) {
+    if (value.is_boolean()) facts[key] = value.get<bool>();
+    if (value.is_number_integer()) facts[key] = value.get<std::int64_t>();
+    if (value.is_number_float()) facts[key] = value.get<double>();
+    if (value.is_string()) facts[key] = value.get<std::string>();
+    if (value.is_array() && std::ranges::all_of(value, &Json::is_string))
+      facts[key] = value.get<std::vector<std::string>>();
+  }
+  return facts;
+}
+
 class Reader {
  public:
   void take(std::string const& kind, Json const& event) {
@@ -115,21 +129,13 @@ class Reader {
                 .first = field<std::uint64_t>(event, "first"),
                 .last = field<std::uint64_t>(event, "last"),
                 .final = field<bool>(event, "final")};
-    Json facts = event;
+    claim.facts = facts_in(event);
     for (char const* key : {"event", "analysis", "round", "kind", "mode", "first", "last", "final", "start",
                             "seconds", "clock"}) {
-      facts.erase(key);
+      claim.facts.erase(key);
     }
-    for (auto const& [key, value] : facts.items()) {
-      if (value.is_boolean()) claim.facts[key] = value.get<bool>();
-      if (value.is_number_integer()) claim.facts[key] = value.get<std::int64_t>();
-      if (value.is_number_float()) claim.facts[key] = value.get<double>();
-      if (value.is_string() && key != "vertices") claim.facts[key] = value.get<std::string>();
-      if (value.is_string() && key == "vertices") claim.facts[key] = list_in(resolve(value));
-      if (value.is_array() && std::ranges::all_of(value, &Json::is_string)) {
-        claim.facts[key] = value.get<std::vector<std::string>>();
-      }
-    }
+    if (auto const path = optional_field<std::string>(event, "vertices"))
+      claim.facts["vertices"] = list_in(resolve(*path));
     events_.furthest = std::max(events_.furthest, claim.last);
     Analysis& its = analysis(event);
     if (events_.brief && !its.rounds.empty()) {
@@ -179,7 +185,10 @@ class Reader {
          .path = optional_field<std::vector<std::string>>(event, "path").value_or(std::vector<std::string>()),
          .times = std::move(times),
          .has_times = events_.inputs.has_times,
-         .degree = optional_field<double>(event, "degree")});
+         .degree = optional_field<double>(event, "degree"),
+         .weights = optional_field<std::vector<double>>(event, "weights").value_or(std::vector<double>()),
+         .may_lack_weights = events_.inputs.is_migrated,
+         .own = event.contains("bursting") ? facts_in(event) : Facts()});
   }
 
   void summary(Json const& event) {

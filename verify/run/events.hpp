@@ -34,7 +34,7 @@ struct StatedClock {
 
 struct Round {
   std::uint64_t number = 0;
-  Claim claim;                    // without rows, but for those of `cycles` once they are read
+  Claim claim;                    // without rows, but for those of `cycles` and `bursts` once they are read
   std::size_t alerts_so_far = 0;  // of its analysis; a round's alerts come before its result
   bool kept = false;              // its rows are in a file
   StatedClock clock{};
@@ -53,6 +53,9 @@ struct Alert {
   std::vector<double> times{};
   bool has_times = true;  // unless the run has said that it keeps none
   std::optional<double> degree{};
+  std::vector<double> weights{};
+  bool may_lack_weights = false;  // as a release's did
+  Facts own{};                    // the fields of one of `bursts`
 };
 
 // Positions that an exact tracker has not seen.

@@ -45,6 +45,8 @@ bool some_analysis(Events const& events, bool (*holds)(Claim const&)) {
 
 bool is_ordered(Claim const& claim) { return is_set(claim, "ordered"); }
 
+bool needs_lines(Claim const& claim) { return claim.kind == "bursts" || claim.kind == "features"; }
+
 class Replayer {
  public:
   explicit Replayer(Events const& events)
@@ -52,9 +54,10 @@ class Replayer {
         options_(inputs_.options),
         // A run that finished has read all there was, so more changes than it counted must come to light.
         limit_(events.summary && !events.summary->stopped ? options_.limit : events.furthest),
-        replay_{.history = History(Rules{
-                    options_.directed == true, options_.window, options_.drop_isolated == true, repeat(),
-                    some_analysis(events, needs_replay), some_analysis(events, is_ordered)})} {}
+        replay_{.history = History(
+                    Rules{options_.directed == true, options_.window, options_.drop_isolated == true,
+                          repeat(), some_analysis(events, needs_replay) || some_analysis(events, needs_lines),
+                          some_analysis(events, is_ordered), some_analysis(events, needs_lines)})} {}
 
   Replay run() && {
     if (!options_.graph.empty() && !read(SourceSpec::Role::graph, {&options_.graph, 1}))

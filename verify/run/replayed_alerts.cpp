@@ -25,10 +25,13 @@ Watch::Moment moment_at(std::uint64_t position, Analysis const& analysis) {
 bool needs_replay(Claim const& claim) {
   if (claim.kind == "reach")
     return is_set(claim, "exact") || is_set(claim, "paths") || is_set(claim, "ordered");
-  return claim.kind == "cycles" || (claim.kind == "degree" && claim.facts.contains("above"));
+  return claim.kind == "cycles" || claim.kind == "bursts" ||
+         (claim.kind == "degree" && claim.facts.contains("above"));
 }
 
-bool is_exact(Claim const& claim) { return claim.kind == "cycles" || is_set(claim, "exact"); }
+bool is_exact(Claim const& claim) {
+  return claim.kind == "cycles" || claim.kind == "bursts" || is_set(claim, "exact");
+}
 
 std::vector<MovingGraph::Held> edges_along(Alert const& alert, MovingGraph const& graph, bool ordered) {
   if (alert.times.size() + 1 != alert.path.size())
@@ -47,6 +50,10 @@ std::vector<MovingGraph::Held> edges_along(Alert const& alert, MovingGraph const
     if (!is_picked && alert.has_times && alert.times[i] != edge->latest)
       refuse("the edge from {} to {} has the time {}, not {}", alert.path[i], alert.path[i + 1], edge->latest,
              alert.times[i]);
+    if (i < alert.weights.size() ? alert.weights[i] != edge->weight
+                                 : edge->weight != 1 && !alert.may_lack_weights)
+      refuse("the alert of {} should give the edge from {} to {} the weight {}", alert.vertex, alert.path[i],
+             alert.path[i + 1], edge->weight);
     edges.push_back(*edge);
   }
   return edges;
@@ -54,11 +61,15 @@ std::vector<MovingGraph::Held> edges_along(Alert const& alert, MovingGraph const
 
 Verdict replay_alerts(Analysis const& analysis, History const& history, std::uint64_t& heard) {
   Claim const& keys = analysis.rounds.front().claim;
+  if (auto const* const ignored = ignored_by(keys); ignored != nullptr && !history.is_narrowed())
+    return replay_alerts(analysis, history.without(*ignored), heard);
   std::uint64_t position = keys.last;
   try {
+    if (keys.kind == "bursts" && !analysis.missed.empty()) give_up(kUnknownPast);
     MovingGraph graph(history);
     auto const watch = (keys.kind == "reach"    ? watch_reach
                         : keys.kind == "degree" ? watch_degree
+                        : keys.kind == "bursts" ? watch_bursts
                                                 : watch_cycles)(keys, graph);
     std::span<Alert const> alerts = analysis.alerts;
     for (auto round = analysis.rounds.begin();;) {

@@ -1,5 +1,5 @@
-// The alerts that are checked by a replay, change by change: those of `cycles`, of `degree`, and of a `reach`
-// that is exact, has paths, or goes by time order.
+// The alerts that are checked by a replay, change by change: those of `bursts`, `cycles` and `degree`, and of
+// a `reach` that is exact, has paths, or goes by time order.
 #pragma once
 
 #include "verify/run/events.hpp"

@@ -27,10 +27,11 @@ class Watch {
 
 std::unique_ptr<Watch> watch_reach(Claim const& claim, MovingGraph const& graph);
 std::unique_ptr<Watch> watch_degree(Claim const& claim, MovingGraph const& graph);
+std::unique_ptr<Watch> watch_bursts(Claim const& claim, MovingGraph const& graph);
 std::unique_ptr<Watch> watch_cycles(Claim const& claim, MovingGraph const& graph);
 
 // Refuses a path that is none, or whose times are not the latest of its edges; or, if it is `ordered`, not
-// those of their insertions. Returns its edges.
+// those of their insertions. Likewise for weights. Returns its edges.
 std::vector<MovingGraph::Held> edges_along(Alert const& alert, MovingGraph const& graph,
                                            bool ordered = false);
 

@@ -1,22 +1,21 @@
 // Searches for a way back after every edge that appears.
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "verify/reading.hpp"
 #include "verify/run/watch.hpp"
+#include "verify/ways_back.hpp"
 
 namespace freshet::verify {
 namespace {
-
-constexpr std::uint64_t kMostSteps = 2'000'000'000;  // about a minute
 
 class CycleWatch final : public Watch {
  public:
   CycleWatch(Claim const& claim, MovingGraph const& graph)
       : graph_(graph),
         length_(fact<std::int64_t>(claim, "length")),
-        seen_in_{std::vector<std::uint64_t>(graph.size()), std::vector<std::uint64_t>(graph.size())} {}
+        is_ordered_(is_set(claim, "ordered")),
+        ways_back_(claim, graph) {}
 
   void hear(std::span<MovingGraph::Change const> changes, std::span<Alert const> alerts,
             Moment moment) override {
@@ -28,7 +27,7 @@ class CycleWatch final : public Watch {
       for (Vertex const end : {u, v}) {
         if (!graph_.has(end)) counts_.erase(graph_.history().name(end));
       }
-      std::int64_t const hops = moment == Moment::usual && after && !before ? hops_between(v, u) : 0;
+      std::int64_t const hops = moment == Moment::usual && after && !before ? ways_back_.hops(u, v) : 0;
       if (hops == 0) continue;
       check_alert(u, v, hops + 1, explained < alerts.size() ? &alerts[explained] : nullptr);
       for (std::string const& name : std::span(alerts[explained++].path).subspan(1)) ++counts_[name];
@@ -56,44 +55,25 @@ class CycleWatch final : public Watch {
     std::string const& target = graph_.history().name(v);
     if (alert == nullptr || alert->vertex != source)
       refuse("the edge {}->{} closes a cycle, and has no alert", source, target);
-    if (std::ssize(edges_along(*alert, graph_)) != edges || alert->path.front() != source ||
-        alert->path[1] != target || alert->path.back() != source)
+    std::vector<MovingGraph::Held> const along = edges_along(*alert, graph_, is_ordered_);
+    if (std::ssize(along) != edges || alert->path.front() != source || alert->path[1] != target ||
+        alert->path.back() != source)
       refuse("the path of {} should be a cycle of {} edges that starts with {}->{}", source, edges, source,
              target);
-  }
-
-  // From both ends in turn. 0 if there is no path of fewer than `length_` edges.
-  std::int64_t hops_between(Vertex from, Vertex to) {
-    std::array<std::vector<Vertex>, 2> frontiers{{{from}, {to}}};
-    seen_in_[0][from] = seen_in_[1][to] = ++searches_;
-    auto const row = [&](int side, Vertex v) -> auto const& {
-      return side == 0 ? graph_.out(v) : graph_.in(v);
-    };
-    auto const work = [&](int side) {
-      std::size_t halves = 0;
-      for (Vertex const v : frontiers.at(side)) halves += row(side, v).size();
-      return halves;
-    };
-    for (std::int64_t hops = 1; hops < length_; ++hops) {
-      int const side = work(0) <= work(1) ? 0 : 1;
-      if ((steps_ += work(side)) > kMostSteps) give_up("the searches for the rest would take too long");
-      for (Vertex const v : std::exchange(frontiers.at(side), {})) {
-        for (auto const& [next, held] : row(side, v)) {
-          if (seen_in_.at(1 - side)[next] == searches_) return hops;
-          if (std::exchange(seen_in_.at(side)[next], searches_) != searches_)
-            frontiers.at(side).push_back(next);
-        }
-      }
+    for (MovingGraph::Held const& edge : along) {
+      if (!ways_back_.is_near(edge.weight, along.front().weight))
+        refuse("the cycle of {} has a weight of {}, which within= rules out", source, edge.weight);
     }
-    return 0;
+    std::vector<double> times = alert->times;
+    std::ranges::rotate(times, times.begin() + 1);
+    std::erase(times, kNoTime);
+    if (is_ordered_ && !std::ranges::is_sorted(times)) refuse("the cycle of {} goes back in time", source);
   }
 
   MovingGraph const& graph_;
   std::int64_t length_;
-  std::array<std::vector<std::uint64_t>, 2>
-      seen_in_;  // the latest search that has met each vertex, from each end
-  std::uint64_t searches_ = 0;
-  std::uint64_t steps_ = 0;
+  bool is_ordered_;
+  WaysBack ways_back_;
   std::map<std::string, double> counts_;
   bool counts_are_known_ = true;
   std::int64_t total_ = 0;
