@@ -33,20 +33,23 @@ char* map_huge(std::size_t bytes) {
 
 }  // namespace
 
-Pages::Pages(std::size_t bytes) : bytes_(bytes) {
+void* allocate_pages(std::size_t bytes) {
+  if (bytes >= kLeastMapped) return (bytes >= kHugePage ? map_huge : map)(round_up(bytes, kMapUnit));
+  return operator new (bytes, std::align_val_t{kCacheLine});
+}
+
+void free_pages(void* data, std::size_t bytes) {
   if (bytes >= kLeastMapped) {
-    data_ = (bytes >= kHugePage ? map_huge : map)(round_up(bytes, kMapUnit));
+    munmap(data, round_up(bytes, kMapUnit));
   } else {
-    data_ = std::memset(operator new (bytes, std::align_val_t{kCacheLine}), 0, bytes);
+    operator delete (data, std::align_val_t{kCacheLine});
   }
 }
 
-Pages::~Pages() {
-  if (bytes_ >= kLeastMapped) {
-    munmap(data_, round_up(bytes_, kMapUnit));
-  } else {
-    operator delete (data_, std::align_val_t{kCacheLine});
-  }
+Pages::Pages(std::size_t bytes) : data_(allocate_pages(bytes)), bytes_(bytes) {
+  if (bytes < kLeastMapped) std::memset(data_, 0, bytes);
 }
+
+Pages::~Pages() { free_pages(data_, bytes_); }
 
 }  // namespace freshet

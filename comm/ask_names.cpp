@@ -22,12 +22,14 @@ std::vector<std::string> ask_names(Group& group, NameTable const& names, std::sp
   }
   replies.exchange(group);
 
-  std::vector<std::string> spellings;
-  spellings.reserve(vertices.size());
-  for (auto const [index, owner] : vertices) {
-    std::size_t const at = std::ranges::lower_bound(asked[owner], index) - asked[owner].begin();
-    spellings.push_back((owner == group.rank() ? names.name(index) : replies.name(owner, at)).spelling());
-  }
+  // In a loop of their own, whose cache misses overlap.
+  std::vector<Name> found(vertices.size());
+  std::ranges::transform(vertices, found.begin(), [&](VertexId v) {
+    if (v.owner == group.rank()) return names.name(v.index);
+    return replies.name(v.owner, std::ranges::lower_bound(asked[v.owner], v.index) - asked[v.owner].begin());
+  });
+  std::vector<std::string> spellings(found.size());
+  for (std::size_t i = 0; i < found.size(); ++i) found[i].append_to(spellings[i]);
   return spellings;
 }
 

@@ -55,8 +55,9 @@ void Name::append_to(std::string& out) const {
   if (is_text()) {
     out += text;
   } else if (code >= kAddressTag) {
-    fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}.{}.{}.{}"), code >> 24 & 255, code >> 16 & 255,
-                   code >> 8 & 255, code & 255);
+    std::array<char, 16> room{};
+    out.append(room.data(), fmt::format_to(room.data(), FMT_COMPILE("{}.{}.{}.{}"), code >> 24 & 255,
+                                           code >> 16 & 255, code >> 8 & 255, code & 255));
   } else {
     fmt::format_int const digits(code);
     out.append(digits.data(), digits.size());

@@ -63,6 +63,7 @@ std::optional<Subnet> Subnet::in(std::string_view text) {
   std::optional<std::uint64_t> const length = parse_count(text.substr(slash + 1));
   if (!address || !length) return std::nullopt;
   std::uint64_t const most = base.find(':') == std::string_view::npos ? 32 : 128;
+  if (*length > most && address->low % 256 != 0) return std::nullopt;  // a host and its port
   if (*length > most) throw UsageError(fmt::format("the subnet {} has no length from 0 to {}", text, most));
   std::uint64_t const low = lowest_bits(most - *length);
   std::uint64_t const high = lowest_bits(std::max<std::uint64_t>(most - *length, 64) - 64);

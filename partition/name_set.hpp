@@ -25,7 +25,7 @@ struct Subnet {
   Address first;
   Address last;
 
-  // Throws UsageError for one whose length is too great.
+  // Throws UsageError for one whose length is too great, if its address ends in 0.
   static std::optional<Subnet> in(std::string_view text);
   [[nodiscard]] bool contains(Address const& address) const { return first <= address && address <= last; }
 };

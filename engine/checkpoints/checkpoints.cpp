@@ -111,15 +111,15 @@ double Checkpoints::restore(double clock) {
   return group_.sum(heavy);
 }
 
-std::uint64_t Checkpoints::recall(AnalysisPlan const& plan) const {
+std::optional<std::uint64_t> Checkpoints::recall(AnalysisPlan const& plan) const {
   Manifest const& manifest = latest_.value();
-  std::uint64_t row_bytes = 0;
+  std::optional<std::uint64_t> row_bytes;
   for (std::size_t file = manifest.parts.size(); Seal const& seal : manifest.memories) {
     read_memories(part_path(options_.checkpoint, manifest.generation, file++), seal,
                   [&](Memory const& memory) {
                     if (memory.label != plan.label || memory.kind != plan.kind) return;
                     plan.analysis->recall(memory.learnt, group_.rank(), group_.size());
-                    row_bytes += memory.row_bytes;
+                    row_bytes = row_bytes.value_or(0) + memory.row_bytes;
                   });
   }
   return row_bytes;

@@ -44,8 +44,8 @@ class Checkpoints final : public Task {
     ask_for_memories_ = std::move(ask);
   }
   // Local. Gives an analysis what one of its label and kind had learnt by the latest checkpoint, if there was
-  // one. Returns how long that one's file of rows was.
-  [[nodiscard]] std::uint64_t recall(AnalysisPlan const& plan) const;
+  // one. Then returns how long that one's file of rows was.
+  [[nodiscard]] std::optional<std::uint64_t> recall(AnalysisPlan const& plan) const;
   // Gives the writer the latest one as its starting graph. Returns the total of its heavy weights.
   double restore(double clock);
   // Returns whether --reset-clock-after took effect.
@@ -61,6 +61,8 @@ class Checkpoints final : public Task {
   void journal(Feed& feed);
   // Before the analyses see a batch: if it is of a file, notes in the journal how far that has come.
   void journal_batch(Position base, Position end);
+  // Local. An analysis that learns has been added, so what the checkpoint has under its label is not its own.
+  void outdate() { edited_ = true; }
   // Throws Error if a save or the journal has failed.
   State poll() override;
   // Kafka's offsets are known only at the end of a piece.

@@ -2,6 +2,7 @@
 //
 // A file that is read flat out gains nothing from a long log: exact trackers read through it, which costs
 // them memory and time. So then ingest stays a batch or two ahead, and if they are the slower, not even that.
+// A longer tape costs only memory, and one that reads it spends little of its time in the log.
 #pragma once
 
 #include <fmt/format.h>
@@ -66,12 +67,14 @@ class Backpressure {
   }
 
   [[nodiscard]] bool lets_go_on(Position finished, Followed followed) const {
+    constexpr std::uint64_t kShortTape = 131'072;
     constexpr std::uint64_t kShortLog = 16'384;
     constexpr std::uint64_t kInStep = 4096;
+    bool const goes_in_step = all_.is_held_up && !in_.analyses.needs().tape;
+    std::uint64_t const lead = !in_.writer.needs_rises() ? kShortTape : goes_in_step ? kInStep : kShortLog;
     return (in_.options.when_behind == WhenBehind::skip && !all_.is_spool_full) ||
            followed.waits_for_ingest ||
-           (!is_at_limit(finished, followed) &&
-            (!is_replay_ || ahead(finished, followed.alerted) < (all_.is_held_up ? kInStep : kShortLog)));
+           (!is_at_limit(finished, followed) && (!is_replay_ || ahead(finished, followed.alerted) < lead));
   }
 
   void tell_of_waiting(Position finished) {

@@ -125,6 +125,7 @@ void Ingest::run_tasks(std::uint64_t changes) {
                           : finished_ < in_.streams.state().position ? Backlog::live_changes
                                                                      : Backlog::none;
   for (auto& [task, is_due] : tasks_) is_due = is_due && task->run({changes, backlog});
+  if (in_.analyses.take_new_learner() && in_.checkpoints != nullptr) in_.checkpoints->outdate();
   totals_ = GraphTotals::of(in_.writer);
 }
 

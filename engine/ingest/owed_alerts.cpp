@@ -58,7 +58,8 @@ void OwedAlerts::make_plan(Tracker& tracker) {
   Position const saved = checkpoints.latest().value().position();
   plan.tape = in_.writer.admit_to_tape(std::max(saved, tracker.began), true);
   Rows& rows = rows_[plan.label];
-  rows.kept = {plan.tape->position() + 1, 0, tracker.began <= saved ? checkpoints.recall(plan) : 0};
+  rows.kept = {plan.tape->position() + 1, 0,
+               tracker.began <= saved ? checkpoints.recall(plan).value_or(0) : 0};
   if (!plan.columns.empty() && in_.group.is_root() && !in_.options.out.empty()) rows.owed.emplace();
 }
 
@@ -92,9 +93,13 @@ void OwedAlerts::start(Tracker& tracker) {
     tracker.alerts.value().publish({round.last(), round.clock()}, std::move(alerts));
   };
   options.on_rows = [this, &tracker, label = plan.label](Table const& rows) {
-    if (in_.options.out.empty()) return;
-    stream_rows(in_.group, tracker.store->names, rows, {},
-                [&](std::string_view text) { rows_.at(label).owed.value().write(text); });
+    if (!in_.options.out.empty()) {
+      stream_rows(in_.group, tracker.store->names, rows, {},
+                  [&](std::string_view text) { rows_.at(label).owed.value().write(text); });
+    }
+    if (!in_.group.from_root(run_.host.on_rows && in_.analyses.find(label) != nullptr)) return;
+    ResultRows named = with_names(in_.group, tracker.store->names, rows);
+    if (in_.group.is_root()) run_.host.on_rows(label, std::move(named));
   };
   tracker.driver = std::make_unique<Driver>(plan, *tracker.store, in_.group, options, tracker.reader);
   run_round(tracker, false);
@@ -113,7 +118,10 @@ void OwedAlerts::attempt(Tracker& tracker, FunctionRef<void()> step) {
   try {
     in_.group.together(step);
   } catch (SharedFailure const& failure) {
-    if (in_.group.any(in_.control.cancelled())) throw;
+    // What one of this run's has learnt would be lost for good.
+    bool const is_needed =
+        tracker.plan && tracker.plan->needs.tape && in_.analyses.find(tracker.plan->label) != nullptr;
+    if (in_.group.any(in_.control.cancelled() || is_needed)) throw;
     tracker.has_failed = true;
     tracker.driver.reset();
     if (tracker.alerts && tracker.plan.value().reads_log()) run_.stores.dismiss_reader(tracker.reader, true);
@@ -133,8 +141,13 @@ void OwedAlerts::hand_over(Member& member) {
   });
   if (same != trackers_.end())
     return plan.analysis->recall(same->plan.value().analysis->learnt(), in_.group.rank(), in_.group.size());
-  rows_[plan.label] = {
-      {in_.writer.store().progress.finished() + 1, 0, is_under_way_ ? 0 : in_.checkpoints->recall(plan)}};
+  Position const position = in_.writer.store().progress.finished();
+  std::optional<std::uint64_t> const row_bytes = is_under_way_ ? std::nullopt : in_.checkpoints->recall(plan);
+  rows_[plan.label] = {{position + 1, 0, row_bytes.value_or(0)}};
+  if (row_bytes || position == Position{}) return;
+  notices_.push_back(
+      fmt::format("{}: the checkpoint has nothing that it has learnt, so it begins at position {}",
+                  plan.label, number(position)));
 }
 
 void OwedAlerts::open_rows(OutputFolder const* folder) {

@@ -9,7 +9,7 @@ void WeightWatch::follow_needs() {
   Feed::Rules& rules = in_.streams.rules();
   rules.live_limits = limits_for(needs, in_.writer.repeat());
   rules.is_taped = needs.tape;
-  rules.watches_events = needs.amounts || needs.lengths || (needs.shows_weights && !has_weights_) ||
+  rules.watches_events = needs.amounts || needs.lengths || (needs.shows_weights && !has_met_amounts_) ||
                          in_.writer.repeat() == Repeat::events;
 }
 
@@ -24,10 +24,17 @@ void WeightWatch::check_events() {
 }
 
 void WeightWatch::look_for_amounts() {
-  if (has_weights_ || !in_.streams.is_live() || !in_.streams.state().news.weighted_events ||
-      in_.writer.repeat() != Repeat::last || !shows_sums(in_.options, in_.analyses.needs()))
+  if (!in_.streams.is_live() || !in_.streams.state().news.weighted_events ||
+      std::exchange(has_met_amounts_, true))
     return;
-  if (!in_.group.any(in_.writer.has_repeated_event())) in_.writer.weigh_by(Repeat::events);
+  if (in_.writer.repeat() != Repeat::last || !shows_sums(in_.options, in_.analyses.needs()) ||
+      in_.group.any(in_.writer.has_repeated_event()))
+    return;
+  in_.writer.weigh_by(Repeat::events);
+  if (!in_.control.has_started()) return;  // the `start` event is to come
+  in_.publisher.publish(NoticeEvent{
+      .message = "the weights of a repeated edge add up, also in alerts; --repeat last would keep the latest",
+      .repeat = Repeat::events});
 }
 
 void WeightWatch::look_for_first(FunctionRef<void()> finish_batch) {

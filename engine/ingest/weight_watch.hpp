@@ -27,6 +27,7 @@ class WeightWatch {
  private:
   IngestContext in_;
   bool has_weights_ = false;
+  bool has_met_amounts_ = false;
   bool told_of_counts_ = false;
   bool told_of_repeats_ = false;
 };

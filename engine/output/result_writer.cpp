@@ -17,7 +17,7 @@ void ResultWriter::publish(Driver& driver, NameTable const& names, ResultEvent r
   RunOptions const& options = run_.options;
   std::string const numbered = fmt::format("{}.{}", plan_.label, result.round);
   std::vector<std::string> files;
-  if (rows_ != nullptr && result.final) rows_->sync();
+  if (rows_ != nullptr) result.final ? void(rows_->sync()) : rows_->flush();
   if (!options.out.empty() && plan_.top != 0U && plan_.columns.empty()) {
     if (options.keep_rounds) files.push_back(numbered + ".csv");
     if (result.final) files.push_back(plan_.label + ".csv");
@@ -52,11 +52,10 @@ void ResultWriter::publish(Driver& driver, NameTable const& names, ResultEvent r
 }
 
 void ResultWriter::publish_rows(NameTable const& names, Table const& rows) {
-  if (!run_.options.out.empty())
-    stream_rows(group_, names, rows, {}, [&](std::string_view text) { rows_->write(text); });
-  if (!group_.from_root(run_.host.on_rows != nullptr)) return;
   ResultRows named = with_names(group_, names, rows);
-  if (group_.is_root()) run_.host.on_rows(plan_.label, std::move(named));
+  if (!group_.is_root()) return;
+  if (rows_ != nullptr) rows_->write(run_.host.on_rows ? named : std::exchange(named, {}));
+  if (run_.host.on_rows) run_.host.on_rows(plan_.label, std::move(named));
 }
 
 // In round 0, `covered` is where the analysis began.

@@ -4,6 +4,7 @@
 #include "engine/control/requests.hpp"
 #include "engine/output/alert_writer.hpp"
 #include "engine/output/result_events.hpp"
+#include "engine/output/row_writer.hpp"
 #include "io/output/history_file.hpp"
 #include "kernels/rounds/driver.hpp"
 
@@ -12,7 +13,7 @@ namespace freshet {
 class ResultWriter {
  public:
   ResultWriter(RunContext const& run, AnalysisPlan const& plan, Group& group, std::atomic<bool> const& stop,
-               RowFile* rows)
+               RowWriter* rows)
       : run_(run),
         plan_(plan),
         group_(group),
@@ -37,7 +38,7 @@ class ResultWriter {
   AnalysisPlan const& plan_;
   Group& group_;
   std::atomic<bool> const& stop_;
-  RowFile* rows_;  // on rank 0, with --out
+  RowWriter* rows_;  // on rank 0, with --out
   ResultEvents events_;
   AlertWriter alerts_;
   std::optional<HistoryFile> history_;  // on rank 0

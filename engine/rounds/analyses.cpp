@@ -141,8 +141,7 @@ std::vector<std::string> Analyses::row_files() const {
 void Analyses::open_rows(Member& member, OutputFolder const* folder, RowFile::Kept kept) {
   std::vector<std::string> const& columns = member.plan.value().columns;
   if (folder == nullptr || columns.empty()) return;
-  member.rows.emplace(folder->claim(member.label + ".csv"), fmt::format("{}\n", fmt::join(columns, ",")),
-                      kept);
+  member.rows.emplace(folder->claim(member.label + ".csv"), columns, kept);
 }
 
 std::vector<FutureMemory> Analyses::ask_for_memories(Instant at) {
@@ -159,8 +158,9 @@ std::vector<FutureMemory> Analyses::ask_for_memories(Instant at) {
 void Analyses::make_thread(Member& member, Group group, Writer& writer) {
   admit_to_log(member, writer);
   if (member.needs.tape)
-    member.plan.value().tape =
-        writer.admit_to_tape(writer.store().progress.finished(), options_.when_behind == WhenBehind::wait);
+    member.plan.value().tape = writer.admit_to_tape(
+        writer.store().progress.finished(), options_.when_behind == WhenBehind::wait || options_.sync);
+  has_new_learner_ |= member.needs.tape && control_.has_started();
   member.thread.emplace(run_.value(), std::move(member.plan.value()), std::move(group), member.slot,
                         *member.latest, member.rows ? &*member.rows : nullptr);
   member.plan.reset();

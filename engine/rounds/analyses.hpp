@@ -28,7 +28,7 @@ struct Member {
   AnalysisSlot& slot;
   std::shared_ptr<LatestResult> latest;
   std::optional<AnalysisPlan> plan;  // until its thread has it
-  std::optional<RowFile> rows;       // on rank 0, if it gives rows and the run has --out
+  std::optional<RowWriter> rows;     // on rank 0, if it gives rows and the run has --out
   std::optional<AnalysisThread> thread;
   std::vector<Request> removals;  // to answer when it has ended
 };
@@ -50,6 +50,8 @@ class Analyses {
   [[nodiscard]] std::vector<std::string> row_files() const;
   // Local, between two batches: what those that read the tape have learnt up to there.
   std::vector<FutureMemory> ask_for_memories(Instant at);
+  // Whether one of those has been added since the last call.
+  bool take_new_learner() { return std::exchange(has_new_learner_, false); }
 
   // ---- Adding one, in this order. The first three throw UsageError, and change no member.
 
@@ -97,6 +99,7 @@ class Analyses {
   std::list<Member> members_;
   std::optional<RunContext> run_;
   bool graph_has_weights_ = false;
+  bool has_new_learner_ = false;
   Costs costs_;  // of those whose threads have been joined
 };
 

@@ -17,12 +17,12 @@ constexpr std::uint64_t kMostNoticesRepeated = 8;
 
 }  // namespace
 
-Memory memory_of(AnalysisPlan const& plan, RowFile const* rows) {
+Memory memory_of(AnalysisPlan const& plan, RowWriter* rows) {
   return {plan.label, plan.kind, rows != nullptr ? rows->sync() : 0, plan.analysis->learnt()};
 }
 
 AnalysisThread::AnalysisThread(RunContext const& run, AnalysisPlan plan, Group group, AnalysisSlot& slot,
-                               LatestResult& latest, RowFile* rows)
+                               LatestResult& latest, RowWriter* rows)
     : run_(run),
       plan_(std::move(plan)),
       group_(std::move(group)),
@@ -52,7 +52,16 @@ void AnalysisThread::make_driver(std::optional<Instant> start) {
   options.on_named_alerts = [this](Round& round, std::vector<NamedAlert> alerts) {
     results_.alerts().publish({round.last(), round.clock()}, std::move(alerts));
   };
-  options.on_rows = [this](Table const& rows) { results_.publish_rows(store_->names, rows); };
+  options.on_rows = [this](Table const& rows) {
+    try {
+      results_.publish_rows(store_->names, rows);
+    } catch (SharedFailure const&) {
+      throw;
+    } catch (std::exception const& error) {  // ends the run, or a save would go past the rows that are lost
+      run_.control.cancel(error.what());
+      throw;
+    }
+  };
   driver_ = std::make_unique<Driver>(plan_, *store_, group_, options, slot_.number, start);
 }
 

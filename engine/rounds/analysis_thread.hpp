@@ -26,13 +26,13 @@ struct Costs {
 };
 
 // Local, between two rounds. Waits until the rows that it has given are on the disk.
-Memory memory_of(AnalysisPlan const& plan, RowFile const* rows);
+Memory memory_of(AnalysisPlan const& plan, RowWriter* rows);
 
 class AnalysisThread {
  public:
   // On ingest's thread, between two batches. The log has admitted a tracker under its slot's number.
   AnalysisThread(RunContext const& run, AnalysisPlan plan, Group group, AnalysisSlot& slot,
-                 LatestResult& latest, RowFile* rows);
+                 LatestResult& latest, RowWriter* rows);
 
   // Local. The thread first waits for `may_run`. It then runs until its final result, a failure, or its
   // slot's `stop`.
@@ -72,7 +72,7 @@ class AnalysisThread {
   Group group_;
   AnalysisSlot& slot_;
   LatestResult& latest_;
-  RowFile* rows_;
+  RowWriter* rows_;
   ResultWriter results_;
   Handover handover_;
   std::shared_ptr<Store const> store_;

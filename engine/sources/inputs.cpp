@@ -118,9 +118,9 @@ SourceSpec Inputs::spec_of(std::size_t index) const {
       spec_for(options_, index == 0 ? SourceSpec::Role::graph : SourceSpec::Role::stream, location);
   spec.directed = are_all_open_ ? directed() : directed_;
   spec.wants_weights = needs_.weights;
-  if (needs_.only_tape && index > 0) {
+  if (needs_.tape && spec.wants_times && index > 0) {
     constexpr double kHour = 3600;
-    if (spec.needs_times_for.empty()) spec.needs_times_for = "bursts";
+    if (needs_.only_tape && spec.needs_times_for.empty()) spec.needs_times_for = "bursts";
     spec.reach = spec.reach.value_or(kHour);
   }
   spec.decided = inputs_[index].reading ? inputs_[index].reading : stored_[index];

@@ -80,8 +80,8 @@ struct Host {
   std::function<void()> after_events{};
   // Make it true when the listener can no longer pass alerts on. A resume then gives them again.
   std::atomic<bool> const* has_lost_output = nullptr;
-  // Gets the rows of `features` as they are made, in order, on rank 0 and that analysis's thread. The first
-  // call has none. If it throws, the analysis fails.
+  // Gets the rows of `features` as they are made, in order, on rank 0. A call may have none. After a crash,
+  // those past the checkpoint come again. If it throws, the run ends.
   std::function<void(std::string const& label, ResultRows rows)> on_rows{};
 };
 

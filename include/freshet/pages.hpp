@@ -9,6 +9,9 @@ namespace freshet {
 inline constexpr std::size_t kCacheLine = 64;
 inline constexpr std::size_t kHugePage = std::size_t{2} << 20;
 
+void* allocate_pages(std::size_t bytes);
+void free_pages(void* data, std::size_t bytes);
+
 // Aligned to a cache line. Large blocks take memory only once touched, and go back to the system.
 class Pages {
  public:
@@ -32,6 +35,16 @@ class Pages {
  private:
   void* data_ = nullptr;
   std::size_t bytes_ = 0;
+};
+
+// For a container that is read at random. Its memory is as that of Pages.
+template <class T>
+struct PageAllocator {
+  using value_type = T;
+
+  static T* allocate(std::size_t count) { return static_cast<T*>(allocate_pages(count * sizeof(T))); }
+  static void deallocate(T* data, std::size_t count) { free_pages(data, count * sizeof(T)); }
+  bool operator==(PageAllocator const&) const = default;
 };
 
 }  // namespace freshet

@@ -56,7 +56,7 @@ class Scorer {
   void recall(Unpacker& bytes, Rank rank, int ranks);
 
  private:
-  using Habits = IdMap<Habit, std::uint64_t>;
+  using Habits = IdMap<Habit, std::uint64_t, PageAllocator>;
   // What all ranks know alike. Checkpoints hold it as it lies in memory.
   struct Course {
     Position since{};

@@ -102,6 +102,10 @@ class FeatureRows final : public Analysis {
  private:
   using Ends = std::pair<Vertex, Vertex>;
 
+  static RepeatCounts::Edge edge_of(Tape::Insertion const& insertion) {
+    return RepeatCounts::edge_of(insertion.source, insertion.target);
+  }
+
   static std::vector<Ends> find_ends(Store const& store, std::span<Tape::Insertion const> all) {
     constexpr std::size_t kAhead = 8;
     Epochs::Pin const pin(store.epochs);
@@ -133,7 +137,7 @@ class FeatureRows final : public Analysis {
   }
 
   std::int64_t count_repeats(Round& round, Tape::Insertion const& insertion, Ends ends, double clock) {
-    RepeatCounts::Edge const edge = RepeatCounts::edge_of(insertion.source, insertion.target);
+    RepeatCounts::Edge const edge = edge_of(insertion);
     if (!window_) return repeats_.add(edge, kNoTime, kNoClock, [] { return kNoTime; });
     return repeats_.add(edge, insertion.time, clock - *window_, [&] {
       Position const before{number(insertion.position) - 1};
@@ -151,8 +155,10 @@ class FeatureRows final : public Analysis {
     rows.reserve(all.size());
     std::vector<Degrees> of_targets(all.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
-      if (i + kAhead < all.size())
-        repeats_.prefetch(RepeatCounts::edge_of(all[i + kAhead].source, all[i + kAhead].target));
+      if (i + 2 * kAhead < all.size()) {
+        repeats_.prefetch(edge_of(all[i + 2 * kAhead]));
+        repeats_.prefetch_times(edge_of(all[i + kAhead]));
+      }
       auto const [u, v] = ends[i];
       bool const is_new = follow_until(round, all[i].position);
       if (!v.is_ghost() && !all[i].is_void) of_targets[i] = degrees_[v];

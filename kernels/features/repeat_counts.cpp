@@ -4,7 +4,7 @@ namespace freshet::features {
 
 void RepeatCounts::keep_those_of(Round& round) {
   if (is_empty()) return;
-  IdMap<Counts, Edge> kept;
+  decltype(edges_) kept;
   for (Owned const u : round.owned()) {
     for (Vertex const v : round.rows().row(u, Side::out)) {
       Edge const edge = edge_of(round.name(u), round.name(v));
@@ -29,7 +29,7 @@ void RepeatCounts::recall(Unpacker& bytes, Rank rank, int ranks) {
     auto const edge = bytes.take<Edge>();
     Counts counts;
     for (auto times = bytes.take<std::uint64_t>(); times > 0; --times) counts.add(bytes.take<AtTime>());
-    if (owner_of(Name{edge[0], {}}, ranks) == rank) mine.emplace_back(edge, std::move(counts));
+    if (owner_of(Name{edge.source, {}}, ranks) == rank) mine.emplace_back(edge, std::move(counts));
   }
   edges_.add_all(std::move(mine));
 }

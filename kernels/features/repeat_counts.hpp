@@ -10,11 +10,19 @@ namespace freshet::features {
 // No method is collective.
 class RepeatCounts {
  public:
-  using Edge = std::array<std::uint64_t, 2>;
+  struct Edge {
+    std::uint64_t source;
+    std::uint64_t target;
+    bool operator==(Edge const&) const = default;
+  };
   static Edge edge_of(Name source, Name target) { return {bursts::key_of(source), bursts::key_of(target)}; }
 
   [[nodiscard]] bool is_empty() const { return edges_.size() == 0; }
   void prefetch(Edge edge) const { edges_.prefetch(edge); }
+  // Some time after that.
+  void prefetch_times(Edge edge) const {
+    if (Counts const* const counts = edges_.address_of(edge)) counts->times.prefetch_ends();
+  }
 
   // For an edge that is there already. Those of its times that are up to `horizon` no longer count.
   // `time_before()` is asked for if it has had one insertion so far.
@@ -52,7 +60,7 @@ class RepeatCounts {
     }
   };
 
-  IdMap<Counts, Edge> edges_;
+  IdMap<Counts, Edge, PageAllocator> edges_;
 };
 
 }  // namespace freshet::features

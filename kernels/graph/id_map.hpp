@@ -20,7 +20,7 @@ inline std::uint64_t hash_of(VertexId id) { return mix(std::bit_cast<std::uint64
 
 // No id has all bits set. The values lie in the table itself, so that a lookup can be prefetched, and a
 // value's address lasts until the next id is added or erased.
-template <class Value, class Id = VertexId>
+template <class Value, class Id = VertexId, template <class> class Allocator = std::allocator>
 class IdMap {
  public:
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -37,13 +37,13 @@ class IdMap {
   void prefetch(Id id) const {
     Entry const& entry = entries_[home(id)];
     prefetch_line(&entry);
-    if constexpr (sizeof entry > kCacheLine) prefetch_line(&entry + 1);
+    if constexpr (sizeof entry > kCacheLine / 2) prefetch_line(&entry + 1);
   }
 
   // Makes room for so many in all. Ids that come in another table's order need that, or they crowd together.
   void reserve(std::size_t ids) {
     if (2 * ids <= entries_.size()) return;
-    for (Entry& entry : std::exchange(entries_, std::vector<Entry>(std::bit_ceil(2 * ids)))) {
+    for (Entry& entry : std::exchange(entries_, Entries(std::bit_ceil(2 * ids)))) {
       if (entry.id != kUnused) entries_[place(entry.id)] = std::move(entry);
     }
   }
@@ -92,6 +92,7 @@ class IdMap {
     Id id = kUnused;
     Value value{};
   };
+  using Entries = std::vector<Entry, Allocator<Entry>>;
 
   [[nodiscard]] std::size_t wrap(std::size_t at) const { return at & (entries_.size() - 1); }
   [[nodiscard]] std::size_t home(Id id) const {
@@ -105,7 +106,7 @@ class IdMap {
     return at;
   }
 
-  std::vector<Entry> entries_ = std::vector<Entry>(1);
+  Entries entries_ = Entries(1);
   std::size_t size_ = 0;
 };
 

@@ -225,7 +225,7 @@ class Engine:
                 messages.append(self._failures[-1])
             elif event["event"] == "restart":
                 messages.append(f"{event['analysis']} {event['message']}")
-            elif event["event"] == "notice" and "added" not in event and "removed" not in event:
+            elif event["event"] == "notice" and event.keys().isdisjoint(("added", "removed", "repeat")):
                 messages.append(event["message"])
         for message in messages:
             warnings.warn(message, Notice, stacklevel=3)

@@ -20,7 +20,8 @@ RUN = (*COLUMNS, *WINDOW, "--max-time-jump", 1e9)
 
 
 def check(alerts, expected):
-    alerts = sorted(alerts, key=lambda alert: [alert[key] for key in ("position", "vertex", "side", "bursting")])
+    alerts = sorted(alerts,
+                    key=lambda alert: [alert[key] for key in ("position", "vertex", "side", "bursting")])
     assert [(alert["position"], alert["vertex"], alert["side"], alert["bursting"])
             for alert in alerts] == [each[:4] for each in expected]
     for alert, (_, _, _, starts, score, *rest) in zip(alerts, expected):
@@ -64,7 +65,8 @@ def test_the_scale_of_time_follows_the_window_or_a_key(freshet):
 def test_a_sparse_stream_takes_a_lower_floor(freshet):
     lines = [f"+ a b 1 {START + 86400 * day}\n" for day in range(30)]
     lines += [f"+ payer{n} mule 1 {START + 86400 * 30 + 600 * n}\n" for n in range(40)]
-    events = freshet.events("--stream", freshet.write("paid", "".join(lines)), *COLUMNS, "--window", "7d", "-a",
+    events = freshet.events("--stream", freshet.write("paid", "".join(lines)), *COLUMNS, "--window", "7d",
+                            "-a",
                             "bursts", "-a", "bursts:least=20,as=small", "--out", "out")
     assert [(alert["analysis"], alert["vertex"]) for alert in of_kind(events, "alert")] == [("small", "mule")]
     assert "1 alerts are right" in freshet("verify", "out").stdout
@@ -101,7 +103,8 @@ def test_a_victim_gets_its_own_incident_only_for_a_second_attack(freshet):
     crowd = [("+", f"bot{n}", "victim", 1, START + 105 + n // 100) for n in range(900)]
     for more, expected in (([], {"attacker"}), (crowd, {"attacker", "victim"})):
         changes = sorted(calm + flood + more, key=lambda change: change[4])
-        alerts = of_kind(freshet.events("--stream", freshet.write("flows", text(changes)), *RUN, "-a", "bursts",
+        alerts = of_kind(freshet.events("--stream", freshet.write("flows", text(changes)), *RUN, "-a",
+                                        "bursts",
                                         "--out", "out"), "alert")
         assert {alert["vertex"] for alert in alerts} == expected
         check(alerts, incidents(changes))
@@ -139,9 +142,11 @@ def test_kills_at_random_moments(freshet, tmp_path, seed, source):
     expected = news(freshet.events("--stream", whole, *options, "--out", "unbroken"))
     for life in range(4):
         port = free_port()
-        stream = {"feed": (f"tcp://127.0.0.1:{port}",), "file": (whole, "--rate", 25_000 if life < 3 else 1e9)}
+        stream = {"feed": (f"tcp://127.0.0.1:{port}",),
+                  "file": (whole, "--rate", 25_000 if life < 3 else 1e9)}
         job = freshet.start("--stream", *stream[source], *options, *SAVED, "--out", "out", "--alerts", "sent",
-                            "--limit", len(lines), "--checkpoint-every", draw.choice((0, 0.1, 600)), "--batch",
+                            "--limit", len(lines), "--checkpoint-every", draw.choice((0, 0.1, 600)),
+                            "--batch",
                             draw.choice((100, 10_000)), ranks=draw.randint(1, 4))
         position = job.wait_for("start")["position"]
         rest = lines[position:len(lines) - (life < 3)] if source == "feed" else []
@@ -167,7 +172,8 @@ def test_kills_at_random_moments(freshet, tmp_path, seed, source):
 
 def test_one_that_is_added_learns_from_there_also_after_a_kill(freshet, ranks, tmp_path):
     changes = traffic()
-    run = ("--stream", "-", *RUN, *SAVED, "--alerts", "sent", "--http-token-file", freshet.write("token", "key"))
+    run = ("--stream", "-", *RUN, *SAVED, "--alerts", "sent", "--http-token-file",
+           freshet.write("token", "key"))
     served = Served(freshet, *run, ranks=ranks)
     served.feed(text(changes[:400]), 400)
     assert served.fetch("/analyses", "POST", "bursts", "key")[0] == 201
@@ -180,6 +186,19 @@ def test_one_that_is_added_learns_from_there_also_after_a_kill(freshet, ranks, t
         [("-", "no", "edge", 1, max(each[4] for each in changes[:400]))] * 400 + changes[400:]))
 
 
+def test_one_that_is_removed_and_added_again_has_no_past(freshet):
+    changes = traffic(seconds=310)
+    run = ("--stream", "-", *RUN, *SAVED, "--http-token-file", freshet.write("token", "key"), "-a", "bursts")
+    freshet.events(*run, "--http", 0, input=text(changes))
+    served = Served(freshet, *run)
+    assert served.job.wait_for("result")["open"] == 1
+    assert served.fetch("/analyses/bursts", "DELETE", token="key")[0] == 200
+    assert served.fetch("/analyses", "POST", "bursts", "key")[0] == 201
+    served.job.process.terminate()
+    served.job.finish(3)
+    assert of_kind(freshet.events(*run, "--http", 0, input=""), "result")[0]["open"] == 0
+
+
 def test_a_damaged_memory_is_refused(freshet, tmp_path):
     run = ("run", "--stream", freshet.write("flows", text(traffic(seconds=20))), *RUN, "-a", "bursts", *SAVED)
     freshet(*run)
@@ -188,10 +207,12 @@ def test_a_damaged_memory_is_refused(freshet, tmp_path):
     assert f"{memory.name} is damaged" in freshet.error(*run)
 
 
-@pytest.mark.parametrize("field, value", [("score", 7.0), ("changes", 7), ("peers", ["6", "3"]), ("side", "in"),
+@pytest.mark.parametrize("field, value",
+                         [("score", 7.0), ("changes", 7), ("peers", ["6", "3"]), ("side", "in"),
                                           (None, None)])
 def test_verify_finds_a_wrong_alert(freshet, tmp_path, field, value):
-    events = freshet.events("--stream", freshet.write("flows", text(traffic(seconds=400))), *RUN, "-a", "bursts",
+    events = freshet.events("--stream", freshet.write("flows", text(traffic(seconds=400))), *RUN, "-a",
+                            "bursts",
                             "--out", "out")
     end = of_kind(events, "alert")[1]
     end.update({field: value}) if field else events.remove(end)

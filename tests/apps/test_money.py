@@ -29,8 +29,10 @@ def test_cycles_of_a_serial_replay(freshet, ranks, window, batch, ordered, withi
     changes = payments(600, seed=ranks, hosts=16 if window else 40)
     repeat = "sum" if ranks % 2 else "last"
     keys = f"cycles:length=5,ordered={str(ordered).lower()}" + (f",within={within}" if within else "")
-    events = freshet.events("--stream", freshet.write("in", text(changes)), *COLUMNS, "--directed", "--batch", batch,
-                            "--repeat", repeat, *(("--window", window) if window else ()), "-a", keys, "--out", "out",
+    events = freshet.events("--stream", freshet.write("in", text(changes)), *COLUMNS, "--directed", "--batch",
+                            batch,
+                            "--repeat", repeat, *(("--window", window) if window else ()), "-a", keys,
+                            "--out", "out",
                             ranks=ranks)
     graph, alerts, before = Graph(window=window, repeat=repeat), of_kind(events, "alert"), set()
     for (_, u, v, _, _), own in zip(changes, replay(graph, changes, alerts)):
@@ -54,7 +56,7 @@ def test_amounts_add_up_by_default(freshet, ranks, stream):
     assert [alert["weights"] for alert in of_kind(events, "alert", "cycles")] == [[91, 100, 95]]
     assert {alert["vertex"]: alert.get("weights") for alert in of_kind(events, "alert", "reach")} == {
         "a": None, "b": [60], "c": [100, 95]}
-    assert not of_kind(events, "notice")
+    assert [event["repeat"] for event in events if "repeat" in event][-1] == "events"
 
 
 def test_no_weights_without_any(freshet):
@@ -64,11 +66,13 @@ def test_no_weights_without_any(freshet):
 
 def test_across_a_resume_and_wrong_amounts(freshet, tmp_path):
     changes = payments(500, drift=0.02)
-    run = ("--stream", freshet.write("in", text(changes)), *COLUMNS, "--directed", "--window", 30, "--repeat", "sum",
+    run = ("--stream", freshet.write("in", text(changes)), *COLUMNS, "--directed", "--window", 30, "--repeat",
+           "sum",
            "-a", "cycles:ordered=true,within=3")
     events = freshet.events(*run, "--out", "out")
     for ranks, limit in ((2, 170), (3, 340), (1, 500)):
-        freshet.events(*run, "--checkpoint", "saved", "--resume", "--limit", limit, "--alerts", "sent", ranks=ranks)
+        freshet.events(*run, "--checkpoint", "saved", "--resume", "--limit", limit, "--alerts", "sent",
+                       ranks=ranks)
     assert ids(lines_in(tmp_path / "sent")) == ids(of_kind(events, "alert")) != []
     of_kind(events, "alert")[0]["weights"][1] += 1
     freshet.write("out/events.jsonl", "".join(json.dumps(event) + "\n" for event in events))

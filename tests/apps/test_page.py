@@ -207,7 +207,8 @@ def test_a_silent_feed_and_then_a_run_that_is_gone(freshet, browser):
 
 def test_incidents_are_shown_worst_first_in_the_report_and_live(browser, freshet):
     incidents = '[aria-label="Incidents"]'
-    changes = [(op, HOSTILE.replace(" ", "") if u == "h3" else u, *rest) for op, u, *rest in traffic(seconds=622)]
+    changes = [(op, HOSTILE.replace(" ", "") if u == "h3" else u, *rest) for op, u,
+               *rest in traffic(seconds=622)]
     options = (*COLUMNS, *WINDOW, "--max-time-jump", 1e9, "-a", "bursts")
     freshet("run", "--stream", freshet.write("flows", text(changes)), *options, "--out", "first")
     freshet("report", "first")

@@ -34,7 +34,8 @@ def test_reach_and_degree_are_those_of_a_serial_replay(freshet, ranks, window):
     freshet.write("targets", "10.1.0.0/16\n10.1.7.0/24\n2001:DB8::/32\n")
     targets, ignored = inside("10.1.0.0/16", "2001:db8::/32"), {"host", *inside("192.168.0.0/24")}
     events = freshet.events(
-        "--stream", freshet.write("in", text(changes)), *COLUMNS, "--directed", "--batch", 16, "--repeat", "last",
+        "--stream", freshet.write("in", text(changes)), *COLUMNS, "--directed", "--batch", 16, "--repeat",
+        "last",
         *(("--window", window) if window else ()), "-a", "reach:to=@targets,ignore=@skip,paths=true", "-a",
         "degree:above=2,ignore=@skip", "-a", "cycles:ignore=@skip", "-a", "reach:to=@targets,as=whole", "-a",
         "reach:from=10.1.0.0/16,ordered=true,ignore=@skip,as=ordered", "-a",
@@ -75,6 +76,12 @@ def test_every_key_that_names_vertices(freshet, ranks):
     assert {row[0] for row in freshet.rows("out/listed.csv")} == set(inside("10.0.0.0/8"))
     assert notices(events) == ["reach: no vertex was ever in 172.16.0.0/12"]
     freshet("verify", "out")
+
+
+def test_a_host_with_its_port_is_a_name(freshet):
+    freshet("run", "--stream", "-", "-a", "reach:to=10.0.0.1/443", "--out", "out",
+            input="a 10.0.0.1/443\nb c\n")
+    assert freshet.rows("out/reach.csv") == [["10.0.0.1/443"], ["a"]]
 
 
 def test_two_sets(freshet):

@@ -86,10 +86,20 @@ def test_writers_beside_trackers_saves_and_reclaiming(freshet, limit):
     freshet("verify", "out")
 
 
+def test_what_is_learnt_beside_saves_and_reclaiming(freshet):
+    freshet.write("stream", "".join(flows(40_000)))
+    events = freshet.events("--stream", "stream", *FLOWS, "--directed", "--writers", 2, "--threads", 2,
+                            "--batch", 1000, "--checkpoint", "saved", "--checkpoint-every", 0, "--brief",
+                            "-a", "bursts:least=3", "-a", "features", "-a", "cycles:ordered=true,ignore=0",
+                            "--out", "out")
+    assert events[-1]["failed_analyses"] == 0
+    assert "rows of features are right" in freshet("verify", "out").stdout
+
+
 def test_a_resume_gives_what_was_owed(freshet):
     run = ("--stream", "-", *FLOWS, "--directed", "--threads", 2, "--checkpoint", "saved", "--resume",
            "--out", "out",
-           "--alerts", "file", "-a", "cycles:every=1h", "-a", "reach:to=1,every=1h")
+           "--alerts", "file", "-a", "cycles:every=1h", "-a", "reach:to=1,every=1h", "-a", "features")
     served = Served(freshet, *run)
     served.job.send("".join(flows(15_000)))
     served.status_when(lambda status: status["position"] == 15_000)

@@ -13,10 +13,10 @@ DOCS = Path(__file__).resolve().parents[2] / "docs"
 # Waits until both analyses of the run in the background have read the log, and later the live flow too.
 SLEEP = """
 sleep() {
-  until curl -s http://127.0.0.1:8080/status | grep -Eq "(round[^}]*first.:${caught_up:-8}.*){2}"; do
+  until curl -s http://127.0.0.1:8080/status | grep -Eq "(round[^}]*first.:${caught_up:-26257}.*){2}"; do
     command sleep 0.1
   done
-  caught_up=9
+  caught_up=26258
 }
 """
 
@@ -42,7 +42,8 @@ def follow(name, tmp_path):
 
 
 def test_payments(tmp_path):
-    assert "1 alerts are right" in follow("tutorial-payments.md", tmp_path)
+    printed = follow("tutorial-payments.md", tmp_path)
+    assert printed.count("closes a cycle") == 3 and "2 alerts are right" in printed
 
 
 def test_weeks(tmp_path):
@@ -51,9 +52,8 @@ def test_weeks(tmp_path):
 
 def test_network(tmp_path):
     printed = follow("tutorial.md", tmp_path)
-    assert printed.count("203.0.113.5 has a path") == 1
-    assert "6 vertices, 7 edges" in printed
-    assert re.search(r"^10\.0\.0\.1,.*\n(10\..*\n){2}", printed, re.MULTILINE)
-    assert printed.count('"reaches":true,"via"') == printed.count('"position":9,"latency"') == 3
-    assert '"distance":4' in printed and '"checkpoint":9' in printed
+    assert printed.count("far more than usual") == printed.count("is calm again") == 3
+    assert "4 alerts are right" in printed
+    assert '"position":26258,"latency"' in printed
+    assert '"distance":1' in printed and '"checkpoint":26258' in printed
     assert printed.count("exit status 3") == 2

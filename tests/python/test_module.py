@@ -343,6 +343,18 @@ def test_bursts_and_amounts():
         engine.insert("a", "b", time=8000)
         alerts = engine.alerts().set_index("analysis")
         assert alerts.weights["cycles"] == [11, 12] and alerts.bursting["bursts"].tolist() == [True, False]
-        assert engine.result("bursts")[["vertex", "side", "changes"]].values.tolist() == [["scanner", "out", 250]]
+        assert engine.result("bursts")[["vertex", "side", "changes"]].values.tolist() == [["scanner", "out",
+                                                                                           230]]
         with pytest.raises(freshet.UsageError, match="no analysis of the kind features"):
             engine.features("bursts")
+
+
+def test_rows_that_a_crash_has_kept_from_the_caller_come_at_the_resume(tmp_path):
+    options = {"directed": True, "analyses": ["features:every=1h", "degree"], "checkpoint": str(tmp_path)}
+    engine = freshet.Engine(**options)
+    engine.insert(["a", "a"], ["b", "b"], time=0)
+    engine.result("degree")
+    engine.cancel()
+    with freshet.Engine(**options, resume=True) as engine:
+        engine.insert("a", "b", time=1)
+    assert engine.features()[["position", "repeats"]].values.tolist() == [[1, 1], [2, 2], [3, 3]]

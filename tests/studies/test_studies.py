@@ -164,6 +164,13 @@ def test_plot_refuses_another_file(tmp_path):
     assert "other.json is not the file of a study" in script("plot", tmp_path / "other.json", status=1).stderr
 
 
+def test_bursts_finds_the_large_planted_attacks():
+    printed = script("bursts", "planted", "--freshet", PROGRAM).stdout
+    for kind in ("flood", "scan", "fan-in"):
+        assert f"| Found: {kind} of 10000 | 4 of 4 |" in printed
+    assert "| Found: slow scan of 100 | 0 of 4 |" in printed
+
+
 def test_soak(folder):
     done = script("soak", "12s", "--kills", 3, "--rate", 30_000, "--window", 5, "--freshet", PROGRAM,
                   "--out", folder / "soak.json")
