@@ -1,4 +1,4 @@
-"""Builds the Python module with CMake. CMAKE_ARGS adds to its options."""
+"""Builds the Python module with CMake, for any processor. CMAKE_ARGS adds to its options."""
 import os
 import re
 import shlex
@@ -19,7 +19,8 @@ class CMakeBuild(build_ext):  # type: ignore[misc]
     def build_extension(self, extension: Extension) -> None:
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", min(len(os.sched_getaffinity(0)), MOST_COMPILERS))
         subprocess.run(["cmake", "--fresh", "-S", ROOT, "-B", BUILD, "-DFRESHET_TESTS=OFF",
-                        "-DFRESHET_PYTHON_MODULE=ON", f"-DPython_EXECUTABLE={sys.executable}",
+                        "-DFRESHET_PYTHON_MODULE=ON", "-DFRESHET_NATIVE=OFF",
+                        f"-DPython_EXECUTABLE={sys.executable}",
                         f"-Dpybind11_DIR={pybind11.get_cmake_dir()}",
                         *shlex.split(os.environ.get("CMAKE_ARGS", ""))], check=True)
         subprocess.run(["cmake", "--build", BUILD, "--target", "_freshet", "--parallel", str(jobs)],

@@ -64,4 +64,7 @@ ExitStatus execute(ReportCommand const& command);
 ExitStatus execute(LabCommand const& command);
 ExitStatus execute(PrintCommand const& command);
 
+// A line on standard error, in one write, so that a launcher cannot tear it.
+void tell(std::string const& message);
+
 }  // namespace freshet

@@ -23,6 +23,8 @@ std::string describe(Fact const& fact) {
   if (auto const* const count = std::get_if<std::int64_t>(&fact)) return grouped(*count);
   if (auto const* const text = std::get_if<std::string>(&fact)) return printable(*text);
   if (auto const* const flag = std::get_if<bool>(&fact)) return *flag ? "yes" : "no";
+  if (auto const* const numbers = std::get_if<std::vector<std::int64_t>>(&fact))
+    return grouped(numbers->size());
   auto const& names = std::get<std::vector<std::string>>(fact);
   return names.size() == 1 ? printable(names[0]) : fmt::format("{} vertices", grouped(names.size()));
 }
@@ -62,8 +64,8 @@ std::string describe(Leaders const& leaders) {
 std::string describe(ResultEvent const& result) {
   std::vector<std::string> facts;
   for (auto const& [key, fact] : result.facts) {
-    if (key != "every" && key != "top" && key != "tol" && key != "learns_since")
-      facts.push_back(fmt::format("{} {}", key, describe(fact)));
+    constexpr std::array kLeftOut{"every", "top", "tol", "learns_since", "merged", "split", "step_start"};
+    if (std::ranges::count(kLeftOut, key) == 0) facts.push_back(fmt::format("{} {}", key, describe(fact)));
   }
   return fmt::format(
       "\n{} ({}): {}, the last at position {} in {}\n{}{}", result.analysis, name_of(result.mode),

@@ -14,7 +14,7 @@ namespace freshet {
 namespace {
 
 ExitStatus fail(char const* message, bool usage) {
-  std::fprintf(stderr, "freshet: %s\n", printable(message).c_str());
+  tell(message);
   return usage ? kWrongUsage : kFailed;
 }
 
@@ -49,6 +49,10 @@ ExitStatus run_command(int argc, char const* const* argv) try {
 }
 
 }  // namespace
+
+void tell(std::string const& message) {
+  std::fputs(("freshet: " + printable(message) + "\n").c_str(), stderr);
+}
 
 ExitStatus execute(PrintCommand const& command) {
   fmt::print("{}", command.text);

@@ -5,6 +5,7 @@
 #include <malloc.h>
 
 #include <freshet/engine.hpp>
+#include <freshet/group.hpp>
 #include <freshet/io.hpp>
 #include <freshet/team.hpp>
 
@@ -17,7 +18,10 @@
 namespace freshet {
 namespace {
 
-void tell(std::string const& message) { std::fprintf(stderr, "freshet: %s\n", printable(message).c_str()); }
+// It joins what it has of a rank's line to the rank's next output, even on the other stream.
+bool launcher_mixes_streams() {
+  return std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr && MpiRuntime::library().starts_with("Open MPI v5.");
+}
 
 // What an event has to say on standard error.
 std::optional<std::string> complaint(Event const& event) {
@@ -75,8 +79,9 @@ ExitStatus execute(RunCommand command, Group& group) {
     }
     text.clear();
   };
-  host.listener = [&, print = host.after_events](Event const& event) {
-    auto message = complaint(event);
+  host.listener = [&, print = host.after_events,
+                   is_quiet = command.json && launcher_mixes_streams()](Event const& event) {
+    auto message = is_quiet ? std::nullopt : complaint(event);
     if (std::holds_alternative<StartEvent>(event))
       message = cores.advice(analyses * options.threads + ingesting);
     if (message) {

@@ -13,6 +13,12 @@ template <class Value>
 void read_value(Option const& option, std::string const& text, Value& value) {
   if constexpr (std::is_same_v<Value, std::string>) {
     value = text;
+  } else if constexpr (std::is_same_v<Value, Length>) {
+    std::optional<Length> const named = Length::named(text);
+    if (!named && text.find_first_of("0123456789") == std::string::npos)
+      throw Error(fmt::format("'{}' is neither a length of time, such as 90s or 7d, nor {}", text,
+                              option.value.substr(2)));
+    value = named ? *named : Length(parse_duration(text));
   } else if constexpr (std::is_same_v<Value, double>) {
     if (option.value == "T" || option.value == "TIME") {
       value = option.value == "T" ? parse_duration(text) : parse_time(text);

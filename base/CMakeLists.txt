@@ -1,2 +1,2 @@
-freshet_layer(base HEADERS cgroup error function_ref keys pages text
+freshet_layer(base HEADERS cgroup error function_ref keys pages text window
               PUBLIC fmt::fmt Threads::Threads)

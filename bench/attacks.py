@@ -16,7 +16,7 @@ def attacks(bench: Harness, table: Table) -> None:
     trials = [(bench.run(*flows, writers=2), bench.run(*flows, "-a", "bursts"),
                bench.run(*flows, "-a", "features", "--out", bench.scratch / "features"))
               for _ in range(bench.trials)]
-    plain, bursts, features = map(list, zip(*trials))
+    plain, bursts, features = ([trial[case] for trial in trials] for case in range(3))
     alone = to_the_end(table, "A windowed CSV of flows, by two writers", plain)
     table.ratio("of that", to_the_end(table, "With bursts", bursts), alone, at_least=0.5)
     to_the_end(table, "With features, into a file", features, at_least=0.5)

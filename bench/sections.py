@@ -14,6 +14,7 @@ from gap import gap
 from harness import Event, Harness, first_vertex, launcher, output_of
 from hosts import json_lines, page, python
 from hybrid import ghosts, shapes, workers, writers
+from measures import measures
 from order import order
 from table import Figure, Table, rates
 
@@ -225,4 +226,5 @@ SECTIONS: dict[str, Section] = {
     **USUAL, "growth": growth, "collectives": collectives, "endless": endless, "exact": exact,
     "cycles": cycles, "weights": weights, "json": json_lines, "python": python, "page": page, "order": order,
     "workers": workers, "transport": transport, "delivery": delivery, "attacks": attacks,
+    "measures": measures,
 }

@@ -3,6 +3,9 @@
 find_package(Threads REQUIRED GLOBAL)
 find_package(OpenMP REQUIRED COMPONENTS CXX GLOBAL)
 find_package(MPI REQUIRED COMPONENTS CXX GLOBAL)
+if(POLICY CMP0167)
+  cmake_policy(SET CMP0167 NEW)  # Boost's own package
+endif()
 find_package(Boost REQUIRED COMPONENTS mpi serialization GLOBAL)
 find_package(fmt REQUIRED GLOBAL)
 find_package(nlohmann_json REQUIRED GLOBAL)

@@ -20,6 +20,15 @@ void from_json(nlohmann::json const& json, Reading::Span& span) {
     std::tie(span.earliest, span.latest) = json["times"].get<std::pair<double, double>>();
 }
 
+void to_json(nlohmann::ordered_json& json, Length const& length) {
+  length.word == Length::Word::none ? json = length.seconds : json = length.name();
+}
+
+void from_json(nlohmann::json const& json, Length& length) {
+  std::optional<Length> const named = Length::named(json.is_string() ? json.get<std::string>() : "");
+  length = named ? *named : Length(json.get<double>());
+}
+
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -136,6 +145,8 @@ RunOptions options_from(nlohmann::json const& json) {
       throw Error(fmt::format("\"{}\" cannot be {}", option.key(), given->dump()));
     }
   });
+  if (options.window && options.window->word == Length::Word::step)
+    options.window->seconds = options.step.value_or(0);
   return options;
 }
 

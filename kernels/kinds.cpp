@@ -8,7 +8,7 @@ namespace freshet {
 MakeAnalysis make_degree, make_pagerank, make_katz;
 MakeAnalysis make_components, make_bfs, make_reach, make_cycles, make_bursts, make_features;
 MakeAnalysis make_subgraph, make_sssp, make_betweenness, make_kcore, make_diameter;
-MakeAnalysis make_triangles, make_communities;
+MakeAnalysis make_triangles, make_communities, make_scc, make_closeness;
 
 namespace {
 
@@ -45,7 +45,7 @@ std::vector<Kind> list_kinds() {
        {track},
        make_features,
        "a row for each insertion, of the graph at that position; length=4"},
-      {"subgraph", {copy}, make_subgraph, "the edges of the copy"},
+      {"subgraph", {copy}, make_subgraph, "the edges of the copy, with their weights and times"},
       {"sssp",
        {copy, track},
        make_sssp,
@@ -54,8 +54,18 @@ std::vector<Kind> list_kinds() {
       {"betweenness",
        {copy},
        make_betweenness,
-       "betweenness centrality; exact, or samples=K, seed=0",
+       "betweenness centrality; exact, or samples=K, seed=0; weighted=",
        "it adds up many searches, and each would see another graph"},
+      {"closeness",
+       {copy},
+       make_closeness,
+       "harmonic closeness; exact, or samples=K, seed=0; weighted=",
+       "it adds up many searches, and each would see another graph"},
+      {"scc",
+       {copy},
+       make_scc,
+       "strongly connected components",
+       "the searches along the edges and against them would see two graphs"},
       {"kcore",
        {copy},
        make_kcore,
@@ -79,7 +89,7 @@ std::vector<Kind> list_kinds() {
        "every sweep would see another graph, and the modularity would belong to none"},
   };
   for (Kind& kind : kinds) {
-    kind.finite = true;
+    kind.finite = kind.name != "subgraph";  // where an edge may have no time
     kind.ignores_weights = !is_among(kind, {"sssp", "subgraph", "bursts", "features"});
     kind.takes_ignore = is_among(kind, {"reach", "degree", "cycles", "bursts"});
   }

@@ -122,12 +122,11 @@ void Lane::apply_plain(std::size_t from, std::size_t to) {
 void Lane::apply_timed(std::size_t from, std::size_t to) {
   using Kind = StagedHalf::Kind;
   bool const refreshes = rules_.window && rules_.refresh_quietly();
-  double const window = rules_.window.value_or(0);
   aim_and_apply<true>(
       from, to, [&](std::size_t at, RowTable::Aim const& aim) __attribute__((always_inline)) {
         StagedHalf const& half = staged.halves[at];
         auto const [weight, time, clock] = staged.details[at];
-        if (refreshes && half.kind <= Kind::event && weight == 1 && time > clock - window) {
+        if (refreshes && half.kind <= Kind::event && weight == 1 && time > window_.horizon(clock)) {
           catch_up<true>(half, clock);
           if (aim.refresh(half.neighbour, time)) {
             totals.counts.repeated += half.primary;
@@ -152,7 +151,7 @@ inline void Lane::catch_up(StagedHalf const& half, double clock) {
     if (rises_passed_ < rules_.rises.size() && rules_.rises[rises_passed_].position <= now_.position)
       come_to(now_.position);
   }
-  if (Detailed && rules_.window && expiries_.has_due(clock - *rules_.window)) expire(clock);
+  if (Detailed && rules_.window && expiries_.has_due(window_.horizon(clock))) expire(clock);
 }
 
 template <bool Detailed>
@@ -190,7 +189,7 @@ void Lane::apply_any(std::size_t at) {
   Slot const slot = slot_for(half.neighbour, half.primary);
   EdgeValues values{detail.weight, detail.time, detail.time};
   bool needs_entry = detail.time != kNoTime && rules_.window;
-  bool const is_late = needs_entry && detail.time <= detail.clock - *rules_.window;
+  bool const is_late = needs_entry && detail.time <= window_.horizon(detail.clock);
   if (is_late) totals.counts.late += half.primary;
   bool const is_new = !cursor.present();
   if (is_new) {
@@ -247,7 +246,7 @@ void Lane::repeat(RowTable::Cursor const& cursor, StagedHalf const& half, Detail
   bool const lists_time = rules_.kept == KeptTimes::all && detail.time != kNoTime;
   RepeatedHalf* repeated = cursor.repeated();
   if (lists_weight || lists_time || repeated != nullptr) {
-    double const horizon = rules_.window ? later(detail.time, detail.clock) - *rules_.window : kNoClock;
+    double const horizon = rules_.window ? window_.horizon(later(detail.time, detail.clock)) : kNoClock;
     bool const is_recent = detail.time > horizon;
     repeated = change_insertions(cursor, half.side, [&](Insertions& all) {
       if (how == Repeat::last) all.forget_weights();
@@ -379,7 +378,7 @@ void Lane::pass_rises(Position position) {
 
 // Each half expires by the same rule on its own rank, so the two agree at the end of every batch.
 void Lane::expire(double clock) {
-  double const horizon = clock - *rules_.window;
+  double const horizon = window_.horizon(clock);
   while (expiries_.has_due(horizon)) {
     Expiries::Entry const due = expiries_.pop(store());
     auto const cursor = rows(due.side).seek(due.row, due.neighbour);

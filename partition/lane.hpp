@@ -7,6 +7,8 @@
 #include <optional>
 #include <vector>
 
+#include <freshet/window.hpp>
+
 #include "partition/renumbering.hpp"
 #include "partition/repeats.hpp"
 #include "partition/snapshot.hpp"
@@ -17,7 +19,7 @@ namespace freshet {
 // What all lanes go by. It changes only while none of them runs.
 struct LaneRules {
   Store* store;
-  std::optional<double> window;
+  std::optional<Window> window;
   bool counts_connected;
   KeptTimes kept;
   Repeat repeat = Repeat::last;
@@ -108,6 +110,7 @@ class alignas(kCacheLine) Lane {
   void tidy();
 
   LaneRules const& rules_;
+  Window window_ = rules_.window.value_or(0);
   int index_;
   Instant now_;  // if the readers of revisions follow positions
   std::size_t rises_passed_ = 0;

@@ -72,7 +72,7 @@ void Tape::Reader::add_insertions(Part const& part, Position until) {
     Name const source = block.texts.unpack(change->source);
     Name const target = block.texts.unpack(change->target);
     double const time = block.times.empty() ? kNoTime : block.times[change - block.changes.begin()];
-    bool const is_void = source == target || (window_ && time <= rises[rise].clock - *window_);
+    bool const is_void = source == target || (window_ && time <= window_->horizon(rises[rise].clock));
     stretch_.insertions.push_back({position_of(*change), rise, is_void, source, target,
                                    owner_of(source, ranks_), owner_of(target, ranks_), time});
   }

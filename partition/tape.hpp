@@ -8,6 +8,8 @@
 #include <optional>
 #include <vector>
 
+#include <freshet/window.hpp>
+
 #include "partition/change.hpp"
 
 namespace freshet {
@@ -46,8 +48,8 @@ class Tape {
   class Reader {
    public:
     // With a `limit` it is overtaken once it is so many changes behind.
-    Reader(Position position, std::optional<std::uint64_t> limit, std::optional<double> window, int ranks)
-        : limit_(limit), window_(window), ranks_(ranks), position_(position) {}
+    Reader(Position position, std::optional<std::uint64_t> limit, std::optional<Window> window, int ranks)
+        : limit_(limit), window_(std::move(window)), ranks_(ranks), position_(position) {}
 
     [[nodiscard]] Position position() const { return position_; }
     // The next stretch, up to a finished batch's end at most. Null if it is there already. Throws Error if
@@ -63,7 +65,7 @@ class Tape {
     void add_insertions(Part const& part, Position until);
 
     std::optional<std::uint64_t> limit_;
-    std::optional<double> window_;
+    std::optional<Window> window_;
     int ranks_;
     Position position_;
     Stretch stretch_;

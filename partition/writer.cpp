@@ -18,7 +18,7 @@ std::vector<Lane> lanes_for(LaneRules const& rules) {
 
 }  // namespace
 
-Writer::Writer(Store& store, std::optional<double> window, int threads)
+Writer::Writer(Store& store, std::optional<Window> const& window, int threads)
     : rules_{&store, window, window || store.options.drop_isolated,
              window ? KeptTimes::latest : KeptTimes::none},
       lanes_(lanes_for(rules_)),
@@ -172,7 +172,7 @@ bool Writer::renumber(std::int64_t halves) {
     rules_.renumbering = renumbering_.get();
   }
   bool const is_done = renumbering_->advance(halves);
-  if (rules_.window) renumbering_->forget_until(store().progress.latest().clock - *rules_.window);
+  if (rules_.window) renumbering_->forget_until(rules_.window->horizon(store().progress.latest().clock));
   return is_done;
 }
 

@@ -26,7 +26,7 @@ class Writer {
   };
 
   // With a window, edges expire that long after their time.
-  explicit Writer(Store& store, std::optional<double> window = {}, int threads = 1);
+  explicit Writer(Store& store, std::optional<Window> const& window = {}, int threads = 1);
 
   // The rank's writers, which the caller may use for other work between two steps.
   [[nodiscard]] ForkJoin& threads() { return threads_; }

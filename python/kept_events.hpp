@@ -17,13 +17,14 @@ class KeptEvents {
   void hear(Event const& event) {
     if (std::holds_alternative<AlertEvent>(event)) {
       add(alerts_, to_json(event), kMostBytesOfAlerts);
-    } else if (std::holds_alternative<NoticeEvent>(event) || std::holds_alternative<TroubleEvent>(event)) {
+    } else if (std::holds_alternative<NoticeEvent>(event) || std::holds_alternative<StartEvent>(event) ||
+               std::holds_alternative<TroubleEvent>(event)) {
       add(news_, to_json(event), kMostBytesOfNews);
     }
   }
 
   Taken take_alerts() { return take(alerts_); }
-  // Notices, restarts and errors.
+  // The start, notices, restarts and errors.
   Taken take_news() { return take(news_); }
 
  private:

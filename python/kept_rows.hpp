@@ -1,5 +1,5 @@
-// The rows of `features`, from its thread until Python takes them. None may be dropped, so they wait on the
-// disk.
+// The rows of `features` and of histories, from an analysis's thread until Python takes them. None may be
+// dropped, so they wait on the disk.
 #pragma once
 
 #include <cstdio>

@@ -1,7 +1,12 @@
 // The module freshet._freshet, on which the package's classes stand. _freshet.pyi has its types.
+#include <cstring>
+#include <set>
+
 #include <pybind11/stl.h>
+#include <unistd.h>
 
 #include <freshet/group.hpp>
+#include <freshet/io.hpp>
 #include <freshet/team.hpp>
 
 #include "options.hpp"
@@ -12,13 +17,30 @@ namespace {
 
 namespace py = pybind11;
 
-// Those that nobody had started. Neither can start twice, so they last until the interpreter ends.
+// Open MPI sets variables by which an mpirun that this process starts would take itself for a rank. And
+// without a launcher it would start a helper, which ends only when every forked child has.
+void start_mpi(std::optional<MpiRuntime>& mpi) {
+  auto const list_variables = [] {
+    std::set<std::string> names;
+    for (char** each = environ; *each != nullptr; ++each) names.emplace(*each, std::strcspn(*each, "="));
+    return names;
+  };
+  std::set<std::string> const before = list_variables();
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  mpi.emplace();
+  for (std::string const& name : list_variables()) {
+    if (!before.contains(name)) unsetenv(name.c_str());
+  }
+}
+
+// Those that nobody had started. Neither can start twice, so they last until the interpreter ends. A forked
+// child never ends them, since it lacks their threads.
 class Runtimes {
  public:
   Runtimes() {
     int is_running = 0;
     MPI_Initialized(&is_running);
-    if (is_running == 0) mpi_.emplace();
+    if (is_running == 0) start_mpi(mpi_);
     if (!KokkosRuntime::is_running()) kokkos_.emplace();
   }
 
@@ -32,12 +54,26 @@ class Runtimes {
   std::optional<KokkosRuntime> kokkos_;
 };
 
-std::unique_ptr<Run> start(std::vector<std::string> const& words, std::optional<MPI_Fint> communicator) {
+std::vector<double> read_times(std::vector<std::string_view> const& texts, std::string const& unit,
+                               std::string const& format, std::string const& zone) {
+  Reading reading;
+  std::tie(reading.time_unit, reading.time_format, reading.time_zone) = std::tie(unit, format, zone);
+  return parse_times(texts, reading);
+}
+
+struct DeleteUnlessForked {
+  void operator()(Run* run) const {
+    if (!run->is_forked()) std::default_delete<Run>()(run);
+  }
+};
+
+std::unique_ptr<Run, DeleteUnlessForked> start(std::vector<std::string> const& words,
+                                               std::optional<MPI_Fint> communicator) {
   int has_ended = 0;
   MPI_Finalized(&has_ended);
   if (has_ended != 0) throw UsageError("MPI has been finalised, and cannot start again");
-  return std::make_unique<Run>(communicator ? MPI_Comm_f2c(*communicator) : MPI_COMM_SELF,
-                               parse_options(words));
+  return std::unique_ptr<Run, DeleteUnlessForked>(
+      new Run(communicator ? MPI_Comm_f2c(*communicator) : MPI_COMM_SELF, parse_options(words)));
 }
 
 bool push(Run& run, bool removes, py::object const& sources, py::object const& targets,
@@ -103,11 +139,14 @@ PYBIND11_MODULE(_freshet, module) {
   });
   module.attr("opposites") = opposites;
   module.attr("options_for_lines") = for_lines;
-  py::class_<Runtimes>(module, "Runtimes").def(py::init()).def("end", &Runtimes::end);
+  module.def("read_times", read_times);
+  py::class_<Runtimes, std::unique_ptr<Runtimes, py::nodelete>>(module, "Runtimes")
+      .def(py::init())
+      .def("end", &Runtimes::end);
   py::class_<KeptResult, std::shared_ptr<KeptResult>>(module, "Result")
       .def_readonly("event", &KeptResult::event)
       .def("columns", columns_of);
-  py::class_<Run>(module, "Run")
+  py::class_<Run, std::unique_ptr<Run, DeleteUnlessForked>>(module, "Run")
       .def(py::init(&start))
       .def("wait_for_start", &Run::wait_for_start)
       .def("push", push)

@@ -1,5 +1,7 @@
 #include "run.hpp"
 
+#include <cmath>
+
 namespace freshet::python {
 namespace {
 
@@ -18,12 +20,49 @@ auto without_gil(Call const& call) {
 
 KeptResult keep(Result const& result) { return {to_json(result.event()), result.rows()}; }
 
+template <class Value>
+Value const* find_fact(ResultEvent const& event, std::string_view name) {
+  auto const found = std::ranges::find(event.facts, name, &Facts::value_type::first);
+  return found == event.facts.end() ? nullptr : std::get_if<Value>(&found->second);
+}
+
+// With the columns of LABEL.history.csv.
+ResultRows history_rows(Result const& result) {
+  ResultEvent const& event = result.event();
+  auto const* const top = find_fact<std::int64_t>(event, "top");
+  ResultRows rows = top != nullptr ? result.top(*top) : result.rows();
+  std::size_t const count =
+      std::visit([](auto const& cells) { return cells.size(); }, rows.columns.at(0).cells);
+  auto const same = [&](std::uint64_t value) { return std::vector(count, static_cast<std::int64_t>(value)); };
+  rows.columns.insert(rows.columns.begin(),
+                      {{"round", same(event.round)},
+                       {"first", same(number(event.first))},
+                       {"last", same(number(event.last))},
+                       {"clock", std::vector(count, event.clock.value_or(std::nan("")))}});
+  if (event.kind == "katz")
+    rows.columns.push_back({"alpha", std::vector(count, *find_fact<double>(event, "alpha"))});
+  return rows;
+}
+
+// One row for each round, also for one without any.
+ResultRows round_row(ResultEvent const& event) {
+  auto const* const step = find_fact<double>(event, "step_start");
+  return {{{"round", std::vector{static_cast<std::int64_t>(event.round)}},
+           {"first", std::vector{static_cast<std::int64_t>(number(event.first))}},
+           {"step_start", std::vector{step != nullptr ? *step : std::nan("")}}}};
+}
+
 }  // namespace
 
 Run::Run(MPI_Comm communicator, RunOptions const& options) {
   Host host;
   host.listener = [this](Event const& event) { events_.hear(event); };
-  host.receiver = [this](Result const& result) {
+  host.keeps_times = host.keeps_history = true;
+  host.receiver = [this, has_folder = !options.out.empty()](Result const& result) {
+    if (!has_folder && find_fact<bool>(result.event(), "history") != nullptr) {
+      rows_.add(result.event().analysis + ".history", history_rows(result));
+      rows_.add(result.event().analysis + ".rounds", round_row(result.event()));
+    }
     if (!result.event().final) return;
     auto kept = std::make_shared<KeptResult>(keep(result));
     std::lock_guard const lock(finals_mutex_);
@@ -39,6 +78,7 @@ Run::~Run() {
 }
 
 Engine& Run::engine() {
+  if (is_forked()) throw UsageError("an engine stays with its process; make another in this child");
   if (!engine_) throw UsageError("the engine is closed");
   return *engine_;
 }
@@ -110,7 +150,7 @@ void Run::add_analysis(std::string const& spec) {
 
 void Run::remove_analysis(std::string const& label) {
   wait_for([&running = engine(), label] { return running.remove_analysis(label), true; });
-  rows_.forget(label);
+  for (char const* const suffix : {"", ".history", ".rounds"}) rows_.forget(label + suffix);
 }
 
 std::string Run::finish() {
@@ -126,6 +166,7 @@ std::string Run::finish() {
 }
 
 void Run::cancel() {
+  if (is_forked()) return;
   without_gil([&] {
     if (engine_) engine_->cancel("the run was cancelled");
     interrupted_.clear();

@@ -5,6 +5,8 @@
 #include <list>
 #include <map>
 
+#include <unistd.h>
+
 #include <freshet/engine.hpp>
 
 #include "columns.hpp"
@@ -39,10 +41,12 @@ class Run {
   void cancel();
 
   // Those that an analysis has given as the run went, without an event. Null on other ranks, or for another
-  // kind.
+  // kind. Without `out`, LABEL.history has this rank's rows of history=true.
   std::shared_ptr<KeptResult> kept_rows(std::string const& label, bool takes);
   // After finish().
   [[nodiscard]] std::shared_ptr<KeptResult> final_result(std::string const& label);
+  // Whether this is a child of the process that has made it, and so lacks its threads.
+  [[nodiscard]] bool is_forked() const { return getpid() != process_; }
   [[nodiscard]] KeptEvents& events() { return events_; }
 
  private:
@@ -50,6 +54,7 @@ class Run {
   // Runs it on another thread, where it goes on after Ctrl-C. So it may refer to nothing of the caller's.
   bool wait_for(std::function<bool()> call);
 
+  pid_t process_ = getpid();
   KeptEvents events_;
   KeptRows rows_;
   std::mutex finals_mutex_;

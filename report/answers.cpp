@@ -87,39 +87,51 @@ struct PastRound {
   std::vector<Json> values;  // of those that are followed
 };
 
-enum HistoryColumn { kRound, kFirst, kLast, kClock, kVertex, kValue };
+enum HistoryColumn { kRound, kFirst, kLast, kClock, kVertex, kValue, kId };
 
-void for_each_round(std::string const& path, std::vector<std::string> const& followed,
+// With `by_id`, a round's values are the sizes of its communities.
+void for_each_round(std::string const& path, bool by_id, std::vector<std::string> const& followed,
                     FunctionRef<void(PastRound const&)> take) {
   std::optional<PastRound> round;
+  std::unordered_map<std::string, double> sizes;
+  auto const add = [&](std::string_view name, double value) {
+    round.value().leaders.add(name, value);
+    if (auto const place = std::ranges::find(followed, name); place != followed.end())
+      round.value().values[place - followed.begin()] = value;
+  };
+  auto const finish = [&] {
+    for (auto const& [id, size] : std::exchange(sizes, {})) add(id, size);
+    if (round) take(*round);
+  };
   for (ResultFile file(path); file.next();) {
     Cells const row = file.row();
     std::string_view const key(row[kRound].begin(), row[kFirst].end());
     if (!round || round->key != key) {
-      if (round) take(*round);
+      finish();
       round = PastRound{.key = std::string(key),
                         .position = as_count(row[kFirst]).value_or(0),
                         .clock = as_number(row[kClock]),
                         .values = std::vector<Json>(followed.size())};
     }
-    double const value = as_number(row[kValue]).value_or(0);
-    round->leaders.add(row[kVertex], value);
-    if (auto const place = std::ranges::find(followed, row[kVertex]); place != followed.end())
-      round->values[place - followed.begin()] = value;
+    if (!by_id) add(row[kVertex], as_number(row[kValue]).value_or(0));
+    if (by_id && !row[kId].empty()) ++sizes[std::string(row[kId])];
   }
-  if (round) take(*round);
+  finish();
 }
 
 bool names_group(std::string const& column) { return column == "component" || column == "community"; }
 
 }  // namespace
 
-Json leaders_over_time(std::string const& path) {
+Json leaders_over_time(std::string const& path, bool has_all_rows) {
   std::vector<std::string> const header = ResultFile(path).header;
-  if (header.size() <= kValue || header[kVertex] != "vertex" || names_group(header[kValue])) return nullptr;
+  bool const by_id =
+      has_all_rows && header.size() > kId && header[kValue] == "community" && header[kId] == "id";
+  if (header.size() <= kValue || header[kVertex] != "vertex" || (names_group(header[kValue]) && !by_id))
+    return nullptr;
   std::unordered_map<std::string, std::size_t> points;
   std::size_t rounds = 0;
-  for_each_round(path, {}, [&](PastRound const& round) {
+  for_each_round(path, by_id, {}, [&](PastRound const& round) {
     ++rounds;
     for (std::size_t worth = kLeadersOfRound; auto const& [name, value] : round.leaders.all)
       points[name] += worth--;
@@ -131,9 +143,13 @@ Json leaders_over_time(std::string const& path) {
   names.reserve(best.all.size());
   for (auto const& [name, count] : best.all) names.push_back(name);
 
-  Json history{{"column", header[kValue]}, {"names", names}, {"count", rounds}, {"rounds", Json::array()}};
+  Json history{{"column", by_id ? "size" : header[kValue]},
+               {"by_id", by_id},
+               {"names", names},
+               {"count", rounds},
+               {"rounds", Json::array()}};
   std::size_t const stride = (rounds - 1) / kMostRoundsDrawn + 1;
-  for_each_round(path, names, [&](PastRound const& round) {
+  for_each_round(path, by_id, names, [&](PastRound const& round) {
     if (rounds == 0 || --rounds % stride != 0) return;  // so the last is among them
     Json leaders = Json::array();
     for (auto const& [name, value] : round.leaders.all) leaders.push_back(name);
@@ -147,7 +163,7 @@ Json leaders_over_time(std::string const& path) {
 
 Json group_sizes(std::string const& path) {
   ResultFile file(path);
-  if (file.header.size() != 2 || !names_group(file.header[1])) return nullptr;
+  if (file.header.size() < 2 || !names_group(file.header[1])) return nullptr;
   std::unordered_map<std::string, std::uint64_t> sizes;
   while (file.next()) ++sizes[std::string(file.row()[1])];
   Highest<std::uint64_t> largest(kLargestNamed);

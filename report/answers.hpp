@@ -7,8 +7,9 @@
 
 namespace freshet::report {
 
-// From LABEL.history.csv: the vertices that led most, and their values in some hundreds of the rounds.
-nlohmann::json leaders_over_time(std::string const& path);
+// From LABEL.history.csv: the vertices that led most, and their values in some hundreds of the rounds. Of
+// `communities`, the largest by their ids, and their sizes.
+nlohmann::json leaders_over_time(std::string const& path, bool has_all_rows);
 // From LABEL.csv: how many components or communities there are of each size, and the largest.
 nlohmann::json group_sizes(std::string const& path);
 

@@ -19,6 +19,7 @@ using event_log::optional_field;
 using Texts = std::vector<std::string>;
 
 constexpr std::size_t kMostBytesOfAlerts = 128'000'000;
+constexpr std::size_t kMostSteps = 500;
 
 // Lists, such as the targets of `reach`, can be long. The page names ten, and sees that there are more.
 Json shortened(Json const& event) {
@@ -46,6 +47,7 @@ struct Findings {
   Json latest;
   Json failure;
   bool is_removed = false;
+  Json steps = Json::array();  // the first rounds under --step, since one without rows is in no history
   AlertList alerts;
 };
 
@@ -116,6 +118,8 @@ class RunDigest {
     summary_ = nullptr;
     for (std::string const& label : labels) {
       AlertList& alerts = admit(label);
+      for (Json& steps = findings_[label].steps; !steps.empty() && steps.back()["position"] >= position;)
+        steps.erase(steps.size() - 1);
       within_budget(alerts, [&] { alerts.start(position); });
     }
   }
@@ -141,6 +145,9 @@ class RunDigest {
     }
     Findings& found = findings_[label_of(event)];
     within_budget(found.alerts, [&] { found.alerts.end_round(event); });
+    if (!start_.value("step", Json()).is_null() && !event.value("clock", Json()).is_null() &&
+        found.steps.size() < kMostSteps)
+      found.steps.push_back({{"position", event["first"]}, {"clock", event["clock"]}});
     // With --brief, only round 0 has the keys.
     found.latest.is_null() || !start_.value("brief", false) ? void(found.latest = std::move(event))
                                                             : found.latest.update(event);
@@ -176,7 +183,10 @@ class RunDigest {
     analysis["leaders"] = found.latest.contains("leaders") ? found.latest["leaders"] : Json();
     analysis["failure"] = found.failure;
     analysis["removed"] = found.is_removed;
-    if (latest.contains("history")) analysis["history"] = leaders_over_time(path + ".history.csv");
+    if (latest.contains("history"))
+      analysis["history"] = leaders_over_time(path + ".history.csv", !latest.contains("top"));
+    if (latest.contains("history") && !analysis["history"].is_null())
+      analysis["history"]["steps"] = found.steps;
     if (latest.value("final", false) && !latest.contains("top"))
       analysis["sizes"] = group_sizes(path + ".csv");
     found.alerts.describe(analysis);

@@ -21,8 +21,8 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 # install_packages [PACKAGE...]: those that every build needs, and these.
 install_packages() {
   local wanted=("${build_packages[@]}" "$@") missing=() package as_root=()
-  if ! grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
-    echo "This is not Debian 12, so nothing is installed. Freshet needs the equivalents of:" >&2
+  if ! command -v apt-get >/dev/null; then
+    echo "This system has no apt, so nothing is installed. Freshet needs the equivalents of:" >&2
     echo "  ${wanted[*]}" >&2
     return
   fi
@@ -32,9 +32,18 @@ install_packages() {
   [ ${#missing[@]} -gt 0 ] || return 0
   echo "Installing ${missing[*]}"
   [ "$(id -u)" = 0 ] || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" apt-get update -qq || echo "Going on with the lists that apt has" >&2
+  # Another system may lack some of them, or call them otherwise. The build then says what it needs.
+  wanted=()
+  for package in "${missing[@]}"; do
+    if LC_ALL=C apt-cache policy "$package" | grep 'Candidate: [^(]' >/dev/null; then
+      wanted+=("$package")
+    else
+      echo "apt has no $package; going on without it" >&2
+    fi
+  done
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    apt-get install -y -qq --no-install-recommends "${wanted[@]}" >/dev/null
 }
 
 # configure PRESET [CMAKE_OPTION...]

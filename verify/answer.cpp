@@ -131,7 +131,8 @@ std::vector<Edge> Answer::edges_in(Rows const& rows) const {
   std::vector<Edge> edges;
   edges.reserve(rows.cells.size());
   for (auto const& row : rows.cells) {
-    edges.push_back({find(row[0]), find(row[1]), row.size() > 2 ? finite_number(row[2]) : 1});
+    edges.push_back(
+        {find(row[0]), find(row[1]), row.size() > 2 && rows.header[2] != "time" ? finite_number(row[2]) : 1});
   }
   return edges;
 }

@@ -25,7 +25,7 @@ struct Checker {
   bool all_pairs = false;
 };
 
-constexpr std::array<Checker, 14> kCheckers{{
+constexpr std::array<Checker, 16> kCheckers{{
     {.kind = "degree", .columns = "vertex,degree", .against_one = check_degree, .takes_top = true},
     {.kind = "pagerank", .columns = "vertex,score", .against_one = check_pagerank, .takes_top = true},
     {.kind = "katz", .columns = "vertex,score", .against_one = check_katz},
@@ -58,6 +58,12 @@ constexpr std::array<Checker, 14> kCheckers{{
      .against_one = check_betweenness,
      .takes_top = true,
      .all_pairs = true},
+    {.kind = "closeness",
+     .columns = "vertex,score",
+     .against_one = check_closeness,
+     .takes_top = true,
+     .all_pairs = true},
+    {.kind = "scc", .columns = "vertex,component", .against_all = check_scc},
     {.kind = "kcore", .columns = "vertex,core", .against_one = check_kcore, .takes_top = true},
     {.kind = "diameter",
      .columns = "source,target,distance",
@@ -137,8 +143,12 @@ Objection judge(Claim const& claim, History const& history) {
   }
   auto const* checker = std::ranges::find(kCheckers, claim.kind, &Checker::kind);
   if (checker == kCheckers.end()) give_up(fmt::format("there is no checker for '{}'", claim.kind));
-  require_columns(claim.rows,
-                  claim.kind == "degree" && history.directed() ? "vertex,in,out" : checker->columns);
+  std::string columns(claim.kind == "degree" && history.directed() ? "vertex,in,out" : checker->columns);
+  for (auto const& [kind, title] :
+       {std::pair("communities", "id"), {"subgraph", "weight"}, {"subgraph", "time"}}) {
+    if (claim.kind == kind && std::ranges::count(claim.rows.header, title) > 0) (columns += ',') += title;
+  }
+  require_columns(claim.rows, columns);
 
   if (claim.kind == "pagerank" && claim.facts.contains("from") && claim.rows.cells.empty())
     return check_no_source(Answer(claim, RowsAre::some_vertices, history));

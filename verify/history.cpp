@@ -30,7 +30,7 @@ void History::load(Edit const& edit) {
 void History::append(Edit const& edit) {
   ++position_;
   bool const is_edge = edit.op == Op::insert && edit.source != edit.target;
-  bool const is_too_old = is_edge && window_ && clock_ && edit.time <= *clock_ - *window_;
+  bool const is_too_old = is_edge && window_ && clock_ && edit.time <= window_->horizon(*clock_);
   if (is_too_old) ++too_old_;
   apply(edit);
   if (keeps_lines_ && edit.op == Op::insert)
@@ -77,7 +77,7 @@ void History::apply(Edit const& edit) {
   if (edit.time == kNoTime) return;
   double const now = std::max(edit.time, clock_.value_or(edit.time));
   set_clock(now);
-  if (window_) expire(now - *window_);
+  if (window_) expire(window_->horizon(now));
 }
 
 Vertex History::make_vertex(std::string const& name) {

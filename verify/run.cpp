@@ -11,6 +11,7 @@
 #include "verify/run/csv.hpp"
 #include "verify/run/events.hpp"
 #include "verify/run/feature_rows.hpp"
+#include "verify/run/lineage.hpp"
 #include "verify/run/replay.hpp"
 
 namespace freshet::verify {
@@ -78,7 +79,8 @@ class KeptHistory {
 };
 
 // Reads the round's files, and notes in it whether there were any.
-Verdict check_round(std::string const& stem, Round& round, KeptHistory& kept, History const& history) {
+Verdict check_round(std::string const& stem, Round& round, KeptHistory& kept, Lineage& lineage,
+                    History const& history) {
   Claim claim = round.claim;
   if (claim.first <= history.position() && round.clock.contradicts(history.clock_at(claim.first)))
     return {Verdict::Kind::wrong, "its clock is wrong"};
@@ -98,6 +100,10 @@ Verdict check_round(std::string const& stem, Round& round, KeptHistory& kept, Hi
     return {Verdict::Kind::wrong, error.what()};
   }
   Verdict verdict = check(claim, history);
+  if (claim.kind == "communities" && !verdict.wrong() && claim.rows.header.back() == "id" &&
+      !claim.facts.contains("top")) {
+    if (Verdict of_ids = lineage.follow(round.number, claim); of_ids.wrong()) return of_ids;
+  }
   if ((claim.kind == "cycles" || claim.kind == "bursts") && verdict.right())
     round.claim.rows = std::move(claim.rows);
   return verdict;
@@ -105,11 +111,13 @@ Verdict check_round(std::string const& stem, Round& round, KeptHistory& kept, Hi
 
 void check_rounds(std::string const& directory, Analysis& analysis, Replay const& replay, Report& report) {
   KeptHistory kept(directory + "/" + analysis.label + ".history.csv");
+  Lineage lineage;
   for (Round& round : analysis.rounds) {
     ++report.results;
-    Verdict const verdict = replay.covers(round.claim.last)
-                                ? check_round(directory + "/" + analysis.label, round, kept, replay.history)
-                                : Verdict{Verdict::Kind::unchecked, replay.obstacle};
+    Verdict const verdict =
+        replay.covers(round.claim.last)
+            ? check_round(directory + "/" + analysis.label, round, kept, lineage, replay.history)
+            : Verdict{Verdict::Kind::unchecked, replay.obstacle};
     if (verdict.unchecked()) {
       report.add_gap(analysis.label, verdict.reason, 1);
     } else if (verdict.wrong()) {

@@ -65,7 +65,19 @@ void Checkpoints::check_options(Manifest const& manifest) const {
     refuse_checkpoint(options_,
                       manifest.directed ? "it was made with --directed" : "it was made with --undirected");
   }
-  if (manifest.window != options_.window) {
+  bool const was_by_step = manifest.options.window.value_or(0).word == Length::Word::step;
+  bool const is_by_step = options_.window.value_or(0).word == Length::Word::step;
+  Length const step = manifest.options.step.value_or(0);
+  std::string const& zone = manifest.options.time_zone;
+  if (was_by_step &&
+      (!is_by_step || manifest.window != options_.window || step.word != options_.step.value().word ||
+       (!step.name().empty() && zone != options_.time_zone))) {
+    refuse_checkpoint(options_, step.name().empty()
+                                    ? fmt::format("it was made with --window step --step {}", step.seconds)
+                                    : fmt::format("it was made with --window step --step {}, {}", step.name(),
+                                                  zone.empty() ? "without --time-zone" : "in " + zone));
+  }
+  if (manifest.window != options_.window || is_by_step != was_by_step) {
     refuse_checkpoint(options_, manifest.window
                                     ? fmt::format("it was made with --window {}", *manifest.window)
                                     : "it was made without --window");
@@ -240,8 +252,9 @@ void Checkpoints::start(bool ingest_waits) {
   auto snapshot = std::make_unique<Snapshot>(stores_.latest(), writer_.edges());
   stood_still_ = watch.seconds();
   saving_ = position;
-  auto const may_commit = [this, has_memories = !memories.empty()](std::atomic<bool> const& abandoned) {
-    bool const has_lost_memories = has_memories && control_.cancelled();
+  auto const may_commit = [this, memories](std::atomic<bool> const& abandoned) {
+    auto const is_lost = [](FutureMemory const& memory) { return !memory.get(); };
+    bool const has_lost_memories = control_.cancelled() && std::ranges::any_of(memories, is_lost);
     return !has_lost_memories && (!gate_ || gate_->wait(abandoned));
   };
   saver_.value().start(std::move(manifest), std::move(snapshot), std::move(memories), may_commit, on_saved);

@@ -156,11 +156,18 @@ void Ingest::wind_up() {
     vote();  // every rank has finished that batch
     in_.control.suspend();
   }
-  if (checkpoints != nullptr) checkpoints->save_at_end();
-  while (order_ < Order::cancel && !analyses_reach(kEndless)) {
-    if (order_ == Order::stop && checkpoints != nullptr && !std::exchange(stopped_, true))
-      in_.control.suspend();
+  auto const wait_until = [&](auto const& is_done) {
+    while (order_ < Order::cancel && !is_done()) {
+      if (order_ == Order::stop && checkpoints != nullptr && !std::exchange(stopped_, true))
+        in_.control.suspend();
+    }
+  };
+  if (checkpoints != nullptr && in_.analyses.needs().remembers) {  // the save is to have their final rounds
+    wait_until([&] { return vote(in_.analyses.wait_for_rememberers() ? kEndless : Position{}) == kEndless; });
+    checkpoints->outdate();
   }
+  if (checkpoints != nullptr) checkpoints->save_at_end();
+  wait_until([&] { return analyses_reach(kEndless); });
 }
 
 // All that the ranks must know of each other between batches, in one message.

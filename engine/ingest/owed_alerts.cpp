@@ -161,6 +161,10 @@ void OwedAlerts::open_rows(OutputFolder const* folder) {
 std::vector<std::string> OwedAlerts::finish() {
   for (Member& member : in_.analyses.members()) {
     if (member.needs.tape) hand_over(member);
+    if (!member.needs.remembers) continue;
+    std::ignore = in_.checkpoints->recall(member.plan.value());
+    if (in_.writer.store().progress.finished() > in_.checkpoints->latest().value().position())
+      member.plan.value().analysis->allow_for_lost_rounds();
   }
   trackers_.clear();
   in_.writer.end_log(true);

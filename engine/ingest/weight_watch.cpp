@@ -19,7 +19,7 @@ void WeightWatch::check_events() {
   if (news.weighted_events) throw Error(kTorn);
   if (std::exchange(told_of_counts_, true)) return;
   in_.publisher.publish(
-      NoticeEvent{"every edge weighs 1, since sssp takes weights as lengths; with --repeat sum an "
+      NoticeEvent{"every edge weighs 1, since an analysis takes weights as lengths; with --repeat sum an "
                   "edge weighs as many rows as it has, for all analyses"});
 }
 

@@ -36,7 +36,8 @@ void ResultWriter::publish(Driver& driver, NameTable const& names, ResultEvent r
     write_table(group_, names, what, run_.folder, options.out, where, result.final);
   };
   if (!files.empty()) write(written(), files);
-  if (plan_.history && plan_.top != 0U) add_to_history(names, written(), result, covered);
+  if (plan_.history && plan_.top != 0U && !options.out.empty())
+    add_to_history(names, written(), result, covered);
   auto const named_rows = [&](std::optional<std::uint64_t> top) {
     if (!top) return with_names(group_, names, table());
     return with_names(group_, names, highest_rows(group_, table(), *top));

@@ -17,7 +17,8 @@ using Texts = std::vector<std::string>;
 Column const* ranking_column(Table const& table) {
   auto found = std::ranges::find_if(table, &Column::ranks);
   auto const has_numbers = [](Column const& column) {
-    return !std::holds_alternative<Ids>(column.cells) && !std::holds_alternative<Texts>(column.cells);
+    return !column.is_label && !std::holds_alternative<Ids>(column.cells) &&
+           !std::holds_alternative<Texts>(column.cells);
   };
   if (found == table.end()) found = std::ranges::find_if(table, has_numbers);
   return found == table.end() ? nullptr : &*found;
@@ -30,7 +31,7 @@ Table pick_rows(Table const& table, std::vector<std::size_t> const& rows) {
       Cells picked;
       picked.reserve(rows.size());
       for (std::size_t const row : rows) picked.push_back(cells[row]);
-      some.push_back({column.title, std::move(picked), column.ranks});
+      some.push_back({column.title, std::move(picked), column.ranks, column.is_label});
     };
     std::visit(pick, column.cells);
   }

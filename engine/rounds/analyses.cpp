@@ -6,6 +6,7 @@
 #include "engine/sources/inputs.hpp"
 #include "io/alerts/alert_id.hpp"
 #include "io/speller.hpp"
+#include "io/steps.hpp"
 #include "kernels/communities/followers.hpp"
 
 namespace freshet {
@@ -71,11 +72,11 @@ AnalysisPlan Analyses::plan(std::string const& text, bool may_read_files, bool i
         return read_names(group_, path, options_);
       },
       [speller = Speller(options_.names)](std::string const& name) { return speller.spell_key(name); },
-      options_.window);
+      window_of(options_));
   if (made.witness && options_.out.empty()) {
     throw UsageError(fmt::format("{}: witness=true writes files, so it needs --out DIR", made.label));
   }
-  if (made.history && options_.out.empty())
+  if (made.history && options_.out.empty() && !host_.keeps_history)
     throw UsageError(fmt::format("{}: history=true writes a file, so it needs --out DIR", made.label));
   if (is_for_this_run && !made.columns.empty() && options_.out.empty() &&
       !group_.from_root(host_.on_rows != nullptr))
@@ -147,12 +148,20 @@ void Analyses::open_rows(Member& member, OutputFolder const* folder, RowFile::Ke
 std::vector<FutureMemory> Analyses::ask_for_memories(Instant at) {
   std::vector<FutureMemory> memories;
   for (Member& member : members_) {
-    if (!member.needs.tape) continue;
+    if (!member.needs.tape && !member.needs.remembers) continue;
     memories.push_back(member.thread
                            ? member.thread->ask_for_memory(at)
                            : at_hand(memory_of(member.plan.value(), member.rows ? &*member.rows : nullptr)));
   }
   return memories;
+}
+
+bool Analyses::wait_for_rememberers() {
+  auto const is_busy = [](Member const& member) {
+    return member.needs.remembers && member.thread && !member.thread->has_ended();
+  };
+  if (std::ranges::any_of(members_, is_busy)) control_.pause(1e-3);
+  return std::ranges::none_of(members_, is_busy);
 }
 
 void Analyses::make_thread(Member& member, Group group, Writer& writer) {
@@ -228,7 +237,9 @@ void Analyses::start_weighing(Writer& writer) {
   for (Member& member : members_) {
     if (!member.needs.amounts || std::exchange(member.needs.weights, true)) continue;
     if (member.plan) {
+      std::unique_ptr<Analysis> const before = std::move(member.plan->analysis);
       member.plan->use_weights();
+      if (member.needs.remembers) member.plan->analysis->go_on_from(*before);
     } else if (!member.thread.value().has_ended()) {
       admit_to_log(member, writer);
       member.is_on_both_logs = member.reads_log;

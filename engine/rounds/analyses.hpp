@@ -48,8 +48,10 @@ class Analyses {
   [[nodiscard]] bool give_alerts() const { return std::ranges::any_of(members_, &Member::has_alerts); }
   // The names of the files that grow with the stream.
   [[nodiscard]] std::vector<std::string> row_files() const;
-  // Local, between two batches: what those that read the tape have learnt up to there.
+  // Local, between two batches: what the analyses have learnt up to there.
   std::vector<FutureMemory> ask_for_memories(Instant at);
+  // Local. Waits a moment at most, and returns whether those that remember have ended.
+  bool wait_for_rememberers();
   // Whether one of those has been added since the last call.
   bool take_new_learner() { return std::exchange(has_new_learner_, false); }
 

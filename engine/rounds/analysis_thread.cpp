@@ -6,6 +6,7 @@
 
 #include "engine/output/tables.hpp"
 #include "engine/rounds/latest_store.hpp"
+#include "io/steps.hpp"
 
 namespace freshet {
 namespace {
@@ -81,6 +82,8 @@ void AnalysisThread::start(std::function<bool()> may_run) {
       // Not the analysis's fault: its files cannot be written, or it was ending already.
       if (!is_stopped()) run_.control.cancel(failure.what());
     }
+    if (plan_.needs.remembers && plan_.analysis && !run_.options.checkpoint.empty())
+      last_memory = memory_of(plan_, rows_);
     handover_.close(std::move(last_memory));
     results_.events().publish_held();
     if (slot_.stop && !run_.control.cancelled())
@@ -126,8 +129,10 @@ FutureMemory AnalysisThread::ask_for_memory(Instant at) {
   return memory;
 }
 
+// Without the tape, any round will do.
 void AnalysisThread::hand_over() {
-  handover_.give(followed_, [&] { return memory_of(plan_, rows_); });
+  if (!plan_.tape && !plan_.needs.remembers) return;
+  handover_.give(plan_.tape ? followed_ : kEndless, [&] { return memory_of(plan_, rows_); });
 }
 
 // Whether it is on any rank. Spreads a cancellation.
@@ -213,7 +218,7 @@ bool AnalysisThread::wait_for_changes() {
   auto const has_work = [&] { return control.wanted() > covered_ || is_over(); };
   // Meanwhile a save may ask for its memory, and an event that was held back may fall due.
   auto const wait_once = [&](Doorbell& bell, auto const& ready, double seconds) {
-    return bell.wait([&] { return plan_.tape ? (hand_over(), ready()) : ready(); }, seconds);
+    return bell.wait([&] { return hand_over(), ready(); }, seconds);
   };
   auto const wait = [&](Doorbell& bell, auto const& ready, double until) {
     if (auto const due = results_.events().due_in(); due && control.now() + *due < until) {
@@ -342,7 +347,7 @@ std::optional<Outcome> AnalysisThread::make_round(bool wants_difference, std::op
                           : "works on copies until it catches up"),
         again);
   }
-  if (plan_.tape) hand_over();
+  hand_over();
   if (slot_.alerts == Alerts::exact) run_.control.advance(slot_.alerted, followed_);
   return outcome;
 }
@@ -357,6 +362,10 @@ bool AnalysisThread::run_round(std::optional<Instant> agreed) {
 
   bool const final = outcome->is_final;
   latest_.rounds = round_ + 1;
+  if (run_.options.step.value_or(0).word != Length::Word::none && outcome->clock != kNoClock) {
+    double const start_of_step = stated_clock(StepEnds(run_.options).around(outcome->clock).after);
+    if (std::isfinite(start_of_step)) outcome->facts.emplace_back("step_start", start_of_step);
+  }
   // A tracker's first round is for the position at which it was made.
   auto const covered_until = std::ranges::upper_bound(awaiting_, outcome->first, {}, &Request::position);
   std::span const answered(awaiting_.begin(), covered_until);

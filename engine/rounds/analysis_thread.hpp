@@ -46,7 +46,7 @@ class AnalysisThread {
   void ask_for_round();
   // The same. Its receiver gets that round, and it is answered when the listeners have had its events.
   void ask_for_result(Request request);
-  // On every rank, for one that reads the tape: what it has learnt when it comes to the latest batch's end.
+  // On every rank, for one that learns: what it has learnt when it comes to the latest batch's end.
   FutureMemory ask_for_memory(Instant at);
 
  private:

@@ -34,7 +34,7 @@ class Handover {
   // Calls `remember` if a save waits for a position up to `reached`.
   void give(Position reached, FunctionRef<Memory()> remember) {
     std::unique_lock lock(mutex_);
-    if (wanted_.position > reached) return;
+    if (wanted_.position > reached || wanted_.position == kEndless) return;
     wanted_ = {kEndless};
     std::promise<std::optional<Memory>> promise = std::move(promise_);
     lock.unlock();

@@ -51,7 +51,7 @@ void RequestTask::take(Request request, bool is_from_host) {
     } else if (kind == Request::Kind::add) {
       answer = add(text, is_from_host);
     } else if (kind == Request::Kind::nothing) {
-      answer = {done};
+      return analyses_.run().publisher.then([give = std::exchange(request, {}).answer] { give({done}); });
     } else if (kind == Request::Kind::alerts) {
       return ask_for_alerts(std::exchange(request, {}));
     } else if (member == nullptr) {

@@ -8,6 +8,7 @@
 #include "base/resident.hpp"
 #include "engine/run/settings.hpp"
 #include "engine/sources/weighing.hpp"
+#include "io/steps.hpp"
 
 namespace freshet {
 namespace {
@@ -50,7 +51,7 @@ Run::Run(Group& group, RunOptions const& options, Host const& host, Inbox& inbox
                options_.drop_isolated == true, Lanes{ingest_options_.writers}}),
       requests_(group, analyses_, added_, writer_, streams_, from_host),
       publisher_(subscribers(), control_),
-      writer_(stores_.current(), options_.window, ingest_options_.writers),
+      writer_(stores_.current(), window_of(options_), ingest_options_.writers),
       streams_(group, ingest_options_, inputs_, publisher_, writer_.threads()),
       checkpoints_(options.checkpoint.empty()
                        ? nullptr
@@ -107,7 +108,7 @@ void Run::announce() {
   OwedAlerts owed(context_, host_, stores_, keeper());
   if (checkpoints_)
     checkpoints_->ask_for_memories([this](Instant at) { return analyses_.ask_for_memories(at); });
-  loader_.resume(times_wanted(ingest_options_, needs),
+  loader_.resume(times_wanted(ingest_options_, needs + Needs{.shows_times = host_.keeps_times}),
                  first_repeat(options_, needs, host_.pushes, group_.any(inputs_.have_weights())), owed);
   for (Member const& member : analyses_.members()) {
     if (auto notice = check_needs(member.label, member.needs, writer_)) notices.push_back(std::move(*notice));

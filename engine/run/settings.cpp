@@ -7,6 +7,7 @@
 #include <freshet/error.hpp>
 
 #include "engine/output/destinations.hpp"
+#include "io/steps.hpp"
 
 namespace freshet {
 namespace {
@@ -53,10 +54,27 @@ void check(RunOptions const& options) {
     throw UsageError(fmt::format("a run can have no more than {} analyses", kMostAnalyses));
 }
 
+void settle_lengths(RunOptions& options) {
+  using enum Length::Word;
+  if (options.step && options.step->word == step)
+    throw UsageError("--step takes a length of time, day, week, month or year");
+  if (options.step) static_cast<void>(StepEnds(options));
+  if (!options.window || options.window->word == none) return;
+  if (options.window->word != step)
+    throw UsageError(
+        fmt::format("--window takes a length of time, such as 30d; for each {0} by itself, give "
+                    "--step {0} --window step",
+                    options.window->name()));
+  if (!options.step) throw UsageError("--window step needs --step");
+  if (!(*options.step > 0)) throw UsageError("--step must be above 0");
+  options.window->seconds = *options.step;
+}
+
 }  // namespace
 
 RunOptions settled(RunOptions options, std::optional<Manifest> const& checkpoint) {
   if (checkpoint) take_stored_options(*checkpoint, options);
+  settle_lengths(options);
   check(options);
   options.drop_isolated = options.drop_isolated.value_or(options.window.has_value());
   options.journal = options.journal.value_or(!options.checkpoint.empty());
@@ -68,7 +86,7 @@ RunOptions settled(RunOptions options, std::optional<Manifest> const& checkpoint
 KeptTimes times_wanted(RunOptions const& options, Needs needs) {
   bool const has_token = !options.http_token_file.empty();
   if (options.keep_times || (has_token && options.window)) return KeptTimes::all;
-  return needs.times || has_token ? KeptTimes::latest : KeptTimes::none;
+  return needs.times || needs.shows_times || has_token ? KeptTimes::latest : KeptTimes::none;
 }
 
 }  // namespace freshet

@@ -13,8 +13,10 @@ constexpr int kLongRun = 1000;  // lines
 
 }  // namespace
 
-ClockWatch::ClockWatch(double window, double inherited)
-    : window_(window), suspect_time_(inherited), suspect_place_("from a checkpoint or an earlier source, ") {}
+ClockWatch::ClockWatch(Window window, double inherited)
+    : window_(std::move(window)),
+      suspect_time_(inherited),
+      suspect_place_("from a checkpoint or an earlier source, ") {}
 
 void ClockWatch::look(ChangeBlock const& block, FunctionRef<std::string(std::size_t)> place,
                       std::vector<std::string>& notices) {
@@ -29,15 +31,15 @@ void ClockWatch::look(ChangeBlock const& block, FunctionRef<std::string(std::siz
     bool wrong = false;
     if (time == kNoTime) continue;
     ++timed_;
-    if (clock <= time - window_) {
+    if (clock <= time - window_.length()) {
       suspect = i;
       suspect_time_ = time;
       stale_lead_ = 0;
       wrong = clock != kNoClock && time - clock > kTenYears;
-    } else if (time <= clock - window_) {
+    } else if (time <= window_.horizon(clock)) {
       too_old_ += block.changes[i].op == Op::insert ? 1 : 0;
       stale_lead_ = std::min(stale_lead_ + 1, kLongRun);
-      wrong = stale_lead_ > 0 && clock - suspect_time_ < window_;
+      wrong = stale_lead_ > 0 && clock - suspect_time_ < window_.length();
       if (until_next_ > 0) until_next_ = kLongRun;
     } else {
       stale_lead_ = std::max(stale_lead_ - 1, -kLongRun);

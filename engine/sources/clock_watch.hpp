@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <freshet/function_ref.hpp>
+#include <freshet/window.hpp>
 
 #include "partition/change.hpp"
 
@@ -15,7 +16,7 @@ namespace freshet {
 class ClockWatch {
  public:
   // `inherited` is the clock that a checkpoint or an earlier source left.
-  ClockWatch(double window, double inherited);
+  ClockWatch(Window window, double inherited);
 
   // The block has its clocks. `place(i)` starts a notice about one of its changes.
   void look(ChangeBlock const& block, FunctionRef<std::string(std::size_t)> place,
@@ -24,7 +25,7 @@ class ClockWatch {
  private:
   void tell(std::vector<std::string>& notices);
 
-  double window_;
+  Window window_;
   double suspect_time_;  // of the last change that emptied the window
   std::string suspect_place_;
   int stale_lead_ = 0;  // since then, the lines that were too old less the others

@@ -4,6 +4,7 @@
 #include "engine/sources/weighing.hpp"
 #include "io/checkpoint/migration.hpp"
 #include "io/formats/format.hpp"
+#include "io/steps.hpp"
 
 namespace freshet {
 
@@ -53,8 +54,8 @@ void Feed::fetch_again(ChangeBlock& block, std::uint64_t bad_lines) {
 
 void Feed::deliver(Take take, bool quietly) {
   if (needs_times(rules_.options) && !quietly) {
-    if (auto const window = rules_.options.window; window && !notices_.watches_clock())
-      notices_.watch_clock(*window, clock_at(base()));
+    if (rules_.options.window && !notices_.watches_clock())
+      notices_.watch_clock(window_of(rules_.options).value(), clock_at(base()));
     notices_.tell_of_times(piece_, bases_[group_.rank()]);
   }
   if (state_.position == bases_[kRoot]) return;
@@ -163,8 +164,7 @@ void Feed::read(bool quietly) {
   }
   limits.bounds_total ? settle_heavy_lines(group_, state_.heavy, piece_) : state_.heavy.settle(piece_);
   cut_at_fault();
-  if (step())
-    step_places_ = add_step_ticks(piece_, clock_before_mine(), step().value(), rules_.options.window);
+  if (has_steps()) step_places_ = add_step_ticks(piece_, clock_before_mine(), rules_.options);
   number_piece(quietly);
   ticks ? source_->set_clock(state_.clock)
         : ticks_.count(state_.position == base() && state_.clock != kNoClock && !failing_, watch);
@@ -216,7 +216,7 @@ void Feed::number_piece(bool quietly) {
   }
   bool const at_limit = state_.position == rules_.limit;
   if (at_limit || failing_) state_.clock = clock_at(state_.position);
-  if (step()) share_steps();
+  if (has_steps()) share_steps();
   over_ = !failing_ && (exhausted || at_limit);
   if (over_ && !at_limit) {
     group_.together([&] {

@@ -113,9 +113,7 @@ class Feed {
  private:
   struct Report;
 
-  [[nodiscard]] std::optional<double> step() const {
-    return rules_.is_graph ? std::nullopt : rules_.options.step;
-  }
+  [[nodiscard]] bool has_steps() const { return !rules_.is_graph && rules_.options.step; }
   void read(bool quietly);
   void cut_at_fault();
   void number_piece(bool quietly);

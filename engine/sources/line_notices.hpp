@@ -28,7 +28,7 @@ class LineNotices {
   // `rejected`, if there is one. `skipped` is their number in all ranks' pieces.
   void tell_of_lines(Piece const& piece, std::uint64_t skipped, RejectedLines* rejected);
   // Local, once before tell_of_times: times are to be held against this window.
-  void watch_clock(double window, double clock) {
+  void watch_clock(Window const& window, double clock) {
     clock_watch_.emplace(window, group_.is_root() ? clock : kNoClock);
   }
   [[nodiscard]] bool watches_clock() const { return clock_watch_.has_value(); }

@@ -1,7 +1,9 @@
 #include "engine/sources/steps.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
+
+#include "io/steps.hpp"
 
 namespace freshet {
 namespace {
@@ -11,30 +13,32 @@ struct StepTick {
   double time;
 };
 
-std::vector<StepTick> step_ticks_among(std::vector<double> const& times, double clock, double step,
+std::vector<StepTick> step_ticks_among(std::vector<double> const& times, double clock, StepEnds const& ends,
                                        double window) {
   std::vector<StepTick> ticks;
+  double next_end = kNoClock;  // no step ends between the clock and that
   for (std::size_t i = 0; i < times.size(); ++i) {
     if (times[i] == kNoTime || times[i] <= clock) continue;
-    double const near = std::floor(clock / step);
-    for (double more = 0; clock != kNoClock && more <= window / step + 3; ++more) {
-      double const multiple = multiple_of(step, near + more);
-      if (multiple < clock) continue;
-      if (multiple >= times[i]) break;
-      ticks.push_back({i, multiple});
-      if (multiple - window >= clock) break;
+    double const before = std::exchange(clock, times[i]);
+    if (before == kNoClock || clock <= next_end) continue;
+    double const near = ends.number_near(before);
+    for (double more = 0; more <= ends.most_in_gap(); ++more) {
+      double const earlier = std::exchange(next_end, ends.last_of(near + more));
+      if (next_end >= clock) break;
+      if (next_end < before || (ends.are_of_calendar() && more > 0 && next_end == earlier)) continue;
+      ticks.push_back({i, next_end});
+      if (!ends.are_of_calendar() && next_end - window >= before) break;
     }
-    clock = times[i];
   }
   return ticks;
 }
 
 }  // namespace
 
-std::vector<std::size_t> add_step_ticks(Piece& piece, double clock, double step,
-                                        std::optional<double> window) {
+std::vector<std::size_t> add_step_ticks(Piece& piece, double clock, RunOptions const& options) {
   ChangeBlock& block = piece.block;
-  std::vector<StepTick> const ticks = step_ticks_among(block.times, clock, step, window.value_or(0));
+  std::vector<StepTick> const ticks =
+      step_ticks_among(block.times, clock, StepEnds(options), options.window.value_or(0));
   if (ticks.empty()) return {};
   auto const interleave = [&]<class T>(std::vector<T>& values, auto const& of_tick) {
     if (values.empty()) return;

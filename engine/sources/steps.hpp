@@ -5,9 +5,8 @@
 
 namespace freshet {
 
-// Puts a tick before the first change that is past each multiple of `step`, unless nothing can have come or
-// expired since the multiple before. `clock` is that before the piece. Returns the ticks' places in it.
-std::vector<std::size_t> add_step_ticks(Piece& piece, double clock, double step,
-                                        std::optional<double> window);
+// Puts a tick before the first change that is past each step. A step that is not of the calendar gets none if
+// nothing can have come or expired in it. `clock` is that before the piece. Returns the ticks' places in it.
+std::vector<std::size_t> add_step_ticks(Piece& piece, double clock, RunOptions const& options);
 
 }  // namespace freshet

@@ -32,7 +32,7 @@ inline bool is_torn(RunOptions const& options, Needs needs) {
 
 inline constexpr char const* kTorn =
     "rows with a time and no op are events, whose weights add up for some of the analyses, but are lengths "
-    "for sssp; say what a repeated edge weighs, with --repeat last, sum, min or max";
+    "for a shortest path; say what a repeated edge weighs, with --repeat last, sum, min or max";
 
 // Those of a live source.
 WeightLimits limits_for(Needs needs, Repeat repeat);

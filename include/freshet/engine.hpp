@@ -83,6 +83,10 @@ struct Host {
   // Gets the rows of `features` as they are made, in order, on rank 0. A call may have none. After a crash,
   // those past the checkpoint come again. If it throws, the run ends.
   std::function<void(std::string const& label, ResultRows rows)> on_rows{};
+  // Whether to keep each edge's latest time, for a `subgraph` that is added later. The same on every rank.
+  bool keeps_times = false;
+  // Whether the receiver keeps the rows of history=true, so that a run needs no `out` for it. Likewise.
+  bool keeps_history = false;
 };
 
 // What a change can carry beside its ends.

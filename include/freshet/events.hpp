@@ -17,7 +17,7 @@ namespace freshet {
 char const* version();
 
 inline std::optional<double> if_set(double clock) {
-  return clock == kNoClock ? std::nullopt : std::optional(clock);
+  return clock == kNoClock ? std::nullopt : std::optional(stated_clock(clock));
 }
 
 struct StartEvent {

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include <freshet/types.hpp>
+#include <freshet/window.hpp>
 
 namespace freshet::verify {
 
@@ -118,7 +119,7 @@ struct Line {
 
 struct Rules {
   bool directed = false;
-  std::optional<double> window;
+  std::optional<Window> window;
   bool drop_isolated = false;
   Repeat repeat = Repeat::last;
   bool keeps_transitions = true;
@@ -149,7 +150,7 @@ class History {
   [[nodiscard]] std::optional<double> clock_at(std::uint64_t position) const;
   [[nodiscard]] std::vector<Transition> const& transitions() const { return transitions_; }
   [[nodiscard]] std::vector<Line> const& lines() const { return lines_; }
-  [[nodiscard]] std::optional<double> window() const { return window_; }
+  [[nodiscard]] std::optional<Window> const& window() const { return window_; }
   [[nodiscard]] bool has_reset_clock() const { return has_reset_clock_; }
   // Whether without() has made it.
   [[nodiscard]] bool is_narrowed() const { return is_narrowed_; }
@@ -200,7 +201,7 @@ class History {
   [[nodiscard]] bool present(Latest const& latest) const;
 
   bool directed_;
-  std::optional<double> window_;
+  std::optional<Window> window_;
   bool drop_isolated_;
   Repeat repeat_;
   bool keeps_transitions_;

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <freshet/reading.hpp>
 
@@ -26,6 +28,8 @@ void check_name(std::string_view name);
 
 // Seconds, from a number, or a date with the year first or the month by name. Throws Error.
 double parse_time(std::string_view field);
+// The same for a column, by the reading's unit, format and zone. Throws Error, which names the row.
+std::vector<double> parse_times(std::span<std::string_view const> fields, Reading reading);
 
 // Throws Error if writing fails, or if nobody takes the bytes for `patience` seconds.
 void write_standard_output(std::string_view bytes, double patience);

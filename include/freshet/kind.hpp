@@ -13,6 +13,7 @@
 
 #include <freshet/keys.hpp>
 #include <freshet/types.hpp>
+#include <freshet/window.hpp>
 
 namespace freshet {
 
@@ -23,7 +24,8 @@ enum class Mode { live, track, copy };
 char const* name_of(Mode mode);
 
 // The fields that an analysis adds to its `result` event. The same on every rank.
-using Fact = std::variant<bool, std::int64_t, double, std::string, std::vector<std::string>>;
+using Fact = std::variant<bool, std::int64_t, double, std::string, std::vector<std::string>,
+                          std::vector<std::int64_t>>;
 using Facts = std::vector<std::pair<std::string, Fact>>;
 
 // One rank's rows of a result. Vertices appear by name. The first column of numbers ranks the rows, unless
@@ -34,6 +36,7 @@ struct Column {
                std::vector<std::string>>
       cells;
   bool ranks = false;
+  bool is_label = false;  // its numbers are no measure, so it never ranks
 };
 using Table = std::vector<Column>;
 
@@ -97,11 +100,13 @@ class Analysis {
   // anew.
   virtual void go_on_from(Analysis& /*earlier*/) {}
 
-  // Both are local, and for one that reads the tape. Between two rounds: what it knows and the graph does
-  // not.
+  // Both are local, and for one that reads the tape or remembers. Between two rounds: what it knows and the
+  // graph does not.
   [[nodiscard]] virtual std::string learnt() const { return {}; }
   // Before its first round, for what each rank of an earlier run had learnt. It keeps what is `rank`'s now.
   virtual void recall(std::string_view /*learnt*/, Rank /*rank*/, int /*ranks*/) {}
+  // After that, if the earlier run has gone on past its checkpoint, and may have given further results.
+  virtual void allow_for_lost_rounds() {}
 };
 
 // What an analysis is made from. It takes its own keys out of `keys`.
@@ -117,7 +122,8 @@ struct Setup {
   // The name of the vertex that a key's value stands for, by the run's --names. read_names gives them so
   // already.
   std::function<std::string(std::string const&)> spell = std::identity();
-  std::optional<double> window{};
+  std::optional<Window> window{};
+  bool history = false;  // whether all its rounds go into one file, and so need the same columns
   // Set these if it calls Round::give_rows: the titles of those rows. Its results then have no files.
   std::vector<std::string> columns{};
 };

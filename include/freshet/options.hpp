@@ -20,6 +20,20 @@ enum class WhenBehind { wait, skip };
 // In which order the lines of files are applied.
 enum class LineOrder { time, file };
 
+// Seconds, or a word: a step of the calendar, or for a window `step`.
+struct Length {
+  enum class Word { none, day, week, month, year, step };
+
+  Length(double given = 0) : seconds(given) {}
+  Length(Word given);
+  static std::optional<Length> named(std::string_view word);
+  [[nodiscard]] std::string_view name() const;  // of its word
+  operator double() const { return seconds; }
+
+  double seconds;  // of a word, the most that it stands for but for summer time
+  Word word = Word::none;
+};
+
 // An option that is empty was not given. It is then as the checkpoint has it, or else has its default.
 // Programs name the fields in their order, so a new one goes at the end.
 struct RunOptions {
@@ -30,7 +44,7 @@ struct RunOptions {
   std::string graph_format;
   std::string columns;
   std::string graph_columns;
-  std::optional<double> window;
+  std::optional<Length> window;
   std::optional<double> max_time_jump;
   std::optional<bool> skip_bad_lines;
   std::uint64_t batch = 10'000;
@@ -55,7 +69,7 @@ struct RunOptions {
   bool brief = false;
   std::string http_token_file{};
   std::optional<Repeat> repeat{};
-  std::optional<double> step{};
+  std::optional<Length> step{};
   bool keep_times = false;
   std::optional<std::string> comments{};
   std::string time_unit{};
@@ -88,7 +102,7 @@ struct Option {
   Group group;
   std::string_view name;  // after `--`. Python and JSON have `_` for `-`
   // What follows it. For a number, T is a length of time and TIME a point in time. `a|b` lists the words for
-  // an enum's values, or for false and true. A flag has none.
+  // an enum's values, or for false and true, or those of a Length. A flag has none.
   std::string_view value;
   std::string_view help;
   Scope scope = Scope::this_run;
@@ -124,7 +138,7 @@ void for_each_option(Visit const& visit) {
   row(&O::time_unit, {input, "time-unit", "U",
       "What a plain number in the time column counts: s, ms, us, ns or d [by its size]", reading});
   row(&O::time_format, {input, "time-format", "FMT", "How a date is spelled, as for strptime", reading});
-  row(&O::time_zone, {input, "time-zone", "NAME", "Of dates without a zone, as in Europe/Berlin [UTC]", reading});
+  row(&O::time_zone, {input, "time-zone", "NAME", "Of dates without a zone and of steps, as in Europe/Berlin [UTC]", reading});
   row(&O::decimal_mark, {input, "decimal-mark", "point|comma", "In weights, where they do not tell", reading});
   row(&O::encoding, {input, "encoding", "NAME", "Of text that is not UTF-8, as in windows-1252", reading});
   row(&O::kafka_config, {input, "kafka-config", "FILE", "librdkafka's properties for kafka://, as for TLS and SASL"});
@@ -133,7 +147,7 @@ void for_each_option(Visit const& visit) {
       "Of the lines of files [time under --window, --step, ordered=true or bursts]", stream});
   row(&O::where, {input, "where", "TEST",
       "Take only the lines with COLUMN=TEXT, !=, <, <=, >, >=, or `in` or `not in` A,B,...; repeatable", reading});
-  row(&O::window, {input, "window", "T", "Edges expire this long after their time"});
+  row(&O::window, {input, "window", "T|step", "Edges expire this long after their time, or with their step"});
   row(&O::repeat, {input, "repeat", "last|sum|min|max|events",
       "A repeated edge's weight [events if an analysis adds up weights, and else last]"});
   row(&O::keep_times, {input, "keep-times", "",
@@ -152,8 +166,8 @@ void for_each_option(Visit const& visit) {
   row(&O::writers, {ingest, "writers", "N", "Threads that ingest, on each rank [from the rank's cores]"});
   row(&O::rate, {ingest, "rate", "R", "Replay at R changes per second [flat out]"});
   row(&O::limit, {ingest, "limit", "N", "Stop after this position"});
-  row(&O::step, {ingest, "step", "T",
-      "Run one round of each analysis at every multiple of T in the data's time", stream});
+  row(&O::step, {ingest, "step", "T|day|week|month|year",
+      "Run one round of each analysis at the end of each such step of the data's time", stream});
   row(&O::sync, {ingest, "sync", "", "The classical baseline: wait for every analysis after each batch"});
 
   row(&O::analyses, {analyses, "analyze", "NAME[:key=value,...]", "An analysis; repeatable"});

@@ -90,6 +90,14 @@ struct Copy {
   std::array<Csr, 2> sides;   // an undirected copy has only the first
   std::int64_t vertices = 0;  // over all ranks
   std::int64_t edges = 0;
+  // Only if times were asked for: the edges once more, each on one rank.
+  struct TimedEdge {
+    Owned source;
+    Vertex target;
+    double weight;
+    double time;
+  };
+  std::vector<TimedEdge> timed{};
 
   [[nodiscard]] Csr const& rows(Side side) const { return sides[directed && side == Side::in ? 1 : 0]; }
 };

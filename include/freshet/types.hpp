@@ -155,7 +155,9 @@ struct Needs {
   bool shows_weights = false;  // its alerts have paths, with the weights that the graph may have
   bool tape =
       false;  // an exact tracker's: every insertion by name. Checkpoints keep what it learns from them
-  bool only_tape = false;  // and no row, so that it has no log
+  bool only_tape = false;    // and no row, so that it has no log
+  bool shows_times = false;  // its copy has the edges' times, if the run keeps them
+  bool remembers = false;    // without the tape: checkpoints keep what it has learnt by some recent round
 
   // Whether a tracker reads the log that has these details.
   [[nodiscard]] bool revisions() const { return weights || times || positions; }
@@ -170,7 +172,9 @@ struct Needs {
             nonnegative || other.nonnegative,
             shows_weights || other.shows_weights,
             tape || other.tape,
-            only_tape || other.only_tape};
+            only_tape || other.only_tape,
+            shows_times || other.shows_times,
+            remembers || other.remembers};
   }
 };
 

@@ -19,7 +19,8 @@ struct Rows {
 };
 
 // The other fields of a result event. `vertices` is a file's path, or the list of names itself.
-using Fact = std::variant<bool, std::int64_t, double, std::string, std::vector<std::string>>;
+using Fact = std::variant<bool, std::int64_t, double, std::string, std::vector<std::string>,
+                          std::vector<std::int64_t>>;
 using Facts = std::map<std::string, Fact>;
 
 struct Claim {

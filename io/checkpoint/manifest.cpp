@@ -39,6 +39,7 @@ std::string encode_map(Manifest const& manifest) {
   for_each_option([&](auto /*field*/, Option const& option) {
     if (option.scope == Option::Scope::this_run) map.erase(option.key());
   });
+  if (manifest.options.window.value_or(0).word == Length::Word::step) map["window"] = "step";
   for (std::optional<Reading> const& reading : manifest.readings)
     map["readings"].push_back(reading ? json_of(*reading) : nullptr);
   map["late"] = manifest.counts.late;
@@ -172,6 +173,7 @@ void refuse_checkpoint(RunOptions const& options, std::string const& reason) {
 void take_stored_options(Manifest const& manifest, RunOptions& options) {
   // A feed that has yet to give a line may still say that it is directed.
   if (!options.directed && (manifest.directed || !manifest.is_empty())) options.directed = manifest.directed;
+  if (!options.window) options.window = manifest.options.window;
   if (!options.window) options.window = manifest.window;
   if (!options.drop_isolated) options.drop_isolated = manifest.drop_isolated;
   if (!options.repeat && manifest.is_repeat_chosen) options.repeat = manifest.repeat;

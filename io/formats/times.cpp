@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <freshet/error.hpp>
+#include <freshet/io.hpp>
 
 #include "io/formats/fields.hpp"
 
@@ -187,13 +188,14 @@ TimeReader::TimeReader(Reading const& reading) : format_(reading.time_format), o
   if (unit == kUnits.end())
     throw UsageError(fmt::format("--time-unit: {} is none of s, ms, us, ns and d", shown(reading.time_unit)));
   unit_ = unit->second;
-  try {
-    if (!reading.time_zone.empty()) zone_ = date::locate_zone(reading.time_zone);
-  } catch (std::runtime_error const&) {
-    throw UsageError(
-        fmt::format("--time-zone: there is no zone {}; give one of IANA's names, such as Europe/Berlin",
-                    shown(reading.time_zone)));
-  }
+  zone_ = zone_called(reading.time_zone);
+}
+
+date::time_zone const* zone_called(std::string const& name) try {
+  return name.empty() ? nullptr : date::locate_zone(name);
+} catch (std::runtime_error const&) {
+  throw UsageError(fmt::format(
+      "--time-zone: there is no zone {}; give one of IANA's names, such as Europe/Berlin", shown(name)));
 }
 
 std::optional<double> TimeReader::read(std::string_view field) const {
@@ -249,6 +251,36 @@ std::string TimeReader::complaint(std::string_view field) const {
       "the time {} is neither seconds nor a date with the year first, like 2024-03-01 12:30:00; "
       "--time-format reads others, as with %d/%m/%Y, or '%m/%d/%y %H:%M' for a year of two digits",
       shown(field));
+}
+
+// Nobody puts the month first between points.
+std::vector<double> parse_times(std::span<std::string_view const> fields, Reading reading) {
+  using enum Reading::DateOrder;
+  auto const read_all = [&](Reading::DateOrder order) {
+    reading.date_order = order;
+    TimeReader const reader(reading);
+    std::vector<double> times;
+    for (std::string_view const field : fields) {
+      std::optional<double> const time = reader.read(boost::trim_copy(std::string(field)));
+      if (!time) break;
+      times.push_back(*time);
+    }
+    return times;
+  };
+  std::vector<double> plain = read_all(unknown);
+  if (plain.size() == fields.size()) return plain;
+  std::vector<double> by_day = read_all(day_first);
+  std::vector<double> by_month = read_all(month_first);
+  std::size_t const most = std::max(by_day.size(), by_month.size());
+  if (most < fields.size()) {
+    reading.date_order = most == plain.size() ? unknown : most == by_day.size() ? day_first : month_first;
+    throw Error(fmt::format("row {}: {}", most, TimeReader(reading).complaint(fields[most])));
+  }
+  if (by_day.size() < most) return by_month;
+  if (by_month.size() < most || by_day == by_month || fields[plain.size()].find('.') <= 2) return by_day;
+  throw Error(
+      fmt::format("row {}: no date tells whether {} has the day or the month first; give --time-format",
+                  plain.size(), shown(fields[plain.size()])));
 }
 
 double parse_time(std::string_view field) {

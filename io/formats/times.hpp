@@ -14,6 +14,9 @@ struct UnclearDates : Error {
   using Error::Error;
 };
 
+// Null for an empty name. Throws UsageError for a zone that there is not.
+date::time_zone const* zone_called(std::string const& name);
+
 // How many of a number's units make a second, if it is the time since 1970 of some day after 1973.
 inline double units_by_size(double number) {
   return number < 1e11 ? 1 : number < 1e14 ? 1e3 : number < 1e17 ? 1e6 : 1e9;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 
 #include <fmt/compile.h>
 
@@ -43,6 +44,7 @@ void append_cell(std::string& line, std::int64_t value) {
 }
 
 void append_cell(std::string& line, double value) {
+  if (std::isnan(value)) return;
   std::array<char, 32> digits{};
   line.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), value));
 }

@@ -13,7 +13,7 @@ void append_cell(std::string& line, std::string_view text);
 // The text that such a cell stands for, once its quotes are off.
 std::string_view unmarked(std::string_view cell);
 void append_cell(std::string& line, std::int64_t value);
-// The shortest digits that read back exactly.
+// The shortest digits that read back exactly. A NaN stands for no value, and leaves the cell empty.
 void append_cell(std::string& line, double value);
 
 }  // namespace freshet

@@ -12,17 +12,18 @@ namespace {
 
 constexpr char const* kPrefixHeader = "round,first,last,clock,";
 
-// If an earlier run's file lacks only the header's last column, this gives it that, with empty cells.
+// If an earlier run's file lacks only the header's last columns, this gives it those, with empty cells.
 // Returns the path.
 std::string const& widened(std::string const& path, std::string const& header) {
   std::ifstream old(path);
   std::string line;
-  if (!std::getline(old, line) || line != header.substr(0, header.rfind(','))) return path;
+  if (!std::getline(old, line) || !header.starts_with(line + ',')) return path;
+  std::string const end = std::string(std::ranges::count(header.substr(line.size()), ','), ',') + '\n';
   WholeFile wider(path);
   wider.write(header);
   for (bool in_quotes = false; std::getline(old, line) && !old.eof();) {
     in_quotes ^= std::ranges::count(line, '"') % 2 == 1;
-    wider.write(line + (in_quotes ? "\n" : ",\n"));
+    wider.write(line + (in_quotes ? "\n" : end));
   }
   wider.sync();
   wider.commit();

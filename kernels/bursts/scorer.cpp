@@ -19,7 +19,7 @@ constexpr double kBetweenSweeps = 4;
 
 Scorer::Scorer(Setup& setup, double least)
     : half_life_(setup.keys.duration("half_life")
-                     .value_or(setup.window ? *setup.window / kHalfLivesInWindow : kUsualHalfLife)),
+                     .value_or(setup.window ? setup.window->length() / kHalfLivesInWindow : kUsualHalfLife)),
       least_(least) {
   if (!(half_life_ > 0 && std::isfinite(half_life_))) setup.keys.refuse("half_life must be above 0");
 }

@@ -10,6 +10,7 @@
 // of one graph that does not change, a copy or the tracker's position, and its totals are whole numbers.
 #include "kernels/communities/forest.hpp"
 #include "kernels/communities/level.hpp"
+#include "kernels/communities/lineage.hpp"
 #include "kernels/communities/mover.hpp"
 #include "kernels/communities/pieces.hpp"
 #include "kernels/graph/weights.hpp"
@@ -38,21 +39,36 @@ class Communities final : public Analysis {
     constexpr std::int64_t kVerticesPerEdge = 16;
     std::int64_t const vertices = round.group().sum(std::int64_t{round.cover().owned});
     allowance_ = std::max(graph_->halves(), 2 * vertices / kVerticesPerEdge) / kEdgesPerChange;
-    return facts(true);
+    return facts(true, lineage_.follow_all(*partition_));
   }
 
   Facts update(Round& round) override {
     allowance_ -= round.group().sum(std::ssize(round.changes()));
     if (allowance_ < 0 || (units_ && !units_->update())) return compute(round);
     partition_->follow(graph_->update());
-    return forest_->mend(mover_->settle(partition_->take_active())) ? facts(false) : compute(round);
+    if (!forest_->mend(mover_->settle(partition_->take_active()))) return compute(round);
+    std::vector<Owned> suspects = partition_->take_moved();
+    if (round.drops_isolated()) {
+      for (LoggedHalf const& half : round.changes()) suspects.push_back(half.row);
+    }
+    return facts(false, lineage_.follow(*partition_, suspects));
   }
 
   Table table(Round& round) override {
     std::vector<VertexId> const labels = partition_->least_members();
     auto const label = [&](Owned v) { return labels[static_cast<std::size_t>(partition_->of(v))]; };
-    return {round.vertex_column(), round.column("community", label)};
+    Table rows{round.vertex_column(), round.column("community", label),
+               round.column("id", [&](Owned v) { return lineage_.id(v); })};
+    rows.back().is_label = true;
+    return rows;
   }
+
+  void go_on_from(Analysis& earlier) override { lineage_.recall(earlier.learnt(), kRoot, 1); }
+  [[nodiscard]] std::string learnt() const override { return lineage_.learnt(); }
+  void recall(std::string_view learnt, Rank rank, int ranks) override {
+    lineage_.recall(learnt, rank, ranks);
+  }
+  void allow_for_lost_rounds() override { lineage_.allow_for_lost_rounds(); }
 
  private:
   void start(Round& round, FunctionRef<VertexId(Vertex)> leader, std::int64_t inside) {
@@ -71,7 +87,10 @@ class Communities final : public Analysis {
     mover_->settle(partition_->vertices_with_edges());
   }
 
-  Facts facts(bool fresh) { return {{"modularity", partition_->modularity()}, {"fresh", fresh}}; }
+  Facts facts(bool fresh, Facts of_ids) {
+    of_ids.insert(of_ids.begin(), {{"modularity", partition_->modularity()}, {"fresh", fresh}});
+    return of_ids;
+  }
 
   bool tracks_;
   bool weighted_;
@@ -81,6 +100,7 @@ class Communities final : public Analysis {
   std::optional<Partition> partition_;
   std::optional<Mover> mover_;
   std::optional<Forest> forest_;
+  Lineage lineage_;
   std::int64_t allowance_ = 0;  // the halves that may yet change before a fresh start
 };
 
@@ -92,6 +112,7 @@ namespace freshet {
 std::unique_ptr<Analysis> make_communities(Setup& setup) {
   constexpr std::uint64_t kMostGathered = 1 << 17;
   std::uint64_t const most_gathered = setup.keys.count("gather").value_or(kMostGathered);
+  setup.needs.remembers = true;
   return std::make_unique<communities::Communities>(setup.mode == Mode::track, most_gathered,
                                                     read_weighted(setup, true));
 }

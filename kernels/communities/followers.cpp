@@ -121,6 +121,14 @@ class Followed final : public Analysis {
   Facts compute(Round& round) override { return post(round, analysis_->compute(round)); }
   Facts update(Round& round) override { return post(round, analysis_->update(round)); }
   Table table(Round& round) override { return analysis_->table(round); }
+  void go_on_from(Analysis& earlier) override {
+    analysis_->go_on_from(*dynamic_cast<Followed&>(earlier).analysis_);
+  }
+  [[nodiscard]] std::string learnt() const override { return analysis_->learnt(); }
+  void recall(std::string_view learnt, Rank rank, int ranks) override {
+    analysis_->recall(learnt, rank, ranks);
+  }
+  void allow_for_lost_rounds() override { analysis_->allow_for_lost_rounds(); }
 
  private:
   Facts post(Round& round, Facts facts) {

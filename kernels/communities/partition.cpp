@@ -115,6 +115,7 @@ void Partition::apply(std::span<Move const> moves) {
     growth_.add(of(move.vertex), -degree(move.vertex));
     growth_.add(move.to, degree(move.vertex));
     now_[move.vertex] = move.to;
+    moved_.push_back(move.vertex);
     round_.halo().for_each_mirror(move.vertex, [&](Halo::Mirror mirror) {
       news.post(mirror.rank, {mirror.ghost, id(move.to)});
     });

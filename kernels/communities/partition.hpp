@@ -57,6 +57,8 @@ class Partition {
   Community find(VertexId id);
   // Returns a new community that this rank owns, without members.
   Community create();
+  // The vertices that have moved since the last call, some of them twice.
+  std::vector<Owned> take_moved() { return std::exchange(moved_, {}); }
 
   // ---- Collective.
 
@@ -90,6 +92,8 @@ class Partition {
   Units const* units_;
   PerVertex<Community> now_;
   PerVertex<Community> before_;  // differs only within apply()
+
+  std::vector<Owned> moved_;
 
   std::vector<VertexId> ids_;
   std::vector<std::int64_t> volumes_;

@@ -139,7 +139,7 @@ class FeatureRows final : public Analysis {
   std::int64_t count_repeats(Round& round, Tape::Insertion const& insertion, Ends ends, double clock) {
     RepeatCounts::Edge const edge = edge_of(insertion);
     if (!window_) return repeats_.add(edge, kNoTime, kNoClock, [] { return kNoTime; });
-    return repeats_.add(edge, insertion.time, clock - *window_, [&] {
+    return repeats_.add(edge, insertion.time, window_->horizon(clock), [&] {
       Position const before{number(insertion.position) - 1};
       ExactRows& rows = round.readers().exact(kLead);
       return search_.changed().at(before, rows, ends.first.owned(), Side::out, ends.second).value().time;
@@ -194,7 +194,7 @@ class FeatureRows final : public Analysis {
   }
 
   std::uint32_t length_;
-  std::optional<double> window_;
+  std::optional<Window> window_;
   bursts::Scorer scorer_;
   RepeatCounts repeats_;
   cycles::CycleSearch search_{{length_}};

@@ -47,6 +47,19 @@ struct Part {
   Arena<double> weights;
   std::vector<std::int32_t> last_mirrored;  // by rank: the latest row whose vertex is a ghost there
   PerVertex<std::size_t> others;  // by row: how many other halves it gives, then where the next goes
+  std::vector<Copy::TimedEdge> timed;
+  // Of the latest row, if times are wanted.
+  std::vector<Vertex> row_targets;
+  std::array<std::vector<double>, 2> row_values;
+
+  // As LiveRows::primary, and leaves the times in `row_values[1]`.
+  WeightedNeighbours read_with_times(LiveRows& live, Owned u) {
+    row_targets.clear();
+    for (std::vector<double>& values : row_values) values.clear();
+    for (auto const& [v, values] : live.valued(u, Side::out, true))
+      row_targets.push_back(v), row_values[0].push_back(values.weight), row_values[1].push_back(values.time);
+    return {row_targets, row_values[0]};
+  }
 
   // Calls `visit(vertex, edges)`.
   template <class Visit>
@@ -72,7 +85,7 @@ struct ForeignHalves {
 
 // An edge to a ghost is kept only if the ghost's owner knows this end too. If it does not, the edge
 // came after `first`, and may be left out.
-Parts decide_edges(Round& round, PerVertex<bool> const& picked, bool weighted) {
+Parts decide_edges(Round& round, PerVertex<bool> const& picked, bool weighted, bool timed) {
   constexpr std::int32_t kAhead = 4;
   Halo const& halo = round.halo();
   Parts parts(round.team().size());
@@ -89,7 +102,7 @@ Parts decide_edges(Round& round, PerVertex<bool> const& picked, bool weighted) {
     if (u.index + kAhead < round.cover().owned) rows.prefetch({u.index + kAhead}, Side::out);
     Part& part = parts[worker];
     halo.for_each_mirror(u, [&](Halo::Mirror mirror) { part.last_mirrored[number(mirror.rank)] = u.index; });
-    WeightedNeighbours const row = rows.primary(u, weighted);
+    WeightedNeighbours const row = timed ? part.read_with_times(rows, u) : rows.primary(u, weighted);
     Vertex* const targets = part.targets.reserve(row.vertices.size());
     double* const weights = weighted ? part.weights.reserve(row.weights.size()) : nullptr;
     std::size_t kept = 0;
@@ -97,6 +110,7 @@ Parts decide_edges(Round& round, PerVertex<bool> const& picked, bool weighted) {
       Vertex const v = row.vertices[i];
       if (!picked[v] || (v.is_ghost() && part.last_mirrored[number(halo.id(v).owner)] != u.index)) continue;
       if (weighted) weights[kept] = row.weights[i];
+      if (timed) part.timed.push_back({u, v, row.weights[i], part.row_values[1][i]});
       targets[kept++] = v;
     }
     if (kept == 0) return;
@@ -232,14 +246,14 @@ void unpick_isolated(Round& round, Copy& copy) {
 
 }  // namespace
 
-Copy take_copy(Round& round, PerVertex<bool> picked, bool is_whole) {
+Copy take_copy(Round& round, PerVertex<bool> picked, bool is_whole, bool with_times) {
   round.halo().fill_ghosts(picked);
   bool weighted = round.has_weights();
-  Parts parts = decide_edges(round, picked, weighted);
+  Parts parts = decide_edges(round, picked, weighted, with_times);
   // The run's first weight may come in mid-pass, and then what was read as 1 may never have been.
   if (!weighted && round.has_weights()) {
     weighted = true;
-    parts = decide_edges(round, picked, weighted);
+    parts = decide_edges(round, picked, weighted, with_times);
   }
   if (is_whole) round.include_only([](Owned /*v*/) { return false; });
   round.close();
@@ -249,6 +263,8 @@ Copy take_copy(Round& round, PerVertex<bool> picked, bool is_whole) {
   Copy copy{round.directed(), std::move(picked)};
   copy.sides[0] = builder.build(true, !copy.directed);
   if (copy.directed) copy.sides[1] = builder.build(false, true);
+  parts.for_each(
+      [&](Part& part) { std::ranges::copy(std::exchange(part.timed, {}), std::back_inserter(copy.timed)); });
   if (round.drops_isolated()) unpick_isolated(round, copy);
 
   auto const count = [&](Owned v, std::int64_t& vertices) { vertices += static_cast<int>(copy.picked[v]); };

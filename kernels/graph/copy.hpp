@@ -10,7 +10,7 @@ class Round;
 // Collective. The subgraph that `picked` induces, from one pass over the live graph, and closes the
 // round. Only the owned vertices' marks need be set. Under --drop-isolated, one without an edge in the copy
 // stays only if the copy is of a part, and it has an edge in the graph.
-Copy take_copy(Round& round, PerVertex<bool> picked, bool is_whole);
+Copy take_copy(Round& round, PerVertex<bool> picked, bool is_whole, bool with_times = false);
 
 class CopiedRows final : public Rows {
  public:

@@ -20,6 +20,17 @@ std::vector<std::uint32_t> offsets_of(Executor const& exec, std::vector<std::uin
   return offsets;
 }
 
+void check_lengths(Round& round) {
+  for (Owned const u : round.owned()) {
+    auto const [targets, weights] = round.copy().rows(Side::out).row(u);
+    auto const wrong = std::ranges::find_if(weights, [](double weight) { return weight <= 0; });
+    if (wrong == weights.end()) continue;
+    throw Error(fmt::format(
+        "the edge from {} to {} has the weight {}, and weighted=true needs lengths above 0",
+        round.name(u).spelling(), round.name(targets[wrong - weights.begin()]).spelling(), *wrong));
+  }
+}
+
 }  // namespace
 
 std::int64_t read_gather_limit(Keys& keys) {
@@ -28,7 +39,7 @@ std::int64_t read_gather_limit(Keys& keys) {
   return static_cast<std::int64_t>(limit);
 }
 
-Gathered::Gathered(Round& round, Direction direction, std::int64_t limit) {
+Gathered::Gathered(Round& round, Direction direction, std::int64_t limit, bool with_lengths) {
   Copy const& copy = round.copy();
   if (copy.vertices + copy.edges > limit) {
     throw Error(fmt::format(
@@ -51,12 +62,13 @@ Gathered::Gathered(Round& round, Direction direction, std::int64_t limit) {
                 [&](std::int64_t i) { node[mine[i]] = first + static_cast<Node>(i); });
   round.halo().fill_ghosts(node);
 
+  Csr const& rows = copy.rows(direction == Direction::reversed ? Side::in : Side::out);
   auto const for_each_row = [&](char const* label, auto const& visit) {
     if (direction == Direction::ignored)
       return for_each_adjacency(round, label, list_of(mine),
                                 [&](Worker, Owned u, Neighbours row) { visit(node[u] - first, row); });
     exec.for_each(label, in_chunks(list_of(mine)),
-                  [&](Owned u) { visit(node[u] - first, copy.sides[0].row(u).vertices); });
+                  [&](Owned u) { visit(node[u] - first, rows.row(u).vertices); });
   };
   std::vector<std::uint32_t> degrees(mine.size());
   for_each_row("gathered::degrees",
@@ -66,6 +78,11 @@ Gathered::Gathered(Round& round, Direction direction, std::int64_t limit) {
   for_each_row("gathered::rows", [&](Node i, Neighbours row) {
     std::transform(row.begin(), row.end(), targets_.begin() + offsets_[i], [&](Vertex v) { return node[v]; });
   });
+  if (with_lengths && group.any(rows.weights.size() > 0)) {
+    check_lengths(round);
+    lengths_.assign(rows.weights.data(), rows.weights.data() + rows.weights.size());
+    if (group.size() > 1) lengths_ = group.gather_everywhere(lengths_);
+  }
   if (group.size() > 1) {
     offsets_ = offsets_of(exec, group.gather_everywhere(degrees));
     targets_ = group.gather_everywhere(targets_);

@@ -117,8 +117,8 @@ std::optional<Facts> Driver::track(std::optional<Instant> agreed) {
 Facts Driver::copy() {
   Round& round = *round_;
   bool const placed = log_ && log_->skip_until(round.first());
-  round.readers().use_copy(
-      take_copy(round, pick_vertices(round, plan_.selection), plan_.selection.is_whole()));
+  round.readers().use_copy(take_copy(round, pick_vertices(round, plan_.selection), plan_.selection.is_whole(),
+                                     plan_.needs.shows_times && round.clock() != kNoClock));
   Facts facts = plan_.analysis->compute(round);
   facts.emplace_back("copy_vertices", round.copy().vertices);
   facts.emplace_back("copy_edges", round.copy().edges);

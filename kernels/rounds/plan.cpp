@@ -104,7 +104,7 @@ std::string label_in(std::string_view text) {
 
 AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds,
                            decltype(Setup::read_names) const& read_names, decltype(Setup::spell) const& spell,
-                           std::optional<double> window) {
+                           std::optional<Window> const& window) {
   Kind const& kind = find_kind(kind_in(text), kinds);
   Keys const all_keys = keys_in(text);
   Keys keys = all_keys;
@@ -128,20 +128,26 @@ AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds
         "a tracked result is exact for its position and has no witness; drop witness= or change mode=");
   }
 
-  Setup setup{.keys = keys, .mode = plan.mode, .read_names = read_names, .spell = spell, .window = window};
+  Setup setup{.keys = keys,
+              .mode = plan.mode,
+              .read_names = read_names,
+              .spell = spell,
+              .window = window,
+              .history = plan.history};
   if (std::ranges::count(kind.modes, Mode::copy) > 0) read_selection(setup, plan);
   if (kind.takes_ignore) read_ignored(setup, plan);
   std::map<std::string, std::vector<std::string>> files;  // as they are now
   setup.read_names = [&](std::string const& path) { return files[path] = read_names(path); };
   plan.analysis = kind.make(setup);
   if (plan.analysis->has_alerts() && plan.mode != Mode::track) keys.refuse("alerts need mode=track");
-  plan.make_again = [make = kind.make, mode = plan.mode, all_keys, spell, window,
+  plan.make_again = [make = kind.make, mode = plan.mode, all_keys, spell, window, history = plan.history,
                      files = std::move(files)](bool graph_has_weights) {
     Keys again = all_keys;
     Setup same{again, mode, [&](std::string const& path) { return files.at(path); }};
     same.graph_has_weights = graph_has_weights;
     same.spell = spell;
     same.window = window;
+    same.history = history;
     return make(same);
   };
   plan.witness = plan.witness && plan.analysis->has_witness();

@@ -58,6 +58,6 @@ std::string label_in(std::string_view text);
 AnalysisPlan plan_analysis(std::string_view text, std::vector<Kind> const& kinds,
                            decltype(Setup::read_names) const& read_names,
                            decltype(Setup::spell) const& spell = std::identity(),
-                           std::optional<double> window = {});
+                           std::optional<Window> const& window = {});
 
 }  // namespace freshet

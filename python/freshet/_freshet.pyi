@@ -10,6 +10,8 @@ version: str
 opposites: dict[str, str]  # for a keyword, the flag that makes it false
 options_for_lines: list[str]
 
+def read_times(texts: list[str], unit: str, format: str, zone: str, /) -> list[float]: ...
+
 class Runtimes:
     def end(self) -> None: ...
 

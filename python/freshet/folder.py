@@ -8,21 +8,20 @@ from typing import Optional, Union
 import pandas as pd
 
 from .errors import Error, UsageError
-from .frames import ALERT_COLUMNS, RESULT_COLUMNS, Event, described, frame_of
+from .frames import ALERT_COLUMNS, RESULT_COLUMNS, Event, described, frame_of, with_dates
+from .ids import NAME_COLUMNS, are_integers, is_choice, with_integers
 
-NAME_COLUMNS = ("vertex", "source", "target", "component", "community", "parent", "peer")
 # Before a name that a spreadsheet would take for a formula. A negative number has none.
 MARK = r"^'(?='*(?:[=+@\t\r]|-(?!(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?\Z)))"
 
 
 def table_in(path: Path) -> pd.DataFrame:
     rows = pd.read_csv(path, dtype=dict.fromkeys(NAME_COLUMNS, object), keep_default_na=False,
-                       na_values={"clock": [""], "alpha": [""]}, float_precision="round_trip")
+                       na_values=dict.fromkeys(("clock", "alpha", "id", "weight", "time"), [""]),
+                       float_precision="round_trip")
     for column in rows.columns.intersection(NAME_COLUMNS):
         rows[column] = rows[column].str.replace(MARK, "", regex=True)
-    if "burst" in rows:
-        rows["burst"] = rows["burst"].astype(float)
-    return rows
+    return rows.astype(dict.fromkeys(rows.columns.intersection(["burst", "weight", "time"]), float))
 
 
 class Run:
@@ -36,8 +35,9 @@ class Run:
     summary: Optional[Event]
     """The fields of the `summary` event, if the run has ended."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, ids: Optional[type] = None) -> None:
         self.folder = folder
+        self._may_be_integers = is_choice(ids)
         self.summary = None
         events: dict[str, list[Event]] = defaultdict(list)
         for event in self._events():
@@ -50,7 +50,8 @@ class Run:
             events[event["event"]].append(event)
         self._results = events["result"]
         self.results = frame_of(self._results, RESULT_COLUMNS)
-        self.alerts = frame_of(events["alert"], ALERT_COLUMNS)
+        self.alerts = self._typed(frame_of(events["alert"], ALERT_COLUMNS))
+        self._zone: str = (events["start"] or [{}])[-1].get("time_zone") or ""
         self.notices = [event["message"] for event in events["notice"]]
 
     def rows(self, label: str, round: Optional[int] = None) -> pd.DataFrame:
@@ -62,15 +63,21 @@ class Run:
             which = "final rows" if round is None else f"kept round {round}"
             raise UsageError(f"{self.folder} has no {which} of '{label}'; its analyses are "
                              + (", ".join(self.results["analysis"].unique()) or "none"))
-        return described(table_in(path), found[-1])
+        return described(self._typed(table_in(path)), found[-1])
 
     def history(self, label: str) -> pd.DataFrame:
-        """The rows of every round of an analysis with `history=true`. `date` is `clock`, in UTC."""
+        """The rows of every round of an analysis with `history=true`. `date` is `clock`, in UTC.
+
+        Under steps of the calendar, `step` is each one's first day. `attrs["steps"]` has empty ones too.
+        """
         path = self.folder / f"{label}.history.csv"
         if not path.exists():
             raise UsageError(f"{self.folder} has no history of '{label}'; give that analysis history=true")
-        rows = table_in(path)
-        return rows.assign(date=pd.to_datetime(rows["clock"], unit="s", errors="coerce"))
+        rounds = self.results[self.results["analysis"] == label]
+        return with_dates(self._typed(table_in(path)), rounds, self._zone)
+
+    def _typed(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return with_integers(rows) if self._may_be_integers and are_integers(rows) else rows
 
     def _events(self) -> list[Event]:
         path = self.folder / "events.jsonl"
@@ -87,6 +94,9 @@ class Run:
         return events
 
 
-def read(folder: Union[str, os.PathLike[str]]) -> Run:
-    """Opens the folder of a run's `--out` or `out=`. The run may still be going on."""
-    return Run(Path(folder))
+def read(folder: Union[str, os.PathLike[str]], *, ids: Optional[type] = None) -> Run:
+    """Opens the folder of a run's `--out` or `out=`. The run may still be going on.
+
+    Where all names of a table are integers, they come as integers, unless `ids=str`.
+    """
+    return Run(Path(folder), ids)

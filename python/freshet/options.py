@@ -15,7 +15,8 @@ Option = Union[Value, Iterable[Value]]
 
 OPTION_OF = {"analyses": "analyze", "streams": "stream", "http_hosts": "http_host"}
 SOURCES = ("graph", "stream", "streams")
-ALSO_FOR_OTHERS = {"time_unit", "time_zone", "encoding"}  # what is inserted, and lists of names
+ALSO_FOR_OTHERS = {"time_unit", "time_format", "time_zone",
+                   "encoding"}  # what is inserted, and lists of names
 FOR_SOURCES = ["max_time_jump", *sorted(set(options_for_lines) - ALSO_FOR_OTHERS)]
 
 

@@ -2,7 +2,9 @@
 import re
 from typing import Optional
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 MOST_CALLS = 10_000
 
@@ -19,9 +21,11 @@ class RowLabels:
     def forget(self, label: str) -> None:
         self._indexes.pop(label, None)
 
-    def note(self, *given: object) -> None:
-        """The columns of one insertion."""
+    def note(self, order: Optional[NDArray[np.intp]], *given: object) -> None:
+        """The columns of one insertion, and the order in which its rows went in if that was not theirs."""
         index = next((column.index for column in given if isinstance(column, pd.Series)), None)
+        if order is not None:
+            index = pd.Index(order) if index is None else index[order]
         for label, earlier in self._indexes.items():
             if index is None or earlier is None or len(earlier) == MOST_CALLS:
                 self._indexes[label] = None

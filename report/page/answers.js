@@ -2,8 +2,14 @@
 
 const ROUNDS_ON_PAGE = 10, NAMES_ON_PAGE = 60;
 
-function leadersOverTime(label, {column, names, count, rounds}) {
-  const {items, axis, placeOf} = streamAxis(rounds), format = (value) => digits(value, 3);
+// With `by_id`, the names are the ids of communities. A step that has no rows is only among `steps`.
+function leadersOverTime(label, {column, by_id: byId, names: given, count, rounds, steps}) {
+  const isDrawn = new Set(rounds.map(({position}) => position));
+  const empty = count > rounds.length ? [] : steps.filter(({position}) => !isDrawn.has(position));
+  const all = [...rounds, ...empty.map((step) => ({...step, values: [], leaders: []}))];
+  const {items, axis, placeOf} = streamAxis(all.sort((a, b) => a.position - b.position));
+  const format = (value) => byId ? grouped(value) : digits(value, 3);
+  const names = given.map((name) => byId ? `id ${name}` : name);
   const lines = names.map((name, i) => ({name, colour: COLOURS[i], format}));
   // A line breaks where its vertex has no row.
   const stretches = lines.flatMap((line, i) => {
@@ -21,13 +27,15 @@ function leadersOverTime(label, {column, names, count, rounds}) {
     ];
   };
   const view = new View().set(axis, placeOf(items[0]), placeOf(items.at(-1)));
-  const row =
-      (round) => [axis.describe(placeOf(round)), html('span', {class: 'names'}, round.leaders.map(vertex))];
+  const row = (round) =>
+      [axis.describe(placeOf(round)),
+       html('span', {class: 'names'}, round.leaders.length ? round.leaders.map(vertex) : 'empty')];
   const pager = new Pager(
       'rounds', ROUNDS_ON_PAGE,
-      (shown) => table(['round', 'its leaders, in order'], shown.map(row), 'texts'));
+      (shown) => table(
+          ['round', byId ? 'the ids of its largest' : 'its leaders, in order'], shown.map(row), 'texts'));
   return [
-    html('h3', {}, `${label}: ${column}`),
+    html('h3', {}, `${label}: ${byId ? 'sizes of the largest' : column}`),
     count > rounds.length && note(`${rounds.length} of ${counted(count, 'round')}, evenly spread.`),
     legend(lines),
     stretches.length &&

@@ -12,7 +12,7 @@ function optionsOf(start) {
     ...given(
         [
           'graph', 'stream', 'directed', 'format', 'graph_format', 'columns', 'graph_columns', 'comments',
-          'time_unit', 'time_format', 'where'
+          'time_unit', 'time_format', 'time_zone', 'where'
         ],
         String),
     ...given(['window', 'step', 'tick', 'max_time_jump', 'max_time'], lengthOfTime),

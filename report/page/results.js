@@ -1,8 +1,9 @@
 // A card for each analysis, with its latest result.
 
 const UNREMARKABLE = new Set([
-  'event', 'analysis', 'kind', 'mode', 'round', 'first', 'last', 'clock', 'final', 'start', 'seconds',
-  'alerts', 'restarts', 'error', 'history', 'leaders', 'learns_since'
+  'event',   'analysis', 'kind',         'mode',    'round',  'first',     'last',
+  'clock',   'final',    'start',        'seconds', 'alerts', 'restarts',  'error',
+  'history', 'leaders',  'learns_since', 'merged',  'split',  'step_start'
 ]);
 const TITLES = {
   alpha: 'Alpha',
@@ -10,6 +11,7 @@ const TITLES = {
   residual: 'Residual, at most',
   reason: 'Kept from converging by',
   fresh: 'From scratch',
+  error_bound: 'Error, at most',
   copy_vertices: 'Vertices in the copy',
   copy_edges: 'Edges in the copy',
   every: 'A round at most every',

@@ -26,6 +26,7 @@ const isSet = (value) => value !== null && value !== undefined;
 
 // As it would be typed.
 function lengthOfTime(seconds) {
+  if (typeof seconds === 'string') return seconds;
   const [size, unit] =
       [[86400, 'd'], [3600, 'h'], [60, 'm']].find(([size]) => seconds % size === 0) ?? [1, 's'];
   return seconds / size + unit;

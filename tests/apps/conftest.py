@@ -20,6 +20,8 @@ ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "PRTE_MCA_hwloc_default_binding_policy": "none",
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_ess_singleton_isolated": "1",
@@ -27,6 +29,17 @@ ENVIRONMENT = {
     "OMP_WAIT_POLICY": "passive",
     **os.environ,
 }
+
+
+def is_about_the_launcher(line):
+    """The notice that every run on standard input gets under Open MPI 5."""
+    return "Open MPI 5's mpirun can pass on" in line
+
+
+def without_that(text):
+    if not isinstance(text, str):
+        return text
+    return "".join(line for line in text.splitlines(keepends=True) if not is_about_the_launcher(line))
 
 
 class Job:
@@ -40,7 +53,8 @@ class Job:
 
     def _read(self):
         for line in self.process.stdout:
-            self._lines.put(line)
+            if not is_about_the_launcher(line):
+                self._lines.put(line)
         self._lines.put("")
 
     def wait_for(self, kind, **fields):
@@ -104,7 +118,7 @@ class Freshet:
         process = self.spawn(*arguments, **options)
         stdout, stderr = process.communicate(input, timeout=PATIENCE)
         assert process.returncode == status, f"{stderr}\n{stdout}"
-        return subprocess.CompletedProcess(process.args, status, stdout, stderr)
+        return subprocess.CompletedProcess(process.args, status, without_that(stdout), without_that(stderr))
 
     def events(self, *arguments, **options):
         """The events of `freshet run`. The last is the summary."""
@@ -130,6 +144,10 @@ class Freshet:
         """A result file without its header, sorted."""
         with open(self.folder / name, newline="", encoding="utf-8") as file:
             return sorted(list(csv.reader(file))[1:])
+
+    def edges(self):
+        """Those of out/subgraph.csv, without weights and times."""
+        return [row[:2] for row in self.rows("out/subgraph.csv")]
 
 
 @pytest.fixture

@@ -124,7 +124,8 @@ def test_a_resume_within_incidents_on_other_ranks(freshet, tmp_path):
     assert len(freshet.rows("out/bursts.csv")) == 3
 
     events = freshet.events(*run[:-6], "bursts:half_life=5", *run[-5:])
-    assert "bursts: its half_life is not the checkpoint's, so it learns afresh what is usual" in notices(events)
+    afresh = "bursts: its half_life is not the checkpoint's, so it learns afresh what is usual"
+    assert afresh in notices(events)
     assert "Not checked: bursts" in freshet("verify", "out").stdout
 
 

@@ -10,7 +10,7 @@ def finals(events, field):
 def test_changes_within_a_batch_keep_their_order(freshet, ranks):
     freshet.write("stream", "a b\n- x y\nb c\n- a c\nc d\n- c d\n- d c\n- a b\nb a\n")
     summary = freshet.events("--stream", "stream", "-a", "subgraph", "--out", "out", ranks=ranks)[-1]
-    assert sorted(map(sorted, freshet.rows("out/subgraph.csv"))) == [["a", "b"], ["b", "c"]]
+    assert sorted(map(sorted, freshet.edges())) == [["a", "b"], ["b", "c"]]
     assert [summary[key] for key in ("vertices", "inserted", "deleted", "absent")] == [4, 4, 2, 3]
 
 

@@ -25,7 +25,7 @@ def check(path, expected):
 @pytest.mark.parametrize("window", [None, 30])
 @pytest.mark.parametrize("ranks, more",
                          [(1, ()), (2, ("--batch", 1, "--threads", 2)), (3, ("--sync", "--batch", 50)),
-                                         (4, ("--writers", 2, "--log-limit", 8, "--batch", 3))])
+                          (4, ("--writers", 2, "--log-limit", 8, "--batch", 3))])
 def test_rows_of_a_serial_replay(freshet, tmp_path, window, ranks, more):
     changes = payments(700, seed=ranks, hosts=20)
     expected = features(changes, window, 5)
@@ -130,6 +130,6 @@ def test_a_resume_that_cannot_make_the_owed_rows_changes_nothing(freshet, tmp_pa
     served.status_when(lambda status: status["position"] == len(changes))
     served.job.kill()
     freshet.error("run", *run, input="",
-                  env={**ENVIRONMENT, "TMPDIR": "/nowhere", "OMPI_MCA_orte_tmpdir_base": str(tmp_path)})
+                  env={**ENVIRONMENT, "TMPDIR": "/dev/null/nowhere", "OMPI_MCA_orte_tmpdir_base": str(tmp_path)})
     freshet("run", *run, input="", ranks=2)
     check(tmp_path / "out/features.csv", features(changes, 60, 4))

@@ -15,7 +15,7 @@ def edges_of(freshet, text, *options, name="in.txt", ranks=1):
                             "out",
                             *options, ranks=ranks)
     notices = [event["message"] for event in events if event["event"] == "notice"]
-    return " ".join(">".join(row) for row in freshet.rows("out/subgraph.csv")), notices
+    return " ".join(">".join(row) for row in freshet.edges()), notices
 
 
 def inspect(freshet, text, *options, name="in.txt"):

@@ -205,7 +205,7 @@ def test_a_wild_time_in_it_can_be_set_back(freshet, ranks):
     served.job.kill()
     events = freshet.events(*run, "--reset-clock-after", 1000, "-a", "subgraph", "--out", "out",
                             input="c d 3\n", ranks=ranks)
-    assert events[0]["position"] == 2 and freshet.rows("out/subgraph.csv") in ([["c", "d"]], [["d", "c"]])
+    assert events[0]["position"] == 2 and freshet.edges() in ([["c", "d"]], [["d", "c"]])
 
 
 def test_reads_format_version_2_and_journal_version_1(freshet, ranks):

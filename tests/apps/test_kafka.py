@@ -182,4 +182,4 @@ def test_a_header_that_no_change_has_followed_is_kept(freshet, broker):
     stopped(served)
     broker.send("edges", "22,d,c\n")
     freshet("run", *run, "--limit", 1, "-a", "subgraph", "--out", "out")
-    assert freshet.rows("out/subgraph.csv") == [["c", "d"]]
+    assert freshet.edges() == [["c", "d"]]

@@ -68,7 +68,7 @@ def test_the_order_of_the_file_can_be_asked_for(freshet):
 def test_a_line_without_a_time_stays_behind_those_before_it(freshet):
     freshet.write("calls", "+ a b 9\n+ c d 7\n- a b\n+ a b 5\n")
     freshet.events("--stream", "calls", *TIMED, "--window", 60, *CHECKED)
-    assert freshet.rows("out/subgraph.csv") == [["c", "d"]]
+    assert freshet.edges() == [["c", "d"]]
 
 
 @pytest.mark.parametrize("starts_in_order", [False, True])
@@ -109,7 +109,7 @@ def test_every_file_of_a_merge_has_its_place(freshet):
     freshet.write("early", "+ a b 0\n")
     freshet.events("--stream", "early", "first", "second", "tags.csv", *TIMED, "--window", 60,
                    "--limit", 5, *CHECKED)
-    assert sorted(map(sorted, freshet.rows("out/subgraph.csv"))) == [["#g", "#h"], ["c", "d"]]
+    assert sorted(map(sorted, freshet.edges())) == [["#g", "#h"], ["c", "d"]]
     assert freshet.events("--stream", "first", "tags.csv", *TIMED, "--window", 60)[-1]["edges"] == 3
 
 
@@ -124,7 +124,7 @@ def test_a_large_file_is_sorted_on_the_disk(freshet):
     spool.mkdir()
     environment = {**ENVIRONMENT, "TMPDIR": str(spool)}
     events = freshet.events(*run, *CHECKED, env=environment)
-    assert freshet.rows("out/subgraph.csv") == sorted([u, str(v)] for u, v, _ in by_time(rows)[-50:])
+    assert freshet.edges() == sorted([u, str(v)] for u, v, _ in by_time(rows)[-50:])
     assert events[-1]["late"] == 0 and not list(spool.glob("freshet*"))
     assert "TMPDIR" in freshet.error("run", *run, env=environment, preexec_fn=limit_files)
 

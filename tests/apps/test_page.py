@@ -219,6 +219,7 @@ def test_incidents_are_shown_worst_first_in_the_report_and_live(browser, freshet
         browser.open(address, width)
         browser.wait_for(f"{incidents} tbody", f"{int(rows[-1]['changes']):,}")
         assert browser.texts(f"{incidents} td:first-child") == [row["vertex"] for row in rows]
-        assert len(browser.all(f"{incidents} rect.bars")) == 2 and len(browser.all(f"{incidents} rect.mark")) == 1
+        assert len(browser.all(f"{incidents} rect.bars")) == 2
+        assert len(browser.all(f"{incidents} rect.mark")) == 1
         assert browser.texts(f"{incidents} .alarm") == ["goes on"] and not browser.overflowing()
         assert "sends far more than usual" in browser.text(ALERTS)

@@ -157,7 +157,7 @@ def test_a_malformed_line_need_not_end_a_service(freshet, columns, ranks):
     send(port, header + "1,x,y\noops\n2,y,z\n")
     job.wait_for("summary", bad_lines=3)
     assert "line 5: 'oops'" in job.finish()
-    assert freshet.rows("out/subgraph.csv") == [["x", "y"], ["y", "z"]]
+    assert freshet.edges() == [["x", "y"], ["y", "z"]]
 
 
 @pytest.mark.parametrize("header", [

@@ -217,7 +217,7 @@ def test_a_later_part_needs_no_header(freshet, ranks):
     freshet.write("second.csv", "y,c,d\n")
     freshet.events("--stream", "first.csv", "second.csv", "--directed", "-a", "subgraph", "--out", "out",
                    ranks=ranks)
-    assert freshet.rows("out/subgraph.csv") == [["b", "a"], ["d", "c"]]
+    assert freshet.edges() == [["b", "a"], ["d", "c"]]
     freshet("verify", "out")
 
 
@@ -228,7 +228,7 @@ def test_a_feed_takes_a_probe_and_a_new_header(freshet, ranks):
     job.send("src,dst\na,b\nid,to,from\n1,c,d\n")
     job.process.stdin.close()
     job.wait_for("summary", bad_lines=1)
-    assert freshet.rows("out/subgraph.csv") == [["a", "b"], ["d", "c"]]
+    assert freshet.edges() == [["a", "b"], ["d", "c"]]
 
 
 def test_a_feed_of_flows_is_never_taken_as_undirected(freshet):

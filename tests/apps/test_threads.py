@@ -13,7 +13,7 @@ TRACKERS = ["pagerank", "katz", "components", "bfs:source=0", "reach:to=0", "tri
 OTHERS = ["degree", "pagerank:mode=live,as=p", "components:mode=live,as=c", "bfs:source=0,mode=live,as=b",
           "pagerank:mode=copy,as=pc", "components:mode=copy,as=cc", "bfs:source=0,mode=copy,as=bc",
           "triangles:mode=copy,as=t", "kcore", "sssp:source=0", "subgraph:around=0", "diameter",
-          "betweenness:samples=8"]
+          "betweenness:samples=8", "closeness:samples=100", "scc"]
 
 
 def ask_until_the_end(served, targets):

@@ -6,6 +6,7 @@ import signal
 import subprocess
 from pathlib import Path
 
+import pytest
 from conftest import ENVIRONMENT, PROGRAM
 from feeds import free_port
 
@@ -47,7 +48,9 @@ def test_payments(tmp_path):
 
 
 def test_weeks(tmp_path):
-    assert "10 of 10 results are right" in follow("tutorial-weeks.md", tmp_path)
+    if not list((Path(PROGRAM).parent / "python" / "freshet").glob("_freshet*.so")):
+        pytest.skip("this build has no Python module")
+    assert "14 of 14 results are right" in follow("tutorial-weeks.md", tmp_path)
 
 
 def test_network(tmp_path):

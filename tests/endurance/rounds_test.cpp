@@ -191,7 +191,9 @@ void hear_alerts(Store const& store, Position position, std::vector<Alert> alert
   auto name = names.begin();
   for (auto step = steps.begin(); Alert const& alert : alerts) {
     std::vector<double> times;
-    for (std::uint32_t n = 1; n < alert.steps; ++n) times.push_back(step[n - 1].time);
+    std::vector<double> weights;
+    for (std::uint32_t n = 1; n < alert.steps; ++n)
+      times.push_back(step[n - 1].time), weights.push_back(step[n - 1].weight);
     heard.alerts.push_back({name[0],
                             alert.reaches,
                             name[1],
@@ -201,7 +203,8 @@ void hear_alerts(Store const& store, Position position, std::vector<Alert> alert
                             {name + 2, name + 2 + alert.steps},
                             times,
                             true,
-                            alert.value});
+                            alert.value,
+                            weights});
     name += 2 + alert.steps;
     step += alert.steps;
   }
@@ -211,8 +214,8 @@ void hear_alerts(Store const& store, Position position, std::vector<Alert> alert
 std::vector<verify::Claim> endure(Edits const& graph, Edits const& stream, RunOptions const& options) {
   std::vector<AnalysisPlan> plans;
   for (std::string const& text : options.analyses) plans.push_back(plan_analysis(text, built_in_kinds(), {}));
-  verify::Rules const rules{*options.directed, options.window, options.drop_isolated == true,
-                            options.repeat.value_or(Repeat::last)};
+  verify::Rules const rules{*options.directed, std::optional<double>(options.window),
+                            options.drop_isolated == true, options.repeat.value_or(Repeat::last)};
   Replay replay({rules.directed, world().rank(), world().size(), 0, 1000, rules.drop_isolated},
                 options.window, rules.repeat, graph, plans);
   std::deque<Driver> drivers;

@@ -15,9 +15,9 @@ edges = sorted({(draw.randrange(100), draw.randrange(100, 200)) for _ in range(3
 with freshet.Engine(directed=True, analyses=["degree", "reach:to=100"], comm=world) as engine:
     engine.insert(*zip(*edges[world.rank::world.size]))
     rows = engine.result("degree").set_index("vertex")
-    assert rows["out"][rows["out"] > 0].to_dict() == collections.Counter(str(u) for u, _ in edges)
+    assert rows["out"][rows["out"] > 0].to_dict() == collections.Counter(u for u, _ in edges)
     assert world.allreduce(len(engine.result("degree", local=True))) == len(rows) == 200
-    assert set(engine.alerts()["vertex"]) == {"100", *(str(u) for u, v in edges if v == 100)}
+    assert set(engine.alerts()["vertex"]) == {100, *(u for u, v in edges if v == 100)}
 assert engine.summary["edges"] == len(edges)
 
 with freshet.Engine(directed=True, analyses=["features"], comm=world) as engine:
@@ -25,6 +25,11 @@ with freshet.Engine(directed=True, analyses=["features"], comm=world) as engine:
     rows = engine.features()
     assert rows.position.tolist() == list(range(1, len(edges) + 1))
     assert rows.source_out.equals(rows.groupby("source").cumcount() + 1)
+
+with freshet.Engine(directed=True, step="year", analyses=["scc:history=true"], comm=world) as engine:
+    engine.insert(*zip(*edges[world.rank::world.size]), time="2024-03-01")
+    assert sorted(engine.history("scc").vertex) == list(range(200))
+    assert sorted(engine.to_networkx().edges) == edges
 
 with pytest.raises(freshet.UsageError, match="directed"):
     freshet.Engine(analyses=["cycles"], comm=world)

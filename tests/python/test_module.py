@@ -19,14 +19,12 @@ import pytest
 import freshet
 
 HERE = Path(__file__).resolve().parent
-# This process has started MPI, and those that it starts must not take it for their launcher.
-ENVIRONMENT = dict(os.environ)
 
 pytestmark = pytest.mark.filterwarnings("error::freshet.Notice")
 
 
 def run(*words, **options):
-    done = subprocess.run(list(map(str, words)), env=ENVIRONMENT, timeout=120, capture_output=True, text=True,
+    done = subprocess.run(list(map(str, words)), timeout=120, capture_output=True, text=True,
                           **options)
     assert done.returncode == 0, done.stderr
     return done
@@ -50,7 +48,7 @@ def test_results_cover_all_so_far_under_a_window():
         for end in range(100, 3001, 100):
             engine.insert(flows.u[end - 100:end], flows.v[end - 100:end], time=flows.time[end - 100:end])
             scores = engine.result("pagerank")
-            edges = flows[["u", "v"]][max(0, end - 120):end].astype(str).to_numpy()
+            edges = flows[["u", "v"]][max(0, end - 120):end].to_numpy().tolist()
             graph = igraph.Graph.TupleList(edges)
             expected = dict(zip(graph.vs["name"], graph.pagerank()))
             assert scores.set_index("vertex").score.to_dict() == pytest.approx(expected, abs=1e-8)
@@ -114,7 +112,7 @@ def test_columns_of_times(engine, time):
     ({"time": pd.to_datetime(["2020-01-01", None])}, "time, row 1: the value is missing"),
     ({"weight": [1, np.inf]}, "weight, row 1: inf is not a finite number"),
     ({"weight": [1, "2"]}, "weight, row 1: '2' is not a number"),
-    ({"time": ["2020-01-01"] * 2}, "time, row 0: .* pandas.to_datetime"),
+    ({"time": ["2020-01-01", "2020-13-01"]}, "time, row 1: the time '2020-13-01'"),
     ({"source": [1, 2.5]}, "source, row 1: 2.5 is not exactly an integer"),
     ({"source": np.array([1, 2.0**60])}, "source, row 1: .* is not exactly an integer"),
     ({"source": ["a", True]}, "source, row 1: True is not a string or an integer"),
@@ -300,11 +298,11 @@ def test_the_manual(tmp_path):
                   "receiver": [f"user{draw(9)}" for _ in range(1000)],
                   "sent": pd.date_range("2024-01-01", periods=1000,
                                         freq="60min")}).to_csv(tmp_path / "messages.csv")
+    examples[0] += "print('leaders', scores.count(axis=1).tolist())"
     printed = "".join(run(sys.executable, "-c", example, cwd=tmp_path).stdout for example in examples)
     assert "['laptop', 'web', 'db']" in printed
     assert len(examples[0].splitlines()) < 20 and (tmp_path / "weeks.png").stat().st_size > 0
-    weeks = freshet.read(tmp_path / "weeks").history("pagerank").groupby("date").size()
-    assert weeks.tolist() == [5] * 7
+    assert f"leaders {[5] * 6}" in printed
 
 
 def test_names_and_times_are_read_as_in_files():
@@ -355,6 +353,6 @@ def test_rows_that_a_crash_has_kept_from_the_caller_come_at_the_resume(tmp_path)
     engine.insert(["a", "a"], ["b", "b"], time=0)
     engine.result("degree")
     engine.cancel()
-    with freshet.Engine(**options, resume=True) as engine:
+    with freshet.Engine(**{**options, "analyses": ["features"]}, resume=True) as engine:
         engine.insert("a", "b", time=1)
     assert engine.features()[["position", "repeats"]].values.tolist() == [[1, 1], [2, 2], [3, 3]]

@@ -165,7 +165,7 @@ def test_plot_refuses_another_file(tmp_path):
 
 
 def test_bursts_finds_the_large_planted_attacks():
-    printed = script("bursts", "planted", "--freshet", PROGRAM).stdout
+    printed = " ".join(script("bursts", "planted", "--freshet", PROGRAM).stdout.split())
     for kind in ("flood", "scan", "fan-in"):
         assert f"| Found: {kind} of 10000 | 4 of 4 |" in printed
     assert "| Found: slow scan of 100 | 0 of 4 |" in printed

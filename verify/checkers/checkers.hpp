@@ -34,10 +34,12 @@ Objection check_triangles(Answer const& answer, Graph const& graph);
 Objection check_kcore(Answer const& answer, Graph const& graph);
 Objection check_communities(Answer const& answer, Graph const& graph);
 Objection check_betweenness(Answer const& answer, Graph const& graph);
+Objection check_closeness(Answer const& answer, Graph const& graph);
 Objection check_diameter(Answer const& answer, Graph const& graph);
 
 // These answers can be judged an edge at a time, so against all allowed graphs at once.
 Objection check_components(Answer const& answer);
+Objection check_scc(Answer const& answer);
 Objection check_reach(Answer const& answer);
 Objection check_no_source(Answer const& answer);  // personalised PageRank without rows
 Objection check_cycles(Answer const& answer);     // only the rows' form; their numbers follow from the alerts

@@ -42,6 +42,47 @@ double modularity(Graph const& graph, bool weighted, std::vector<Vertex> const& 
   return static_cast<double>((inside - expected) / halves);
 }
 
+// The column that names a member of each vertex's component.
+struct Labels {
+  explicit Labels(Answer const& answer) : of(answer.rows()), sizes(answer.allowed().steady.size()) {
+    for (Vertex v = 0; v < answer.rows(); ++v) {
+      of[v] = answer.find(answer.text(v, 1));
+      if (of[v] >= answer.rows() || answer.text(of[v], 1) != answer.text(v, 1))
+        refuse("the component of {} is called {}, which is not in it", answer.name(v), answer.text(v, 1));
+      if (of[v] == v) ++count;
+      ++sizes[of[v]];
+    }
+  }
+
+  std::vector<Vertex> of;
+  std::vector<Vertex> sizes;
+  double count = 0;
+};
+
+// A label whose component the edges leave and enter again, or else one that comes after such a component.
+Vertex find_in_circle(Graph const& graph, std::vector<Vertex> const& label) {
+  Graph between{true, graph.names, {}};
+  graph.for_each_arc([&](Vertex from, Vertex to) {
+    if (label[from] != label[to]) between.edges.push_back({label[from], label[to]});
+  });
+  Neighbours const next(between, Neighbours::Direction::followed);
+  std::vector<std::size_t> entering(graph.size());
+  std::vector<Vertex> free;
+  for (Vertex v = 0; v < graph.size(); ++v) {
+    for (Vertex const u : next[v]) ++entering[u];
+  }
+  for (Vertex v = 0; v < graph.size(); ++v) {
+    if (entering[v] == 0) free.push_back(v);
+  }
+  for (std::size_t at = 0; at < free.size(); ++at) {
+    for (Vertex const u : next[free[at]]) {
+      if (--entering[u] == 0) free.push_back(u);
+    }
+  }
+  auto const left = std::ranges::find_if(entering, [](std::size_t count) { return count > 0; });
+  return left == entering.end() ? kNobody : static_cast<Vertex>(left - entering.begin());
+}
+
 // Such a result is always for one position.
 Objection check_ordered_reach(Answer const& answer) {
   MovingGraph graph(answer.history());
@@ -60,18 +101,7 @@ Objection check_ordered_reach(Answer const& answer) {
 }  // namespace
 
 Objection check_components(Answer const& answer) {
-  std::vector<Vertex> label(answer.rows());
-  std::vector<Vertex> sizes(answer.allowed().steady.size());
-  double count = 0;
-  for (Vertex v = 0; v < answer.rows(); ++v) {
-    label[v] = answer.find(answer.text(v, 1));
-    if (label[v] == kNobody || answer.text(label[v], 1) != answer.text(v, 1)) {
-      return fmt::format("the component of {} is called {}, which is not in it", answer.name(v),
-                         answer.text(v, 1));
-    }
-    if (label[v] == v) ++count;
-    ++sizes[label[v]];
-  }
+  auto const [label, sizes, count] = Labels(answer);
   for (Vertex v = 0; answer.needs_edges() && v < answer.rows(); ++v) {
     if (sizes[label[v]] == 1)
       return fmt::format("{} has a row, but no edge in its component", answer.name(v));
@@ -89,11 +119,39 @@ Objection check_components(Answer const& answer) {
   return compare_fact(answer, "components", "the number of components", count);
 }
 
+// The lasting edges, and all that may lie within a component, are then an allowed graph that fits.
+Objection check_scc(Answer const& answer) {
+  Labels const labels(answer);
+  Graph inside = answer.allowed().most();
+  std::vector<bool> const has_edge = ends_in(inside);
+  std::erase_if(inside.edges,
+                [&](Edge const& edge) { return labels.of[edge.source] != labels.of[edge.target]; });
+  for (char const* const way : {"from", "to"}) {
+    Search const search({inside, Neighbours::Direction::followed}, labels.of);
+    for (Vertex v = 0; v < inside.size(); ++v) {
+      if (answer.needs_edges() && !has_edge[v])
+        return fmt::format("{} has a row, but no edge", answer.name(v));
+      if (!search.reached(v))
+        return fmt::format("{} has no path {} {} within their component", answer.name(v), way,
+                           answer.name(labels.of[v]));
+    }
+    for (Edge& edge : inside.edges) std::swap(edge.source, edge.target);
+  }
+  if (Vertex const v = find_in_circle(answer.allowed().least(), labels.of); v != kNobody)
+    return fmt::format("a cycle through several components leads to that of {}", answer.name(v));
+  return compare_fact(answer, "components", "the number of components", labels.count);
+}
+
 Objection check_communities(Answer const& answer, Graph const& graph) {
   std::unordered_map<std::string_view, Vertex> first_member;
   std::vector<Vertex> leader(graph.size());
   for (Vertex v = 0; v < graph.size(); ++v)
     leader[v] = first_member.emplace(answer.text(v, 1), v).first->second;
+  std::unordered_map<std::string_view, Vertex> first_with_id;
+  for (Vertex v = 0; v < graph.size() && answer.claim().rows.header.back() == "id"; ++v) {
+    if (first_with_id.emplace(answer.text(v, 2), v).first->second != leader[v])
+      return fmt::format("the id of {} is not that of its community alone", answer.name(v));
+  }
   if (Vertex const v = find_stray(graph, leader); v != kNobody) {
     return fmt::format("{} and {} are in one community, but no path within it joins them",
                        answer.name(leader[v]), answer.name(v));

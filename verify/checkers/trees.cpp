@@ -31,7 +31,7 @@ class Tree {
   }
 
   Objection check() {
-    auto const& source_name = fact<std::string>(answer_.claim(), "source");
+    auto const source_name = fact<std::string>(answer_.claim(), "source");
     std::vector<Vertex> const sources = answer_.find_all({source_name});
     if (sources.empty() && answer_.rows() == 0) return {};
     auto const is_root = [&](Vertex v) { return distance_[v] == 0 && parent_[v] == v; };

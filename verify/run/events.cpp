@@ -36,6 +36,8 @@ Facts facts_in(Json const& event) {
     if (value.is_string()) facts[key] = value.get<std::string>();
     if (value.is_array() && std::ranges::all_of(value, &Json::is_string))
       facts[key] = value.get<std::vector<std::string>>();
+    if (value.is_array() && !value.empty() && std::ranges::all_of(value, &Json::is_number_integer))
+      facts[key] = value.get<std::vector<std::int64_t>>();
   }
   return facts;
 }

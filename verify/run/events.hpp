@@ -29,7 +29,9 @@ struct StatedClock {
   bool is_stated = false;
   std::optional<double> value;
 
-  [[nodiscard]] bool contradicts(std::optional<double> truth) const { return is_stated && value != truth; }
+  [[nodiscard]] bool contradicts(std::optional<double> truth) const {
+    return is_stated && value != (truth ? stated_clock(*truth) : truth);
+  }
 };
 
 struct Round {

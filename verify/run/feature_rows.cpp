@@ -39,7 +39,7 @@ class TrueFeatures {
       std::multiset<double>& times = times_[ends_of(u, v, true)];
       times.insert(time);
       if (auto const clock = history_.clock_at(at); clock && history_.window())
-        times.erase(times.begin(), times.upper_bound(*clock - history_.window().value()));
+        times.erase(times.begin(), times.upper_bound(history_.window().value().horizon(*clock)));
       std::size_t const hops = ways_back_.hops(u, v);
       numbers = {times.size(),        graph_.in(u).size(),  graph_.out(u).size(),
                  graph_.in(v).size(), graph_.out(v).size(), hops == 0 ? 0 : hops + 1};

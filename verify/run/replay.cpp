@@ -11,6 +11,7 @@
 #include "io/checkpoint/migration.hpp"
 #include "io/order/merged_files.hpp"
 #include "io/source.hpp"
+#include "io/steps.hpp"
 #include "verify/reading.hpp"
 #include "verify/run/replayed_alerts.hpp"
 
@@ -35,6 +36,8 @@ Edit edit_at(ChangeBlock const& block, std::size_t i) {
           change.is_event};
 }
 
+bool lists_edges(Claim const& claim) { return claim.kind == "subgraph"; }
+
 // Whether that holds for the keys of some analysis whose alerts are checked.
 bool some_analysis(Events const& events, bool (*holds)(Claim const&)) {
   auto const for_it = [&](Analysis const& analysis) {
@@ -54,10 +57,11 @@ class Replayer {
         options_(inputs_.options),
         // A run that finished has read all there was, so more changes than it counted must come to light.
         limit_(events.summary && !events.summary->stopped ? options_.limit : events.furthest),
-        replay_{.history = History(
-                    Rules{options_.directed == true, options_.window, options_.drop_isolated == true,
-                          repeat(), some_analysis(events, needs_replay) || some_analysis(events, needs_lines),
-                          some_analysis(events, is_ordered), some_analysis(events, needs_lines)})} {}
+        replay_{.history = History(Rules{
+                    options_.directed == true, window_of(options_), options_.drop_isolated == true, repeat(),
+                    some_analysis(events, needs_replay) || some_analysis(events, needs_lines) ||
+                        some_analysis(events, lists_edges),
+                    some_analysis(events, is_ordered), some_analysis(events, needs_lines)})} {}
 
   Replay run() && {
     if (!options_.graph.empty() && !read(SourceSpec::Role::graph, {&options_.graph, 1}))
@@ -83,20 +87,23 @@ class Replayer {
     }
   }
 
-  // The ticks of --step before a line with that time. They end once all that there was has left the window.
-  // Returns false at the limit.
+  // The ticks of --step before a line with that time. But for steps of the calendar, they end once all that
+  // there was has left the window. Returns false at the limit.
   bool step_up_to(double time) {
     std::optional<double> const clock = replay_.history.clock();
-    if (!options_.step || !clock || time == kNoTime) return true;
-    double const step = *options_.step;
+    if (!options_.step || !clock || time == kNoTime || (step_.holds(*clock) && time <= step_.last))
+      return true;
+    StepEnds const ends(options_);
     double const window = options_.window.value_or(0);
-    for (double more = 0, first = std::floor(*clock / step); more <= window / step + 3 && !at_limit();
-         ++more) {
-      double const multiple = multiple_of(step, first + more);
-      if (multiple >= time) break;
-      if (multiple >= *clock) replay_.history.append({.op = Op::tick, .time = multiple});
-      if (multiple - window >= *clock) break;
+    double const first = ends.number_near(*clock);
+    for (double more = 0; more <= ends.most_in_gap() && !at_limit(); ++more) {
+      double const last = ends.last_of(first + more);
+      if (last >= time) break;
+      if (last >= *clock && !(ends.are_of_calendar() && last == ends.last_of(first + more - 1)))
+        replay_.history.append({.op = Op::tick, .time = last});
+      if (!ends.are_of_calendar() && last - window >= *clock) break;
     }
+    step_ = ends.around(time);
     return !at_limit();
   }
 
@@ -167,6 +174,7 @@ class Replayer {
   Inputs const& inputs_;
   RunOptions const& options_;
   std::size_t opened_ = 0;
+  StepSpan step_;                   // that of some recent line
   std::size_t unmerged_until_ = 0;  // the sources before that one have been looked at
   std::optional<std::uint64_t> limit_;
   Replay replay_;
