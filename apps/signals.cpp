@@ -19,12 +19,18 @@ bool is_ignored(int signal) {
   return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
+// It is read before any library is initialised, since UCX, which Open MPI may link, then takes SIGHUP.
+bool is_under_nohup = false;
+void look_for_nohup() { is_under_nohup = is_ignored(SIGHUP); }
+[[gnu::used, gnu::section(".preinit_array")]] void (*const kAtStart)() = look_for_nohup;
+
 }  // namespace
 
 std::atomic<bool>& stop_on_signals(bool saves_checkpoint, bool is_single_process) {
   stop_on(SIGUSR1, 0);
   if (saves_checkpoint) stop_on(SIGTERM, is_single_process ? SA_RESETHAND : 0);
-  if (saves_checkpoint && !is_ignored(SIGHUP)) stop_on(SIGHUP, 0);
+  if (is_under_nohup) std::signal(SIGHUP, SIG_IGN);
+  if (saves_checkpoint && !is_under_nohup) stop_on(SIGHUP, 0);
   if (is_single_process) stop_on(SIGINT, SA_RESETHAND);
   return told_to_stop;
 }

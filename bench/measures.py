@@ -26,7 +26,7 @@ def measures(bench: Harness, table: Table) -> None:
             arcs = dict.fromkeys(tuple(line.split()) for line in lines if line[0].isdigit())
         graph = bench.file("arcs.csv", ["src,dst,weight\n",
                                         *(f"{u},{v},{draw.randint(1, 100)}\n" for u, v in arcs if u != v)])
-        columns = "src,dst,_" if spec == "scc" else "src,dst,weight"
+        columns = "src,dst,weight" if "weighted" in spec else "src,dst,_"
 
         def ours(name: str, ranks: int, threads: int) -> Figure:
             runs = bench.runs("--graph", graph, "--graph-columns", columns, "--directed", "-a", spec,

@@ -254,8 +254,10 @@ std::optional<std::string> Analyses::notice_of_ignored_weights() {
     if (std::exchange(member.ignores_weights, false)) labels.push_back(member.label);
   }
   if (labels.empty()) return std::nullopt;
-  return fmt::format("the edges have weights, which are ignored by {}; katz and degree take weighted=true",
-                     fmt::join(labels, ", "));
+  return fmt::format(
+      "the edges have weights, which are ignored by {}; katz, degree, closeness and betweenness take "
+      "weighted=true",
+      fmt::join(labels, ", "));
 }
 
 }  // namespace freshet

@@ -152,6 +152,7 @@ Table Incidents::table() const {
   std::ranges::stable_sort(all, std::greater(), [](auto const& each) { return each.first.figures.score; });
   auto const column = [&](char const* title, auto const& cell) {
     std::vector<decltype(cell(Ended{}, false))> cells;
+    cells.reserve(all.size());
     for (auto const& [incident, is_open] : all) cells.push_back(cell(incident, is_open));
     return Column{title, std::move(cells)};
   };

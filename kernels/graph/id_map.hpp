@@ -82,7 +82,7 @@ class IdMap {
   }
 
  private:
-  using Words = std::array<std::uint64_t, sizeof(Id) / sizeof(std::uint64_t)>;
+  using Words = std::array<std::uint64_t, sizeof(Id) / 8>;
   static constexpr Id kUnused = [] {
     Words words{};
     words.fill(~std::uint64_t{0});

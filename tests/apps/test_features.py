@@ -129,7 +129,7 @@ def test_a_resume_that_cannot_make_the_owed_rows_changes_nothing(freshet, tmp_pa
     served.job.send(text(changes))
     served.status_when(lambda status: status["position"] == len(changes))
     served.job.kill()
-    freshet.error("run", *run, input="",
-                  env={**ENVIRONMENT, "TMPDIR": "/dev/null/nowhere", "OMPI_MCA_orte_tmpdir_base": str(tmp_path)})
+    for_mpi = dict.fromkeys(("OMPI_MCA_orte_tmpdir_base", "PRTE_MCA_prte_tmpdir_base"), str(tmp_path))
+    freshet.error("run", *run, input="", ranks=2, env={**ENVIRONMENT, **for_mpi, "TMPDIR": "/dev/null/none"})
     freshet("run", *run, input="", ranks=2)
     check(tmp_path / "out/features.csv", features(changes, 60, 4))

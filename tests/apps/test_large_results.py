@@ -28,8 +28,8 @@ def test_a_rank_with_a_folder_of_its_own_leaves_it_alone(freshet):
     freshet.write("graph", path(0, VERTICES))
     (freshet.folder / "elsewhere" / "out").mkdir(parents=True)
     stale = freshet.folder / freshet.write("elsewhere/out/.degree.csv.freshet-part", "of an earlier run\n")
-    rank = ("-n", "1", PROGRAM, "run", "--json", *RUN)
-    done = subprocess.run([MPIEXEC, *rank, ":", "-wdir", freshet.folder / "elsewhere", *rank], check=True,
+    move = '[ "$OMPI_COMM_WORLD_RANK" = 0 ] || cd elsewhere; exec "$0" "$@"'
+    done = subprocess.run([MPIEXEC, "-n", "2", "sh", "-c", move, PROGRAM, "run", "--json", *RUN], check=True,
                           cwd=freshet.folder, env=ENVIRONMENT, stdout=subprocess.PIPE, timeout=PATIENCE)
     assert json.loads(done.stdout.splitlines()[0])["ranks"] == 2
     assert is_whole(freshet, "out/degree.csv")

@@ -65,7 +65,7 @@ class CycleWatch final : public Watch {
         refuse("the cycle of {} has a weight of {}, which within= rules out", source, edge.weight);
     }
     std::vector<double> times = alert->times;
-    std::ranges::rotate(times, times.begin() + 1);
+    std::rotate(times.begin(), times.begin() + 1, times.end());
     std::erase(times, kNoTime);
     if (is_ordered_ && !std::ranges::is_sorted(times)) refuse("the cycle of {} goes back in time", source);
   }
