@@ -147,7 +147,8 @@ class RunDigest {
     within_budget(found.alerts, [&] { found.alerts.end_round(event); });
     if (!start_.value("step", Json()).is_null() && !event.value("clock", Json()).is_null() &&
         found.steps.size() < kMostSteps)
-      found.steps.push_back({{"position", event["first"]}, {"clock", event["clock"]}});
+      found.steps.push_back(
+          {{"position", event["first"]}, {"clock", event.value("step_start", event["clock"])}});
     // With --brief, only round 0 has the keys.
     found.latest.is_null() || !start_.value("brief", false) ? void(found.latest = std::move(event))
                                                             : found.latest.update(event);

@@ -2,11 +2,16 @@
 
 const ROUNDS_ON_PAGE = 10, NAMES_ON_PAGE = 60;
 
-// With `by_id`, the names are the ids of communities. A step that has no rows is only among `steps`.
+// With `by_id`, the names are the ids of communities. A step that has no rows is only among `steps`, which
+// place one of the calendar at its start.
 function leadersOverTime(label, {column, by_id: byId, names: given, count, rounds, steps}) {
   const isDrawn = new Set(rounds.map(({position}) => position));
   const empty = count > rounds.length ? [] : steps.filter(({position}) => !isDrawn.has(position));
-  const all = [...rounds, ...empty.map((step) => ({...step, values: [], leaders: []}))];
+  const places = new Map(steps.map(({position, clock}) => [position, clock]));
+  const placed = rounds.every(({position}) => places.has(position)) ?
+      rounds.map((round) => ({...round, clock: places.get(round.position)})) :
+      rounds;
+  const all = [...placed, ...empty.map((step) => ({...step, values: [], leaders: []}))];
   const {items, axis, placeOf} = streamAxis(all.sort((a, b) => a.position - b.position));
   const format = (value) => byId ? grouped(value) : digits(value, 3);
   const names = given.map((name) => byId ? `id ${name}` : name);
