@@ -156,7 +156,8 @@ def test_a_malformed_line_need_not_end_a_service(freshet, columns, ranks):
     job.wait_for("notice")
     send(port, header + "1,x,y\noops\n2,y,z\n")
     job.wait_for("summary", bad_lines=3)
-    assert "line 5: 'oops'" in job.finish()
+    errors = job.finish()
+    assert "line 5: 'oops'" in (errors if ranks == 1 else str(job.seen))
     assert freshet.edges() == [["x", "y"], ["y", "z"]]
 
 
