@@ -42,8 +42,17 @@ void AlertList::start(std::uint64_t position) {
   if (at_start_) unconfirmed_ = members_;
 }
 
+// A target's `via` is itself, but its loss looks like any other.
+bool AlertList::is_about_target(Json const& alert) {
+  auto const vertex = field<std::string>(alert, "vertex");
+  if (auto const via = event_log::optional_field<std::string>(alert, "via"); via && alert.contains("reaches"))
+    via == vertex ? void(targets_.insert(vertex)) : void(targets_.erase(vertex));
+  return targets_.contains(vertex);
+}
+
 // Round 0 of a resume lists all members again. Only those that are new are news.
 void AlertList::add(Json event) {
+  if (is_about_target(event)) return;
   Change change = Change::none;
   if (std::string state = event_log::membership_field(event); !state.empty()) {
     change = field<bool>(event, state.c_str()) ? Change::gain : Change::loss;

@@ -17,6 +17,7 @@ class AlertList {
   // Another analysis takes the label, with a set of its own.
   void replace() {
     members_.clear();
+    targets_.clear();
     at_start_ = unconfirmed_ = std::nullopt;
     state_.clear();
   }
@@ -42,6 +43,7 @@ class AlertList {
   using Member = std::pair<std::string, std::string>;  // a vertex, and the `side` that an alert may give
   using Names = std::set<Member>;
 
+  bool is_about_target(event_log::Json const& alert);
   void keep(event_log::Json alert, Change change);
   void apply(Member const& member, Change change);
 
@@ -50,6 +52,7 @@ class AlertList {
   std::uint64_t left_out_ = 0;
   std::multimap<std::pair<Member, Change>, std::string> undone_;
   Names members_;
+  std::set<std::string> targets_;  // which are no news, and no members
   std::optional<Names> at_start_;
   std::optional<Names> unconfirmed_;  // in round 0 of a resume: the members that it has yet to list
   std::string state_;                 // the field that says whether a vertex is a member

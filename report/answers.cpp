@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <fstream>
 #include <map>
 #include <span>
@@ -25,6 +26,7 @@ using Cells = std::span<std::string_view const>;
 constexpr std::size_t kLeadersOfRound = 5;
 constexpr std::size_t kLeadersDrawn = 8;
 constexpr std::size_t kMostRoundsDrawn = 500;
+constexpr std::size_t kMostRowsKept = 2'000'000;  // of all those rounds
 constexpr std::size_t kLargestNamed = 5;
 
 class ResultFile {
@@ -80,84 +82,120 @@ class Highest {
 };
 
 struct PastRound {
+  using Row = std::pair<std::string, double>;
+
+  // Puts so many of the highest first, and returns them. Equals go by name.
+  std::span<Row> highest(std::size_t count) {
+    auto const end = rows.begin() + static_cast<std::ptrdiff_t>(std::min(count, rows.size()));
+    std::ranges::partial_sort(rows, end, [](Row const& a, Row const& b) {
+      return std::tie(b.second, a.first) < std::tie(a.second, b.first);
+    });
+    return {rows.begin(), end};
+  }
+
   std::string key;  // a resume numbers its rounds from 0 again
   std::uint64_t position = 0;
   std::optional<double> clock;
-  Highest<double> leaders{kLeadersOfRound};
-  std::vector<Json> values;  // of those that are followed
+  std::vector<Row> rows{};
 };
 
 enum HistoryColumn { kRound, kFirst, kLast, kClock, kVertex, kValue, kId };
 
-// With `by_id`, a round's values are the sizes of its communities.
-void for_each_round(std::string const& path, bool by_id, std::vector<std::string> const& followed,
-                    FunctionRef<void(PastRound const&)> take) {
+// With `by_id`, that column has communities, and a round's rows are their sizes.
+void for_each_round(std::string const& path, std::size_t column, bool by_id,
+                    FunctionRef<void(PastRound&)> take) {
   std::optional<PastRound> round;
   std::unordered_map<std::string, double> sizes;
-  auto const add = [&](std::string_view name, double value) {
-    round.value().leaders.add(name, value);
-    if (auto const place = std::ranges::find(followed, name); place != followed.end())
-      round.value().values[place - followed.begin()] = value;
-  };
   auto const finish = [&] {
-    for (auto const& [id, size] : std::exchange(sizes, {})) add(id, size);
-    if (round) take(*round);
+    if (!round) return;
+    for (auto const& size : std::exchange(sizes, {})) round->rows.emplace_back(size);
+    take(*round);
   };
   for (ResultFile file(path); file.next();) {
     Cells const row = file.row();
     std::string_view const key(row[kRound].begin(), row[kFirst].end());
     if (!round || round->key != key) {
       finish();
-      round = PastRound{.key = std::string(key),
-                        .position = as_count(row[kFirst]).value_or(0),
-                        .clock = as_number(row[kClock]),
-                        .values = std::vector<Json>(followed.size())};
+      round = PastRound{std::string(key), as_count(row[kFirst]).value_or(0), as_number(row[kClock])};
     }
-    if (!by_id) add(row[kVertex], as_number(row[kValue]).value_or(0));
-    if (by_id && !row[kId].empty()) ++sizes[std::string(row[kId])];
+    if (!by_id) round->rows.emplace_back(row[kVertex], as_number(row[column]).value_or(0));
+    if (by_id && !row[column].empty()) ++sizes[std::string(row[column])];
   }
   finish();
+}
+
+// Each name once, so that rows can give a number.
+class NumberedNames {
+ public:
+  std::size_t number_of(std::string const& name) {
+    auto const [place, is_new] = numbers_.try_emplace(name, all.size());
+    if (is_new) all.push_back(name);
+    return place->second;
+  }
+
+  std::vector<std::string> all;
+
+ private:
+  std::unordered_map<std::string, std::size_t> numbers_;
+};
+
+// The `most` highest rows, and those of the vertices that are drawn.
+Json describe(PastRound& round, std::size_t most, std::span<std::string const> drawn, NumberedNames& names) {
+  constexpr double kLeastWhole = 1e6;
+  Json json{{"position", round.position},
+            {"clock", round.clock ? Json(*round.clock) : Json()},
+            {"who", Json::array()},
+            {"values", Json::array()}};
+  if (round.rows.size() > most) json["kept"] = most;
+  round.highest(most);
+  for (std::size_t at = 0; auto const& [name, value] : round.rows) {
+    if (at++ >= most && std::ranges::count(drawn, name) == 0) continue;
+    json["who"].push_back(names.number_of(name));
+    json["values"].push_back(
+        std::abs(value) < kLeastWhole ? as_number(fmt::format("{:.8g}", value)).value_or(0) : value);
+  }
+  return json;
 }
 
 bool names_group(std::string const& column) { return column == "component" || column == "community"; }
 
 }  // namespace
 
-Json leaders_over_time(std::string const& path, bool has_all_rows) {
+Json leaders_over_time(std::string const& path, bool has_all_rows, std::string const& side) {
   std::vector<std::string> const header = ResultFile(path).header;
   bool const by_id =
       has_all_rows && header.size() > kId && header[kValue] == "community" && header[kId] == "id";
   if (header.size() <= kValue || header[kVertex] != "vertex" || (names_group(header[kValue]) && !by_id))
     return nullptr;
+  std::size_t const column = by_id || (header.size() > kId && header[kId] == side) ? kId : kValue;
   std::unordered_map<std::string, std::size_t> points;
   std::size_t rounds = 0;
-  for_each_round(path, by_id, {}, [&](PastRound const& round) {
+  std::size_t rows = 0;
+  for_each_round(path, column, by_id, [&](PastRound& round) {
     ++rounds;
-    for (std::size_t worth = kLeadersOfRound; auto const& [name, value] : round.leaders.all)
+    rows += round.rows.size();
+    for (std::size_t worth = kLeadersOfRound; auto const& [name, value] : round.highest(kLeadersOfRound))
       points[name] += worth--;
   });
   if (rounds == 0) return nullptr;
   Highest<std::size_t> best(kLeadersDrawn);
   for (auto const& [name, count] : points) best.add(name, count);
-  std::vector<std::string> names;
-  names.reserve(best.all.size());
-  for (auto const& [name, count] : best.all) names.push_back(name);
+  NumberedNames names;
+  for (auto const& [name, count] : best.all) names.number_of(name);
+  std::vector<std::string> const drawn = names.all;
 
-  Json history{{"column", by_id ? "size" : header[kValue]},
+  Json history{{"column", by_id ? "size" : header[column]},
                {"by_id", by_id},
-               {"names", names},
+               {"drawn", drawn.size()},
                {"count", rounds},
                {"rounds", Json::array()}};
   std::size_t const stride = (rounds - 1) / kMostRoundsDrawn + 1;
-  for_each_round(path, by_id, names, [&](PastRound const& round) {
+  std::size_t const most = rows <= kMostRowsKept ? rows : kMostRowsKept / ((rounds - 1) / stride + 1);
+  for_each_round(path, column, by_id, [&](PastRound& round) {
     if (rounds == 0 || --rounds % stride != 0) return;  // so the last is among them
-    Json leaders = Json::array();
-    for (auto const& [name, value] : round.leaders.all) leaders.push_back(name);
-    history["rounds"].push_back({{"position", round.position},
-                                 {"clock", round.clock ? Json(*round.clock) : Json()},
-                                 {"values", round.values},
-                                 {"leaders", leaders}});
+    history["rounds"].push_back(describe(round, most, drawn, names));
   });
+  history["names"] = std::move(names.all);
   return history;
 }
 

@@ -5,8 +5,10 @@
 
 #include <freshet/function_ref.hpp>
 
+#include "io/output/folder.hpp"
 #include "report/alert_list.hpp"
 #include "report/answers.hpp"
+#include "report/facts.hpp"
 #include "report/notices.hpp"
 #include "report/timeline.hpp"
 
@@ -20,18 +22,6 @@ using Texts = std::vector<std::string>;
 
 constexpr std::size_t kMostBytesOfAlerts = 128'000'000;
 constexpr std::size_t kMostSteps = 500;
-
-// Lists, such as the targets of `reach`, can be long. The page names ten, and sees that there are more.
-Json shortened(Json const& event) {
-  constexpr std::ptrdiff_t kMostListed = 11;
-  Json fields = Json::object();
-  for (auto const& [key, value] : event.items()) {
-    if (value.is_primitive()) fields[key] = value;
-    if (value.is_array())
-      fields[key] = Json(value.begin(), value.begin() + std::min(kMostListed, std::ssize(value)));
-  }
-  return fields;
-}
 
 std::string as_text(Json const& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
@@ -84,6 +74,8 @@ class RunDigest {
       timeline_.go_on(optional_field<double>(event, "run_seconds").value_or(0),
                       field<std::uint64_t>(event, "changes"));
       summary_ = shortened(event);
+    } else if (kind == "abort") {
+      failure_ = field<std::string>(event, "message");
     } else if (kind == "start") {
       start(event);
     }
@@ -101,6 +93,8 @@ class RunDigest {
     run.update({{"name", directory_},
                 {"start", start_},
                 {"summary", summary_},
+                {"failure", failure_},
+                {"is_going", is_going_},
                 {"notices", notices_.latest},
                 {"notice_count", notices_.count}});
     return joined(run, "analyses", analyses += ']');
@@ -115,7 +109,7 @@ class RunDigest {
     timeline_.start(position, labels);
     for (char const* list : {"stream", "analyze"}) field<Texts>(event, list);
     start_ = event;
-    summary_ = nullptr;
+    summary_ = failure_ = nullptr;
     for (std::string const& label : labels) {
       AlertList& alerts = admit(label);
       for (Json& steps = findings_[label].steps; !steps.empty() && steps.back()["position"] >= position;)
@@ -147,11 +141,11 @@ class RunDigest {
     within_budget(found.alerts, [&] { found.alerts.end_round(event); });
     if (!start_.value("step", Json()).is_null() && !event.value("clock", Json()).is_null() &&
         found.steps.size() < kMostSteps)
-      found.steps.push_back(
-          {{"position", event["first"]}, {"clock", event.value("step_start", event["clock"])}});
-    // With --brief, only round 0 has the keys.
-    found.latest.is_null() || !start_.value("brief", false) ? void(found.latest = std::move(event))
-                                                            : found.latest.update(event);
+      found.steps.push_back({{"position", event["first"]},
+                             {"clock", event["clock"]},
+                             {"start", event.value("step_start", Json())}});
+    if (!found.latest.is_null() && start_.value("brief", false)) add_keys(event, std::move(found.latest));
+    found.latest = std::move(event);
   }
 
   void add_alert(Json& event) {
@@ -185,7 +179,8 @@ class RunDigest {
     analysis["failure"] = found.failure;
     analysis["removed"] = found.is_removed;
     if (latest.contains("history"))
-      analysis["history"] = leaders_over_time(path + ".history.csv", !latest.contains("top"));
+      analysis["history"] =
+          leaders_over_time(path + ".history.csv", !latest.contains("top"), latest.value("side", ""));
     if (latest.contains("history") && !analysis["history"].is_null())
       analysis["history"]["steps"] = found.steps;
     if (latest.value("final", false) && !latest.contains("top"))
@@ -194,9 +189,11 @@ class RunDigest {
   }
 
   std::string directory_;
+  bool is_going_ = OutputFolder::is_in_use(directory_);  // before its events are read
   Timeline timeline_;
   Json start_;
   Json summary_;
+  Json failure_;
   std::map<std::string, Findings> findings_;
   std::size_t bytes_of_alerts_ = 0;
   Notices notices_;

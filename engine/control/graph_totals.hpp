@@ -50,6 +50,8 @@ class LatestTotals {
     std::uint64_t bad_lines;
     double lag;
     double clock = kNoClock;
+    double last_line = 0;  // the time at which ingest last had one, good or bad
+    bool waits = false;    // for an analysis that is a whole log behind
   };
 
   // Never waits. If someone is reading, the next offer will do.

@@ -1,7 +1,9 @@
 #include "engine/http/live_page.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "report/facts.hpp"
 #include "report/notices.hpp"
 #include "report/page.hpp"
 #include "report/timeline.hpp"
@@ -10,7 +12,21 @@ namespace freshet {
 namespace {
 
 constexpr std::size_t kMostAwaitingEnd = 64;
-constexpr std::uint64_t kAlertsAtEnd = 1000;
+// Of all sets together. A page asks /open for any others, until the run has ended.
+constexpr std::uint64_t kMembersInNews = 500;
+constexpr std::uint64_t kMembersAtEnd = 20'000;
+constexpr std::uint64_t kLeastMembers = 40;  // of each
+
+HttpReply as_reply(nlohmann::json const& json) {
+  return {HttpReply::kOk, "application/json",
+          json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)};
+}
+
+// Adds a field that is JSON already.
+void add_field(HttpReply& object, std::string_view key, std::string_view value) {
+  object.body.pop_back();
+  fmt::format_to(std::back_inserter(object.body), R"(,"{}":{}}})", key, value);
+}
 
 report::RoundTimes times_of(ResultEvent const& result) {
   report::RoundTimes times{result.round, number(result.first), number(result.last), name_of(result.mode),
@@ -25,16 +41,25 @@ report::RoundTimes times_of(ResultEvent const& result) {
 }  // namespace
 
 struct LivePage::Kept {
+  struct Run {
+    std::int64_t began = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+    report::Notices notices;
+    nlohmann::json start;
+    nlohmann::json summary;
+    nlohmann::json failure;
+    std::map<std::string, nlohmann::json> first_results;  // by label, under --brief
+    bool has_ended = false;
+  };
+
+  Run run;
   report::Timeline timeline;
-  report::Notices notices;
-  std::string start = "null";
-  std::string summary = "null";
   Position started_at{};  // alerts up to there are of the run before
-  bool has_ended = false;
+  bool is_brief = false;
 };
 
-LivePage::LivePage(Control const& control, RunStatus const& status, RecentAlerts const& alerts)
-    : control_(control), status_(status), alerts_(alerts), kept_(std::make_unique<Kept>()) {}
+LivePage::LivePage(Control const& control, RunStatus const& status, RecentAlerts const& alerts,
+                   OpenSets const& sets)
+    : control_(control), status_(status), alerts_(alerts), sets_(sets), kept_(std::make_unique<Kept>()) {}
 
 LivePage::~LivePage() = default;
 
@@ -43,11 +68,15 @@ HttpReply LivePage::page() { return {HttpReply::kOk, "text/html; charset=utf-8",
 void LivePage::note(Event const& event) {
   std::lock_guard const lock(mutex_);
   report::Timeline& timeline = kept_->timeline;
+  Kept::Run& run = kept_->run;
+  auto const fields = [&] { return nlohmann::json::parse(to_json(event)); };
   if (auto const* const alert = std::get_if<AlertEvent>(&event)) {
     if (!alert->initial && alert->position > kept_->started_at)
       timeline.add_alert(alert->analysis, alert->latency);
   } else if (auto const* const result = std::get_if<ResultEvent>(&event)) {
     timeline.add_round(result->analysis, times_of(*result));
+    if (kept_->is_brief && result->round == 0)
+      run.first_results[result->analysis] = report::shortened(fields());
   } else if (auto const* const batch = std::get_if<IngestEvent>(&event)) {
     timeline.add_batch(
         {batch->time, number(batch->position), batch->lag, batch->longest_lag, batch->clock, batch->bytes});
@@ -55,55 +84,86 @@ void LivePage::note(Event const& event) {
     timeline.add_checkpoint(checkpoint->time, checkpoint->seconds);
   } else if (auto const* const trouble = std::get_if<TroubleEvent>(&event)) {
     if (trouble->kind == TroubleEvent::Kind::restart) timeline.add_restart(trouble->analysis);
-    if (trouble->missed) kept_->notices.add(trouble->analysis + " " + trouble->message);
+    if (trouble->missed) run.notices.add(trouble->analysis + " " + trouble->message);
   } else if (auto const* const notice = std::get_if<NoticeEvent>(&event)) {
-    kept_->notices.add(notice->message);
+    run.notices.add(notice->message);
     if (!notice->added.empty()) timeline.admit(notice->added);
     timeline.forget(notice->removed);
+    run.first_results.erase(notice->removed);
   } else if (auto const* const start = std::get_if<StartEvent>(&event)) {
     timeline.start(number(start->position), start->labels);
-    kept_->start = to_json(event);
+    run.start = fields();
+    kept_->is_brief = start->options.brief;
     kept_->started_at = start->position;
   } else {
-    kept_->summary = to_json(event);
+    run.summary = fields();
   }
 }
 
-HttpReply LivePage::timeline() const {
+void LivePage::note_failure(std::string const& message) {
+  std::lock_guard const lock(mutex_);
+  kept_->run.failure = message;
+}
+
+HttpReply LivePage::news(Reader reader) const {
   using Json = nlohmann::json;
   std::unique_lock lock(mutex_);
-  Kept kept = *kept_;
+  Kept::Run const run = kept_->run;
   lock.unlock();
-  if (control_.has_started()) kept.timeline.go_on(control_.now(), 0);
-  Json run = std::move(kept.timeline).describe();
-  run.update({{"start", Json::parse(kept.start)},
-              {"summary", Json::parse(kept.summary)},
-              {"ended", kept.has_ended},
-              {"notices", kept.notices.latest},
-              {"notice_count", kept.notices.count},
-              {"status", Json::parse(status_.status().body)}});
-  if (kept.has_ended)
-    run["last_alerts"] = Json::parse(alerts_.list(std::nullopt, std::nullopt, kAlertsAtEnd).body);
-  return {HttpReply::kOk, "application/json", run.dump(-1, ' ', false, Json::error_handler_t::replace)};
+  Json status = status_.describe(report::kMostListed);
+  for (auto const& [label, first] : run.first_results) {
+    if (status["analyses"].contains(label)) report::add_keys(status["analyses"][label], first);
+  }
+  Json open = Json::object();
+  OpenSets::ByLabel const sets = sets_.ready();
+  for (auto const& [label, set] : sets)
+    open[label] =
+        set->list({std::max(kLeastMembers, (run.has_ended ? kMembersAtEnd : kMembersInNews) / sets.size())});
+  HttpReply reply = as_reply({{"began", run.began},
+                              {"start", run.start},
+                              {"summary", run.summary},
+                              {"failure", run.failure},
+                              {"ended", run.has_ended},
+                              {"notices", run.notices.latest},
+                              {"notice_count", run.notices.count},
+                              {"status", std::move(status)},
+                              {"open", std::move(open)}});
+  if (std::cmp_not_equal(reader.began, run.began)) reader = {.count = Spool::kRecent};
+  add_field(reply, "recent", alerts_.news(reader.after, reader.count));
+  return reply;
+}
+
+HttpReply LivePage::timeline() const {
+  std::unique_lock lock(mutex_);
+  report::Timeline timeline = kept_->timeline;
+  lock.unlock();
+  if (control_.has_started()) timeline.go_on(control_.now(), 0);
+  return as_reply(std::move(timeline).describe());
+}
+
+HttpReply LivePage::last_news() const {
+  HttpReply reply = news({});
+  add_field(reply, "timeline", timeline().body);
+  return reply;
 }
 
 void LivePage::await_end(Respond respond) {
   std::unique_lock lock(mutex_);
   waiting_.push_back(std::move(respond));
-  if (!kept_->has_ended && waiting_.size() <= kMostAwaitingEnd) return;
+  if (!kept_->run.has_ended && waiting_.size() <= kMostAwaitingEnd) return;
   Respond const oldest = std::move(waiting_.front());
   waiting_.pop_front();
   lock.unlock();
-  oldest(timeline());
+  oldest(last_news());
 }
 
 void LivePage::end() {
   std::unique_lock lock(mutex_);
-  kept_->has_ended = true;
+  kept_->run.has_ended = true;
   std::deque<Respond> const waiting = std::exchange(waiting_, {});
   lock.unlock();
   if (waiting.empty()) return;
-  HttpReply const reply = timeline();
+  HttpReply const reply = last_news();
   for (Respond const& respond : waiting) respond(reply);
 }
 

@@ -95,6 +95,7 @@ Queries::Pending Queries::wait_for_question(double seconds) {
 
 HttpReply Queries::answer(Question const& question) {
   if (question.head.kind == Question::Kind::reach) return reach(question);
+  if (question.head.kind == Question::Kind::edges) return edges_of(question.vertex);
   Directory::Entry const analysis = analyses_.find(question.label);
   auto const serials = group_.sum(Spread<std::uint64_t>::of(analysis.serial));
   if (serials.most == 0)
@@ -107,31 +108,49 @@ HttpReply Queries::answer(Question const& question) {
             {"first", number(result->first)},
             {"last", number(result->last)}};
   if (question.head.kind == Question::Kind::top) {
+    json["rows"] = result->rows;
     json["top"] = spell(result->store->names, highest_rows(group_, result->table, question.head.count));
     return HttpReply::json(json);
   }
   auto const vertex = locate(*result->store, question.vertex);
   Json const rows = spell(result->store->names, row_of(group_, result->table, vertex, question.vertex));
-  json.update(rows.empty() ? Json{{"error", fmt::format("this result has no row for {}", question.vertex)}}
-                           : rows[0]);
+  std::string const lack = vertex ? "this result has no row for " : "there is no such vertex: ";
+  json.update(rows.empty() ? Json{{"error", lack + question.vertex}} : rows[0]);
   return HttpReply::json(json, rows.empty() ? HttpReply::kNotFound : HttpReply::kOk);
 }
 
-HttpReply Queries::reach(Question const& question) {
+LiveDistance& Queries::live_graph() {
   if (auto latest = latest_store(group_, stores_, closing_); latest != searched_) {
     search_.reset();
     searched_ = std::move(latest);
     search_.emplace(*searched_, group_, closing_);
   }
-  auto const [path, first, last] = search_.value().shortest_path(question.vertex, question.target);
+  return search_.value();
+}
+
+HttpReply Queries::reach(Question const& question) {
+  auto const [path, edges, has_weights, first, last] =
+      live_graph().shortest_path(question.vertex, question.target, question.head.wants_values);
   std::vector<std::string> const names = ask_names(group_, searched_->names, path);
-  return HttpReply::json({{"from", question.vertex},
-                          {"to", question.target},
-                          {"first", number(first)},
-                          {"last", number(last)},
-                          {"reaches", !path.empty()},
-                          {"distance", path.empty() ? Json() : Json(path.size() - 1)},
-                          {"path", path.empty() ? Json() : Json(names)}});
+  Json json{{"from", question.vertex},
+            {"to", question.target},
+            {"first", number(first)},
+            {"last", number(last)},
+            {"reaches", !path.empty()},
+            {"distance", path.empty() ? Json() : Json(path.size() - 1)},
+            {"path", path.empty() ? Json() : Json(names)}};
+  for (std::optional<EdgeValues> const& edge : edges) {
+    json["times"].push_back(edge && edge->time != kNoTime ? Json(edge->time) : Json());
+    if (has_weights) json["weights"].push_back(edge ? Json(edge->weight) : Json());
+  }
+  return HttpReply::json(json);
+}
+
+HttpReply Queries::edges_of(std::string const& vertex) {
+  auto const [exists, in, out, first, last] = live_graph().degrees(vertex);
+  Json json{{"vertex", vertex}, {"first", number(first)}, {"last", number(last)}, {"exists", exists}};
+  json.update(searched_->options.directed ? Json{{"in", in}, {"out", out}} : Json{{"degree", out}});
+  return HttpReply::json(json);
 }
 
 // The ranks keep their results at slightly different moments, so it looks until all have the same round.

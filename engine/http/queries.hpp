@@ -13,10 +13,11 @@
 namespace freshet {
 
 struct Question {
-  enum class Kind { none, top, vertex, reach, close };
+  enum class Kind { none, top, vertex, edges, reach, close };
   struct Head {
     Kind kind = Kind::none;
     std::uint64_t count = 0;
+    bool wants_values = false;  // of a path's edges
   };
 
   Head head;
@@ -46,6 +47,8 @@ class Queries {
   Pending wait_for_question(double seconds);
   HttpReply answer(Question const& question);
   HttpReply reach(Question const& question);
+  HttpReply edges_of(std::string const& vertex);
+  LiveDistance& live_graph();
   std::shared_ptr<LatestResult::Rows const> latest_result(LatestResult& analysis);
   std::optional<VertexId> locate(Store const& store, std::string const& name);
   nlohmann::ordered_json spell(NameTable const& names, Table const& table);

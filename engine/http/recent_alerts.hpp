@@ -21,13 +21,28 @@ class RecentAlerts {
   // The first `count` that have a number above `after`, or without that the last `count`.
   [[nodiscard]] HttpReply list(std::optional<std::uint64_t> after, std::optional<std::string> const& vertex,
                                std::uint64_t count) const;
+  // For a page that has those up to `after`: of the rest the last `count`, but none about a target.
+  [[nodiscard]] std::string news(std::uint64_t after, std::uint64_t count) const;
 
  private:
+  struct Kept {
+    AlertEvent alert;
+    std::uint64_t number;
+    std::int64_t heard;  // in seconds of the wall clock; 0 if an earlier run heard it
+  };
+
+  void keep(AlertEvent const& alert, std::int64_t heard);
+  [[nodiscard]] std::uint64_t dropped() const { return newest_ - alerts_.size(); }
+  // Lets go of the lock first. `passed` is for a page, which is given none up to that number.
+  [[nodiscard]] std::string as_json(std::vector<Kept> const& chosen, std::optional<std::uint64_t> passed,
+                                    std::unique_lock<std::mutex> lock) const;
+
   // Tells these numbers from those of a run that had other alerts.
   std::int64_t birth_ = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
   mutable std::mutex mutex_;
-  std::deque<AlertEvent> alerts_;
-  std::uint64_t dropped_ = 0;  // from its front
+  std::deque<Kept> alerts_;
+  std::uint64_t newest_ = 0;
+  std::size_t hops_ = 0;  // of their paths
 };
 
 }  // namespace freshet

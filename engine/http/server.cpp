@@ -1,5 +1,6 @@
 #include "engine/http/server.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <list>
 #include <thread>
@@ -28,6 +29,7 @@ constexpr std::size_t kMostClients = 256;
 constexpr std::uint32_t kLongestHead = 32 << 10;
 constexpr auto kTimeToAsk = 5s;
 constexpr auto kTimeToListen = 30s;
+constexpr auto kTimeAtEnd = 1s;
 
 HttpRequest::Method method_of(http::verb verb) {
   using enum HttpRequest::Method;
@@ -53,6 +55,7 @@ class Client : public std::enable_shared_from_this<Client> {
 
   // Whether it waits for the client, and not for a reply.
   [[nodiscard]] bool is_idle() const { return socket_.is_open() && !asking_; }
+  [[nodiscard]] bool is_writing() const { return writing_; }
   void drop() {
     error_code ignored;
     socket_.close(ignored);
@@ -98,6 +101,7 @@ class Client : public std::enable_shared_from_this<Client> {
 
   void write(HttpReply const& reply) {
     asking_ = false;
+    writing_ = true;
     response_.result(reply.status);
     response_.keep_alive(false);
     response_.set(http::field::content_type, reply.type);
@@ -106,6 +110,7 @@ class Client : public std::enable_shared_from_this<Client> {
     if (parser_.get().method() != http::verb::head) response_.body() = reply.body;
     allow(kTimeToListen);
     http::async_write(socket_, response_, [self = shared_from_this()](error_code error, std::size_t) {
+      self->writing_ = false;
       self->socket_.shutdown(tcp::socket::shutdown_send, error);
       self->allow(kTimeToAsk);
       self->drain();
@@ -128,6 +133,7 @@ class Client : public std::enable_shared_from_this<Client> {
   http::request_parser<http::string_body> parser_;
   http::response<http::string_body> response_;
   bool asking_ = false;
+  bool writing_ = false;
 };
 
 }  // namespace
@@ -142,7 +148,9 @@ class HttpServer::Listener {
   }
 
   ~Listener() {
-    asio::post(context_, [this] { context_.stop(); });  // behind the replies that are ready
+    asio::post(context_, [this] {
+      stop_by(std::chrono::steady_clock::now() + kTimeAtEnd);
+    });  // behind the replies that are ready
     thread_.join();
   }
 
@@ -164,6 +172,18 @@ class HttpServer::Listener {
       } catch (std::exception const&) {  // no memory for one client, who is dropped
       }
     }
+  }
+
+  // A page's last news may be more than its socket takes at once.
+  void stop_by(std::chrono::steady_clock::time_point deadline) {
+    auto const is_writing = [](std::weak_ptr<Client> const& entry) {
+      auto const client = entry.lock();
+      return client && client->is_writing();
+    };
+    if (std::ranges::none_of(clients_, is_writing) || std::chrono::steady_clock::now() > deadline)
+      return context_.stop();
+    ending_.expires_after(2ms);
+    ending_.async_wait([this, deadline](error_code) { stop_by(deadline); });
   }
 
   void accept() {
@@ -194,6 +214,7 @@ class HttpServer::Listener {
   asio::io_context context_;
   tcp::acceptor acceptor_;
   asio::steady_timer pause_{context_};
+  asio::steady_timer ending_{context_};
   std::list<std::weak_ptr<Client>> clients_;  // the oldest first
   int port_ = 0;
   std::thread thread_;

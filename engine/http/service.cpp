@@ -25,6 +25,10 @@ std::optional<std::uint64_t> count_asked(HttpRequest const& request, std::string
   return count > kMostRowsAsked ? std::nullopt : count;
 }
 
+std::optional<std::uint64_t> number_in(HttpRequest const& request, std::string const& key) {
+  return parse_count(parameter(request, key).value_or("0"));
+}
+
 HttpReply wrong_count() {
   return HttpReply::error(HttpReply::kBadRequest,
                           fmt::format("k must be a whole number up to {}", kMostRowsAsked));
@@ -52,7 +56,7 @@ HttpService::HttpService(Group& group, RunOptions const& options, Directory cons
       analyses_(analyses),
       requests_(requests),
       status_(control, analyses),
-      page_(control, status_, alerts_),
+      page_(control, status_, alerts_, sets_),
       queries_(group.duplicate(), stores, analyses, control) {
   if (!group.is_root()) return;
   if (keeper != nullptr) alerts_.restore(*keeper);
@@ -70,6 +74,7 @@ HttpService::~HttpService() {
 }
 
 void HttpService::note(Event const& event) {
+  sets_.note(event);
   status_.note(event);
   page_.note(event);
 }
@@ -78,7 +83,7 @@ void HttpService::handle(HttpRequest const& request, Respond respond) {
   if (!hosts_.has(request.host))
     return respond(HttpReply::error(HttpReply::kForbidden,
                                     "this server does not know that Host; --http-host NAME adds one"));
-  if (request.method == HttpRequest::Method::get && request.path == "/timeline" &&
+  if (request.method == HttpRequest::Method::get && request.path == "/news" &&
       parameter(request, "until") == "end")
     return page_.await_end(std::move(respond));
   // A browser logs any other status as an error.
@@ -120,43 +125,77 @@ HttpService::Routed HttpService::route_change(HttpRequest const& request) const 
   return Request{Request::Kind::add, boost::trim_copy(*request.body)};
 }
 
+std::optional<std::string> HttpService::name_in(HttpRequest const& request, std::string const& key) const {
+  auto const name = parameter(request, key);
+  return name ? std::optional(speller_.spell_key(*name)) : std::nullopt;
+}
+
 HttpService::Routed HttpService::route(HttpRequest const& request) const {
   if (request.path == "/") return LivePage::page();
   if (request.path == "/timeline") return page_.timeline();
-  if (request.path == "/status") return status_.status();
+  if (request.path == "/status") return HttpReply::json(status_.describe());
   if (request.path == "/metrics") return status_.metrics();
-  auto const name_in = [&](std::string const& key) {
-    auto const name = parameter(request, key);
-    return name ? std::optional(speller_.spell_key(*name)) : std::nullopt;
-  };
-  if (request.path == "/alerts") {
+  if (request.path == "/alerts" || request.path == "/news") {
     auto const count = count_asked(request, "100");
-    auto const after = parameter(request, "after");
-    if (after && !parse_count(*after))
-      return HttpReply::error(HttpReply::kBadRequest, "after must be the number of an alert, or 0");
-    return count ? alerts_.list(after ? parse_count(*after) : std::nullopt, name_in("vertex"), *count)
-                 : wrong_count();
+    auto const after = number_in(request, "after");
+    if (!after) return HttpReply::error(HttpReply::kBadRequest, "after must be the number of an alert, or 0");
+    if (!count) return wrong_count();
+    if (request.path == "/news") return page_.news({number_in(request, "began").value_or(0), *after, *count});
+    return alerts_.list(parameter(request, "after") ? after : std::nullopt, name_in(request, "vertex"),
+                        *count);
   }
   if (request.path == "/reach") {
-    auto const from = name_in("from");
-    auto const to = name_in("to");
+    auto const from = name_in(request, "from");
+    auto const to = name_in(request, "to");
     if (!from || !to) return HttpReply::error(HttpReply::kBadRequest, "write /reach?from=NAME&to=NAME");
-    return Question{.head = {Question::Kind::reach}, .vertex = *from, .target = *to};
+    return Question{
+        .head = {.kind = Question::Kind::reach, .wants_values = parameter(request, "values") == "true"},
+        .vertex = *from,
+        .target = *to};
   }
+  if (auto const name = name_in(request, "name"); request.path == "/vertex" && name)
+    return Question{.head = {Question::Kind::edges}, .vertex = *name};
+  return route_analysis(request);
+}
+
+HttpService::Routed HttpService::route_analysis(HttpRequest const& request) const {
   std::string_view rest = request.path;
   std::string const what = take_step(rest);
   std::string const label = take_step(rest);
   if (what == "vertex" && rest.size() > 1)
     return ask_analysis({{Question::Kind::vertex}, label, speller_.spell_key(rest.substr(1))});
-  if (auto const name = name_in("name"); what == "vertex" && rest.empty() && name)
+  if (auto const name = name_in(request, "name"); what == "vertex" && rest.empty() && name)
     return ask_analysis({{Question::Kind::vertex}, label, *name});
   if (what == "top" && rest.empty()) {
     auto const count = count_asked(request, "10");
     return count ? ask_analysis({{Question::Kind::top, *count}, label}) : wrong_count();
   }
-  return HttpReply::error(
-      HttpReply::kNotFound,
-      "there are /, /status, /metrics, /alerts, /top/LABEL?k=10, /vertex/LABEL/NAME and /reach?from=A&to=B");
+  if (what == "open" && rest.empty()) return list_open(label, request);
+  return HttpReply::error(HttpReply::kNotFound,
+                          "there are /, /status, /metrics, /alerts, /open/LABEL, /top/LABEL?k=10, "
+                          "/vertex/LABEL/NAME, /vertex?name=NAME and /reach?from=A&to=B");
+}
+
+HttpReply HttpService::list_open(std::string const& label, HttpRequest const& request) const {
+  auto const count = count_asked(request, "100");
+  auto const skip = number_in(request, "skip");
+  if (!count) return wrong_count();
+  if (!skip) return HttpReply::error(HttpReply::kBadRequest, "skip must be a whole number");
+  if (!analyses_.find(label).latest)
+    return HttpReply::error(HttpReply::kNotFound, analyses_.describe_unknown(label));
+  bool const has_result = status_.has_result(label);  // first, since the sets hear of it first
+  auto const set = sets_.ready()[label];
+  if (!set && !has_result)
+    return HttpReply::error(HttpReply::kUnavailable, fmt::format("{} has no result yet", label));
+  if (!set) {
+    return HttpReply::error(HttpReply::kNotFound,
+                            fmt::format("{} keeps no set; reach, bursts and degree:above=N do", label));
+  }
+  auto const vertex = name_in(request, "vertex");
+  nlohmann::ordered_json json{{"analysis", label}};
+  json.update(set->list(
+      {*count, *skip, vertex.value_or(name_in(request, "search").value_or("")), vertex.has_value()}));
+  return HttpReply::json(json);
 }
 
 HttpService::Routed HttpService::ask_analysis(Question question) const {

@@ -25,6 +25,7 @@ class HttpService {
   // Empty on the other ranks.
   [[nodiscard]] std::string address() const { return server_ ? server_->address() : ""; }
   void note(Event const& event);
+  void note_failure(std::string const& message) { page_.note_failure(message); }
   RecentAlerts& recent_alerts() { return alerts_; }
   Queries& queries() { return queries_; }
 
@@ -34,6 +35,9 @@ class HttpService {
   void handle(HttpRequest const& request, Respond respond);
   [[nodiscard]] Routed route(HttpRequest const& request) const;
   [[nodiscard]] Routed route_change(HttpRequest const& request) const;
+  [[nodiscard]] Routed route_analysis(HttpRequest const& request) const;
+  [[nodiscard]] HttpReply list_open(std::string const& label, HttpRequest const& request) const;
+  [[nodiscard]] std::optional<std::string> name_in(HttpRequest const& request, std::string const& key) const;
   [[nodiscard]] Routed ask_analysis(Question question) const;
 
   KnownHosts hosts_;
@@ -43,6 +47,7 @@ class HttpService {
   std::optional<Token> token_;
   RunStatus status_;
   RecentAlerts alerts_;
+  OpenSets sets_;
   LivePage page_;
   Queries queries_;
   std::optional<HttpServer> server_;

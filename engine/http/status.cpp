@@ -14,6 +14,13 @@ std::vector<std::pair<char const*, std::uint64_t>> counters_of(LatestTotals::Ent
           {"ticks", counts.ticks},       {"bad_lines", entry.bad_lines}, {"late", counts.late}};
 }
 
+void cut_lists(Facts& facts, std::size_t most) {
+  for (auto& [key, fact] : facts) {
+    if (auto* const list = std::get_if<std::vector<std::string>>(&fact))
+      list->resize(std::min(list->size(), most));
+  }
+}
+
 // Prometheus's text format, in which the samples of one metric stand together.
 class Exposition {
  public:
@@ -66,7 +73,16 @@ std::map<std::string, RunStatus::Followed> RunStatus::current() const {
   return current;
 }
 
-HttpReply RunStatus::status() const {
+bool RunStatus::has_result(std::string const& label) const {
+  std::lock_guard const lock(mutex_);
+  return analyses_.contains(label) && analyses_.at(label).latest;
+}
+
+double RunStatus::silence(std::optional<LatestTotals::Entry> const& latest) const {
+  return latest ? control_.now() - latest->last_line : 0;
+}
+
+nlohmann::ordered_json RunStatus::describe(std::size_t most_listed) const {
   using Json = nlohmann::ordered_json;
   auto const latest = control_.totals.latest();
   LatestTotals::Entry const entry = latest.value_or(LatestTotals::Entry{});
@@ -80,6 +96,8 @@ HttpReply RunStatus::status() const {
             {"time", latest ? control_.now() : 0},
             {"clock", entry.clock == kNoClock ? Json() : Json(entry.clock)},
             {"lag", entry.lag},
+            {"silence", silence(latest)},
+            {"waits", entry.waits},
             {"bytes", entry.totals.resident_bytes},
             {"vertices", entry.totals.vertices},
             {"edges", entry.totals.edges}};
@@ -99,7 +117,8 @@ HttpReply RunStatus::status() const {
   std::lock_guard const lock(mutex_);
   json["checkpoint"] = saved_ ? Json(number(*saved_)) : Json();
   json["analyses"] = Json::object();
-  for (auto const& [label, followed] : current()) {
+  for (auto& [label, followed] : current()) {
+    if (followed.latest) cut_lists(followed.latest->facts, most_listed);
     Json& analysis = json["analyses"][label];
     analysis = followed.latest ? Json::parse(to_json(*followed.latest)) : Json::object();
     analysis.erase("event");
@@ -107,16 +126,19 @@ HttpReply RunStatus::status() const {
     analysis["restarts"] = followed.restarts;
     if (followed.error) analysis["error"] = *followed.error;
   }
-  return HttpReply::json(json);
+  return json;
 }
 
 HttpReply RunStatus::metrics() const {
   Exposition metrics;
-  LatestTotals::Entry const entry = control_.totals.latest().value_or(LatestTotals::Entry{});
+  auto const latest = control_.totals.latest();
+  LatestTotals::Entry const entry = latest.value_or(LatestTotals::Entry{});
   metrics.add("position", number(entry.position));
   metrics.add("durable_position", number(std::min(control_.durable(), entry.position)));
   if (entry.clock != kNoClock) metrics.add("clock_seconds", entry.clock);
   metrics.add("lag_seconds", entry.lag);
+  metrics.add("silence_seconds", silence(latest));
+  metrics.add("ingest_waits", entry.waits ? 1 : 0);
   metrics.add("resident_bytes", entry.totals.resident_bytes);
   metrics.add("vertices", entry.totals.vertices);
   metrics.add("edges", entry.totals.edges);

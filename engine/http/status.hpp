@@ -19,8 +19,10 @@ class RunStatus {
 
   void note(Event const& event);
 
-  [[nodiscard]] HttpReply status() const;
+  // The lists in results are cut after `most_listed`.
+  [[nodiscard]] nlohmann::ordered_json describe(std::size_t most_listed = SIZE_MAX) const;
   [[nodiscard]] HttpReply metrics() const;
+  [[nodiscard]] bool has_result(std::string const& label) const;
 
  private:
   struct Followed {
@@ -32,6 +34,7 @@ class RunStatus {
 
   // Those that the run has now, of which the events may not have told yet.
   [[nodiscard]] std::map<std::string, Followed> current() const;
+  [[nodiscard]] double silence(std::optional<LatestTotals::Entry> const& latest) const;
 
   Control const& control_;
   Directory const& directory_;

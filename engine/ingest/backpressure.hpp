@@ -32,6 +32,7 @@ class Backpressure {
     return {in_.control.followed(), excess_waiting_ > 0, in_.control.destinations.is_spool_full()};
   }
   void hear(Lag const& all) { all_ = all; }
+  [[nodiscard]] bool waits_at_limit() const { return waits_at_limit_; }
   void set_live(bool is_live) { is_replay_ = !is_live && !in_.options.rate; }
 
   // After a batch: has the trackers that wait for their next round take the log, once it is half full.
@@ -48,11 +49,13 @@ class Backpressure {
     double const start = control.now();
     control.hurry(finished);
     while (vote() && !lets_go_on(finished, all_.followed)) {
-      if (is_at_limit(finished, all_.followed)) tell_of_waiting(finished);
+      waits_at_limit_ = is_at_limit(finished, all_.followed);
+      if (waits_at_limit_) tell_of_waiting(finished);
       control.hurry(finished);
       control.wait_for_trackers([&] { return lets_go_on(finished, control.followed()); },
                                 Control::kLongestWait);
     }
+    waits_at_limit_ = false;
     double const worked = start - std::exchange(last_waited_, control.now());
     excess_waiting_ = kFading * excess_waiting_ + (last_waited_ - start) - worked;
   }
@@ -90,6 +93,7 @@ class Backpressure {
   IngestContext in_;
   Lag all_;
   bool is_replay_ = false;
+  bool waits_at_limit_ = false;
   double last_waited_ = 0;
   double excess_waiting_ = 0;  // seconds of waiting less those of work, of late
   double next_notice_ = 0;

@@ -203,7 +203,7 @@ Position Ingest::vote(Position proposal) {
   for (std::size_t i = 0; i < tasks_.size(); ++i)
     tasks_[i].is_due = order_ == Order::go_on && !is_winding_up_ && all.tasks.at(i) == Task::State::pending;
   backpressure_.hear(all.lag);
-  meter_.note_totals(all.totals, finished_);
+  meter_.note_totals(all.totals, finished_, backpressure_.waits_at_limit());
   reclaimer_.consider(all.totals);
   weights_.give_notices(all.totals);
   if (applied_ == finished_)

@@ -48,10 +48,13 @@ std::uint64_t IngestMeter::resident_bytes() {
   return resident_bytes_;
 }
 
-void IngestMeter::note_totals(GraphTotals const& all, Position finished) {
+void IngestMeter::note_totals(GraphTotals const& all, Position finished, bool waits) {
   latest_.bytes = all.resident_bytes;
-  if (!in_.options.http.empty())
-    in_.control.totals.offer({all, finished, in_.streams.state().bad_lines, latest_.lag, in_.clock()});
+  if (in_.options.http.empty()) return;
+  FeedState const& fed = in_.streams.state();
+  if (std::exchange(pieces_, fed.pieces) != fed.pieces || finished < fed.position)
+    last_line_ = in_.control.now();
+  in_.control.totals.offer({all, finished, fed.bad_lines, latest_.lag, in_.clock(), last_line_, waits});
 }
 
 void IngestMeter::summarise(Summary& summary) const {

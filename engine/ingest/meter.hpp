@@ -28,7 +28,7 @@ class IngestMeter {
   // This rank's, for a vote. Its memory is measured only now and then.
   [[nodiscard]] std::uint64_t resident_bytes();
   // What that vote has added up.
-  void note_totals(GraphTotals const& all, Position finished);
+  void note_totals(GraphTotals const& all, Position finished, bool waits);
 
   // Collective. Fills in the summary's figures of ingest.
   void summarise(Summary& summary) const;
@@ -47,6 +47,8 @@ class IngestMeter {
   double longest_pause_ = 0;
   double memory_is_due_ = 0;  // when it is next measured
   std::uint64_t resident_bytes_ = 0;
+  std::uint64_t pieces_ = in_.streams.state().pieces;  // as at the last vote
+  double last_line_ = 0;
 };
 
 }  // namespace freshet

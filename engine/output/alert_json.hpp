@@ -1,6 +1,8 @@
 // An alert as a line of JSON, and back. There can be millions, so they are written without a tree of values.
 #pragma once
 
+#include <algorithm>
+
 #include <freshet/events.hpp>
 
 #include "io/alerts/spool.hpp"
@@ -14,5 +16,11 @@ void append_quoted(std::string const& text, std::string& lines);
 AlertEvent alert_from(Spool::Entry const& entry);
 
 inline AlertId id_of(AlertEvent const& alert) { return {alert.position, alert.digest}; }
+
+// Whether it says that its vertex has entered or left a set, by a field that is true or false.
+inline bool tells_of_set(AlertEvent const& alert) {
+  return std::ranges::any_of(alert.details.fields,
+                             [](auto const& field) { return std::holds_alternative<bool>(field.second); });
+}
 
 }  // namespace freshet

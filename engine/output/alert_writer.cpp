@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "comm/ask_names.hpp"
-#include "io/alerts/alert_id.hpp"
+#include "engine/output/alert_json.hpp"
 
 namespace freshet {
 namespace {
@@ -142,12 +142,11 @@ std::uint64_t AlertWriter::digest(AlertEvent const& event) const {
 // A member of a set has one alert at a position, and its `via` may be any of several.
 void AlertWriter::hand_on(double value) {
   auto& event = std::get<AlertEvent>(batch_[handed_on_]);
-  bool const tells_of_set = std::ranges::any_of(
-      event.details.fields, [](auto const& field) { return std::holds_alternative<bool>(field.second); });
+  bool const is_of_set = tells_of_set(event);
   event.digest = digest(event);
-  if (!tells_of_set)
+  if (!is_of_set)
     event.digest = digest_of(event.via.value_or(""), event.digest ^ std::bit_cast<std::uint64_t>(value));
-  if (keeps_members_ && tells_of_set) {
+  if (keeps_members_ && is_of_set) {
     event.reaches ? void(members_[event.vertex] = event.is_about_target) : void(members_.erase(event.vertex));
     if (event.reaches && unconfirmed_.erase(event.vertex) > 0) return;
   }

@@ -405,6 +405,7 @@ void AnalysisThread::list_rows(bool released) {
   if (!result) return;
   std::optional<Table> rows = released ? driver_->table_after_release() : driver_->table();
   if (!rows) return;
+  result->rows = group_.sum(row_count(*rows));
   // Of a list of edges only some are kept, or it would be a standing copy of the graph.
   result->table = is_by_vertex(*rows) ? std::move(*rows) : highest_rows(group_, *rows, kMostRowsAsked);
   latest_.put(std::make_shared<LatestResult::Rows const>(std::move(*result)));

@@ -22,6 +22,7 @@ class LatestResult {
     Position last;
     std::shared_ptr<Store const> store;  // that has the names
     Table table;
+    std::uint64_t rows = 0;  // of the whole result, over all ranks
   };
 
   explicit LatestResult(AnalysisSlot& slot) : slot_(slot) {}

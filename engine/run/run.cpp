@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/resident.hpp"
+#include "engine/output/json_line.hpp"
 #include "engine/run/settings.hpp"
 #include "engine/sources/weighing.hpp"
 #include "io/steps.hpp"
@@ -60,6 +61,23 @@ Run::Run(Group& group, RunOptions const& options, Host const& host, Inbox& inbox
 
 Summary Run::go() {
   try {
+    return run();
+  } catch (std::exception const& failure) {
+    tell_of_failure(failure.what());
+    throw;
+  }
+}
+
+// For a report and for the page. The host hears of it by the exception.
+void Run::tell_of_failure(std::string const& message) {
+  if (http_) http_->note_failure(message);
+  if (!folder_ || !is_under_way_) return;
+  publisher_.then([&] { folder_->add_last_event(line_of({{"event", "abort"}, {"message", message}})); });
+  publisher_.flush();
+}
+
+Summary Run::run() {
+  try {
     group_.together([&] { open_spool(); });
     if (!options_.http.empty()) {
       group_.together([&] {
@@ -86,6 +104,7 @@ Summary Run::go() {
   });
   if (!summary.doubt.empty()) notify({summary.doubt});
   publisher_.publish(summary);
+  is_under_way_ = false;
   fail_if_cancelled();
   if (folder_) folder_->close();
   return summary;
@@ -134,6 +153,7 @@ void Run::announce() {
   if (double const least = streams_.rules().file_limits.least; least != WeightLimits::kAny)
     start.least_weight = least;
   publisher_.publish(std::move(start));
+  is_under_way_ = true;
   if (keeper_) keeper_->start(loader_.position(), publisher_, folder_ ? &*folder_ : nullptr);
   if (destinations_) destinations_->start();
   notify(inputs_.notices());

@@ -21,6 +21,8 @@ class Run {
   void cancel(std::string const& reason) { control_.cancel(reason); }
 
  private:
+  Summary run();
+  void tell_of_failure(std::string const& message);
   void open_spool();
   void announce();
   void open_output();
@@ -58,6 +60,7 @@ class Run {
   WeightWatch weights_{context_};
   Reclaimer reclaimer_{context_, stores_};
   Loader loader_{context_, weights_, reclaimer_};
+  bool is_under_way_ = false;  // between its `start` and `summary` events
 };
 
 }  // namespace freshet

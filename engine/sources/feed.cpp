@@ -165,7 +165,9 @@ void Feed::read(bool quietly) {
   limits.bounds_total ? settle_heavy_lines(group_, state_.heavy, piece_) : state_.heavy.settle(piece_);
   cut_at_fault();
   if (has_steps()) step_places_ = add_step_ticks(piece_, clock_before_mine(), rules_.options);
+  auto const before = std::pair(lines_, state_.position);
   number_piece(quietly);
+  if (!ticks && std::pair(lines_, state_.position) != before) ++state_.pieces;
   ticks ? source_->set_clock(state_.clock)
         : ticks_.count(state_.position == base() && state_.clock != kNoClock && !failing_, watch);
 }

@@ -35,7 +35,8 @@ struct FeedState {
   double route_seconds = 0;
   WeightNews news{};
   HeavyTotal heavy{};
-  Offsets offsets{};  // on rank 0
+  Offsets offsets{};         // on rank 0
+  std::uint64_t pieces = 0;  // that had a line or a change of the source's own
 };
 
 class Feed {

@@ -28,7 +28,16 @@ class OutputFolder {
   [[nodiscard]] static std::string events_path(std::string const& folder) {
     return folder + '/' + kEventsFile;
   }
+  // Whether a run has that folder now.
+  [[nodiscard]] static bool is_in_use(std::string const& folder) {
+    return FolderLock::is_held(folder, "out");
+  }
   void add_events(std::string_view lines) const { events_.value().write(lines); }
+  // The same after a failure, which may have cut the last line off.
+  void add_last_event(std::string_view line) const {
+    drop_torn_line(events_path(path_));
+    add_events(line);
+  }
   void sync_events() const { events_.value().sync(); }
 
   // Lists a file as Freshet's, and returns its path. Any thread may call it.

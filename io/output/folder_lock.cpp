@@ -12,9 +12,16 @@
 #include <freshet/error.hpp>
 
 namespace freshet {
+namespace {
+
+std::string lock_path(std::string const& folder, std::string_view option) {
+  return fmt::format("{}/.freshet-{}.lock", folder, option);
+}
+
+}  // namespace
 
 FolderLock::FolderLock(std::string const& folder, std::string_view option, Access access)
-    : path_(fmt::format("{}/.freshet-{}.lock", folder, option)) {
+    : path_(lock_path(folder, option)) {
   std::string const cannot = fmt::format("cannot use {} for --{}", folder, option);
   try {
     make_folder(folder, access);
@@ -37,6 +44,13 @@ FolderLock::FolderLock(std::string const& folder, std::string_view option, Acces
 }
 
 FolderLock::~FolderLock() { unlink(path_.c_str()); }
+
+bool FolderLock::is_held(std::string const& folder, std::string_view option) {
+  Descriptor const file(open(lock_path(folder, option).c_str(), O_RDONLY | O_CLOEXEC));
+  struct flock whole {};
+  whole.l_type = F_RDLCK;
+  return fcntl(file.number(), F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+}
 
 bool FolderLock::has_named_file() const {
   struct stat held {};

@@ -19,6 +19,8 @@ class FolderLock {
   FolderLock(FolderLock const&) = delete;
   ~FolderLock();
 
+  [[nodiscard]] static bool is_held(std::string const& folder, std::string_view option);
+
   // Says so if the file system has no locks.
   [[nodiscard]] std::vector<std::string> const& notices() const { return notices_; }
 

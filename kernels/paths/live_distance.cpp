@@ -7,6 +7,7 @@
 #include <freshet/executor.hpp>
 #include <freshet/round.hpp>
 
+#include "kernels/graph/readers.hpp"
 #include "kernels/paths/trace.hpp"
 #include "kernels/rounds/round_options.hpp"
 #include "partition/store.hpp"
@@ -31,12 +32,45 @@ std::optional<VertexId> LiveDistance::locate(std::string_view name) {
   return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
-LiveDistance::Answer LiveDistance::shortest_path(std::string_view from, std::string_view to) {
+LiveDistance::Answer LiveDistance::shortest_path(std::string_view from, std::string_view to,
+                                                 bool wants_values) {
   std::vector<VertexId> path;
   if (auto const target = locate(to))
     path = from == to ? std::vector{*target} : search(round_->find_owned(from), *target);
+  auto edges = wants_values ? edges_of(path) : std::vector<std::optional<EdgeValues>>();
+  bool const has_weights = wants_values && round_->has_weights();
   round_->close();
-  return {path, round_->first(), round_->last()};
+  return {path, std::move(edges), has_weights, round_->first(), round_->last()};
+}
+
+std::vector<std::optional<EdgeValues>> LiveDistance::edges_of(std::vector<VertexId> const& path) {
+  struct Hop {
+    std::size_t at;
+    EdgeValues values;
+  };
+  std::vector<Hop> hops;
+  for (std::size_t at = 0; at + 1 < path.size(); ++at) {
+    if (path[at].owner != round_->group().rank()) continue;
+    for (auto const& [next, values] : round_->readers().valued(kLead, path[at].index, Side::out)) {
+      if (round_->id(next) == path[at + 1]) hops.push_back({at, values});
+    }
+  }
+  std::vector<std::optional<EdgeValues>> edges(path.empty() ? 0 : path.size() - 1);
+  for (auto const& [at, values] : round_->group().gather_everywhere(hops)) edges[at] = values;
+  return edges;
+}
+
+// Valid because each of the vertex's edges is in one of its rows, which are read once.
+LiveDistance::Degrees LiveDistance::degrees(std::string_view name) {
+  round_->advance();
+  Group& group = round_->group();
+  auto const v = round_->find_owned(name);
+  auto const count = [&](Side side) { return group.sum(v ? round_->rows().row(*v, side).size() : 0); };
+  std::uint64_t const out = count(Side::out);
+  std::uint64_t const in = round_->directed() ? count(Side::in) : out;
+  bool const exists = store_.options.drop_isolated ? in + out > 0 : group.any(v.has_value());
+  round_->close();
+  return {exists, in, out, round_->first(), round_->last()};
 }
 
 // The round has one worker, so its visits do not race.

@@ -1,57 +1,7 @@
-// A run's alerts: when they came, a search, and each with its path.
+// A run's alerts: when they came, and a list with the filters of the address.
 
 const ALERTS_ON_PAGE = 15, ALERT_BARS = 120;
-
-const COMMON_FIELDS = new Set([
-  'event', 'analysis', 'vertex', 'initial', 'position', 'latency', 'clock', 'path', 'times', 'weights',
-  'number', 'undone'
-]);
-
-// The analysis's own. One that is true or false says whether the vertex is in the set that it watches.
-const ownFields = (alert) => Object.keys(alert).filter((key) => !COMMON_FIELDS.has(key));
-const isLoss = (alert) => ownFields(alert).some((key) => alert[key] === false);
-
-// The built-in analyses have words of their own. Any other alert shows its fields.
-function whatHappened(alert) {
-  if ('above' in alert)
-    return `${alert.above ? 'is above the limit' : 'is no longer above the limit'}${
-        isSet(alert.degree) ? `, at ${digits(alert.degree, 12)}` : ''}`;
-  if ('bursting' in alert)
-    return alert.bursting ?
-        `${doing(alert)} far more than usual` :
-        `is calm again${isSet(alert.changes) ? `, after ${counted(alert.changes, 'change')}` : ''}`;
-  if ('reaches' in alert) return alert.reaches ? 'has a path' : 'has lost its path';
-  const fields = ownFields(alert).filter((key) => isSet(alert[key]));
-  if (fields.length) return fields.map((key) => `${key}: ${alert[key]}`).join(', ');
-  return alert.path && alert.path[0] === alert.path.at(-1) ? 'closes a cycle' : 'gives an alert';
-}
-
-// The vertices of a path, with the time and the weight of each edge between them.
-function chain({vertex: subject, path, times, weights}, arrow) {
-  const edge = (i) => html(
-      'span', {class: 'edge'}, isSet(times[i]) && html('time', {}, date(times[i])),
-      weights && html('b', {}, digits(weights[i], 12)), html('span', {}, arrow));
-  return html(
-      'ol', {class: 'chain', 'aria-label': 'Path'},
-      path.map(
-          (name, i) =>
-              html('li', {class: name === subject ? 'subject' : ''}, i > 0 && edge(i - 1), vertex(name))));
-}
-
-function describeAlert(alert, run) {
-  const remarks = [
-    alert.analysis, `position ${grouped(alert.position)}`, alert.initial && 'from the start',
-    alert.undone && 'undone: a resume went back to before it, and it did not come again'
-  ];
-  return html(
-      'li', {class: isLoss(alert) ? 'alert loss' : 'alert'},
-      html(
-          'p', {}, isSet(alert.clock) && [html('time', {}, date(alert.clock)), ' '], vertex(alert.vertex),
-          ` ${whatHappened(alert)}`,
-          !alert.path && isSet(alert.via) && alert.via !== alert.vertex && [', by ', vertex(alert.via)], ' ',
-          html('span', {class: 'note'}, `(${remarks.filter(Boolean).join(', ')})`)),
-      alert.path?.length > 1 && chain(alert, run.start.directed ? '→' : '—'));
-}
+const FILTERS = ['vertex', 'analysis', 'kind', 'order', 'from', 'to'];
 
 // Those about that very vertex, about one whose name holds the text, and with that vertex on their path.
 function search(alerts, text) {
@@ -67,16 +17,36 @@ function search(alerts, text) {
   return found;
 }
 
-// They are counted anew for the stretch in view, so that zooming shows more.
-function alertDrawing(view, places) {
+// By the filters other than time, in the groups of a search.
+function filtered(alerts) {
+  const [text, label, kind] = ['vertex', 'analysis', 'kind'].map((key) => address.get(key).trim());
+  const fits = (alert) =>
+      (!label || alert.analysis === label) && (!kind || isLoss(alert) === (kind === 'losses'));
+  const chosen = label || kind ? alerts.filter(fits) : alerts;
+  return text ? search(chosen, text) : [chosen];
+}
+
+// A number, or a date in UTC, as its first and last instant. Null for any other text.
+function parseTime(text) {
+  if (text && Number.isFinite(Number(text))) return [Number(text), Number(text)];
+  const [, day, minute, second] = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d)(:\d\d)?Z?)?$/.exec(text) ?? [];
+  const first = Date.parse(`${day}T${minute ?? '00:00'}${second ?? ':00'}Z`) / 1000;
+  return Number.isNaN(first) ? null : [first, first + (second ? 1 : minute ? 60 : DAY) - 1e-6];
+}
+
+// They are counted anew for the stretch in view, so that zooming shows more. The scale also fits `others`.
+function alertDrawing(view, places, others) {
   let buckets = [];
   const draw = (x, width) => {
     const {from, to} = view, count = Math.min(ALERT_BARS, Math.ceil(width / 5)), step = (to - from) / count;
-    const counts = new Array(count).fill(0);
-    for (const place of places)
-      if (place >= from && place <= to) ++counts[Math.min(count - 1, Math.floor((place - from) / step))];
-    buckets = bucketsOf(counts.map((value, i) => [from + i * step, from + (i + 1) * step, 1, value]));
-    const scale = linearScale(buckets);
+    const countsOf = (some) => {
+      const counts = new Array(count).fill(0);
+      for (const place of some)
+        if (place >= from && place <= to) ++counts[Math.min(count - 1, Math.floor((place - from) / step))];
+      return bucketsOf(counts.map((value, i) => [from + i * step, from + (i + 1) * step, 1, value]));
+    };
+    buckets = countsOf(places);
+    const scale = linearScale([...buckets, ...others.flatMap(countsOf)]);
     scale.ticks = scale.ticks.filter(Number.isInteger);
     const shapes = (x, y) => [svg(
         'path', {class: 'bars', d: bars(buckets.filter((b) => b.mean), x, y(0), (b) => y(0) - y(b.mean))})];
@@ -90,100 +60,154 @@ function alertDrawing(view, places) {
 }
 
 class AlertsPanel {
+  alerts = null;  // that it lists, which on a live page may be older than the run's
   view = new View();
   chart = new Chart('Alerts over the data\'s time');
-  box = searchBox('Search alerts for a vertex', () => this.choose());
-  label = this.choice('Analysis', ['All analyses']);
-  kind = this.choice('Kind', ['Gains and losses', 'Gains', 'Losses']);
-  order = this.choice('Order', ['Newest first', 'Oldest first']);
-  controls = kept(html('div', {class: 'controls'}, this.box, this.label, this.kind, this.order));
-  outcome = kept(html('p', {class: 'note', role: 'status'}));
+  label = choice('Analysis', 'analysis', []);
+  times = [['From', 'from'], ['To', 'to']].map(
+      ([title, key]) => bound(fill(searchBox(title), {class: 'time'}, []), key));
+  controls = kept(html(
+      'div', {class: 'controls'}, bound(searchBox('Search alerts for a vertex'), 'vertex'), this.label,
+      choice('Kind', 'kind', [['', 'Gains and losses'], ['gains', 'Gains'], ['losses', 'Losses']]),
+      choice('Order', 'order', [['', 'Newest first'], ['oldest', 'Oldest first']]), this.times));
+  outcome = kept(html('p', {class: 'note outcome'}));
   picture = kept(html('div', {}));
-  pager = new Pager(
-      'alerts', ALERTS_ON_PAGE,
-      (alerts) => html('ul', {class: 'alerts'}, alerts.map((alert) => describeAlert(alert, this.run))));
+  rows = new Pool((alert) => this.rowOf(alert));
+  list = kept(html('ul', {class: 'alerts'}));
+  pager = new Pager('alerts', ALERTS_ON_PAGE, (alerts) => this.drawRows(alerts));
 
   constructor() {
-    this.view.onzoom = () => this.list();
+    const spell = (place) => this.view.axis === dateAxis ? date(place) : digits(place, 12);
+    this.view.onzoom = () => {
+      const [from = '', to = ''] = this.view.zoom?.map(spell) ?? [];
+      address.set({from, to});
+    };
+    address.listen(FILTERS, () => this.alerts && this.refilter());
+    address.listen(['alert'], () => this.alerts && this.goToLinked());
   }
 
-  choice(title, options) {
-    const select = html('select', {'aria-label': title}, options.map((text) => html('option', {}, text)));
-    return Object.assign(select, {onchange: () => this.choose()});
-  }
-
-  update(run) {
-    this.run = run;
-    const labels = run.analyses.filter(givesAlerts).map(({label}) => label);
-    if (!labels.length && !run.alerts.length) return null;
-    refill(this.label, ['All analyses', ...labels].map((text) => html('option', {}, text)));
-    this.label.hidden = labels.length < 2;
-    this.choose(true);
-    const count = (key) => run.alerts.reduce((sum, alert) => sum + Boolean(alert[key]), 0);
-    const [initial, undone] = [count('initial'), count('undone')];
-    const lacksPaths = run.analyses.some(({latest}) => latest.kind === 'reach' && !latest.paths);
+  update(run, runs) {
+    Object.assign(this, {run, runs});
+    const wanted = address.get('analysis'), known = run.analyses.filter(givesAlerts).map(({label}) => label);
+    if (!known.length && !run.alerts.length) return null;
+    const labels = [...new Set([...known, wanted])].filter(Boolean);
+    refill(this.label, optionsFor([['', 'All analyses'], ...labels.map((label) => [label, label])]));
+    Object.assign(
+        this.label, {hidden: labels.length < 2 && !wanted}, this.label.value !== wanted && {value: wanted});
+    this.take();
+    const [initial, undone] =
+        ['initial', 'undone'].map((key) => sum(run.alerts, (alert) => alert[key] ? 1 : 0));
+    const remarks = [
+      `${grouped(run.alerts.length - undone)} in all`,
+      initial && `${grouped(run.alerts.length - undone - initial)} after the start`,
+      undone && `and ${grouped(undone)} undone by a resume`
+    ];
+    const byRounds = run.analyses.filter(({latest}) => isByRounds(latest)).map(({label}) => label);
     return {
       title: 'Alerts',
-      remark: [
-        `${grouped(run.alerts.length - undone)} in all`,
-        initial && `${grouped(run.alerts.length - undone - initial)} after the start`,
-        undone && `and ${grouped(undone)} undone by a resume`
-      ].filter(Boolean)
-                  .join(', '),
+      remark: remarks.filter(Boolean).join(', '),
       content: [
+        this.parts(),
+        byRounds.length > 0 &&
+            note(`Under exact=false (${
+                byRounds.join(
+                    ', ')}), an alert's time is the end of its round. Its cause lies in that round.`),
         run.alerts_left_out > 0 &&
             alarm(`This page leaves out ${grouped(run.alerts_left_out)} more, ${
-                run.status ? 'which came before it was opened, or faster than it asked' :
-                             'the oldest'}. The run's events have them all.`),
-        lacksPaths && note('An alert of reach names one hop. With paths=true, it has its whole path.'),
-        this.controls, this.picture, this.outcome, this.pager.node
+                run.status ? 'which are older, or came faster than it takes them' :
+                             'the oldest'}. The run's events have them all.`)
       ]
     };
   }
 
-  // By the controls.
-  choose(stays = false) {
-    const text = this.box.value.trim(), label = this.label.selectedIndex > 0 && this.label.value,
-          kind = this.kind.selectedIndex;
-    const alerts = !label && !kind ?
-        this.run.alerts :
-        this.run.alerts.filter(
-            (alert) => (!label || alert.analysis === label) && (!kind || isLoss(alert) === (kind === 2)));
-    this.found = text ? search(alerts, text) : [alerts];
-
-    const {items, axis, placeOf} = streamAxis(this.run.alerts);
-    this.placeOf = placeOf;
-    if (items.length > 1) {
-      this.view.set(axis, placeOf(items[0]), placeOf(items.at(-1)));
-      const places = this.found.flatMap((group) => group.map(placeOf)).filter(isSet);
-      refill(this.picture, this.chart.set(this.view, alertDrawing(this.view, places)));
-    }
-    this.list(stays);
+  parts() {
+    return [this.controls, this.picture, this.outcome, this.pager.node];
   }
 
-  // Of those, the ones in view.
-  list(stays = false) {
-    const {from, to, zoom, axis} = this.view, text = this.box.value.trim();
-    const groups = this.found.map((group) => {
-      const shown = zoom ? group.filter((alert) => this.placeOf(alert) >= from && this.placeOf(alert) <= to) :
-                           group.slice();
-      return this.order.selectedIndex === 0 ? shown.reverse() : shown;
+  // The run's alerts as they are now.
+  take(offset = this.pager.offset) {
+    if (this.alerts === this.run.alerts) return;
+    const isFirst = !this.alerts;
+    this.alerts = this.run.alerts;
+    this.extent = extentOf(this.alerts);
+    this.choose(offset);
+    if (isFirst) this.goToLinked();
+  }
+
+  refilter() {
+    this.choose(0);
+  }
+
+  // The ends of the filter by time, and a test of an alert's place.
+  stretch() {
+    const [from, to] = this.times.map((box, i) => {
+      const time = parseTime(box.value.trim());
+      box.setAttribute('aria-invalid', Boolean(box.value.trim()) && !time);
+      return time?.[i];
     });
+    const isOpen = !isSet(from) && !isSet(to);
+    return {from, to, isOpen, holds: (place) => isOpen || isSet(place) && !(place < from || place > to)};
+  }
+
+  choose(offset) {
+    const {placeOf, axis} = this.extent, stretch = this.stretch(), found = filtered(this.alerts);
+    this.drawChart(found, stretch);
+    const groups = found.map((group) => group.filter((alert) => stretch.holds(placeOf(alert))));
+    if (address.get('order') !== 'oldest') groups.forEach((group) => group.reverse());
     const all = [].concat(...groups), [exact, similar, onPath] = groups.map((group) => grouped(group.length));
-    const stretch = zoom ? ` from ${axis.describe(from)} to ${axis.describe(to)}` : '';
+    const text = address.get('vertex').trim(),
+          end = (word, place) => isSet(place) && ` ${word} ${axis.describe(place)}`;
     refill(
-        this.outcome, `${counted(all.length, 'alert')}${stretch}`,
+        this.outcome, counted(all.length, 'alert'), end('from', stretch.from), end('to', stretch.to),
         text && all.length ? `: ${exact} about ${text}, ${similar} about names that hold it, and ${
                                  onPath} with it on the path.` :
-                             '.');
-    this.pager.set(all, stays);
+                             '.',
+        this.times.some((box) => box.getAttribute('aria-invalid') === 'true') &&
+            html('span', {class: 'alarm'}, ' Write a time as 2024-03-01 12:00, in UTC, or as a number.'));
+    this.pager.set(all, offset);
+  }
+
+  drawChart(found, {from, to, isOpen}) {
+    const {extent, view} = this;
+    if (extent.places.length < 2) return refill(this.picture);
+    this.others ??= this.runs.length > 1 ? this.runs.map((run) => extentOf(run.alerts)) : [];
+    view.set(...sharedExtent(extent, [extent, ...this.others]));
+    const zoom = [from ?? view.whole[0], to ?? view.whole[1]];
+    view.zoom = !isOpen && zoom[0] < zoom[1] ? zoom : null;
+    const places = found.flatMap((group) => group.map(extent.placeOf)).filter(isSet);
+    const others = this.others.filter(({axis}) => axis.name === extent.axis.name).map((each) => each.places);
+    refill(this.picture, this.chart.set(view, alertDrawing(view, places, others)));
+  }
+
+  rowOf(alert) {
+    const row = alertRow(alert, () => this.run), key = keyOfAlert(alert);
+    row.details.addEventListener('toggle', () => {
+      if (row.details.open || address.get('alert') === key) address.set({alert: row.details.open ? key : ''});
+    });
+    return row;
+  }
+
+  drawRows(alerts) {
+    return refill(this.list, this.rows.for(alerts));
+  }
+
+  // Opens the alert that the address names.
+  goToLinked() {
+    const key = address.get('alert'), isIt = (alert) => keyOfAlert(alert) === key;
+    const rowInView = () => [...this.list.children].find((row) => isIt(row.alert));
+    if (!key || rowInView()?.details.open) return;
+    const index = this.pager.items.findIndex(isIt);
+    if (index < 0)
+      return this.outcome.append(
+          html('span', {class: 'alarm'}, ' The alert of this link is not among them.'));
+    this.pager.show(index);
+    const row = rowInView();
+    row.details.open = true;
+    requestAnimationFrame(() => row.scrollIntoView({block: 'nearest'}));
   }
 }
 
-const givesAlerts = ({latest, alerts}) =>
-    alerts?.length > 0 || ['reach', 'cycles', 'bursts'].includes(latest.kind) || 'above' in latest;
-
-function alerts() {
-  const panel = new AlertsPanel();
-  return (run) => panel.update(run);
-}
+const topicOf = (Panel) => () => {
+  const panel = new Panel();
+  return (run, runs) => panel.update(run, runs);
+};

@@ -2,10 +2,9 @@
 
 const bucketsOf = (rows) =>
     rows.map(([from, to, count, mean, least = mean, most = mean]) => ({from, to, count, mean, least, most}));
-const total = (buckets) => buckets.reduce((sum, bucket) => sum + bucket.count, 0);
+const total = (buckets) => sum(buckets, (bucket) => bucket.count);
 const peak = (buckets) => buckets.reduce((most, bucket) => Math.max(most, bucket.most), 0);
-const average = (buckets) =>
-    buckets.reduce((sum, bucket) => sum + bucket.mean * bucket.count, 0) / total(buckets);
+const average = (buckets) => sum(buckets, (bucket) => bucket.mean * bucket.count) / total(buckets);
 
 // About `count` round numbers from `from` to `to`.
 function roundNumbers(from, to, count) {
@@ -36,14 +35,14 @@ function logScale(buckets, floor) {
 
 // An axis gives about `count` ticks, each with a place and lines of text, and describes any place.
 
-// Seconds of the run, over the data's time. `clocks` are pairs of those two.
-function runAxis(end, clocks) {
+// Seconds of the run, over the data's time. `clocks` are pairs of those two. The axis may go past `ownEnd`.
+function runAxis(end, clocks, ownEnd) {
   const [unit, name] = end > 3 * 3600 ? [3600, 'h'] :
       end > 600                       ? [60, 'min'] :
       end > 1                         ? [1, 's'] :
                                         [1e-3, 'ms'];
   const spell = (time, count = 5) => `${digits(time / unit, count)} ${name}`;
-  const clockAt = (time) => clocks.findLast(([since]) => since <= time)?.[1];
+  const clockAt = (time) => time > ownEnd ? null : clocks.findLast(([since]) => since <= time)?.[1];
   const dated = (clock) => !isSet(clock) ? [] : isDate(clock) ? date(clock).split(' ') : [date(clock)];
   return {
     lines: !clocks.length        ? 1 :
@@ -58,6 +57,7 @@ function runAxis(end, clocks) {
 }
 
 const numberAxis = (name) => ({
+  name,
   lines: 1,
   describe: (place) => `${name} ${Math.abs(place) < 100 ? digits(place) : grouped(place)}`,
   ticks: (from, to, count) =>
@@ -70,6 +70,7 @@ const DATE_STEPS = [
   1, 2, 5, 15, 30, 60, 120, 300, 900, 1800, 3600, 7200, 10800, 21600, 43200, DAY, 2 * DAY, 7 * DAY, 14 * DAY
 ];
 const dateAxis = {
+  name: 'date',
   lines: 2,
   describe: date,
   ticks(from, to, count) {
@@ -94,14 +95,21 @@ function monthTicks(from, to, count) {
   return ticks;
 }
 
-// For things with a position and perhaps a clock, in order: by the data's time if it moves, or else by
-// position.
-function streamAxis(items) {
-  const timed = items.filter(({clock}) => isSet(clock));
-  if (timed.length < 2 || timed.at(-1).clock <= timed[0].clock)
-    return {items, axis: numberAxis('position'), placeOf: (item) => item.position};
-  const axis = isDate(timed[0].clock) && isDate(timed.at(-1).clock) ? dateAxis : numberAxis('time');
-  return {items: timed, axis, placeOf: (item) => item.clock};
+// The stretch that some things take up, each with a position and perhaps a clock. It goes by the data's time
+// if any has one, and those without then have no place.
+function extentOf(items, hasClocks = items.some(({clock}) => isSet(clock))) {
+  const placeOf = (item) => hasClocks ? item.clock : item.position, places = items.map(placeOf).filter(isSet);
+  const from = lowest(places, Number), to = highest(places, Number);
+  const axis = !hasClocks        ? numberAxis('position') :
+      isDate(from) && isDate(to) ? dateAxis :
+                                   numberAxis('time');
+  return {axis, placeOf, places, from, to: to > from ? to : from + 1};
+}
+
+// The axis and the ends for a view of `own`, which take in those of the runs beside it.
+function sharedExtent(own, all) {
+  const alike = all.filter(({axis, places}) => axis.name === own.axis.name && places.length);
+  return [own.axis, lowest(alike, ({from}) => from), highest(alike, ({to}) => to)];
 }
 
 // The stretch of an axis that some charts show.

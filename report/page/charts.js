@@ -1,16 +1,19 @@
 // Charts along a view's axis, which answer to a mouse, a finger and keys.
 
-const LEFT = 56, RIGHT = 6, LINE = 13, LANE = 40, PLOT = 130, TICK_WIDTH = 90;
+const LEFT = 56, RIGHT = 6, LINE = 13, LANE = 40, PLOT = 130, TICK_WIDTH = 90, LONGEST_TIP_LINE = 90;
 
 const tip = {
   node: document.getElementById('tip'),
   show(lines, x, y) {
     this.scrolled = scrollY;
-    Object.assign(this.node, {hidden: false, textContent: lines.map(printable).join('\n')});
+    const text = lines.map((line) => clipped(printable(line), LONGEST_TIP_LINE)).join('\n');
+    Object.assign(this.node, {hidden: false, textContent: text});
     const {offsetWidth: width, offsetHeight: height} = Object.assign(this.node, {style: 'left: 0; top: 0'});
     this.node.style.left =
         `${Math.max(0, Math.min(x + 14, document.documentElement.clientWidth - width - 4))}px`;
-    this.node.style.top = `${y > height + 24 ? y - height - 20 : y + 20}px`;  // a finger hides what is below
+    const top = y > height + 24 ? y - height - 20 : y + 20;  // a finger hides what is below
+    this.node.style.top =
+        `${Math.max(0, Math.min(top, document.documentElement.clientHeight - height - 4))}px`;
   },
   hide() {
     this.node.hidden = true;
@@ -172,25 +175,27 @@ function scaledDrawing(scale, format, valuesAt, shapes) {
 }
 
 // Each line is the mean of its buckets, over a band from their least to their most.
-function lineDrawing(lines, scale, valuesAt = nearestOf(lines)) {
-  return scaledDrawing(
-      scale, lines[0].format, valuesAt, (x, y) => lines.flatMap(({buckets, colour, dashed}) => {
-        const points = (key) =>
-            buckets.flatMap((b) => [b.from, b.to].map((place) => `${x(place)},${y(b[key])}`));
-        const dots = buckets.length > 60 ? [] : buckets.filter((b) => b.from === b.to);
-        const band = [...points('most'), ...points('least').reverse()];
-        return [
-          svg('polygon', {points: band.join(' '), fill: colour, stroke: colour, opacity: 0.25}),
-          svg('polyline', {
-            points: points('mean').join(' '),
-            fill: 'none',
-            stroke: colour,
-            'stroke-width': buckets.length > 200 ? 0.7 : 1.4,
-            'stroke-dasharray': dashed ? '2 3' : 'none'
-          }),
-          ...dots.map((b) => svg('circle', {cx: x(b.to), cy: y(b.mean), r: 2, fill: colour}))
-        ];
-      }));
+const lineDrawing = (lines, scale) =>
+    scaledDrawing(scale, lines[0].format, nearestOf(lines), (x, y) => lineShapes(lines, x, y));
+
+function lineShapes(lines, x, y) {
+  return lines.flatMap(({buckets, colour, dashed, thick}) => {
+    const points = (key) => buckets.flatMap((b) => [b.from, b.to].map((place) => `${x(place)},${y(b[key])}`));
+    const dots = buckets.length > 60 ? [] : buckets.filter((b) => b.from === b.to);
+    const band = [...points('most'), ...points('least').reverse()];
+    return [
+      svg('polygon', {points: band.join(' '), fill: colour, stroke: colour, opacity: 0.25}), svg('polyline', {
+        points: points('mean').join(' '),
+        fill: 'none',
+        stroke: colour,
+        'stroke-width': thick    ? 3 :
+            buckets.length > 200 ? 0.7 :
+                                   1.4,
+        'stroke-dasharray': dashed ? '2 3' : 'none'
+      }),
+      ...dots.map((b) => svg('circle', {cx: x(b.to), cy: y(b.mean), r: thick ? 3.5 : 2, fill: colour}))
+    ];
+  });
 }
 
 // The outline of a bar for each bucket, which stands on `base`.

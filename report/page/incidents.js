@@ -24,11 +24,12 @@ function incidentsOf(run) {
   return [...all.values()].sort((a, b) => b.score - a.score);
 }
 
+const isBursts = ({latest}) => latest.kind === 'bursts';
 const doing = ({side}) => side === 'in' ? 'receives' : 'sends';
 
-// A bar from each one's start to its end, at the height of its score.
-function incidentDrawing(incidents) {
-  const scale = logScale(bucketsOf(incidents.map(({since, until, score}) => [since, until, 1, score])), 1);
+// A bar from each one's start to its end, at the height of its score. The scale also fits `others`.
+function incidentDrawing(incidents, others) {
+  const scale = logScale(bucketsOf(others.map(({since, until, score}) => [since, until, 1, score])), 1);
   const valuesAt = (place) => {
     const distance = ({since, until}) => Math.max(since - place, place - until, 0);
     const nearest = incidents.reduce((a, b) => distance(b) < distance(a) ? b : a);
@@ -64,29 +65,28 @@ function incidents() {
       (shown) => table(
           ['vertex', 'what', 'score', 'from', 'to', 'changes', 'chief peers'], shown.map(row),
           'texts stacked'));
-  const list = () => {
-    const offset = pager.offset;
-    pager.items = view.zoom ? all.filter(({since, until}) => until >= view.from && since <= view.to) : all;
-    pager.show(offset < pager.items.length ? offset : 0);
-  };
+  const list = () => pager.set(
+      view.zoom ? all.filter(({since, until}) => until >= view.from && since <= view.to) : all, pager.offset);
   view.onzoom = list;
-  return (run) => {
-    const labels = run.analyses.filter(({latest}) => latest.kind === 'bursts');
-    all = incidentsOf(run);
+  return (run, runs) => {
+    const labels = run.analyses.filter(isBursts), drawn = runs.map(incidentsOf);
+    all = drawn[runs.indexOf(run)];
     hasSeveral = labels.length > 1;
     if (!labels.length && !all.length) return null;
     if (!all.length) return {title: 'Incidents', remark: 'none', content: []};
-    const first = all.reduce((least, {since}) => Math.min(least, since), Infinity);
-    const clocks = labels.map(({latest}) => latest.clock).filter(isSet);
-    const last = all.reduce((most, {until}) => Math.max(most, until), Math.max(first + 1, ...clocks));
-    view.set(isDate(first) && isDate(last) ? dateAxis : numberAxis('time'), first, last);
+    const extents = runs.map((each, i) => extentOf([
+                               ...drawn[i].flatMap(({since, until}) => [{clock: since}, {clock: until}]),
+                               ...each.analyses.filter(isBursts).map(({latest}) => latest)
+                             ]));
+    view.set(...sharedExtent(extents[runs.indexOf(run)], extents));
     list();
+    const worst = (some) => some.slice(0, MOST_INCIDENTS_DRAWN);
     return {
       title: 'Incidents',
       remark: `${grouped(all.length)}, worst first; ${
           grouped(all.filter(({bursting}) => bursting).length)} going on`,
       content: [
-        chart.set(view, incidentDrawing(all.slice(0, MOST_INCIDENTS_DRAWN))),
+        chart.set(view, incidentDrawing(worst(all), drawn.flatMap(worst))),
         all.length > MOST_INCIDENTS_DRAWN &&
             note(`The chart has the worst ${grouped(MOST_INCIDENTS_DRAWN)}.`),
         pager.node

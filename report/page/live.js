@@ -1,164 +1,140 @@
-// Feeds the page from the server of a run that goes on. docs/http.md has the requests.
+// Feeds the page from the server of a run, and goes on when that run is started again.
 
-const POLL_MS = 1000, PATIENCE_MS = 10000, ALERTS_ASKED = 2000, MOST_LIVE_ALERTS = 100000;
-// Listing an analysis's rows takes its time, so the page spends at most this share of its own on asking for
-// them.
-const SHARE_FOR_LEADERS = 0.02;
+const POLL_MS = 1000, CHARTS_MS = 5000;
+// Their first rows say nothing.
+const UNRANKED = ['reach', 'components', 'scc', 'communities', 'subgraph', 'features'];
 
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
-async function ask(path, parameters = {}, signal = AbortSignal.timeout(PATIENCE_MS)) {
-  const response = await fetch(
-      `${path}?${new URLSearchParams({...parameters, status: 200})}`, {signal, cache: 'no-store'});
-  return response.json();
-}
-
-// An answer's fields that are not about its round.
-const rowIn = (answer) =>
-    Object.entries(answer).filter(([key]) => !['analysis', 'round', 'first', 'last'].includes(key));
-
-function lookUp() {
-  const box = searchBox('Look up a vertex'), answers = kept(html('div', {role: 'status'}));
-  const form = kept(html('form', {class: 'controls'}, box, html('button', {}, 'Look up')));
-  let labels = [], asked = 0;
-  const describe = (label, answer) =>
-      html('p', {}, html('b', {}, label), ' ', answer.error ? html('span', {class: 'note'}, answer.error) : [
-        rowIn(answer)
-                .filter(([key]) => key !== 'vertex')
-                .map(
-                    ([key, value]) => `${key} ${
-                        Number.isFinite(value) ? digits(value, Number.isInteger(value) ? 16 : 6) : value}`)
-                .join(', ') ||
-            'is in it',
-        ' ', html('span', {class: 'note'}, `at position ${grouped(answer.first)}`)
-      ]);
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    const name = box.value.trim(), turn = ++asked;
-    if (!name) return refill(answers);
-    const row = (label) => ask(`vertex/${label}`, {name}).then((answer) => describe(label, answer));
-    const rows = await Promise.all(labels.map(row)).catch(() => [alarm('The run does not answer.')]);
-    if (turn === asked) refill(answers, html('h3', {}, vertex(name)), rows);
-  };
-  return (run) => {
-    labels = run.analyses.map(({label}) => label);
-    return labels.length ? {title: 'A vertex', remark: 'its row in each analysis', content: [form, answers]} :
-                           null;
-  };
-}
-
 class LiveRun {
-  identity = null;  // of the run that answers, which a resume changes
-  ending = null;    // aborts the request that waits for the end
-  heard = null;     // when it last answered
+  news = null;  // the latest. Its `began` tells one process from the next
+  heard = 0;    // when that came
+  isLost = false;
+  ending = null;  // aborts the request that waits for the end
+  inbox = new Inbox();
+  outages = new Outages();
+  pulse = new Pulse();
+  panels = new Panels(
+      [[[outages, openSets, topicOf(VertexPanel)], topicOf(LiveAlertsPanel)], incidents, overview, results]);
+  charts = new Panels(CHART_TOPICS);
 
-  constructor(page) {
-    this.page = page;
-    page.topics.splice(1, 0, lookUp);
+  constructor() {
     document.querySelector('h1').textContent = 'Freshet';
     document.head.append(html('link', {rel: 'icon', href: 'data:,'}));
     // A browser has only a few connections for all its tabs.
-    document.addEventListener('visibilitychange', () => document.hidden && this.ending?.abort());
+    document.addEventListener('visibilitychange', () => document.hidden ? this.ending?.abort() : this.draw());
   }
 
+  // A hidden page takes the news too, for its title, and draws nothing else.
   async watch() {
-    for (; !this.digest?.ended; await sleep(POLL_MS)) {
-      if (document.hidden) continue;
-      const digest = await this.askForAlerts().then(() => ask('timeline')).catch(() => null);
-      if (this.digest?.ended) return;
-      if (digest) {
+    setInterval(() => document.hidden || this.pulse.show(this), POLL_MS);
+    for (;;) {
+      const rest = sleep(POLL_MS);
+      const news =
+          await ask('news', {began: this.news?.began ?? 0, ...this.inbox.wanted()}).catch(() => null);
+      news?.status ? this.take(news) : this.isLost = true;
+      if (this.isReachable && !document.hidden) {
         this.awaitEnd();
-        if (digest.start) this.show(digest);
-      } else {
-        const since = this.heard ? ` This is how it stood at ${this.heard.toLocaleTimeString()}.` : '';
-        this.say(
-            `The run cannot be reached. It may have ended or been killed, and the page keeps trying.${since}`,
-            true);
+        await this.askForTimeline();
+        this.leaders.poll();
       }
+      this.draw();
+      await rest;
     }
   }
 
-  say(text, isAlarm = false) {
-    refill(document.getElementById('state'), text).className = isAlarm ? 'alarm' : '';
+  get isReachable() {
+    return Boolean(this.news) && !this.isLost && !this.news.ended;
+  }
+
+  take(news) {
+    const before = this.news, isNewRun = news.began !== before?.began;
+    if (!isNewRun && before.ended) return;
+    if (before && (isNewRun || this.isLost)) this.outages.begin(before, this.heard, this.inbox.serial);
+    if (isNewRun) {
+      Object.assign(this, {view: new View(), timelineDue: 0});
+      this.leaders = new Question(() => this.askForLeaders(), () => this.draw());
+    }
+    const [then, now] = [before?.status, news.status], lines = ({position, ticks}) => position - ticks;
+    this.rate = !isNewRun && then.state !== 'loading' && now.time > then.time ?
+        (lines(now) - lines(then)) / (now.time - then.time) :
+        null;
+    this.inbox.take(news.recent, isSet(now.clock));
+    this.outages.note(news, this.inbox);
+    Object.assign(this, {news: {...news, recent: null, timeline: null}, heard: Date.now(), isLost: false});
+    if (news.timeline) this.takeTimeline(news.timeline);
   }
 
   async awaitEnd() {
     if (this.ending) return;
     this.ending = new AbortController();
-    const digest = await ask('timeline', {until: 'end'}, this.ending.signal).catch(() => null);
+    const news = await ask('news', {until: 'end'}, this.ending.signal).catch(() => null);
     this.ending = null;
-    if (!digest?.ended) return;
-    this.takeAlerts(digest.last_alerts);
-    this.show(digest);
+    if (!news?.ended) return;
+    this.take(news);
+    this.draw();
   }
 
-  async askForAlerts() {
-    const first = this.identity === null;
-    const answer = await ask('alerts', first ? {k: 10000} : {after: this.lastAlert, k: ALERTS_ASKED});
-    if (first || answer.run === this.identity) return this.takeAlerts(answer);
-    this.identity = null;
-    return this.askForAlerts();
+  // Sooner, if an analysis has come or gone.
+  async askForTimeline() {
+    const labels = this.timeline?.analyses.map(({label}) => label).sort();
+    const isCurrent = String(labels) === String(Object.keys(this.news.status.analyses).sort());
+    if (isCurrent && performance.now() < this.timelineDue) return;
+    const timeline = await ask('timeline').catch(() => null);
+    if (timeline?.analyses && !this.news.ended) this.takeTimeline(timeline);
   }
 
-  takeAlerts({run, alerts}) {
-    if (run !== this.identity)
-      Object.assign(
-          this, {identity: run, alerts: [], lastAlert: 0, digest: null, leaders: new Map(), leadersDue: 0});
-    const fresh = alerts.filter(({number}) => number > this.lastAlert);
-    this.lastAlert = fresh.at(-1)?.number ?? this.lastAlert;
-    this.alerts = this.alerts.concat(fresh).slice(-MOST_LIVE_ALERTS);
+  // Those of a young run are short, and change quickly.
+  takeTimeline(timeline) {
+    this.timeline = charted(timeline, this.view);
+    this.timelineDue = performance.now() + Math.min(CHARTS_MS, 100 * timeline.end);
+    this.areChartsDrawn = false;
   }
 
   // Only of analyses that have had a round since.
   async askForLeaders() {
-    if (performance.now() < this.leadersDue || this.digest.ended) return;
-    this.leadersDue = Infinity;
-    const began = performance.now(), leaders = new Map();
-    for (const [label, latest] of Object.entries(this.digest.status.analyses)) {
-      leaders.set(label, this.leaders.get(label));
-      if (!isSet(latest.round) || latest.error || leaders.get(label)?.round === latest.round) continue;
-      if (['components', 'communities', 'subgraph', 'features'].includes(latest.kind)) continue;
-      const {top, round, first} = await ask(`top/${label}`).catch(() => ({}));
+    const leaders = new Map(), known = this.leaders.answer;
+    for (const [label, latest] of Object.entries(this.news.status.analyses)) {
+      leaders.set(label, known?.get(label));
+      if (!isSet(latest.round) || latest.error || UNRANKED.includes(latest.kind) ||
+          known?.get(label)?.round === latest.round)
+        continue;
+      const {top, round, first, rows: count} = await ask(`top/${label}`);
       if (top)
-        leaders.set(label, {round, first, header: Object.keys(top[0] ?? {}), rows: top.map(Object.values)});
+        leaders.set(
+            label, {round, first, count, header: Object.keys(top[0] ?? {}), rows: top.map(Object.values)});
     }
-    this.leaders = leaders;
-    this.leadersDue = performance.now() + (performance.now() - began) / SHARE_FOR_LEADERS;
-    this.draw();
-  }
-
-  show(digest) {
-    const {status, summary, ended} = digest, before = this.digest?.status;
-    if (before && status.time > before.time && before.state !== 'loading')
-      digest.rate_now = (status.position - before.position) / (status.time - before.time);
-    Object.assign(this, {digest, heard: new Date()});
-    const going = {
-      loading: 'Live: loading the graph.',
-      streaming: 'Live.',
-      ended: 'Live: the stream has ended, and the final results are being computed.'
-    };
-    const over = !summary ? 'The run has ended with a failure; its standard error says why.' :
-        summary.stopped   ? 'The run has ended: it was stopped.' :
-                            'The run has ended.';
-    this.say(ended ? over : going[status.state], ended && !summary);
-    this.draw();
-    this.askForLeaders();
+    return leaders;
   }
 
   draw() {
-    if (!this.digest) return;
-    const analyses = this.digest.analyses.map((analysis) => {
-      const latest = this.digest.status.analyses[analysis.label] ?? {};
-      return {
-        ...analysis,
-        latest,
-        failure: latest.error,
-        leaders: latest.leaders ?? this.leaders.get(analysis.label)
-      };
-    });
-    const alerts = this.alerts.slice().sort((a, b) => a.position - b.position);
-    this.page.show([
-      {...this.digest, name: location.host, analyses, alerts, alerts_left_out: this.lastAlert - alerts.length}
-    ]);
+    this.pulse.show(this);
+    if (document.hidden || !this.news?.start || !this.timeline) return;
+    const {news, inbox} = this;
+    const analyses =
+        this.timeline.analyses.filter(({label}) => label in news.status.analyses).map((analysis) => {
+          const latest = news.status.analyses[analysis.label];
+          return {
+            ...analysis,
+            latest,
+            failure: latest.error,
+            leaders: latest.leaders ?? this.leaders.answer?.get(analysis.label)
+          };
+        });
+    const run = {
+      ...this.timeline,
+      ...news,
+      name: location.host,
+      analyses,
+      inbox,
+      alerts: inbox.alerts,
+      alerts_left_out: inbox.leftOut,
+      outages: this.outages,
+      isReachable: this.isReachable,
+      onseen: () => this.pulse.show(this)
+    };
+    this.panels.show([run]);
+    if (!this.areChartsDrawn) this.charts.show([run]);
+    this.areChartsDrawn = true;
   }
 }

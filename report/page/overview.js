@@ -37,7 +37,7 @@ function figuresOf(run) {
     ],
     isSet(clock) && ['Data\'s time', date(clock), isDate(clock) && 'UTC'],
     [
-      'Run time', run.view.axis.spell(run.end, 3),
+      'Run time', run.view.axis.spell(Math.max(run.end, status?.time ?? 0), 3),
       `${isLive ? 'so far' : 'to the last result'}${
           run.resumes.length > 1 || run.resumes[0]?.from > 0 ? ', over all parts' : ''}`
     ],
@@ -46,8 +46,6 @@ function figuresOf(run) {
           'Changes a second', scaled(changes / summary.ingest_seconds),
           `${grouped(changes)} in ${duration(summary.ingest_seconds)} of ingest`
         ],
-    isLive && isSet(run.rate_now) && ['Changes a second', scaled(run.rate_now), 'now'],
-    isLive && ['Lag', duration(status.lag), 'of the last batch'],
     run.lag.length &&
         [
           'Most lag', duration(mostLag),
@@ -68,6 +66,32 @@ function describeSource({source, format, directed, columns}) {
       `${source} was read as ${[format, directed ? 'directed' : 'undirected', ...roles].join(', ')}.`);
 }
 
+function whyUnfinished({summary, failure, status, is_going: isGoing}) {
+  if (failure) return `This run failed: ${failure}`;
+  if (summary)
+    return summary.stopped && 'This run was stopped before its stream ended, by a signal or --max-time.';
+  if (status) return null;
+  return isGoing ?
+      'This run was still going when the report was made.' :
+      'This run has no summary, and recorded no failure: it was killed, or its machine went down.';
+}
+
+function whyEmpty(start, summary) {
+  if (summary.edges > 0) return null;
+  const fates =
+      [
+        ['bad_lines', 'bad line'], ['late', 'line', ' too old for the window'],
+        ['expired', 'edge', ' expired'], ['deleted', 'edge', ' deleted'],
+        ['absent', 'deletion', ' of an absent edge'], ['loops', 'loop']
+      ].filter(([key]) => summary[key] > 0)
+          .map(([key, noun, rest = '']) => counted(summary[key], noun) + rest);
+  const otherwise = start.limit === 0 ? '--limit is 0' :
+      summary.stopped                 ? 'it was stopped before an edge came' :
+      start.where?.length             ? 'no line with an edge passed --where' :
+                                        'its input had none';
+  return `This run ended without edges: ${fates.join(', ') || otherwise}.`;
+}
+
 const overview = () => (run) => {
   const {start, summary} = run;
   const figure = ([title, value, cover]) => html(
@@ -78,8 +102,7 @@ const overview = () => (run) => {
     content: [
       html('p', {class: 'note'}, html('code', {}, optionsOf(start))),
       html('dl', {class: 'figures'}, figuresOf(run).map(figure)),
-      !summary && !run.status && alarm('This run has no summary: it failed, was killed, or is still going.'),
-      summary?.stopped && alarm('This run was stopped before its stream ended.'),
+      [whyUnfinished(run), summary && whyEmpty(start, summary)].filter(Boolean).map(alarm),
       run.analyses.map(({label, failure}) => failure && alarm(`${label} failed: ${failure}`)),
       run.resumes.length &&
           note(

@@ -4,17 +4,26 @@
 // content}, or null if there is nothing to show. A live page calls it again and again, so it keeps what a
 // reader has set.
 
-class Page {
-  topics = [overview, incidents, alerts, results, histories, timeline, LINE_PANELS, jumps];
-  colours = new Map();
-  views = [];
-  panels = null;
+const CHART_TOPICS = [timeline, LINE_PANELS, jumps];
 
-  show(digests) {
-    this.panels ??= this.layOut(digests.length);
-    const runs = digests.map((digest, i) => this.prepare(digest, this.views[i] ??= new View()));
-    document.title = printable(`Freshet: ${runs.map((run) => run.name).join(', ')}`);
-    for (const {section, update, index} of this.panels) {
+class Panels {
+  all = [];
+
+  // For a single run, a list of topics shares a row, and a list within that a column.
+  constructor(topics, count = 1) {
+    const panel = (topic, index = 0) =>
+        this.all[this.all.push({section: html('section', {hidden: ''}), update: topic(), index}) - 1].section;
+    const column = (topic) => Array.isArray(topic) ?
+        html('div', {class: 'column'}, topic.map((each) => panel(each))) :
+        panel(topic);
+    const rows = count === 1 ?
+        topics.map((topic) => [topic].flat().map(column)) :
+        topics.flat(2).map((topic) => Array.from({length: count}, (_, index) => panel(topic, index)));
+    document.querySelector('main').append(...rows.map((panels) => html('div', {class: 'row'}, panels)));
+  }
+
+  show(runs) {
+    for (const {section, update, index} of this.all) {
       const panel = update(runs[index], runs), {name} = runs[index];
       section.hidden = !panel;
       if (!panel) continue;
@@ -24,40 +33,33 @@ class Page {
       refill(section, html('h2', {}, title, ' ', whose, html('span', {class: 'note'}, remark)), content);
     }
   }
+}
 
-  // A single run has its small charts side by side.
-  layOut(count) {
-    const rows =
-        count === 1 ? this.topics.map((topic) => [topic].flat()) : this.topics.flat().map((topic) => [topic]);
-    return rows.flatMap((topics) => {
-      const panels = topics.flatMap(
-          (topic) => Array.from(
-              {length: count}, (_, index) => ({section: html('section', {}), update: topic(), index})));
-      document.querySelector('main').append(html('div', {class: 'row'}, panels.map(({section}) => section)));
-      return panels;
-    });
-  }
+const namesakes = (runs, label) => runs.flatMap((run) => run.analyses).filter((each) => each.label === label);
 
-  prepare(digest, view) {
-    const withBuckets = (object, keys) =>
-        ({...object, ...Object.fromEntries(keys.map((key) => [key, bucketsOf(object[key])]))});
-    const run = withBuckets(digest, ['batches', 'rate', 'lag', 'memory', 'checkpoints', 'resumes']);
-    run.view = view.set(runAxis(run.end, run.clock), 0, run.end, run.resumes);
-    run.analyses = run.analyses.map(
-        (analysis) => ({
-          ...withBuckets(analysis, ['rounds', 'seconds', 'behind', 'restarts', 'alert_latency']),
-          colour: this.colourOf(analysis.label)
-        }));
-    if (run.alerts) return run;
+// Turns a digest's series into buckets, for a view of the run's seconds up to `end`.
+function charted(digest, view, end = digest.end) {
+  const withBuckets = (object, keys) =>
+      ({...object, ...Object.fromEntries(keys.map((key) => [key, bucketsOf(object[key])]))});
+  const run = withBuckets(digest, ['batches', 'rate', 'lag', 'memory', 'checkpoints', 'resumes']);
+  run.view = view.set(runAxis(end, run.clock, run.end), 0, end, run.resumes);
+  run.analyses = run.analyses.map(
+      (analysis) => ({
+        ...withBuckets(analysis, ['rounds', 'seconds', 'behind', 'restarts', 'alert_latency']),
+        colour: colourOf(analysis.label)
+      }));
+  return run;
+}
+
+function showReport(digests) {
+  const runs = digests.map((digest) => charted(digest, new View(), highest(digests, ({end}) => end)));
+  for (const run of runs) {
     for (const {label, alerts} of run.analyses)
       for (const alert of alerts) alert.analysis = label;
     run.alerts = [].concat(...run.analyses.map(({alerts}) => alerts)).sort((a, b) => a.position - b.position);
-    run.alerts_left_out = run.analyses.reduce((sum, analysis) => sum + analysis.alerts_left_out, 0);
-    return run;
+    run.alerts_left_out = sum(run.analyses, (analysis) => analysis.alerts_left_out);
   }
-
-  colourOf(label) {
-    if (!this.colours.has(label)) this.colours.set(label, COLOURS[this.colours.size % COLOURS.length]);
-    return this.colours.get(label);
-  }
+  document.title = printable(`Freshet: ${runs.map((run) => run.name).join(', ')}`);
+  new Panels([overview, incidents, topicOf(AlertsPanel), results, histories, ...CHART_TOPICS], runs.length)
+      .show(runs);
 }

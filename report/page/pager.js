@@ -1,42 +1,54 @@
 // A long list, a page at a time.
 
+// Makes each once, and keeps it while it is in use.
+class Pool {
+  made = new Map();
+  constructor(make) {
+    this.make = make;
+  }
+  // `make` gets the item that a key is of.
+  for(items, keyOf = (item) => item) {
+    this.made = new Map(items.map((item) => [keyOf(item), this.made.get(keyOf(item)) ?? this.make(item)]));
+    return [...this.made.values()];
+  }
+}
+
 class Pager {
-  items = [];
+  items = [];  // or anything with their `length` and `slice`
   offset = 0;
 
   // draw(items) gives the elements of one page.
   constructor(noun, size, draw) {
-    Object.assign(
-        this, {size, draw, list: kept(html('div', {})), place: kept(html('span', {'aria-live': 'polite'}))});
-    const turn = (text, page) => button(text, () => this.show(page() * size));
-    const page = () => this.offset / size, last = () => Math.ceil(this.items.length / size) - 1;
+    Object.assign(this, {size, draw, list: kept(html('div', {tabindex: -1})), place: kept(html('span', {}))});
+    const turn = (text, page) => button(text, () => {
+      this.show(page() * size);
+      this.onturn?.();
+    });
+    const page = () => Math.floor(this.offset / size);
     this.buttons = [
-      turn('First', () => 0), turn('Previous', () => page() - 1),
-      turn('Next', () => Math.min(page() + 1, Math.max(page(), last()))), turn('Last', last)
+      turn('First', () => 0), turn('Previous', () => page() - 1), turn('Next', () => page() + 1),
+      turn('Last', () => Infinity)
     ];
     this.bar =
         kept(html('nav', {class: 'controls', 'aria-label': `Pages of ${noun}`}, this.buttons, this.place));
     this.node = kept(html('div', {}, this.bar, this.list));
   }
 
-  // With `stays`, a later page goes on showing the same items while new ones come.
-  set(items, stays = false) {
-    const anchor = stays && this.offset > 0 ? items.indexOf(this.items[this.offset]) : 0;
+  set(items, offset = 0) {
     this.items = items;
-    this.show(anchor);
+    this.show(offset);
     return this.node;
   }
 
   show(offset) {
-    this.offset = Math.max(0, Math.round(offset));
-    const shown = this.items.slice(this.offset, this.offset + this.size), end = this.offset + shown.length;
-    // Not `disabled`, which would take the focus away.
-    this.buttons.forEach(
-        (each, i) =>
-            each.setAttribute('aria-disabled', i < 2 ? this.offset === 0 : end === this.items.length));
-    this.bar.hidden = this.items.length <= this.size;
-    refill(this.place, `${grouped(this.offset + 1)}–${grouped(end)} of ${grouped(this.items.length)}`);
-    refill(this.list, shown.length > 0 && this.draw(shown));
+    const {items, size, list} = this, hadFocus = list.contains(document.activeElement);
+    this.offset = size * Math.max(0, Math.min(Math.floor(offset / size), Math.ceil(items.length / size) - 1));
+    const end = Math.min(items.length, this.offset + size), shown = items.slice(this.offset, end);
+    this.buttons.forEach((each, i) => enable(each, i < 2 ? this.offset > 0 : end < items.length));
+    this.bar.hidden = items.length <= size;
+    refill(this.place, `${grouped(this.offset + 1)}–${grouped(end)} of ${grouped(items.length)}`);
+    refill(list, shown.length > 0 && this.draw(shown));
+    if (hadFocus && !list.contains(document.activeElement)) list.focus({preventScroll: true});
   }
 }
 
@@ -54,6 +66,13 @@ function searchBox(label, oninput) {
 
 // A test of whether a name holds the text, in either case.
 function holding(text) {
-  const pattern = new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
+  const pattern = new RegExp(text.normalize().replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
   return (name) => pattern.test(name);
+}
+
+// Of some names: that very one, and then the others that hold the text.
+function namesHolding(items, text, nameOf = (item) => item) {
+  if (!text) return items;
+  const holds = holding(text), isIt = (item) => nameOf(item) === text;
+  return [...items.filter(isIt), ...items.filter((item) => !isIt(item) && holds(nameOf(item)))];
 }

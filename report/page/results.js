@@ -18,7 +18,8 @@ const TITLES = {
   top: 'Rows written, at most',
   above: 'Limit',
   side: 'Side counted',
-  length: 'Longest cycle',
+  length: 'Limit on a cycle\'s length',
+  hops: 'Limit on hops',
   exact: 'Exact alerts',
   ordered: 'In time order',
   within: 'Weights within a share of',
@@ -35,18 +36,24 @@ function describeFact([key, value]) {
       typeof value !== 'number'     ? value :
       ['every', 'half_life'].includes(key) ? lengthOfTime(value) :
       Number.isInteger(value)              ? grouped(value) :
+      key === 'above'                      ? amount(value) :
                                              digits(value, 4);
   return html('div', {}, html('dt', {}, title), html('dd', {}, text));
 }
 
+const NAME_COLUMNS = ['vertex', 'parent', 'source', 'target', 'peer', 'component', 'community'];
+// Only fractions are rounded. A report has its cells as text.
+const cellText = (value) =>
+    /^-?\d+(\.\d+|(\.\d+)?e[-+]\d+)$/.test(value) ? amount(Number(value)) : String(value);
+
 function leadersTable({header, rows}) {
-  const cell = (text, i) => ['score', 'clustering'].includes(header[i]) ? digits(text, 6) :
-      ['vertex', 'parent', 'source', 'target'].includes(header[i])      ? vertex(text) :
-                                                                          text;
+  const cell = (value, i) => NAME_COLUMNS.includes(header[i])    ? vertex(value) :
+      header[i] === 'time' && Number.isFinite(parseFloat(value)) ? date(Number(value)) :
+                                                                   cellText(value);
   return table(header, rows.map((row) => row.map(cell)));
 }
 
-function card(analysis, run) {
+function card(analysis, run, runs) {
   const {label, colour, latest, seconds, leaders, failure, removed, sizes} = analysis;
   const facts = Object.entries(latest).filter(([key]) => !UNREMARKABLE.has(key));
   const place = latest.first === latest.last ?
@@ -65,20 +72,23 @@ function card(analysis, run) {
           note(`${latest.final ? 'The final' : 'The last'} result is for ${place}${
               isSet(latest.clock) ? `, ${date(latest.clock)}` : ''}.`),
       facts.length > 0 && html('dl', {class: 'facts'}, facts.map(describeFact)),
-      analysis.at_start && vertexSets(analysis), sizes && groupSizes(sizes, colour),
+      analysis.at_start && vertexSets(analysis),
+      sizes && groupSizes(sizes, colour, namesakes(runs, label).flatMap((each) => each.sizes ?? [])),
       latest.kind !== 'bursts' && leaders?.rows.length > 0 && [
-        isSet(leaders.first) && note(`The highest at position ${grouped(leaders.first)}:`),
+        isSet(leaders.first) &&
+            note(`The highest of ${grouped(leaders.count)} at position ${grouped(leaders.first)}:`),
         leadersTable(leaders)
       ]);
 }
 
 function results() {
   const cards = kept(html('div', {class: 'cards'}));
-  return (run) => ({
+  return (run, runs) => ({
            title: 'Results',
            remark: 'the latest of each analysis',
            content:
-               [run.analyses.length ? refill(cards, run.analyses.map((analysis) => card(analysis, run))) :
-                                      note('The run has no analysis.')]
+               [run.analyses.length ?
+                    refill(cards, run.analyses.map((analysis) => card(analysis, run, runs))) :
+                    note('The run has no analysis.')]
          });
 }

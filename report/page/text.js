@@ -3,6 +3,14 @@
 const grouped = (count) => Number(count).toLocaleString('en-US', {maximumFractionDigits: 0});
 const digits = (value, count = 3) => String(Number(Number(value).toPrecision(count)));
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
+const sum = (items, valueOf) => items.reduce((total, item) => total + valueOf(item), 0);
+const highest = (items, valueOf) => items.reduce((most, item) => Math.max(most, valueOf(item)), -Infinity);
+const lowest = (items, valueOf) => -highest(items, (item) => -valueOf(item));
+
+// A weight, a degree or a score: six digits, but a large one keeps its cents.
+const amount = (value) => Math.abs(value) >= 1e4 && Math.abs(value) < 1e15 ?
+    Number(value).toLocaleString('en-US', {maximumFractionDigits: 2}) :
+    digits(value, 6);
 
 function inUnits(value, units, count) {
   const [size, unit] = units.find(([size]) => Math.abs(value) >= size * 0.9995) ?? units.at(-1);
@@ -11,6 +19,19 @@ function inUnits(value, units, count) {
 const scaled = (value) => inUnits(value, [[1e9, ' G'], [1e6, ' M'], [1e3, ' k'], [1, '']]);
 const bytes = (value) => inUnits(value, [[1e9, ' GB'], [1e6, ' MB'], [1e3, ' kB'], [1, ' B']]);
 const duration = (seconds) => inUnits(seconds, [[1, ' s'], [1e-3, ' ms'], [1e-6, ' µs']]);
+
+const span = (seconds) => {
+  const [size, unit] =
+      [[86400, 'd'], [3600, 'h'], [60, 'min']].find(([size]) => seconds >= 2 * size) ?? [1, 's'];
+  return `${Math.floor(seconds / size)} ${unit}`;
+};
+
+// The middle gives way, since names often differ at their ends.
+function clipped(text, most) {
+  const letters = [...text], half = Math.floor(most / 2);
+  return letters.length <= most ? text :
+                                  `${letters.slice(0, half).join('')}…${letters.slice(1 - half).join('')}`;
+}
 
 // Control characters, and those that reorder the text around them, are spelt out.
 function printable(text) {
@@ -68,6 +89,10 @@ const swatch = (colour) => html('span', {class: 'swatch', style: `background: ${
 const legend = (lines) =>
     html('p', {class: 'legend'}, lines.map(({colour, name}) => html('span', {}, swatch(colour), name)));
 const button = (text, onclick) => kept(Object.assign(html('button', {type: 'button'}, text), {onclick}));
+const link = (content, onclick) =>
+    Object.assign(html('button', {type: 'button', class: 'link'}, content), {onclick});
+// Not `disabled`, which would take the focus away.
+const enable = (node, isEnabled) => node.setAttribute('aria-disabled', !isEnabled);
 
 // In a narrow panel, each row of a `stacked` table becomes a paragraph.
 function table(header, rows, kind = '') {
@@ -85,3 +110,9 @@ function table(header, rows, kind = '') {
 
 const COLOURS = ['#1f7fc4', '#e08a00', '#0a9e74', '#c565a0', '#7b61d1', '#d55e00', '#3fb0d4', '#8a9420'];
 const INGEST_COLOUR = '#6b7a90';
+
+const labelColours = new Map();
+function colourOf(label) {
+  if (!labelColours.has(label)) labelColours.set(label, COLOURS[labelColours.size % COLOURS.length]);
+  return labelColours.get(label);
+}

@@ -1,20 +1,7 @@
-// The panels that go by the run's seconds. Runs that stand side by side have the same vertical scales.
-
-// Makes each once, and keeps it while it is in use.
-class Pool {
-  made = new Map();
-  constructor(make) {
-    this.make = make;
-  }
-  for(keys) {
-    this.made = new Map(keys.map((key) => [key, this.made.get(key) ?? this.make(key)]));
-    return [...this.made.values()];
-  }
-}
+// The panels that go by the run's seconds. Runs that stand side by side have the same scales.
 
 function lanesOf(run, runs) {
   const marks = (buckets, symbol) => buckets.map(({from}) => ({time: from, symbol}));
-  const namesakes = (label) => runs.flatMap((each) => each.analyses).filter((each) => each.label === label);
   return [
     {
       name: run.start.trace ? 'Batches' : 'Ingest',
@@ -32,7 +19,7 @@ function lanesOf(run, runs) {
                                             '',
                           buckets: rounds,
                           colour,
-                          top: iterates ? peak(namesakes(label).flatMap((each) => each.rounds)) : 2,
+                          top: iterates ? peak(namesakes(runs, label).flatMap((each) => each.rounds)) : 2,
                           format: (value) => iterates ? `${digits(value)} iterations` : 'a round',
                           marks: [...jumps.map(({time}) => ({time, symbol: '▼'})), ...marks(restarts, '✕')]
                         }))
@@ -96,7 +83,7 @@ const jumps = () => (run) => {
   if (!run.analyses.some((analysis) => analysis.iterates)) return null;
   const rows = run.analyses.flatMap(({label, jumps}) => jumps.map((jump) => ({label, ...jump})))
                    .sort((a, b) => a.time - b.time);
-  const count = run.analyses.reduce((sum, analysis) => sum + analysis.jump_count, 0);
+  const count = sum(run.analyses, (analysis) => analysis.jump_count);
   const cells = (jump) =>
       [jump.label, run.view.axis.describe(jump.time),
        ...[jump.round, jump.position, jump.changes, jump.iterations, jump.usual].map(grouped)];

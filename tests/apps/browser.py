@@ -1,42 +1,41 @@
-"""Debian's Chromium, which fails a test if a page logs an error or asks another host for anything."""
+"""Debian's Chromium and Firefox, which fail a test if a page logs an error.
+
+Chromium also does if the page asks another host for anything.
+"""
 
 import json
 import os
 import shutil
 from urllib.parse import urlsplit
 
+import pytest
 from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
+from selenium.webdriver.common.actions.pointer_input import PointerInput
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
 from conftest import PATIENCE
+from marionette import Marionette
 
 FLAGS = ["--headless=new", "--disable-gpu", "--disable-dev-shm-usage", "--no-proxy-server",
          "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 PHONE, TABLET, DESK = 360, 768, 1400
+HEIGHT = 900
 
 
 class Browser:
-    def __init__(self):
-        options = webdriver.ChromeOptions()
-        for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
-            options.add_argument(flag)
-        options.ignore_local_proxy_environment_variables()
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
-        self.driver.set_page_load_timeout(PATIENCE)
-        self.host = ""
-
     def open(self, url, width=DESK):
         self.driver.get("about:blank")
-        for log in ("browser", "performance"):
-            self.driver.get_log(log)
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
-                                    {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False})
-        self.driver.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": width < DESK})
+        self.start_afresh(width)
         self.host = urlsplit(url).netloc
         self.driver.get(url)
+        assert self.run("return innerWidth") == width
+
+    def run(self, script, *arguments):
+        return self.driver.execute_script(script, *arguments)
 
     def all(self, selector):
         return self.driver.find_elements(By.CSS_SELECTOR, selector)
@@ -45,41 +44,87 @@ class Browser:
         return self.driver.find_element(By.CSS_SELECTOR, selector)
 
     def texts(self, selector):
-        return self.driver.execute_script(
-            "return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent)", selector)
+        return self.run("return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent)", selector)
 
     def text(self, selector):
         return " ".join(self.texts(selector))
 
+    def wait_until(self, condition, failure=""):
+        WebDriverWait(self.driver, PATIENCE, 0.05).until(lambda _: condition(), failure)
+
     def wait_for(self, selector, text):
-        WebDriverWait(self.driver, PATIENCE, 0.05).until(lambda _: text in self.text(selector),
-                                                         f"no {text} in {selector}")
+        self.wait_until(lambda: text in self.text(selector), f"no {text} in {selector}")
 
     def figures(self):
         return dict(zip(self.texts(".figures dt"), self.texts(".figures dt + dd")))
 
+    def type(self, selector, *text):
+        """In place of what the box holds."""
+        self.one(selector).send_keys(Keys.CONTROL, "a")
+        self.one(selector).send_keys(Keys.BACKSPACE, *text)
+
+    def press(self, within, text):
+        """The button that starts with that text, by keyboard."""
+        self.run("[...document.querySelectorAll(arguments[0] + ' button')]"
+                 ".find((each) => each.textContent.startsWith(arguments[1])).focus()", within, text)
+        self.keys(Keys.ENTER)
+
+    def keys(self, *keys):
+        ActionChains(self.driver).send_keys(*keys).perform()
+        self.settle()
+
+    def point_at(self, element):
+        self.run("arguments[0].scrollIntoView({block: 'nearest'})", element)
+        ActionChains(self.driver, duration=0).move_to_element(element).perform()
+
     def touch(self, element):
-        x, y = self.driver.execute_script("""arguments[0].scrollIntoView({block: 'center'});
-            const box = arguments[0].getBoundingClientRect();
-            return [box.x + box.width / 2, box.y + box.height / 2];""", element)
+        self.run("arguments[0].scrollIntoView({block: 'center'})", element)
         self.settle()
-        for kind, points in (("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])):
-            self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        finger = ActionBuilder(self.driver, mouse=PointerInput("touch", "finger"), duration=0)
+        finger.pointer_action.move_to(element).pointer_down().pointer_up()
+        finger.perform()
         self.settle()
+
+    def box(self, selector):
+        return self.run("return document.querySelector(arguments[0]).getBoundingClientRect().toJSON()", selector)
+
+    def is_in_view(self, selector):
+        box = self.box(selector)
+        width, height = self.run("return [innerWidth, innerHeight]")
+        return box["height"] > 0 and min(box["top"], box["left"], width - box["right"], height - box["bottom"]) >= 0
 
     def settle(self):
         self.driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
 
     def overflowing(self):
         """The elements that reach past the window's side, or hide some of their width."""
+        self.run("for (const details of document.querySelectorAll('details')) details.open = true;")
         self.settle()
-        return self.driver.execute_script("""
-            for (const details of document.querySelectorAll('details')) details.open = true;
+        return self.run("""
             const width = document.documentElement.clientWidth;
-            return [...document.querySelectorAll('body, body *:not(svg *, input, select)')]
+            return [...document.querySelectorAll('body, body *:not(svg *, input, select, .actions *)')]
                 .filter((node) => node.getBoundingClientRect().right > width + 1
                     || node.scrollWidth > node.clientWidth + 1 && node.clientWidth > 0)
                 .map((node) => node.outerHTML.slice(0, 80));""")
+
+
+class Chromium(Browser):
+    def __init__(self):
+        options = webdriver.ChromeOptions()
+        for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
+            options.add_argument(flag)
+        options.ignore_local_proxy_environment_variables()
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+        self.driver.set_page_load_timeout(PATIENCE)
+        self.quit = self.driver.quit
+
+    def start_afresh(self, width):
+        for log in ("browser", "performance"):
+            self.driver.get_log(log)
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
+                                    {"width": width, "height": HEIGHT, "deviceScaleFactor": 1, "mobile": False})
+        self.driver.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": width < DESK})
 
     def check_logs(self):
         errors = [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] != "INFO"]
@@ -88,3 +133,29 @@ class Browser:
         asked = {urlsplit(message["params"]["request"]["url"]).netloc for message in messages
                  if message["method"] == "Network.requestWillBeSent"}
         assert asked <= {self.host, ""}
+
+
+class Firefox(Browser):
+    def __init__(self, profile):
+        self.marionette = Marionette(profile)
+        self.driver = webdriver.Remote(self.marionette, options=webdriver.FirefoxOptions())
+        self.quit = self.marionette.quit
+
+    def start_afresh(self, width):
+        self.driver.set_window_rect(width=width, height=HEIGHT)
+
+    def check_logs(self):
+        assert self.marionette.take_errors() == []
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def program(request, tmp_path_factory):
+    made = Chromium() if request.param == "chromium" else Firefox(tmp_path_factory.mktemp("profile"))
+    yield made
+    made.quit()
+
+
+@pytest.fixture
+def browser(program):
+    yield program
+    program.check_logs()

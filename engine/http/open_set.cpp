@@ -1,0 +1,144 @@
+#include "engine/http/open_set.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <ctime>
+#include <ranges>
+
+#include <nlohmann/json.hpp>
+
+namespace freshet {
+
+// Before round 0 has ended, any but an `initial` alert is one that the run before a resume had owed.
+void OpenSet::note(AlertEvent const& alert) {
+  Member change{alert.vertex,       alert.position, alert.clock.value_or(kNoClock),
+                std::time(nullptr), Traffic::none,  alert.initial,
+                alert.reaches};
+  if (alert.details.fields.front().first == "bursting") {
+    for (auto const& [key, fact] : alert.details.fields) {
+      if (auto const* const side = std::get_if<std::string>(&fact); side != nullptr && key == "side")
+        change.traffic = *side == "in" ? Traffic::in : Traffic::out;
+      if (auto const* const since = std::get_if<double>(&fact); since != nullptr && key == "since")
+        change.clock = *since;
+    }
+  }
+  std::unique_lock lock(handing_over_);
+  if (alert.is_about_target || (!span_ && !alert.initial)) return;
+  if (span_ && alert.position > latest_) {
+    settled_ = changes_.size();
+    span_->last = std::max(span_->last, latest_);
+  }
+  is_set_ = true;
+  latest_ = alert.position;
+  changes_.push_back(std::move(change));
+  take_in_if_due(std::move(lock));
+}
+
+// Under --brief a result can come after the alerts of a later round.
+void OpenSet::note(ResultEvent const& result) {
+  std::unique_lock lock(handing_over_);
+  if (span_ && result.last < latest_) return;
+  if (!span_) {
+    is_set_ |=
+        result.kind == "reach" || result.kind == "bursts" ||
+        (result.kind == "degree" && std::ranges::count(result.facts, "above", &Facts::value_type::first) > 0);
+  }
+  settled_ = changes_.size();
+  span_ = {result.first, result.last};
+  take_in_if_due(std::move(lock));
+}
+
+bool OpenSet::is_ready() const {
+  std::lock_guard const lock(handing_over_);
+  return is_set_ && span_;
+}
+
+void OpenSet::take_in_if_due(std::unique_lock<std::mutex> handing_over) {
+  constexpr std::size_t kAtOnce = 1024;
+  if (settled_ < kAtOnce) return;
+  handing_over.unlock();
+  if (std::unique_lock const lock(mutex_, std::try_to_lock); lock) take_in();
+}
+
+std::optional<OpenSet::Span> OpenSet::take_in() {
+  std::unique_lock lock(handing_over_);
+  std::optional<Span> const span = span_;
+  if (settled_ == 0) return span;
+  std::vector<Member> settled = std::exchange(changes_, {});
+  auto const rest = settled.begin() + static_cast<std::ptrdiff_t>(std::exchange(settled_, 0));
+  changes_.assign(std::make_move_iterator(rest), std::make_move_iterator(settled.end()));
+  lock.unlock();
+  for (Member& change : std::span(settled.begin(), rest)) apply(std::move(change));
+  if (members_.size() > 2 * count_ + 1024) pack();
+  return span;
+}
+
+void OpenSet::apply(Member change) {
+  if (2 * members_.size() + 2 > places_.size()) pack();
+  std::uint32_t& place = place_of(change.vertex, change.traffic);
+  if (place != 0 && std::exchange(members_[place - 1].is_in, false)) --count_;
+  if (!change.is_in) return;
+  members_.push_back(std::move(change));
+  place = static_cast<std::uint32_t>(members_.size());
+  ++count_;
+}
+
+// That of its latest entry, or a free one.
+std::uint32_t& OpenSet::place_of(std::string_view vertex, Traffic traffic) {
+  for (std::size_t at = std::hash<std::string_view>()(vertex);; ++at) {
+    std::uint32_t& place = places_[at & (places_.size() - 1)];
+    if (place == 0 || (members_[place - 1].vertex == vertex && members_[place - 1].traffic == traffic))
+      return place;
+  }
+}
+
+void OpenSet::pack() {
+  std::erase_if(members_, [](Member const& member) { return !member.is_in; });
+  if (members_.capacity() > 4 * count_) members_.shrink_to_fit();
+  places_ = std::vector<std::uint32_t>(std::bit_ceil(3 * count_ + 1024));
+  for (std::uint32_t place = 0; Member const& member : members_)
+    place_of(member.vertex, member.traffic) = ++place;
+}
+
+// Without a text, only as many as are wanted.
+std::vector<OpenSet::Member const*> OpenSet::search(Choice const& choice) {
+  std::vector<Member const*> found;
+  for (Traffic const traffic : {Traffic::none, Traffic::in, Traffic::out}) {
+    std::uint32_t const place = place_of(choice.text, traffic);
+    if (place != 0 && members_[place - 1].is_in) found.push_back(&members_[place - 1]);
+  }
+  if (choice.is_whole_name) return found;
+  for (Member const& member : members_ | std::views::reverse) {
+    if (choice.text.empty() && found.size() >= std::min(choice.skip, count_) + choice.count) break;
+    if (member.is_in && strcasestr(member.vertex.c_str(), choice.text.c_str()) != nullptr &&
+        member.vertex != choice.text)
+      found.push_back(&member);
+  }
+  return found;
+}
+
+nlohmann::ordered_json OpenSet::list(Choice const& choice) {
+  using Json = nlohmann::ordered_json;
+  std::lock_guard const lock(mutex_);
+  Span const span = take_in().value_or(Span{});
+  std::vector<Member const*> const found = search(choice);
+  Json members = Json::array();
+  for (std::size_t at = choice.skip; at < found.size() && members.size() < choice.count; ++at) {
+    Member const& member = *found[at];
+    Json& json = members.emplace_back(Json::object());
+    json["vertex"] = member.vertex;
+    if (member.traffic != Traffic::none) json["side"] = member.traffic == Traffic::in ? "in" : "out";
+    json["initial"] = member.is_initial;
+    json["position"] = number(member.position);
+    json["clock"] = member.clock == kNoClock ? Json() : Json(member.clock);
+    json["heard"] = member.heard;
+  }
+  return {{"first", number(span.first)},
+          {"last", number(span.last)},
+          {"count", count_},
+          {"matches", choice.text.empty() && !choice.is_whole_name ? count_ : found.size()},
+          {"members", std::move(members)}};
+}
+
+}  // namespace freshet

@@ -1,0 +1,105 @@
+// One vertex on a live page: its edges, its place in each analysis, and its alerts. It follows the run.
+
+// An answer's fields that are about the vertex.
+const rowText = (answer) =>
+    Object.entries(answer)
+        .filter(([key]) => !['analysis', 'round', 'first', 'last', 'vertex'].includes(key))
+        .map(([key, value]) => `${key} ${NAME_COLUMNS.includes(key) ? value : cellText(value)}`)
+        .join(', ');
+
+function edgesText({exists, degree, in : entering, out, last}) {
+  if (!exists)
+    return [html('b', {class: 'alarm'}, 'No such vertex'), ` in the graph at position ${grouped(last)}.`];
+  const edges =
+      isSet(degree) ? counted(degree, 'edge') : `${counted(out, 'edge')} out and ${grouped(entering)} in`;
+  return `It has ${edges} at position ${grouped(last)}.`;
+}
+
+function lookUp(name) {
+  address.set({look: name});
+  const panel = document.querySelector('.answers');
+  panel.parentNode.scrollIntoView({block: 'nearest'});
+  panel.focus({preventScroll: true});
+}
+
+class VertexPanel {
+  box = searchBox('Look up a vertex', () => this.box.value || address.set({look: ''}));
+  form = kept(html('form', {class: 'controls'}, this.box, html('button', {}, 'Look up')));
+  answers = kept(html('div', {class: 'answers', tabindex: -1}));
+  rows = new Pool((alert) => alertRow(alert, () => this.run, false));
+  history = kept(html('ul', {class: 'history'}));
+  questions = {};
+
+  constructor() {
+    this.form.onsubmit = (event) => {
+      event.preventDefault();
+      address.set({look: this.box.value.trim()});
+    };
+    address.listen(['look'], () => this.start());
+  }
+
+  update(run) {
+    const isNewRun = run.began !== this.run?.began;
+    this.run = run;
+    isNewRun ? this.start() : this.poll();
+    return {title: 'A vertex', remark: 'its edges, rows and alerts', content: [this.form, this.answers]};
+  }
+
+  // Whether it is in a set is quickly said. A row has to be listed, and a path searched for.
+  start() {
+    const name = this.name = address.get('look');
+    if (document.activeElement !== this.box || name) this.box.value = name;
+    const ofEach = (isAsked, get) => new Question(
+        async () => new Map(await Promise.all(
+            this.run.analyses.filter(isAsked).map(async (each) => [each.label, await get(each)]))),
+        () => this.draw());
+    this.questions = !name ? {} : {
+      edges: new Question(() => ask('vertex', {name}), () => this.draw()),
+      sets: ofEach(({label}) => label in this.run.open, ({label}) => ask(`open/${label}`, {vertex: name})),
+      rows: ofEach(
+          ({latest}) => !['reach', 'bursts', 'features', 'subgraph', 'diameter'].includes(latest.kind),
+          ({label}) => ask(`vertex/${label}`, {name})),
+      paths: ofEach(({latest}) => latest.kind === 'reach', ({latest}) => askForPath(name, latest))
+    };
+    this.poll();
+  }
+
+  poll() {
+    if (this.run.isReachable) Object.values(this.questions).forEach((question) => question.poll());
+    this.draw();
+  }
+
+  draw() {
+    if (!this.name) return refill(this.answers);
+    const edges = this.questions.edges.answer, name = edges?.vertex ?? this.name,
+          {shown, more} = historyOf(name, this.run);
+    refill(
+        this.answers, html('h3', {}, vertex(name)),
+        !this.run.isReachable &&
+            alarm(edges ? 'The run does not answer, so this is from before.' : 'The run does not answer.'),
+        edges && html('p', {}, edges.error ?? edgesText(edges)),
+        this.run.analyses.map((analysis) => this.describe(analysis, name, edges?.exists)),
+        html('h3', {}, shown.length ? 'Its alerts' : 'This page has no alert about it'),
+        refill(this.history, this.rows.for(shown)), more);
+  }
+
+  describe({label, latest}, name, exists) {
+    const [set, row, path] = ['sets', 'rows', 'paths'].map((key) => this.questions[key].answer?.get(label));
+    const [member] = set?.members ?? [], isEnd = path?.distance === 0;
+    if (exists === false && !member || !set && !row) return [];
+    const place = isEnd ? `it is a ${latest.to ? 'target' : 'source'}` :
+                          set?.members &&
+            `it ${member ? 'is' : 'is not'} among those ${titleOfSet(latest)}${
+                              member ? `, ${since(member, latest, this.run)}` : ''}`;
+    const values = row &&
+        (isSet(row.last) ?
+             `${row.error ? 'no row' : rowText(row) || 'has a row'} at position ${grouped(row.last)}` :
+             row.error);
+    return html(
+        'div', {},
+        html(
+            'p', {}, html('b', {class: member ? 'alarm' : ''}, `${label}:`), ' ',
+            [place, values].filter(Boolean).join('; ')),
+        member && path?.reaches && describePath(path, name, this.run));
+  }
+}
