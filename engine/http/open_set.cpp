@@ -2,13 +2,21 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <ctime>
 #include <ranges>
 
 #include <nlohmann/json.hpp>
 
 namespace freshet {
+namespace {
+
+// In either case of ASCII's letters.
+bool holds(std::string_view name, std::string_view text) {
+  auto const lower = [](char c) { return c >= 'A' && c <= 'Z' ? c | ' ' : c; };
+  return text.empty() || !std::ranges::search(name, text, {}, lower, lower).empty();
+}
+
+}  // namespace
 
 // Before round 0 has ended, any but an `initial` alert is one that the run before a resume had owed.
 void OpenSet::note(AlertEvent const& alert) {
@@ -111,8 +119,7 @@ std::vector<OpenSet::Member const*> OpenSet::search(Choice const& choice) {
   if (choice.is_whole_name) return found;
   for (Member const& member : members_ | std::views::reverse) {
     if (choice.text.empty() && found.size() >= std::min(choice.skip, count_) + choice.count) break;
-    if (member.is_in && strcasestr(member.vertex.c_str(), choice.text.c_str()) != nullptr &&
-        member.vertex != choice.text)
+    if (member.is_in && holds(member.vertex, choice.text) && member.vertex != choice.text)
       found.push_back(&member);
   }
   return found;

@@ -95,8 +95,8 @@ class AlertsPanel {
     Object.assign(
         this.label, {hidden: labels.length < 2 && !wanted}, this.label.value !== wanted && {value: wanted});
     this.take();
-    const [initial, undone] =
-        ['initial', 'undone'].map((key) => sum(run.alerts, (alert) => alert[key] ? 1 : 0));
+    let initial = 0, undone = 0;
+    for (const alert of run.alerts) initial += alert.initial ?? 0, undone += alert.undone ?? 0;
     const remarks = [
       `${grouped(run.alerts.length - undone)} in all`,
       initial && `${grouped(run.alerts.length - undone - initial)} after the start`,

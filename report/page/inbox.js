@@ -4,6 +4,7 @@
 const MOST_LIVE_ALERTS = 50000, MOST_LIVE_HOPS = 1000000;
 // A page takes this many a second, and saves up for as many as the server keeps.
 const ALERTS_A_SECOND = 1000, MOST_ALERTS_ASKED = 10000;
+const STILL_MS = 4500;  // that a page full of new alerts stays
 
 // Each alert gets the field `kept`: its run, its `serial` on this page, and whether it `isUnseen`.
 class Inbox {
@@ -13,6 +14,7 @@ class Inbox {
   newest = 0;  // the server's number
   serial = 0;
   hops = 0;
+  unseen = 0;
   leftOut = 0;
   allowance = MOST_ALERTS_ASKED;
   askedAt = 0;
@@ -40,6 +42,7 @@ class Inbox {
       alert.kept = {run, serial: ++this.serial, isUnseen: !alert.initial && alert.number > seen};
       this.byId.set(alert.id, alert);
       this.hops += alert.path?.length ?? 0;
+      this.unseen += alert.kept.isUnseen;
     }
     for (const oldest of this.byId.values()) {
       if (this.byId.size <= MOST_LIVE_ALERTS && this.hops <= MOST_LIVE_HOPS) break;
@@ -50,16 +53,19 @@ class Inbox {
   }
 
   drop(alert) {
-    if (alert && this.byId.delete(alert.id)) this.hops -= alert.path?.length ?? 0;
+    if (!alert) return;
+    this.byId.delete(alert.id);
+    this.hops -= alert.path?.length ?? 0;
+    this.see(alert);
   }
-
-  get unseen() {
-    return sum(this.alerts, ({kept}) => kept.isUnseen ? 1 : 0);
+  see({kept}) {
+    this.unseen -= kept.isUnseen;
+    kept.isUnseen = false;
   }
 
   // The browser remembers up to where all have been seen, for the next visit.
   markSeen(alerts) {
-    for (const {kept} of alerts) kept.isUnseen = false;
+    for (const alert of alerts) this.see(alert);
     const unseen = this.alerts.filter(({kept}) => kept.isUnseen && kept.run === this.run);
     this.remember([this.run, Math.min(this.newest, lowest(unseen, ({number}) => number) - 1)]);
   }
@@ -81,6 +87,7 @@ class Inbox {
 
 class LiveAlertsPanel extends AlertsPanel {
   isPaused = false;
+  stillUntil = 0;
   pause = button('Pause', () => {
     this.isPaused = !this.isPaused;
     this.isPaused ? this.take() : this.showNew();
@@ -106,7 +113,12 @@ class LiveAlertsPanel extends AlertsPanel {
   }
 
   take() {
-    if (!this.alerts || !(this.isPaused || this.isBeingRead())) super.take();
+    const isStill = this.isPaused || performance.now() < this.stillUntil || this.alerts === this.run.alerts;
+    if (!this.alerts || !(isStill || this.isBeingRead())) {
+      if (this.alerts && this.waiting().length > ALERTS_ON_PAGE)
+        this.stillUntil = performance.now() + STILL_MS;
+      super.take();
+    }
     this.drawActions();
   }
   showNew() {
@@ -137,11 +149,16 @@ class LiveAlertsPanel extends AlertsPanel {
     return list;
   }
 
+  // Those that have come since the list was drawn, and pass its filters.
+  waiting() {
+    const last = this.alerts.at(-1)?.kept.serial ?? 0, {holds} = this.stretch(), {alerts} = this.run;
+    return filtered(alerts.slice(alerts.findLastIndex(({kept}) => kept.serial <= last) + 1))
+        .flat()
+        .filter((alert) => holds(alert.clock ?? alert.position));
+  }
+
   drawActions() {
-    const last = this.alerts.at(-1)?.kept.serial ?? 0, {holds} = this.stretch();
-    const since = this.run.alerts.slice(this.run.alerts.findLastIndex(({kept}) => kept.serial <= last) + 1);
-    const waiting =
-        sum(filtered(since), (group) => sum(group, (alert) => holds(alert.clock ?? alert.position) ? 1 : 0));
+    const waiting = this.waiting().length;
     refill(this.pause, this.isPaused ? 'Go on' : 'Pause').classList.toggle('urgent', this.isPaused);
     refill(this.more, waiting ? `Show ${grouped(waiting)} new` : 'None waiting')
         .classList.toggle('urgent', waiting > 0);

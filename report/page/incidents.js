@@ -69,7 +69,8 @@ function incidents() {
       view.zoom ? all.filter(({since, until}) => until >= view.from && since <= view.to) : all, pager.offset);
   view.onzoom = list;
   return (run, runs) => {
-    const labels = run.analyses.filter(isBursts), drawn = runs.map(incidentsOf);
+    const labels = run.analyses.filter(isBursts),
+          drawn = runs.map((each) => each.analyses.some(isBursts) || !each.status ? incidentsOf(each) : []);
     all = drawn[runs.indexOf(run)];
     hasSeveral = labels.length > 1;
     if (!labels.length && !all.length) return null;

@@ -1,6 +1,7 @@
 // Numbers and names for people, and elements that hold them. Nothing from a run is ever parsed as HTML.
 
-const grouped = (count) => Number(count).toLocaleString('en-US', {maximumFractionDigits: 0});
+const [grouped, withCents] =
+    [0, 2].map((maximumFractionDigits) => new Intl.NumberFormat('en-US', {maximumFractionDigits}).format);
 const digits = (value, count = 3) => String(Number(Number(value).toPrecision(count)));
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
 const sum = (items, valueOf) => items.reduce((total, item) => total + valueOf(item), 0);
@@ -8,9 +9,8 @@ const highest = (items, valueOf) => items.reduce((most, item) => Math.max(most, 
 const lowest = (items, valueOf) => -highest(items, (item) => -valueOf(item));
 
 // A weight, a degree or a score: six digits, but a large one keeps its cents.
-const amount = (value) => Math.abs(value) >= 1e4 && Math.abs(value) < 1e15 ?
-    Number(value).toLocaleString('en-US', {maximumFractionDigits: 2}) :
-    digits(value, 6);
+const amount = (value) =>
+    Math.abs(value) >= 1e4 && Math.abs(value) < 1e15 ? withCents(value) : digits(value, 6);
 
 function inUnits(value, units, count) {
   const [size, unit] = units.find(([size]) => Math.abs(value) >= size * 0.9995) ?? units.at(-1);
