@@ -1,4 +1,5 @@
 """The figures of JSON lines, of the Python module, and of a page that watches a run."""
+import contextlib
 import json
 import os
 import subprocess
@@ -46,20 +47,23 @@ def python(bench: Harness, table: Table) -> None:
 
 
 def served(bench: Harness, is_watched: bool) -> Run:
-    """It is asked as by the page, but for the leaders every second too."""
+    """It is asked as by the page, but each second for a full load of alerts, the charts and the leaders."""
     command = [bench.build / "freshet", "run", "--json", "--brief", "--http", 0, "--threads", 1,
-               "--stream", bench.rmat(bench.scale)[1], "-a", "degree:mode=track", "--log-limit",
+               "--stream", bench.rmat(bench.scale)[1], "-a", "degree:above=2", "--log-limit",
                4 * bench.changes]
     ended = threading.Event()
 
     def watch(address: str) -> None:
+        def ask(target: str) -> bytes:
+            with opener.open(f"http://{address}/{target}&status=200", timeout=TIMEOUT) as answer:
+                return bytes(answer.read())
+
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        while not ended.wait(1):
-            for path in ("alerts", "timeline", "top/degree"):
-                try:
-                    opener.open(f"http://{address}/{path}?status=200", timeout=TIMEOUT).read()
-                except OSError:
-                    return  # the run has ended
+        with contextlib.suppress(OSError):  # the run has ended
+            began = json.loads(ask("news?"))["began"]
+            while not ended.wait(1):
+                for target in (f"news?began={began}&k=1000", "timeline?", "top/degree?"):
+                    ask(target)
 
     with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE) as run:
         assert run.stdout is not None

@@ -8,7 +8,7 @@
 #include "io/output/folder.hpp"
 #include "report/alert_list.hpp"
 #include "report/answers.hpp"
-#include "report/facts.hpp"
+#include "report/json.hpp"
 #include "report/notices.hpp"
 #include "report/timeline.hpp"
 
@@ -22,15 +22,6 @@ using Texts = std::vector<std::string>;
 
 constexpr std::size_t kMostBytesOfAlerts = 128'000'000;
 constexpr std::size_t kMostSteps = 500;
-
-std::string as_text(Json const& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
-// An object with one more field, which is JSON already.
-std::string joined(Json const& object, std::string_view key, std::string_view value) {
-  std::string text = as_text(object);
-  text.pop_back();
-  return fmt::format(R"({},"{}":{}}})", text, key, value);
-}
 
 // What an analysis has found.
 struct Findings {
@@ -87,7 +78,8 @@ class RunDigest {
     for (Json& analysis : run["analyses"]) {
       Findings const& found = findings_[field<std::string>(analysis, "label")];
       describe(found, analysis);
-      (analyses += analyses.size() > 1 ? "," : "") += joined(analysis, "alerts", found.alerts.as_json());
+      (analyses += analyses.size() > 1 ? "," : "") +=
+          joined(as_text(analysis), "alerts", found.alerts.as_json());
     }
     run.erase("analyses");
     run.update({{"name", directory_},
@@ -97,7 +89,7 @@ class RunDigest {
                 {"is_going", is_going_},
                 {"notices", notices_.latest},
                 {"notice_count", notices_.count}});
-    return joined(run, "analyses", analyses += ']');
+    return joined(as_text(run), "analyses", analyses += ']');
   }
 
  private:

@@ -1,9 +1,8 @@
 #include "engine/http/live_page.hpp"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "report/facts.hpp"
+#include "report/json.hpp"
 #include "report/notices.hpp"
 #include "report/page.hpp"
 #include "report/timeline.hpp"
@@ -17,16 +16,7 @@ constexpr std::uint64_t kMembersInNews = 500;
 constexpr std::uint64_t kMembersAtEnd = 20'000;
 constexpr std::uint64_t kLeastMembers = 40;  // of each
 
-HttpReply as_reply(nlohmann::json const& json) {
-  return {HttpReply::kOk, "application/json",
-          json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)};
-}
-
-// Adds a field that is JSON already.
-void add_field(HttpReply& object, std::string_view key, std::string_view value) {
-  object.body.pop_back();
-  fmt::format_to(std::back_inserter(object.body), R"(,"{}":{}}})", key, value);
-}
+HttpReply as_reply(std::string json) { return {HttpReply::kOk, "application/json", std::move(json)}; }
 
 report::RoundTimes times_of(ResultEvent const& result) {
   report::RoundTimes times{result.round, number(result.first), number(result.last), name_of(result.mode),
@@ -119,18 +109,17 @@ HttpReply LivePage::news(Reader reader) const {
   for (auto const& [label, set] : sets)
     open[label] =
         set->list({std::max(kLeastMembers, (run.has_ended ? kMembersAtEnd : kMembersInNews) / sets.size())});
-  HttpReply reply = as_reply({{"began", run.began},
-                              {"start", run.start},
-                              {"summary", run.summary},
-                              {"failure", run.failure},
-                              {"ended", run.has_ended},
-                              {"notices", run.notices.latest},
-                              {"notice_count", run.notices.count},
-                              {"status", std::move(status)},
-                              {"open", std::move(open)}});
+  std::string news = report::as_text({{"began", run.began},
+                                      {"start", run.start},
+                                      {"summary", run.summary},
+                                      {"failure", run.failure},
+                                      {"ended", run.has_ended},
+                                      {"notices", run.notices.latest},
+                                      {"notice_count", run.notices.count},
+                                      {"status", std::move(status)},
+                                      {"open", std::move(open)}});
   if (std::cmp_not_equal(reader.began, run.began)) reader = {.count = Spool::kRecent};
-  add_field(reply, "recent", alerts_.news(reader.after, reader.count));
-  return reply;
+  return as_reply(report::joined(std::move(news), "recent", alerts_.news(reader.after, reader.count)));
 }
 
 HttpReply LivePage::timeline() const {
@@ -138,13 +127,11 @@ HttpReply LivePage::timeline() const {
   report::Timeline timeline = kept_->timeline;
   lock.unlock();
   if (control_.has_started()) timeline.go_on(control_.now(), 0);
-  return as_reply(std::move(timeline).describe());
+  return as_reply(report::as_text(std::move(timeline).describe()));
 }
 
 HttpReply LivePage::last_news() const {
-  HttpReply reply = news({});
-  add_field(reply, "timeline", timeline().body);
-  return reply;
+  return as_reply(report::joined(news({}).body, "timeline", timeline().body));
 }
 
 void LivePage::await_end(Respond respond) {

@@ -194,7 +194,7 @@ HttpReply HttpService::list_open(std::string const& label, HttpRequest const& re
   auto const vertex = name_in(request, "vertex");
   nlohmann::ordered_json json{{"analysis", label}};
   json.update(set->list(
-      {*count, *skip, vertex.value_or(name_in(request, "search").value_or("")), vertex.has_value()}));
+      {*count, *skip, vertex.value_or(parameter(request, "search").value_or("")), vertex.has_value()}));
   return HttpReply::json(json);
 }
 

@@ -52,7 +52,7 @@ void IngestMeter::note_totals(GraphTotals const& all, Position finished, bool wa
   latest_.bytes = all.resident_bytes;
   if (in_.options.http.empty()) return;
   FeedState const& fed = in_.streams.state();
-  if (std::exchange(pieces_, fed.pieces) != fed.pieces || finished < fed.position)
+  if (std::exchange(pieces_, fed.pieces) != fed.pieces || finished < fed.end_of_lines)
     last_line_ = in_.control.now();
   in_.control.totals.offer({all, finished, fed.bad_lines, latest_.lag, in_.clock(), last_line_, waits});
 }

@@ -122,7 +122,9 @@ AlertEvent alert_from(Spool::Entry const& entry) try {
                    .path = json.value("path", std::vector<std::string>()),
                    .details = {{}, Json::parse(entry.words)},
                    .digest = entry.id.digest};
-  alert.is_about_target = !alert.initial && !entry.is_for_destinations;
+  alert.is_about_target = alert.initial
+                              ? json.contains("reaches") && json.value("via", Json()) == alert.vertex
+                              : !entry.is_for_destinations;
   for (Json const& time : json.value("times", Json())) alert.times.push_back(real_from(time));
   for (Json const& weight : json.value("weights", Json())) alert.weights.push_back(weight);
   for (auto own = std::next(json.find("vertex")); own != json.end() && own.key() != "initial"; ++own) {

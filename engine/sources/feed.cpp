@@ -167,7 +167,10 @@ void Feed::read(bool quietly) {
   if (has_steps()) step_places_ = add_step_ticks(piece_, clock_before_mine(), rules_.options);
   auto const before = std::pair(lines_, state_.position);
   number_piece(quietly);
-  if (!ticks && std::pair(lines_, state_.position) != before) ++state_.pieces;
+  if (!ticks && std::pair(lines_, state_.position) != before) {
+    ++state_.pieces;
+    state_.end_of_lines = state_.position;
+  }
   ticks ? source_->set_clock(state_.clock)
         : ticks_.count(state_.position == base() && state_.clock != kNoClock && !failing_, watch);
 }

@@ -37,6 +37,7 @@ struct FeedState {
   HeavyTotal heavy{};
   Offsets offsets{};         // on rank 0
   std::uint64_t pieces = 0;  // that had a line or a change of the source's own
+  Position end_of_lines{};   // after the last of those
 };
 
 class Feed {

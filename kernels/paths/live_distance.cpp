@@ -19,6 +19,12 @@ LiveDistance::LiveDistance(Store const& store, Group& group, std::atomic<bool> c
 
 LiveDistance::~LiveDistance() = default;
 
+// The next question may be days away, and the writer must be free to reuse rows until then.
+void LiveDistance::close() {
+  round_->readers().unpin();
+  round_->close();
+}
+
 // The vertex of that name, if it exists now.
 std::optional<VertexId> LiveDistance::locate(std::string_view name) {
   round_->advance();
@@ -39,7 +45,7 @@ LiveDistance::Answer LiveDistance::shortest_path(std::string_view from, std::str
     path = from == to ? std::vector{*target} : search(round_->find_owned(from), *target);
   auto edges = wants_values ? edges_of(path) : std::vector<std::optional<EdgeValues>>();
   bool const has_weights = wants_values && round_->has_weights();
-  round_->close();
+  close();
   return {path, std::move(edges), has_weights, round_->first(), round_->last()};
 }
 
@@ -69,7 +75,7 @@ LiveDistance::Degrees LiveDistance::degrees(std::string_view name) {
   std::uint64_t const out = count(Side::out);
   std::uint64_t const in = round_->directed() ? count(Side::in) : out;
   bool const exists = store_.options.drop_isolated ? in + out > 0 : group.any(v.has_value());
-  round_->close();
+  close();
   return {exists, in, out, round_->first(), round_->last()};
 }
 

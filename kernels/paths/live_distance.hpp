@@ -44,6 +44,7 @@ class LiveDistance {
   Degrees degrees(std::string_view name);
 
  private:
+  void close();
   std::optional<VertexId> locate(std::string_view name);
   std::vector<VertexId> search(std::optional<Owned> source, VertexId target);
   std::vector<std::optional<EdgeValues>> edges_of(std::vector<VertexId> const& path);

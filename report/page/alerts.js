@@ -113,7 +113,7 @@ class AlertsPanel {
                 byRounds.join(
                     ', ')}), an alert's time is the end of its round. Its cause lies in that round.`),
         run.alerts_left_out > 0 &&
-            alarm(`This page leaves out ${grouped(run.alerts_left_out)} more, ${
+            alarm(`This page leaves out ${run.status ? 'up to ' : ''}${grouped(run.alerts_left_out)} more, ${
                 run.status ? 'which are older, or came faster than it takes them' :
                              'the oldest'}. The run's events have them all.`)
       ]

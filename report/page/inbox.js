@@ -28,12 +28,13 @@ class Inbox {
     return {after: this.newest, k: Math.floor(this.allowance)};
   }
 
-  // Without the data's time, an alert has that at which the run gave it.
-  take({run, newest, passed, alerts}, hasClock) {
+  // Without the data's time, an alert has that at which the run gave it. A run's first and last news have all
+  // that the server keeps, and so perhaps some that the page had left out.
+  take({run, newest, passed, alerts}, hasClock, isAll) {
     const seen = this.run === null ? this.recallSeen(run, newest) : 0,
           known = run === this.run ? this.newest : 0;
     this.leftOut += Math.max(0, passed - known);
-    this.allowance -= alerts.length;
+    if (!isAll) this.allowance -= alerts.length;
     Object.assign(this, {run, newest});
     const fresh = alerts.filter(({id}) => this.byId.get(id)?.kept.run !== run);
     for (const alert of fresh.sort((a, b) => a.position - b.position)) {
@@ -44,6 +45,11 @@ class Inbox {
       this.hops += alert.path?.length ?? 0;
       this.unseen += alert.kept.isUnseen;
     }
+    const regained = sum(fresh, ({number}) => number <= known);
+    this.leftOut = Math.max(0, this.leftOut - regained);
+    if (regained)
+      this.byId =
+          new Map([...this.byId].sort(([, a], [, b]) => a.kept.run - b.kept.run || a.position - b.position));
     for (const oldest of this.byId.values()) {
       if (this.byId.size <= MOST_LIVE_ALERTS && this.hops <= MOST_LIVE_HOPS) break;
       this.drop(oldest);
@@ -71,7 +77,7 @@ class Inbox {
   }
   recallSeen(run, newest) {
     const [seenRun, seen] = this.remember() ?? [];
-    if (seenRun === run) return seen;
+    if (isSet(seenRun)) return seenRun === run ? seen : 0;
     this.remember([run, newest]);
     return newest;
   }

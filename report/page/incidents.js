@@ -13,6 +13,13 @@ function incidentsOf(run) {
     if (isSet(incident.since)) all.set(keyOf(analysis, name, side, incident.since), incident);
     alert.bursting ? open.set(whose, incident) : open.delete(whose);
   }
+  // A live page may lack the alert that ended one.
+  for (const [label, {count, members}] of Object.entries(run.open ?? {})) {
+    const going = new Set(members.map(({vertex: name, side}) => keyOf(label, name, side, 0)));
+    for (const [whose, incident] of open)
+      if (incident.analysis === label && members.length === count && !going.has(whose))
+        incident.bursting = false;
+  }
   for (const {label, latest, leaders} of run.analyses) {
     if (latest.kind !== 'bursts') continue;
     for (const [name, side, score, since, until, changes, peer] of leaders?.rows ?? []) {

@@ -28,19 +28,18 @@ class LiveRun {
   // A hidden page takes the news too, for its title, and draws nothing else.
   async watch() {
     setInterval(() => document.hidden || this.pulse.show(this), POLL_MS);
-    for (;;) {
-      const rest = sleep(POLL_MS);
-      const news =
-          await ask('news', {began: this.news?.began ?? 0, ...this.inbox.wanted()}).catch(() => null);
-      news?.status ? this.take(news) : this.isLost = true;
-      if (this.isReachable && !document.hidden) {
-        this.awaitEnd();
-        await this.askForTimeline();
-        this.leaders.poll();
-      }
-      this.draw();
-      await rest;
+    for (;;) await Promise.all([this.poll().catch(reportError), sleep(POLL_MS)]);
+  }
+
+  async poll() {
+    const news = await ask('news', {began: this.news?.began ?? 0, ...this.inbox.wanted()}).catch(() => null);
+    news?.status ? this.take(news) : this.isLost = true;
+    if (this.isReachable && !document.hidden) {
+      this.awaitEnd();
+      await this.askForTimeline();
+      this.leaders.poll();
     }
+    this.draw();
   }
 
   get isReachable() {
@@ -50,8 +49,10 @@ class LiveRun {
   take(news) {
     const before = this.news, isNewRun = news.began !== before?.began;
     if (!isNewRun && before.ended) return;
+    for (const byLabel of [news.open, news.status.analyses]) Object.setPrototypeOf(byLabel, null);
     if (before && (isNewRun || this.isLost)) this.outages.begin(before, this.heard, this.inbox.serial);
     if (isNewRun) {
+      this.ending?.abort();
       Object.assign(this, {view: new View(), timelineDue: 0});
       this.leaders = new Question(() => this.askForLeaders(), () => this.draw());
     }
@@ -59,7 +60,7 @@ class LiveRun {
     this.rate = !isNewRun && then.state !== 'loading' && now.time > then.time ?
         (lines(now) - lines(then)) / (now.time - then.time) :
         null;
-    this.inbox.take(news.recent, isSet(now.clock));
+    this.inbox.take(news.recent, isSet(now.clock), isNewRun || news.ended);
     this.outages.note(news, this.inbox);
     Object.assign(this, {news: {...news, recent: null, timeline: null}, heard: Date.now(), isLost: false});
     if (news.timeline) this.takeTimeline(news.timeline);

@@ -16,8 +16,9 @@ function titleOfSet({kind, to, from, above, side, weighted}) {
 // When a member came in.
 function since({initial, clock, heard, position, side}, latest, run) {
   if (initial && !side)
-    return run.start.position > 0 && position === run.start.position ? 'since before the resume' :
-                                                                       'from the start';
+    return position > run.start.position ? 'since before the analysis was added' :
+        position > 0                     ? 'since before the resume' :
+                                           'from the start';
   return `${isByRounds(latest) ? 'by' : 'since'} ${date(clock ?? heard)}`;
 }
 
@@ -62,8 +63,12 @@ class OpenSet {
     return this.node;
   }
 
+  get text() {
+    return address.get('open').trim().normalize();
+  }
+
   show(offset = this.pager.offset) {
-    const {count, members} = this.set ?? {count: 0, members: []}, text = address.get('open').trim();
+    const {count, members} = this.set ?? {count: 0, members: []}, text = this.text;
     const isWhole = members.length === count;
     if (!isWhole && this.run.isReachable && (text || offset + MEMBERS_ON_PAGE > members.length))
       return this.askServer(text, offset);
@@ -86,7 +91,7 @@ class OpenSet {
         await ask(`open/${this.label}`, {search, skip, k: MEMBERS_ON_PAGE}).catch(() => ({}));
     this.isAsking = false;
     if (!members) return void (this.asked = null);
-    if (this.asked === question && search === address.get('open').trim() && skip === this.pager.offset) {
+    if (this.asked === question && search === this.text && skip === this.pager.offset) {
       this.tell(search, matches);
       this.pager.set({length: matches, slice: (from) => from === skip ? members : []}, skip);
     }

@@ -11,6 +11,13 @@ async function ask(path, parameters = {}, signal = AbortSignal.timeout(PATIENCE_
   return response.json();
 }
 
+// Like Promise.all of a map. A browser has few connections, and the news must not wait for one.
+async function inTurn(items, get) {
+  const answers = [];
+  for (const item of items) answers.push(await get(item));
+  return answers;
+}
+
 // A question that is asked again and again, one at a time.
 class Question {
   answer = null;
@@ -26,22 +33,24 @@ class Question {
     if (began < this.due) return;
     this.due = Infinity;
     const answer = await this.get().catch(() => null), now = performance.now();
-    this.due = now + (answer ? Math.min((now - began - MOMENT_MS) / SHARE_FOR_ASKING, LONGEST_REST_MS) : 0);
+    this.due = now + Math.min((now - began - MOMENT_MS) / SHARE_FOR_ASKING, LONGEST_REST_MS);
     if (!answer) return;
     this.answer = answer;
     this.onanswer();
   }
 }
 
+// Of the targets or sources of a `reach`. The page is told of only a few, and a subnet stands for many.
+const areAllNamed = (ends) =>
+    ends.length > 0 && ends.length <= MOST_ENDS_TRIED && !ends.some((end) => end.includes('/'));
+
 // A shortest path of now between a vertex and the targets or sources of a `reach`. Null if a plain search
 // would not see the graph as that analysis does.
 async function askForPath(name, {to, from, ordered, ignore}) {
   const ends = to ?? from ?? [];
-  if (ordered || ignore || !ends.length || ends.length > MOST_ENDS_TRIED ||
-      ends.some((end) => end.includes('/')))
-    return null;
-  const answers = await Promise.all(
-      ends.map((end) => ask('reach', {from: to ? name : end, to: to ? end : name, values: true})));
+  if (ordered || ignore || !areAllNamed(ends)) return null;
+  const answers =
+      await inTurn(ends, (end) => ask('reach', {from: to ? name : end, to: to ? end : name, values: true}));
   if (answers.some(({error}) => error)) return null;
   return answers.reduce((a, b) => (b.distance ?? Infinity) < (a.distance ?? Infinity) ? b : a);
 }

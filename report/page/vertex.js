@@ -35,7 +35,7 @@ class VertexPanel {
       event.preventDefault();
       address.set({look: this.box.value.trim()});
     };
-    address.listen(['look'], () => this.start());
+    address.listen(['look'], () => this.run && this.start());
   }
 
   update(run) {
@@ -50,8 +50,8 @@ class VertexPanel {
     const name = this.name = address.get('look');
     if (document.activeElement !== this.box || name) this.box.value = name;
     const ofEach = (isAsked, get) => new Question(
-        async () => new Map(await Promise.all(
-            this.run.analyses.filter(isAsked).map(async (each) => [each.label, await get(each)]))),
+        async () => new Map(
+            await inTurn(this.run.analyses.filter(isAsked), async (each) => [each.label, await get(each)])),
         () => this.draw());
     this.questions = !name ? {} : {
       edges: new Question(() => ask('vertex', {name}), () => this.draw()),
@@ -59,9 +59,16 @@ class VertexPanel {
       rows: ofEach(
           ({latest}) => !['reach', 'bursts', 'features', 'subgraph', 'diameter'].includes(latest.kind),
           ({label}) => ask(`vertex/${label}`, {name})),
-      paths: ofEach(({latest}) => latest.kind === 'reach', ({latest}) => askForPath(name, latest))
+      paths: ofEach(
+          ({label, latest}) => latest.kind === 'reach' && this.memberOf(label),
+          ({latest}) => askForPath(name, latest))
     };
+    if (name) this.questions.sets.onanswer = () => (this.questions.paths.poll(), this.draw());
     this.poll();
+  }
+
+  memberOf(label) {
+    return this.questions.sets.answer?.get(label)?.members?.[0];
   }
 
   poll() {
@@ -85,12 +92,15 @@ class VertexPanel {
 
   describe({label, latest}, name, exists) {
     const [set, row, path] = ['sets', 'rows', 'paths'].map((key) => this.questions[key].answer?.get(label));
-    const [member] = set?.members ?? [], isEnd = path?.distance === 0;
+    const member = this.memberOf(label), ends = latest.to ?? latest.from,
+          noun = latest.to ? 'target' : 'source';
+    if (latest.error) return html('p', {}, html('b', {}, `${label}:`), ' it has failed');
     if (exists === false && !member || !set && !row) return [];
-    const place = isEnd ? `it is a ${latest.to ? 'target' : 'source'}` :
-                          set?.members &&
-            `it ${member ? 'is' : 'is not'} among those ${titleOfSet(latest)}${
-                              member ? `, ${since(member, latest, this.run)}` : ''}`;
+    const among = `among those ${titleOfSet(latest)}`;
+    const place = member ? `it is ${among}, ${since(member, latest, this.run)}` :
+        ends?.includes(name) ? `it is a ${noun}` :
+                               set?.members &&
+            `it is ${ends && !areAllNamed(ends) ? `a ${noun} itself, or ` : ''}not ${among}`;
     const values = row &&
         (isSet(row.last) ?
              `${row.error ? 'no row' : rowText(row) || 'has a row'} at position ${grouped(row.last)}` :

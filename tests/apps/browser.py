@@ -3,9 +3,12 @@
 Chromium also does if the page asks another host for anything.
 """
 
+import csv
+import io
 import json
 import os
 import shutil
+import time
 from urllib.parse import urlsplit
 
 import pytest
@@ -15,7 +18,7 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.actions.pointer_input import PointerInput
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.wait import WebDriverWait
+from selenium.webdriver.support.select import Select
 
 from conftest import PATIENCE
 from marionette import Marionette
@@ -24,6 +27,15 @@ FLAGS = ["--headless=new", "--disable-gpu", "--disable-dev-shm-usage", "--no-pro
          "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 PHONE, TABLET, DESK = 360, 768, 1400
 HEIGHT = 900
+ALERTS = '[aria-label="Alerts"]'
+LONG = "a-long-name." * 30
+HOSTILE = "</script><img/src=http://example.invalid/x onerror=alert(1)>"
+
+
+def as_csv(rows):
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
 
 
 class Browser:
@@ -44,16 +56,20 @@ class Browser:
         return self.driver.find_element(By.CSS_SELECTOR, selector)
 
     def texts(self, selector):
-        return self.run("return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent)", selector)
+        script = "return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent)"
+        return self.run(script, selector)
 
     def text(self, selector):
         return " ".join(self.texts(selector))
 
-    def wait_until(self, condition, failure=""):
-        WebDriverWait(self.driver, PATIENCE, 0.05).until(lambda _: condition(), failure)
+    def wait_until(self, condition, selector="main"):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline, self.text(selector)
+            time.sleep(0.05)
 
     def wait_for(self, selector, text):
-        self.wait_until(lambda: text in self.text(selector), f"no {text} in {selector}")
+        self.wait_until(lambda: text in self.text(selector), selector)
 
     def figures(self):
         return dict(zip(self.texts(".figures dt"), self.texts(".figures dt + dd")))
@@ -62,6 +78,9 @@ class Browser:
         """In place of what the box holds."""
         self.one(selector).send_keys(Keys.CONTROL, "a")
         self.one(selector).send_keys(Keys.BACKSPACE, *text)
+
+    def choose(self, title, text):
+        Select(self.one(f'select[aria-label="{title}"]')).select_by_visible_text(text)
 
     def press(self, within, text):
         """The button that starts with that text, by keyboard."""
@@ -86,12 +105,13 @@ class Browser:
         self.settle()
 
     def box(self, selector):
-        return self.run("return document.querySelector(arguments[0]).getBoundingClientRect().toJSON()", selector)
+        return self.run("return arguments[0].getBoundingClientRect().toJSON()", self.one(selector))
 
     def is_in_view(self, selector):
         box = self.box(selector)
         width, height = self.run("return [innerWidth, innerHeight]")
-        return box["height"] > 0 and min(box["top"], box["left"], width - box["right"], height - box["bottom"]) >= 0
+        margins = (box["top"], box["left"], width - box["right"], height - box["bottom"])
+        return box["height"] > 0 and min(margins) >= 0
 
     def settle(self):
         self.driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
@@ -122,8 +142,8 @@ class Chromium(Browser):
     def start_afresh(self, width):
         for log in ("browser", "performance"):
             self.driver.get_log(log)
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
-                                    {"width": width, "height": HEIGHT, "deviceScaleFactor": 1, "mobile": False})
+        screen = {"width": width, "height": HEIGHT, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
         self.driver.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": width < DESK})
 
     def check_logs(self):
@@ -150,6 +170,8 @@ class Firefox(Browser):
 
 @pytest.fixture(scope="module", params=["chromium", "firefox"])
 def program(request, tmp_path_factory):
+    if os.environ.get("FRESHET_SANITIZE"):
+        pytest.skip("the page is the same")
     made = Chromium() if request.param == "chromium" else Firefox(tmp_path_factory.mktemp("profile"))
     yield made
     made.quit()
@@ -159,3 +181,4 @@ def program(request, tmp_path_factory):
 def browser(program):
     yield program
     program.check_logs()
+    program.driver.get("about:blank")

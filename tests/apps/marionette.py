@@ -1,7 +1,8 @@
 """Lets Selenium drive Debian's Firefox, which comes without geckodriver, by its own protocol, Marionette."""
 
 import json
-import shutil
+import os
+import re
 import socket
 import subprocess
 import time
@@ -24,7 +25,8 @@ COMMANDS = {
     Command.GET_ELEMENT_TAG_NAME: "GetElementTagName", Command.IS_ELEMENT_SELECTED: "IsElementSelected",
     Command.IS_ELEMENT_ENABLED: "IsElementEnabled", Command.GET_ELEMENT_ATTRIBUTE: "GetElementAttribute",
     Command.W3C_ACTIONS: "PerformActions", Command.SET_WINDOW_RECT: "SetWindowRect",
-    Command.GET_CURRENT_URL: "GetCurrentURL", Command.GET_TITLE: "GetTitle", Command.SCREENSHOT: "TakeScreenshot"}
+    Command.GET_CURRENT_URL: "GetCurrentURL", Command.GET_TITLE: "GetTitle",
+    Command.SCREENSHOT: "TakeScreenshot"}
 
 
 class Marionette:
@@ -37,16 +39,17 @@ class Marionette:
         (profile / "chrome/userChrome.css").write_text(
             ":root, body { min-width: 0 !important } #navigator-toolbox { display: none !important }")
         self.log = profile / "log"
+        command = ["firefox-esr", "--headless", "--marionette", "--no-remote", "--profile", profile]
         with self.log.open("ab") as log:
-            self.process = subprocess.Popen(
-                [shutil.which("firefox-esr") or "firefox", "--headless", "--marionette", "--no-remote", "--profile", profile],
-                stdout=log, stderr=log, env={"HOME": profile, "PATH": "/usr/bin:/bin"})
+            self.process = subprocess.Popen(command, stdout=log, stderr=log,
+                                            env={"HOME": profile, "PATH": os.environ["PATH"]})
         port = profile / "MarionetteActivePort"
         deadline = time.monotonic() + PATIENCE
         while not (port.exists() and port.read_text()):
             assert time.monotonic() < deadline and self.process.poll() is None, self.log.read_text()
             time.sleep(0.05)
-        self.stream = socket.create_connection(("127.0.0.1", int(port.read_text())), PATIENCE).makefile("rwb")
+        connection = socket.create_connection(("127.0.0.1", int(port.read_text())), PATIENCE)
+        self.stream = connection.makefile("rwb")
         self.receive()  # its greeting
 
     def receive(self):
@@ -69,7 +72,7 @@ class Marionette:
     def take_errors(self):
         lines = self.log.read_text(errors="replace").splitlines()
         self.log.write_bytes(b"")
-        return [line for line in lines if line.startswith(("JavaScript error: http", "JavaScript error: file"))]
+        return [line for line in lines if re.match("JavaScript error: (http|file)", line)]
 
     def quit(self):
         self.process.terminate()

@@ -6,15 +6,18 @@ import time
 
 
 class Served:
-    def __init__(self, freshet, *arguments, **options):
-        self.job = freshet.start(*arguments, "--http", 0, **options)
+    def __init__(self, freshet, *arguments, port=0, **options):
+        self.job = freshet.start(*arguments, "--http", port, **options)
         self.start = self.job.wait_for("start")
         self.address = self.start["http"]
 
-    def fetch(self, target, method="GET", body=None, token=None):
+    def ask(self, target, method="GET", body=None, token=None):
         connection = http.client.HTTPConnection(self.address, timeout=60)
         connection.request(method, target, body, {"Authorization": f"Bearer {token}"} if token else {})
-        with connection.getresponse() as response:
+        return connection
+
+    def fetch(self, *request, **options):
+        with self.ask(*request, **options).getresponse() as response:
             return response.status, response.read().decode()
 
     def get(self, target, status=200):

@@ -103,7 +103,7 @@ def test_an_outage_shows_and_no_secret_does(freshet, tmp_path):
     assert (up["state"], up["waiting"], up["error"], vertices(hook.alerts)) == ("ok", 0, None, list(range(5)))
     assert hook.requests[0][0] == "/hooks/sesame?token=sesame"
     assert "Basic" in hook.requests[0][1]["Authorization"]
-    shown = [metrics, json.dumps(down), served.fetch("/timeline")[1]]
+    shown = [metrics, json.dumps(down), served.fetch("/timeline")[1], served.fetch("/news")[1]]
     served.job.process.stdin.close()
     shown.append(served.job.finish())
     freshet("report", "out")
@@ -137,6 +137,7 @@ def test_a_full_spool_holds_ingest_and_a_stop_keeps_it(freshet, tmp_path, when_b
     time.sleep(1.5)
     status = served.get("/status")
     assert status["position"] < 60_000 and status["destinations"][1]["spooled_bytes"] < 10e6
+    served.status_when(lambda status: status["waits"])
     served.job.process.terminate()
     errors = served.job.finish(status=3)
     assert "the spool of alerts is full" in errors and "which --resume sends" in errors

@@ -21,12 +21,18 @@ def test_answers_follow_the_stream(freshet, ranks):
 
     top = served.get("/top/degree?k=1")
     assert (top["first"], top["last"], top["top"]) == (4, 4, [{"vertex": "b", "in": 2, "out": 1}])
+    assert top["rows"] == 4
     scores = [row["score"] for row in served.get("/top/rank")["top"]]
     assert scores == sorted(scores, reverse=True) and sum(scores) == pytest.approx(1)
     assert len(served.get("/top/subgraph")["top"]) == 3
     row = served.get(f"/vertex/bfs/{quote(odd)}")
     assert (row["vertex"], row["distance"], row["parent"], row["last"]) == (odd, 2, "b", 4)
     assert served.get("/vertex/bfs/c", status=404)["first"] == 4
+    assert [served.get(f"/vertex/bfs/{name}", status=404)["error"] for name in "cx"] == [
+        "this result has no row for c", "there is no such vertex: x"]
+    assert served.get("/vertex?name=b") == {
+        "vertex": "b", "first": 4, "last": 4, "exists": True, "in": 2, "out": 1}
+    assert served.get("/vertex?name=x")["exists"] is False
     assert served.get(f"/reach?from=a&to={quote(odd)}") == {
         "from": "a", "to": odd, "first": 4, "last": 4, "reaches": True, "distance": 2,
         "path": ["a", "b", odd]}
@@ -60,6 +66,27 @@ def test_answers_amid_changes_are_right_for_their_positions(freshet, ranks):
             assert target <= found["last"] and found["distance"] == min(9, target)
         else:
             assert target > found["first"]
+
+
+@pytest.mark.parametrize("direction", ["--directed", "--undirected"])
+def test_a_path_has_its_times_and_weights(freshet, ranks, direction):
+    served = Served(freshet, "--stream", "-", direction, "--columns", "src,dst,weight,time", "--window", 100,
+                    ranks=ranks)
+    served.feed("".join(f"{v} {v + 1} {v}.5 {10 + v}\n" for v in range(6)), 6)
+    found = served.get("/reach?from=1&to=5&values=true")
+    assert (found["times"], found["weights"]) == ([11, 12, 13, 14], [1.5, 2.5, 3.5, 4.5])
+
+
+@pytest.mark.parametrize("ranks, options", [(3, ()), (1, ("--rate", 1000)), (1, ("--step", "200ms"))])
+def test_ticks_do_not_end_a_silence_but_a_bad_line_does(freshet, ranks, options):
+    served = Served(freshet, "--stream", "-", "--columns", "src,dst,time", "--window", "1h", "--tick", "50ms",
+                    *options, ranks=ranks)
+    served.job.send("a b 1700000000\n")
+    silent = served.status_when(lambda status: status["ticks"] > 10 and status["silence"] > 0.5)
+    served.job.send("c\n")
+    heard = served.status_when(lambda status: status["bad_lines"] == 1)
+    assert heard["time"] - heard["silence"] >= silent["time"] and not heard["waits"]
+    assert "freshet_silence_seconds " in served.fetch("/metrics")[1]
 
 
 def test_waiting_analysis_answers_from_its_last_result(freshet):

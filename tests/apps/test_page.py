@@ -1,51 +1,28 @@
-"""What people do on a report and on the live page, in a real browser."""
+"""What people do on a report, in real browsers."""
 
 import csv
-import io
-import os
 import random
-import signal
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.support.select import Select
 
 from attacks import WINDOW, traffic
-from browser import DESK, PHONE, TABLET, Browser
+from browser import ALERTS, DESK, HOSTILE, LONG, PHONE, TABLET, as_csv
 from conftest import Freshet
 from replay import COLUMNS, text
 from served import Served
 
-pytestmark = pytest.mark.skipif(bool(os.environ.get("FRESHET_SANITIZE")), reason="the page is the same")
+pytest_plugins = ["browser"]
 
 START = 1709251200  # 2024-03-01
-LONG = "a-long-name." * 30
-HOSTILE = "</script><img/src=http://example.invalid/x onerror=alert(1)>"
-ALERTS = '[aria-label="Alerts"]'
+WEEK = 7 * 86400
+LEADERS = '[aria-label="Leaders over time"]'
+LISTED = ".alerts summary p > .vertex:first-of-type"
 OPTIONS = ["--stream", "flows.csv", "--directed", "--columns", "src=u,dst=v,time=t,weight=w", "--window",
            "7d", "--step", "1d",
            "--limit", "9999", "-a", "reach:to=db,paths=true", "-a",
            "pagerank:history=true,top=5,weighted=false",
            "-a", "components", "-a", "diameter:limit=20,as=" + "very_long_label" * 6]
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    made = Browser()
-    yield made
-    made.driver.quit()
-
-
-@pytest.fixture
-def browser(chromium):
-    yield chromium
-    chromium.check_logs()
-
-
-def as_csv(rows):
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
 
 
 @pytest.fixture(scope="module")
@@ -69,63 +46,68 @@ def report(runs, folder="first"):
     return (runs.folder / folder / "report.html").as_uri()
 
 
-def press(browser, text):
-    next(each for each in browser.all(f"{ALERTS} button") if each.text == text).send_keys(Keys.ENTER)
+def open_report(browser, freshet, *folders, width=DESK):
+    freshet("report", *folders)
+    browser.open(report(freshet, folders[0]), width)
 
 
 def test_find_a_host_with_its_dates_and_path(browser, runs):
     browser.open(report(runs))
-    browser.one(f"{ALERTS} input").send_keys("<IMG")
-    assert browser.texts(".alert p .vertex") == [HOSTILE]
-    assert browser.texts(".chain .vertex") == [HOSTILE, LONG, "gate", "db"]
-    assert browser.texts(".chain time") == [f"2024-04-09 23:02:{second}" for second in (27, 26, 25)]
+    browser.type(f"{ALERTS} input", "<IMG")
+    assert browser.texts(LISTED) == [HOSTILE]
     assert browser.texts(".alert p time") == ["2024-04-09 23:02:27"]
+    browser.one(".alert summary").send_keys(Keys.ENTER)
+    browser.wait_for(".drawing", "db")
+    for part in (".chain", ".drawing"):
+        assert browser.texts(f"{part} .vertex") == [HOSTILE, LONG, "gate", "db"]
+    assert browser.texts(".drawing time") == [f"2024-04-09 23:02:{second}" for second in (27, 26, 25)]
     assert not browser.all("img")
-    browser.one(f"{ALERTS} input").send_keys(Keys.BACKSPACE * 4, "gate")
+    browser.press(".drawing", "gate")
     assert "1 about gate, 0 about names that hold it, and 2 with it on the path" in browser.text(ALERTS)
     for panel in ("Alerts", "Ingest rate", "Leaders over time"):
         assert "2024-0" in browser.text(f'[aria-label="{panel}"] svg text')
 
 
 def test_page_through_all_alerts_by_keyboard(browser, runs):
-    alerts = [event for event in runs.all_events if event["event"] == "alert"]
+    alerts = [event for event in runs.all_events if event["event"] == "alert" and event["vertex"] != "db"]
     browser.open(report(runs))
-    Select(browser.one('[aria-label="Order"]')).select_by_visible_text("Oldest first")
-    seen = browser.texts(".alert p .vertex")
-    press(browser, "Next")
+    browser.choose("Order", "Oldest first")
+    seen = browser.texts(LISTED)
+    browser.press(ALERTS, "Next")
     while len(seen) < len(alerts):
-        seen += browser.texts(".alert p .vertex")
+        seen += browser.texts(LISTED)
         browser.driver.switch_to.active_element.send_keys(Keys.ENTER)
     assert seen == [alert["vertex"] for alert in alerts] and len(seen) > 200
-    Select(browser.one('[aria-label="Kind"]')).select_by_visible_text("Losses")
-    assert f"{sum(not alert['reaches'] for alert in alerts)} alerts." in browser.text(ALERTS)
+    browser.choose("Kind", "Losses")
+    assert browser.text(".outcome") == f"{sum(not alert['reaches'] for alert in alerts)} alerts."
 
 
 def test_zoom_by_mouse_and_by_keys(browser, runs):
     browser.open(report(runs))
-    whole = browser.text(f"{ALERTS} [role=status]")
+    whole = browser.text(".outcome")
     chart = browser.one(f"{ALERTS} .chart")
-    ActionChains(browser.driver).click_and_hold(chart).move_by_offset(100, 0).release().perform()
-    assert " alerts from 2024-03-2" in browser.text(f"{ALERTS} [role=status]")
-    press(browser, "Show all")
-    assert browser.text(f"{ALERTS} [role=status]") == whole
-    chart.send_keys(Keys.HOME, "+")
-    assert "Near 2024-03-01" in browser.one("#tip").text and "from 2024-03-01" in browser.text(ALERTS)
-    chart.send_keys(Keys.ESCAPE)
-    assert browser.text(f"{ALERTS} [role=status]") == whole
+    browser.point_at(chart)
+    ActionChains(browser.driver, duration=0).click_and_hold().move_by_offset(100, 0).release().perform()
+    assert " alerts from 2024-03-2" in browser.text(".outcome")
+    browser.press(ALERTS, "Show all")
+    assert browser.text(".outcome") == whole
+    browser.keys(Keys.HOME, "+")
+    assert "Near 2024-03-01" in browser.one("#tip").text and "from 2024-03-01" in browser.text(".outcome")
+    browser.keys(Keys.ESCAPE)
+    assert browser.text(".outcome") == whole
 
 
 def test_the_answers(browser, runs):
     browser.open(report(runs))
-    at_end = [row[0] for row in runs.rows("first/reach.csv")]
-    assert browser.texts("article summary") == ["With a path at the start: 2",
+    at_end = [row[0] for row in runs.rows("first/reach.csv") if row[0] != "db"]
+    assert browser.texts("article summary") == ["With a path at the start: 1",
                                                 f"With a path at the end: {len(at_end)}"]
-    assert browser.texts("article details:first-of-type .vertex") == ["db", "early"]
+    assert browser.texts("article details:first-of-type .vertex") == ["early"]
     assert browser.texts("article details:last-of-type .vertex") == at_end[:60]
     groups = [row[1] for row in runs.rows("first/components.csv")]
     assert sum(map(int, browser.texts(".sizes td:nth-child(2)"))) == len(set(groups))
     assert sum(map(int, browser.texts(".sizes td:nth-child(3)"))) == len(groups)
-    assert browser.texts('[aria-label="Leaders over time"] .legend span:not(.swatch)')[0] == "db"
+    assert browser.texts(f"{LEADERS} .legend span:not(.swatch)")[0] == "db"
     assert "Failed: " in browser.text("article.failed") and "limit" in browser.text("article.failed")
     assert not any("_" in title for title in browser.texts("dt"))
 
@@ -149,60 +131,86 @@ def test_nothing_overflows_or_is_cut(browser, runs, folder, width):
         assert all("first" in title or "second" in title for title in browser.texts("section h2"))
 
 
-def test_values_by_touch(browser, runs):
-    browser.open(report(runs), PHONE)
-    browser.touch(browser.one('[aria-label="Leaders over time"] .chart'))
-    assert "The round at 2024-03-" in browser.one("#tip").text and "db: 0." in browser.one("#tip").text
+@pytest.fixture(scope="module")
+def weeks(tmp_path_factory):
+    """Each of 28 has its own leader, whose degree is a sum of tenths. `steady` misses the fourth."""
+    freshet = Freshet(tmp_path_factory.mktemp("weeks"))
+    rows = [("u", "v", "t", "w")]
+    for week in range(28):
+        time = START + week * WEEK + 100
+        rows += [(f"peer{n}", f"{LONG}{week}", time, 0.1) for n in range(3)]
+        rows += [("peer0", "steady", time, 0.25)] * (week != 3)
+    for folder, lines in (("first", rows), ("heavy", [*rows, ("peer0", "whale", time, 90)])):
+        freshet("run", "--stream", freshet.write("in.csv", as_csv(lines)), "--directed", "--columns",
+                "src=u,dst=v,time=t,weight=w", "--window", "7d", "--step", "7d", "--out", folder,
+                "-a", "degree:history=true,side=in,weighted=true", "-a", "cycles:length=4",
+                "-a", "reach:to=steady,exact=false")
+    return freshet
+
+
+def test_each_week_has_its_leader_and_a_missing_row_is_a_gap(browser, weeks):
+    open_report(browser, weeks, "first")
+    browser.type(f"{LEADERS} input", "steady")
+    assert len(browser.all(f'{LEADERS} polyline[stroke-width="3"]')) == 2
+    assert len(browser.all(f"{LEADERS} circle.leader")) == 28
+    browser.one(f"{LEADERS} .chart").send_keys(Keys.HOME)
+    tips = set()
+    for _ in range(51):
+        tips.add(browser.text("#tip").partition("\n")[2])
+        browser.driver.switch_to.active_element.send_keys(Keys.RIGHT)
+    in_order = sorted(tips)
+    assert len(tips) == 28 and all(tip.startswith("The step that ends at 2024-") for tip in tips)
+    assert all(f"name.{week}: 0.3\n" in tip.partition("Leader: ")[2] for week, tip in enumerate(in_order))
+    assert [week for week, tip in enumerate(in_order) if "steady: no row" in tip] == [3]
+
+
+def test_any_vertex_is_drawn_and_rounds_are_searched(browser, weeks):
+    open_report(browser, weeks, "first")
+    assert f"{LONG}27" not in browser.texts(f"{LEADERS} .legend span")
+    browser.type(f"{LEADERS} input", "name.27")
+    assert f"{LONG}27" in browser.texts(f"{LEADERS} .legend span")
+    browser.one(f"{LEADERS} summary").send_keys(Keys.ENTER)
+    browser.type(f"{LEADERS} details input", "name.19")
+    assert browser.texts(f"{LEADERS} tbody .vertex:first-child") == [f"{LONG}19"]
+
+
+def test_ends_and_limits_are_called_so_and_sums_are_rounded(browser, weeks):
+    open_report(browser, weeks, "first")
+    assert "Each step stands at its end." in browser.text(LEADERS)
+    assert all(time.startswith("by 2024-") for time in browser.texts(".alert time"))
+    assert "the end of its round" in browser.text(ALERTS)
+    assert "Limit on a cycle's length4" in browser.text(".facts")
+    assert "0.30000" in (weeks.folder / "first/degree.csv").read_text()
+    assert "0.3" in browser.texts(".cards td")
+
+
+def test_runs_side_by_side_have_the_same_scales(browser, weeks):
+    open_report(browser, weeks, "first", "heavy")
+    for panel in ("Leaders over time", "Alerts", "Ingest rate", "Memory", "Ingest lag"):
+        ticks = browser.texts(f'section[aria-label="{panel}"] [text-anchor=end]')
+        assert ticks[:len(ticks) // 2] == ticks[len(ticks) // 2:] != [], panel
+
+
+def test_values_by_touch_stay_on_a_phones_screen(browser, weeks):
+    open_report(browser, weeks, "first", width=PHONE)
+    browser.touch(browser.one(f"{LEADERS} .chart"))
+    assert "steady: 0.25" in browser.text("#tip") and browser.is_in_view("#tip")
     browser.touch(browser.one("h1"))
-    assert not browser.one("#tip").is_displayed()
+    assert not browser.is_in_view("#tip")
 
 
-def watch(freshet, browser, ranks=1, width=DESK):
-    run = Served(freshet, "--stream", "-", "--directed", "--format", "csv", "--columns", "src,dst,time", "-a",
-                 "reach:to=db,paths=true",
-                 "-a", "pagerank", ranks=ranks)
-    browser.open(f"http://{run.address}/", width)
-    browser.wait_for("#state", "Live")
-    return run
-
-
-@pytest.mark.parametrize("ranks, width", [(1, PHONE), (3, DESK)])
-def test_a_live_run_to_its_end(freshet, browser, ranks, width):
-    run = watch(freshet, browser, ranks, width)
-    run.feed(as_csv([("web", "db", START), (HOSTILE, "web", START + 1), ("..", LONG, START + 1)]), 3)
-    browser.wait_for(".chain", HOSTILE)
-    browser.wait_for("article:last-child table", HOSTILE)
-    assert not browser.all("img") and browser.overflowing() == []
-    assert {"Changes": "3", "Data's time": "2024-03-01 00:00:01"}.items() <= browser.figures().items()
-    assert browser.figures()["Memory"].endswith(" MB")
-
-    for name, answer in ((HOSTILE, "is in it"), ("..", "score 0."), ("nobody", "nobody")):
-        browser.one("form input").clear()
-        browser.one("form input").send_keys(name, Keys.ENTER)
-        browser.wait_for('[aria-label="A vertex"] p', answer)
-
-    browser.one(f"{ALERTS} input").send_keys("la")
-    run.feed(f"laptop,web,{START + 2}\n", 4)
-    browser.wait_for(".alerts", "laptop")
-    browser.driver.switch_to.active_element.send_keys("st")  # the box has kept the focus
-    run.job.send(f"last,db,{START + 3}\n")
-    run.job.process.stdin.close()
-    browser.wait_for("#state", "The run has ended.")
-    assert browser.texts(".alert p .vertex") == ["last"]
-    run.job.finish()
-
-
-def test_a_silent_feed_and_then_a_run_that_is_gone(freshet, browser):
-    run = watch(freshet, browser)
-    run.feed(f"web,db,{START}\n", 1)
-    since = run.get("/status")["time"]
-    run.status_when(lambda status: status["time"] > since + 3)
-    browser.wait_for(".figures", "Changes a second0now")
-    browser.one('[aria-label="Ingest rate"] .chart').send_keys(Keys.END)
-    assert browser.one("#tip").text.endswith("rate: 0")
-    run.job.process.send_signal(signal.SIGKILL)
-    browser.wait_for("#state", "cannot be reached")
-    assert browser.figures()["Changes"] == "1"
+def test_an_empty_a_failed_and_a_killed_run_say_why(browser, freshet):
+    freshet("run", "--stream", "-", "-a", "pagerank:history=true", "--out", "empty", input="a a\n- b c\n")
+    cause = freshet.error("run", "--stream", "-", "--on-bad-line", "stop", "--out", "failed", input="c\n")
+    job = freshet.start("--stream", "-", "-a", "reach:to=a", "--out", "killed")
+    job.wait_for("result")
+    open_report(browser, freshet, "killed")
+    assert "was still going" in browser.text(".alarm")
+    job.kill()
+    open_report(browser, freshet, "empty", "failed", "killed")
+    assert browser.texts(".figures ~ .alarm") == [
+        "This run ended without edges: 1 deletion of an absent edge, 1 loop.", f"This run failed: {cause}",
+        "This run has no summary, and recorded no failure: it was killed, or its machine went down."]
 
 
 def test_incidents_are_shown_worst_first_in_the_report_and_live(browser, freshet):

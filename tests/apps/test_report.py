@@ -75,7 +75,7 @@ def test_hostile_names_stay_text(freshet):
     page = report(freshet, "<b>")
     degree, reach = page.runs[0]["analyses"]
     assert {row[0] for row in degree["leaders"]["rows"]} == {"a", "b", *HOSTILE}
-    assert {alert["vertex"] for alert in reach["alerts"]} == {"a", "b", *HOSTILE}
+    assert {alert["vertex"] for alert in reach["alerts"]} == {"b", *HOSTILE}  # and not the target
     tags = [tag for tag, _ in page.tags]
     assert tags.count("script") == 2 and not {"img", "b"} & set(tags)
 
@@ -137,6 +137,20 @@ def test_bad_events_leave_the_old_report(freshet, events, tail, message):
     freshet.write(f"{write_events(freshet, 'good', [START])}/report.html", "old")
     assert freshet.error("report", "good", write_events(freshet, "bad", events, tail)) == message
     assert (freshet.folder / "good/report.html").read_text() == "old"
+
+
+def test_a_failure_is_the_last_event_and_a_resume_follows_on(freshet, ranks):
+    command = ("run", "--stream", "in", "--on-bad-line", "stop", "--out", "out", "--checkpoint", "saved",
+               "--resume")
+    freshet.write("in", "a b\nc\n")
+    cause = freshet.error(*command, "-a", "degree", ranks=ranks)
+    last = (freshet.folder / "out/events.jsonl").read_text().splitlines()[-1]
+    assert json.loads(last) == {"event": "abort", "message": cause}
+    assert report(freshet, "out").runs[0]["failure"] == cause
+    freshet.write("in", "a b\nc d\n")
+    freshet(*command, "-a", "degree", ranks=ranks)
+    assert report(freshet, "out").runs[0]["failure"] is None
+    freshet("verify", "out")
 
 
 def test_no_run(freshet):

@@ -35,7 +35,8 @@ def test_analyses_questions_and_checkpoints_at_once(freshet, analyses, options):
     served = Served(freshet, "--graph", "rmat:scale=10", "--stream", "stream", "--window", 3000, *options,
                     "--rate", 4000, "--threads", 4, *(f"-a{text}" for text in analyses),
                     "--checkpoint", "saved", "--checkpoint-every", "500ms", "--out", "out")
-    questions = [["/status", "/metrics"], ["/top/pagerank", "/vertex/pagerank/0"], ["/reach?from=0&to=3"]]
+    questions = [["/status", "/metrics", "/news", "/timeline"], ["/top/pagerank", "/vertex/pagerank/0"],
+                 ["/reach?from=0&to=3&values=true", "/vertex?name=0"]]
     with ThreadPoolExecutor() as clients:
         answers = clients.map(lambda targets: ask_until_the_end(served, targets), questions)
         served.job.wait_for("summary", changes=12_000)
@@ -60,6 +61,7 @@ def test_reclaiming_journal_saves_and_control_at_once(freshet):
         try:
             while served.fetch("/analyses", "POST", b"reach:to=2,as=r", "secret")[0] == 201:
                 served.fetch("/top/r")
+                served.fetch("/open/r")
                 rounds += served.fetch("/analyses/r", "DELETE", token="secret")[0] == 200
         except OSError:
             pass
@@ -67,7 +69,8 @@ def test_reclaiming_journal_saves_and_control_at_once(freshet):
 
     with ThreadPoolExecutor() as clients:
         answers = [clients.submit(add_and_remove), clients.submit(
-            ask_until_the_end, served, ["/status", "/alerts", "/vertex/degree/0", "/reach?from=0&to=3"])]
+            ask_until_the_end, served,
+            ["/news", "/alerts", "/open/exact?search=1", "/vertex/degree/0", "/reach?from=0&to=3"])]
         served.job.send("".join(flows(30_000)))
         served.job.process.stdin.close()
         served.job.wait_for("summary", changes=30_000, failed_analyses=0)

@@ -8,6 +8,7 @@
 #include <freshet/round.hpp>
 
 #include "comm/router.hpp"
+#include "kernels/paths/live_distance.hpp"
 #include "partition/writer.hpp"
 #include "tests/support/scenario.hpp"
 
@@ -56,6 +57,7 @@ class Driving : public testing::TestWithParam<Mode> {
     return {plan_, store_, world(), std::move(options)};
   }
   [[nodiscard]] bool is_pinned() const { return store_.epochs.is_pinned(); }
+  [[nodiscard]] Store const& store() const { return store_; }
 
  private:
   Store store_{{.rank = world().rank(), .ranks = world().size(), .log_limit = 100}};
@@ -73,6 +75,15 @@ TEST_P(Driving, WhoeverTakesAResultKeepsNoRowFromBeingFreed) {
   EXPECT_EQ(was_pinned_for_alerts, false);
   EXPECT_FALSE(is_pinned());
   driver.table();
+  EXPECT_FALSE(is_pinned());
+}
+
+TEST_P(Driving, NorDoesWhoeverHasAskedTheLiveGraph) {
+  std::atomic<bool> const cancelled = false;
+  LiveDistance graph(store(), world(), cancelled);
+  EXPECT_EQ(graph.degrees("1").out, 2);
+  EXPECT_FALSE(is_pinned());
+  EXPECT_EQ(graph.shortest_path("1", "4", true).edges.size(), 3);
   EXPECT_FALSE(is_pinned());
 }
 

@@ -1,4 +1,4 @@
-// The fields of a `result` event, as a page gets them. Whoever includes this links nlohmann_json.
+// JSON as a page gets it. Whoever includes this links nlohmann_json.
 #pragma once
 
 #include <algorithm>
@@ -6,6 +6,16 @@
 #include <nlohmann/json.hpp>
 
 namespace freshet::report {
+
+inline std::string as_text(nlohmann::json const& json) {
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+// The text of an object, with one more field, which is JSON already.
+inline std::string joined(std::string object, std::string_view key, std::string_view value) {
+  object.pop_back();
+  return std::move(object.append(",\"").append(key).append("\":").append(value) += '}');
+}
 
 // Lists, such as the targets of `reach`, can be long. The page names ten, and sees that there are more.
 inline constexpr std::ptrdiff_t kMostListed = 11;
