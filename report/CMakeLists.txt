@@ -4,7 +4,7 @@ freshet_layer(report HEADERS report
 # page.inc is one string literal: page/page.html, with each @NAME@ replaced by that file of page/.
 foreach(file page.html page.css text.js address.js axes.js charts.js pager.js overview.js timeline.js
              alert.js alerts.js incidents.js leaders.js answers.js results.js page.js
-             server.js inbox.js pulse.js outages.js open.js vertex.js live.js)
+             server.js inbox.js live_alerts.js pulse.js outages.js open.js vertex.js live.js)
   file(READ page/${file} ${file})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${file})
 endforeach()

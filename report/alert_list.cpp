@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "report/json.hpp"
+
 namespace freshet::report {
 namespace {
 
@@ -15,6 +17,8 @@ std::pair<std::string, std::string> member_in(Json const& alert) {
   return {field<std::string>(alert, "vertex"),
           alert.contains("bursting") ? field<std::string>(alert, "side") : ""};
 }
+
+std::string as_former(std::string const& alert) { return joined(alert, "former", "true"); }
 
 Json listed(std::set<std::pair<std::string, std::string>> const& names) {
   Json json{{"count", names.size()}, {"names", Json::array()}};
@@ -39,7 +43,18 @@ void AlertList::start(std::uint64_t position) {
     undone_.size() < kMostUndone ? void(undone_.emplace(std::pair(vertex, last.change), alert.dump()))
                                  : void(++left_out_);
   }
+  former_ = std::min(former_, kept_.size());
   if (at_start_) unconfirmed_ = members_;
+}
+
+void AlertList::replace() {
+  former_ = kept_.size();
+  for (auto& [about, alert] : undone_)
+    if (!alert.ends_with(R"("former":true})")) alert = as_former(alert);
+  members_.clear();
+  targets_.clear();
+  at_start_ = unconfirmed_ = std::nullopt;
+  state_.clear();
 }
 
 // A target's `via` is itself, but its loss looks like any other.
@@ -101,6 +116,7 @@ void AlertList::apply(Member const& member, Change change) {
 void AlertList::drop_oldest() {
   bytes_ -= kept_.front().json.size();
   kept_.pop_front();
+  if (former_ > 0) --former_;
   ++left_out_;
 }
 
@@ -116,7 +132,8 @@ std::string AlertList::as_json() const {
   std::string json = "[";
   json.reserve(bytes_ + kept_.size() + 2);
   auto const append = [&](std::string const& alert) { (json += json.size() > 1 ? "," : "") += alert; };
-  for (Kept const& alert : kept_) append(alert.json);
+  for (std::size_t at = 0; Kept const& alert : kept_)
+    at++ < former_ ? append(as_former(alert.json)) : append(alert.json);
   for (auto const& [about, alert] : undone_) append(alert);
   json += ']';
   return json;

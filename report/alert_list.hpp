@@ -15,12 +15,7 @@ class AlertList {
   // The run starts, or resumes, at this position. What came after it is undone, unless it comes again.
   void start(std::uint64_t position);
   // Another analysis takes the label, with a set of its own.
-  void replace() {
-    members_.clear();
-    targets_.clear();
-    at_start_ = unconfirmed_ = std::nullopt;
-    state_.clear();
-  }
+  void replace();
   void add(event_log::Json event);
   // After the alerts of a round.
   void end_round(event_log::Json const& result);
@@ -50,6 +45,7 @@ class AlertList {
   std::deque<Kept> kept_;
   std::size_t bytes_ = 0;
   std::uint64_t left_out_ = 0;
+  std::size_t former_ = 0;  // so many of the first are of an analysis that had the label before
   std::multimap<std::pair<Member, Change>, std::string> undone_;
   Names members_;
   std::set<std::string> targets_;  // which are no news, and no members

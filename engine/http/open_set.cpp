@@ -20,9 +20,9 @@ bool holds(std::string_view name, std::string_view text) {
 
 // Before round 0 has ended, any but an `initial` alert is one that the run before a resume had owed.
 void OpenSet::note(AlertEvent const& alert) {
-  Member change{alert.vertex,       alert.position, alert.clock.value_or(kNoClock),
-                std::time(nullptr), Traffic::none,  alert.initial,
-                alert.reaches};
+  Member change{alert.vertex,       alert.position,       alert.clock.value_or(kNoClock),
+                std::time(nullptr), Traffic::none,        alert.initial,
+                alert.reaches,      alert.is_about_target};
   if (alert.details.fields.front().first == "bursting") {
     for (auto const& [key, fact] : alert.details.fields) {
       if (auto const* const side = std::get_if<std::string>(&fact); side != nullptr && key == "side")
@@ -32,7 +32,7 @@ void OpenSet::note(AlertEvent const& alert) {
     }
   }
   std::unique_lock lock(handing_over_);
-  if (alert.is_about_target || (!span_ && !alert.initial)) return;
+  if (!span_ && !alert.initial) return;
   if (span_ && alert.position > latest_) {
     settled_ = changes_.size();
     span_->last = std::max(span_->last, latest_);
@@ -83,6 +83,9 @@ std::optional<OpenSet::Span> OpenSet::take_in() {
 }
 
 void OpenSet::apply(Member change) {
+  if (change.is_target)
+    return change.is_in ? void(targets_.insert(std::move(change.vertex)))
+                        : void(targets_.erase(change.vertex));
   if (2 * members_.size() + 2 > places_.size()) pack();
   std::uint32_t& place = place_of(change.vertex, change.traffic);
   if (place != 0 && std::exchange(members_[place - 1].is_in, false)) --count_;
@@ -144,6 +147,7 @@ nlohmann::ordered_json OpenSet::list(Choice const& choice) {
   return {{"first", number(span.first)},
           {"last", number(span.last)},
           {"count", count_},
+          {"targets", choice.is_whole_name ? targets_.count(choice.text) : targets_.size()},
           {"matches", choice.text.empty() && !choice.is_whole_name ? count_ : found.size()},
           {"members", std::move(members)}};
 }

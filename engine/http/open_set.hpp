@@ -3,6 +3,7 @@
 #pragma once
 
 #include <mutex>
+#include <unordered_set>
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -40,6 +41,7 @@ class OpenSet {
     Traffic traffic;
     bool is_initial;
     bool is_in;
+    bool is_target;
   };
   struct Span {
     Position first;
@@ -66,6 +68,7 @@ class OpenSet {
   std::vector<Member> members_;
   std::uint64_t count_ = 0;
   std::vector<std::uint32_t> places_ = std::vector<std::uint32_t>(1);  // a hash table of indices from 1
+  std::unordered_set<std::string> targets_;                            // which are no members
 };
 
 }  // namespace freshet

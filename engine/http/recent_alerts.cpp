@@ -3,7 +3,7 @@
 #include <ctime>
 #include <ranges>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/output/alert_json.hpp"
 
@@ -21,9 +21,23 @@ void RecentAlerts::restore(AlertKeeper& keeper) {
   for (std::uint64_t number = dropped(); Kept & kept : alerts_) kept.number = ++number;
 }
 
-void RecentAlerts::note(AlertEvent const& alert) {
+void RecentAlerts::add(AlertEvent const& alert, bool is_new) {
   std::lock_guard const lock(mutex_);
-  keep(alert, std::time(nullptr));
+  is_new ? keep(alert, std::time(nullptr)) : void(undone_.erase(id_of(alert)));
+}
+
+void RecentAlerts::note(Event const& event) {
+  if (auto const* const start = std::get_if<StartEvent>(&event)) {
+    std::lock_guard const lock(mutex_);
+    for (Kept const& kept : alerts_)
+      if (kept.alert.position > start->position) undone_[id_of(kept.alert)] = kept.number;
+  } else if (auto const* const notice = std::get_if<NoticeEvent>(&event);
+             notice != nullptr && !notice->removed.empty()) {
+    std::lock_guard const lock(mutex_);
+    std::erase_if(removed_, [&](auto const& each) { return each.second <= dropped(); });
+    for (Kept const& kept : alerts_)
+      if (kept.alert.analysis == notice->removed) removed_[notice->removed] = kept.number;
+  }
 }
 
 void RecentAlerts::keep(AlertEvent const& alert, std::int64_t heard) {
@@ -54,7 +68,7 @@ HttpReply RecentAlerts::list(std::optional<std::uint64_t> after, std::optional<s
   std::unique_lock lock(mutex_);
   after ? choose(alerts_) : choose(alerts_ | std::views::reverse);
   if (!after) std::ranges::reverse(chosen);
-  return {HttpReply::kOk, "application/json", as_json(chosen, std::nullopt, std::move(lock)) + '\n'};
+  return {HttpReply::kOk, "application/json", as_json(chosen, "", std::move(lock)) + '\n'};
 }
 
 std::string RecentAlerts::news(std::uint64_t after, std::uint64_t count) const {
@@ -63,20 +77,25 @@ std::string RecentAlerts::news(std::uint64_t after, std::uint64_t count) const {
   std::vector<Kept> chosen;
   std::copy_if(alerts_.end() - static_cast<std::ptrdiff_t>(count), alerts_.end(), std::back_inserter(chosen),
                [](Kept const& kept) { return !kept.alert.is_about_target; });
-  return as_json(chosen, newest_ - count, std::move(lock));
+  std::vector<std::uint64_t> undone;
+  for (auto const& [id, number] : undone_)
+    if (number > dropped()) undone.push_back(number);
+  return as_json(chosen,
+                 fmt::format(R"(,"passed":{},"undone":{},"removed":{})", newest_ - count, undone, removed_),
+                 std::move(lock));
 }
 
-std::string RecentAlerts::as_json(std::vector<Kept> const& chosen, std::optional<std::uint64_t> passed,
+std::string RecentAlerts::as_json(std::vector<Kept> const& chosen, std::string const& more_fields,
                                   std::unique_lock<std::mutex> lock) const {
-  std::string const rest = fmt::format(R"(],"run":{},"oldest":{},"newest":{}{}}})", birth_, dropped() + 1,
-                                       newest_, passed ? fmt::format(R"(,"passed":{})", *passed) : "");
+  std::string const rest =
+      fmt::format(R"(],"run":{},"oldest":{},"newest":{}{}}})", birth_, dropped() + 1, newest_, more_fields);
   lock.unlock();
   std::string json = R"({"alerts":[)";
   for (auto const& [alert, number, heard] : chosen) {
     if (number != chosen.front().number) json += ',';
     append_alert(alert, json);
     json.resize(json.rfind('}'));
-    if (passed && heard > 0) fmt::format_to(std::back_inserter(json), R"(,"heard":{})", heard);
+    if (!more_fields.empty() && heard > 0) fmt::format_to(std::back_inserter(json), R"(,"heard":{})", heard);
     fmt::format_to(std::back_inserter(json), R"(,"number":{}}})", number);
   }
   return json + rest;

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <deque>
+#include <map>
 #include <mutex>
 
 #include <freshet/events.hpp>
@@ -17,11 +18,14 @@ class RecentAlerts {
  public:
   // Takes over those of earlier runs, with their numbers.
   void restore(AlertKeeper& keeper);
-  void note(AlertEvent const& alert);
+  // One that is not new is from before a resume, and has come again.
+  void add(AlertEvent const& alert, bool is_new);
+  void note(Event const& event);
   // The first `count` that have a number above `after`, or without that the last `count`.
   [[nodiscard]] HttpReply list(std::optional<std::uint64_t> after, std::optional<std::string> const& vertex,
                                std::uint64_t count) const;
-  // For a page that has those up to `after`: of the rest the last `count`, but none about a target.
+  // For a page that has those up to `after`: of the rest the last `count`, but none about a target. It also
+  // says which are `undone`, and up to which number an analysis's are of one that has been `removed`.
   [[nodiscard]] std::string news(std::uint64_t after, std::uint64_t count) const;
 
  private:
@@ -33,8 +37,8 @@ class RecentAlerts {
 
   void keep(AlertEvent const& alert, std::int64_t heard);
   [[nodiscard]] std::uint64_t dropped() const { return newest_ - alerts_.size(); }
-  // Lets go of the lock first. `passed` is for a page, which is given none up to that number.
-  [[nodiscard]] std::string as_json(std::vector<Kept> const& chosen, std::optional<std::uint64_t> passed,
+  // Lets go of the lock first. Only a page gets `more_fields`.
+  [[nodiscard]] std::string as_json(std::vector<Kept> const& chosen, std::string const& more_fields,
                                     std::unique_lock<std::mutex> lock) const;
 
   // Tells these numbers from those of a run that had other alerts.
@@ -43,6 +47,10 @@ class RecentAlerts {
   std::deque<Kept> alerts_;
   std::uint64_t newest_ = 0;
   std::size_t hops_ = 0;  // of their paths
+  // By their numbers: those past the position of a resume that have not come again, and the last of each
+  // label that has been removed.
+  std::map<AlertId, std::uint64_t> undone_;
+  std::map<std::string, std::uint64_t> removed_;
 };
 
 }  // namespace freshet

@@ -75,6 +75,7 @@ HttpService::~HttpService() {
 
 void HttpService::note(Event const& event) {
   sets_.note(event);
+  alerts_.note(event);
   status_.note(event);
   page_.note(event);
 }

@@ -211,7 +211,7 @@ std::vector<Publisher::Subscriber> Run::subscribers() {
     auto const fate =
         keeper_ ? keeper_->take(*alert, std::string_view(*lines).substr(before)) : AlertKeeper::Fate{};
     if (!fate.is_for_events_file) lines->resize(before);
-    if (fate.is_recent && http_) http_->recent_alerts().note(*alert);
+    if (http_) http_->recent_alerts().add(*alert, fate.is_recent);
   };
   auto const note_told = [this] {
     if (keeper_) keeper_->note_told();

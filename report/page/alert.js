@@ -4,7 +4,7 @@ const NAMES_IN_LINE = 8, HOPS_DRAWN = 40, ALERTS_IN_HISTORY = 10;
 
 const COMMON_FIELDS = new Set([
   'event', 'analysis', 'vertex', 'initial', 'position', 'latency', 'clock', 'date', 'id', 'path', 'times',
-  'weights', 'number', 'heard', 'undone', 'kept'
+  'weights', 'number', 'heard', 'undone', 'former', 'kept'
 ]);
 
 // The analysis's own. One that is true or false says whether the vertex is in the set that it watches.
@@ -14,7 +14,11 @@ const keyOfAlert = ({position, analysis, vertex: name}) => `${position} ${analys
 
 const givesAlerts = ({latest, alerts}) => alerts?.length > 0 || latest.alerts > 0 ||
     ['reach', 'cycles', 'bursts'].includes(latest.kind) || 'above' in latest;
-const latestOf = (run, label) => run.analyses.find((analysis) => analysis.label === label)?.latest ?? {};
+// The latest result of the analysis that gave it, which has that one's keys.
+const latestOf = (run, {analysis, former}) =>
+    !former && run.analyses.find(({label}) => label === analysis)?.latest || {};
+const endsOf = ({to, from}) => to ?? from ?? [];
+const nounOfEnds = ({from}) => from ? 'source' : 'target';
 // Under exact=false, an alert has the time at which its round ended.
 const isByRounds = (latest) => (latest.kind === 'reach' || 'above' in latest) && !latest.exact;
 
@@ -29,16 +33,18 @@ function whatHappened(alert) {
         `is calm again${isSet(alert.changes) ? `, after ${counted(alert.changes, 'change')}` : ''}`;
   if ('reaches' in alert) return alert.reaches ? 'has a path' : 'has lost its path';
   const fields = ownFields(alert).filter((key) => isSet(alert[key]));
-  if (fields.length) return fields.map((key) => `${key}: ${cellText(alert[key])}`).join(', ');
+  if (fields.length)
+    return fields.map((key) => `${key}: ${typeof alert[key] === 'number' ? amount(alert[key]) : alert[key]}`)
+        .join(', ');
   return isCycle(alert.path) ? 'closes a cycle' : 'gives an alert';
 }
 const isCycle = (path) => path?.length > 2 && path[0] === path.at(-1);
 
 function alertLine(alert, run) {
-  const isAtEnd = !alert.initial && isByRounds(latestOf(run, alert.analysis));
+  const isAtEnd = !alert.initial && isByRounds(latestOf(run, alert));
   const remarks = [
     alert.analysis, `${isAtEnd ? 'in the round that ends at ' : ''}position ${grouped(alert.position)}`,
-    alert.initial && 'from the start',
+    alert.initial && 'from the start', alert.former && 'of an analysis or a run that has ended',
     alert.undone && 'undone: a resume went back to before it, and it did not come again'
   ];
   return html(
@@ -86,9 +92,9 @@ function explain(alert, run) {
           html('p', {class: 'names'}, 'Chief peers:', alert.peers.map((name) => vertexLink(name, run)))
     ];
   }
-  const latest = latestOf(run, alert.analysis);
+  const latest = latestOf(run, alert);
   if ('above' in latest) return [note(`The limit is ${amount(latest.above)}.`)];
-  if (!isSet(alert.via)) return [];
+  if (!isSet(alert.via) || alert.former) return [];
   const hop = latest.from ? [alert.via, alert.vertex] : [alert.vertex, alert.via], now = html('div', {});
   if (run.status)
     askForPath(alert.vertex, latest)
@@ -99,13 +105,22 @@ function explain(alert, run) {
   ];
 }
 
-// A vertex's latest alerts, and a link to the rest.
+// A vertex's latest alerts, with the cycles that it is on, and a link to the rest.
 function historyOf(name, run) {
-  const own = run.alerts.filter((alert) => alert.vertex === name),
+  const own = run.alerts.filter(({vertex, path}) => vertex === name || isCycle(path) && path.includes(name)),
         shown = own.slice(-ALERTS_IN_HISTORY).reverse();
   const listAll = () => address.set({vertex: name, analysis: '', kind: '', from: '', to: '', alert: ''});
   return {shown, more: own.length > shown.length && link(`List all ${grouped(own.length)}`, listAll)};
 }
+
+// A row is made anew if what it says has changed.
+const alertRows = (make) => {
+  const pool = new Pool(make);
+  return (alerts) =>
+             pool.for(alerts,
+                      (alert) =>
+                          alert.kept ? `${alert.kept.serial} ${!alert.undone} ${!alert.former}` : alert);
+};
 
 // `runNow()` gives the run as it stands when the alert is opened.
 function alertRow(alert, runNow, hasHistory = true) {

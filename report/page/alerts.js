@@ -71,8 +71,9 @@ class AlertsPanel {
       choice('Kind', 'kind', [['', 'Gains and losses'], ['gains', 'Gains'], ['losses', 'Losses']]),
       choice('Order', 'order', [['', 'Newest first'], ['oldest', 'Oldest first']]), this.times));
   outcome = kept(html('p', {class: 'note outcome'}));
+  lost = kept(html('p', {class: 'alarm'}));
   picture = kept(html('div', {}));
-  rows = new Pool((alert) => this.rowOf(alert));
+  rows = alertRows((alert) => this.rowOf(alert));
   list = kept(html('ul', {class: 'alerts'}));
   pager = new Pager('alerts', ALERTS_ON_PAGE, (alerts) => this.drawRows(alerts));
 
@@ -90,13 +91,17 @@ class AlertsPanel {
     Object.assign(this, {run, runs});
     const wanted = address.get('analysis'), known = run.analyses.filter(givesAlerts).map(({label}) => label);
     if (!known.length && !run.alerts.length) return null;
-    const labels = [...new Set([...known, wanted])].filter(Boolean);
+    let initial = 0, undone = 0;
+    const heardOf = new Set(known);
+    for (const alert of run.alerts) {
+      alert.undone ? ++undone : initial += alert.initial ?? 0;
+      heardOf.add(alert.analysis);
+    }
+    const labels = [...heardOf.add(wanted)].filter(Boolean);
     refill(this.label, optionsFor([['', 'All analyses'], ...labels.map((label) => [label, label])]));
     Object.assign(
         this.label, {hidden: labels.length < 2 && !wanted}, this.label.value !== wanted && {value: wanted});
     this.take();
-    let initial = 0, undone = 0;
-    for (const alert of run.alerts) initial += alert.initial ?? 0, undone += alert.undone ?? 0;
     const remarks = [
       `${grouped(run.alerts.length - undone)} in all`,
       initial && `${grouped(run.alerts.length - undone - initial)} after the start`,
@@ -121,7 +126,7 @@ class AlertsPanel {
   }
 
   parts() {
-    return [this.controls, this.picture, this.outcome, this.pager.node];
+    return [this.controls, this.picture, this.outcome, this.lost, this.pager.node];
   }
 
   // The run's alerts as they are now.
@@ -188,22 +193,20 @@ class AlertsPanel {
   }
 
   drawRows(alerts) {
-    return refill(this.list, this.rows.for(alerts));
+    return refill(this.list, this.rows(alerts));
   }
 
   // Opens the alert that the address names.
   goToLinked() {
     const key = address.get('alert'), isIt = (alert) => keyOfAlert(alert) === key;
     const rowInView = () => [...this.list.children].find((row) => isIt(row.alert));
-    if (!key || rowInView()?.details.open) return;
-    const index = this.pager.items.findIndex(isIt);
-    if (index < 0)
-      return this.outcome.append(
-          html('span', {class: 'alarm'}, ' The alert of this link is not among them.'));
+    const index = key ? this.pager.items.findIndex(isIt) : -1;
+    refill(this.lost, key && index < 0 && `This page does not have the alert of its link: ${key}.`);
+    if (index < 0 || rowInView()?.details.open) return;
     this.pager.show(index);
     const row = rowInView();
+    row.details.addEventListener('toggle', () => row.scrollIntoView({block: 'nearest'}), {once: true});
     row.details.open = true;
-    requestAnimationFrame(() => row.scrollIntoView({block: 'nearest'}));
   }
 }
 

@@ -41,7 +41,7 @@ function vertexSet(title, {count, names}, other, difference) {
 function vertexSets({latest, at_start, at_end}) {
   const what = latest.kind === 'degree' ? 'Above the limit' : 'With a path';
   return [
-    latest.kind === 'reach' && note(`The ${latest.from ? 'sources' : 'targets'} themselves are not counted.`),
+    latest.kind === 'reach' && note(`The ${nounOfEnds(latest)}s themselves are not counted.`),
     vertexSet(`${what} at the start`, at_start, at_end, 'not in the set at the end'),
     vertexSet(
         `${what} ${latest.final ? 'at the end' : 'when the events end'}`, at_end, at_start,

@@ -33,7 +33,7 @@ const nearestOf = (lines) => (place) =>
     lines.filter((line) => line.buckets.length).map((line) => describeNearest(line, place));
 
 // The frame. A drawing is {height, hasAxis, draw(x, width), valuesAt(place)}, and draw gives {plot, margin},
-// two lists of shapes.
+// two lists of shapes. With `stops`, it has values only at those places.
 class Chart {
   anchor = null;  // where a drag began
   cursor = 0.5;   // the share of the width at which the keys point
@@ -82,7 +82,7 @@ class Chart {
     const label = ({at, text}) => text.map(
         (line, i) =>
             svg('text', {
-              x: Math.min(LEFT + x(at), LEFT + width - 24),
+              x: Math.min(LEFT + x(at), LEFT + width - 30),
               y: height + 2 + LINE * (i + 1),
               'text-anchor': 'middle'
             },
@@ -108,7 +108,10 @@ class Chart {
   tell(x, y) {
     const place = this.placeAt(x);
     tip.show(
-        [`Near ${this.view.axis.describe(place)}`, ...this.drawing.valuesAt(place)],
+        [
+          ...this.drawing.stops ? [] : [`Near ${this.view.axis.describe(place)}`],
+          ...this.drawing.valuesAt(place)
+        ],
         this.picture.getBoundingClientRect().left + LEFT + x, y);
   }
 
@@ -137,7 +140,10 @@ class Chart {
   key(event) {
     const {from, to} = this.view, place = this.placeAt(this.cursor * this.width);
     const step = (share) => () => {
-      this.cursor = Math.min(1, Math.max(0, this.cursor + share));
+      const ahead = this.drawing.stops?.map((stop) => (stop - from) / (to - from) - this.cursor)
+                        .filter((gap) => gap / share > 1e-6);
+      const next = ahead && Math.abs(share) < 1 ? ahead.at(share > 0 ? 0 : -1) ?? 0 : share;
+      this.cursor = Math.min(1, Math.max(0, this.cursor + next));
     };
     const zoom = (factor) => () =>
         this.view.show(place - factor * (place - from), place + factor * (to - place));

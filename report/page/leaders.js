@@ -2,18 +2,24 @@
 
 const ROUNDS_ON_PAGE = 10, LEADERS_LISTED = 5, NAMES_SUGGESTED = 20, LABEL_WIDTH = 80;
 
+// The instant that has in UTC the date that `clock` has in that zone.
+const asIn = (timeZone, clock) =>
+    Date.parse(`${new Date(clock * 1000).toLocaleString('sv', {timeZone})}Z`.replace(' ', 'T')) / 1000;
+
 // A round stands at its end, but a step of the calendar at its start. A step without rows is only in `steps`.
-function roundsOf({count, rounds, steps}) {
+function roundsOf({count, rounds, steps}, zone) {
   const isDrawn = new Set(rounds.map(({position}) => position));
   const empty = count > rounds.length ? [] : steps.filter(({position}) => !isDrawn.has(position));
   const starts = new Map(steps.map(({position, start}) => [position, start]));
   const byStarts = rounds.every(({position}) => isSet(starts.get(position)));
-  const all =
-      [...rounds, ...empty.map((step) => ({...step, who: [], values: []}))]
-          .map(
-              (round) =>
-                  ({...round, end: round.clock, clock: byStarts ? starts.get(round.position) : round.clock}))
-          .sort((a, b) => a.position - b.position);
+  const local = (clock) => byStarts && zone ? asIn(zone, clock) : clock;
+  const all = [...rounds, ...empty.map((step) => ({...step, who: [], values: []}))]
+                  .map((round) => ({
+                         ...round,
+                         end: local(round.clock),
+                         clock: byStarts ? local(starts.get(round.position)) : round.clock
+                       }))
+                  .sort((a, b) => a.position - b.position);
   const timed = all.filter(({clock}) => isSet(clock)),
         extent = extentOf(all, timed.at(-1)?.clock > timed[0]?.clock);
   return {...extent, byStarts, rounds: all.filter((round) => isSet(extent.placeOf(round)))};
@@ -21,7 +27,6 @@ function roundsOf({count, rounds, steps}) {
 
 class Leaders {
   view = new View();
-  box = bound(searchBox('Draw a vertex, by its name'), 'leader');
   suggestions = html('datalist', {id: `names-${Leaders.made = (Leaders.made ?? 0) + 1}`});
   key = html('div', {});
   query = searchBox('Search rounds for a leader or a date', () => this.list());
@@ -29,25 +34,31 @@ class Leaders {
 
   // With `by_id`, the names are the ids of communities.
   constructor({label, history}, run, runs) {
-    const own = roundsOf(history);
-    const all = namesakes(runs, label).filter((each) => each.history).map((each) => roundsOf(each.history));
+    const own = roundsOf(history, run.start.time_zone);
+    const all = namesakes(runs, label)
+                    .filter((each) => each.history)
+                    .map((each) => roundsOf(each.history, run.start.time_zone));
     Object.assign(
         this, history, own,
         {noun: run.start.step ? 'step' : 'round', chart: new Chart(`Leaders of ${label}`)});
     this.view.set(...sharedExtent(own, all));
     this.scale = linearScale(all.flatMap(({rounds}) => rounds.map(({values}) => ({most: values[0] ?? 0}))));
+    this.choice = this.by_id ? 'community' : 'leader';
+    this.box = bound(
+        searchBox(this.by_id ? 'Draw a community, by its id' : 'Draw a vertex, by its name'), this.choice);
     this.box.setAttribute('list', this.suggestions.id);
     this.node = html(
         'div', {}, html('h3', {}, `${label}: ${this.by_id ? 'sizes of the largest' : this.column}`),
         note(
-            `Each ${this.noun} stands at its ${this.byStarts ? 'start' : 'end'}.`,
+            `Each ${this.noun} stands at its ${
+                this.byStarts ? `start, in ${run.start.time_zone ?? 'UTC'}` : 'end'}.`,
             this.count > history.rounds.length &&
                 ` These are ${history.rounds.length} of ${grouped(this.count)}, evenly spread.`),
         html('div', {class: 'controls'}, this.box, this.suggestions), this.key, this.chart.node,
         html(
             'details', {}, html('summary', {}, `The leaders of each ${this.noun}`),
             html('div', {class: 'controls'}, this.query), this.pager.node));
-    address.listen(['leader'], () => this.draw());
+    address.listen([this.choice], () => this.draw());
     this.draw();
   }
 
@@ -67,7 +78,7 @@ class Leaders {
   }
 
   draw() {
-    const text = address.get('leader').trim(), found = text ? namesHolding(this.names, text) : [];
+    const text = address.get(this.choice).trim(), found = text ? namesHolding(this.names, text) : [];
     const isClear = found[0] === text || found.length === 1;
     this.picked = isClear ? this.names.indexOf(found[0]) : null;
     refill(this.suggestions, found.slice(0, NAMES_SUGGESTED).map((value) => html('option', {value})));
@@ -83,11 +94,13 @@ class Leaders {
         text && !isClear &&
             alarm(
                 found.length ? `${grouped(found.length)} names hold that; type more of one.` :
-                               'This page has no rows of such a vertex.'));
+                               `This page has no rows of such a ${this.by_id ? 'community' : 'vertex'}.`));
     const shapes = (x, y) =>
         [...lineShapes(lines.flatMap((line) => this.stretchesOf(line)), x, y), ...this.leaderMarks(x, y)];
-    this.chart.set(
-        this.view, scaledDrawing(this.scale, scaled, (place) => this.valuesAt(place, lines), shapes));
+    this.chart.set(this.view, {
+      ...scaledDrawing(this.scale, scaled, (place) => this.valuesAt(place, lines), shapes),
+      stops: this.places
+    });
     this.list();
   }
 

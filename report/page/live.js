@@ -60,7 +60,7 @@ class LiveRun {
     this.rate = !isNewRun && then.state !== 'loading' && now.time > then.time ?
         (lines(now) - lines(then)) / (now.time - then.time) :
         null;
-    this.inbox.take(news.recent, isSet(now.clock), isNewRun || news.ended);
+    this.inbox.take(news, isNewRun || news.ended);
     this.outages.note(news, this.inbox);
     Object.assign(this, {news: {...news, recent: null, timeline: null}, heard: Date.now(), isLost: false});
     if (news.timeline) this.takeTimeline(news.timeline);

@@ -2,7 +2,7 @@
 //
 // The news has a set's newest members, which is all of a small one. For any others the page asks /open.
 
-const MEMBERS_ON_PAGE = 30;
+const MEMBERS_ON_PAGE = 30, POINTED_MS = 1000;
 
 function titleOfSet({kind, to, from, above, side, weighted}) {
   const ends = (names) => clipped(names.slice(0, 3).join(', '), 60) + (names.length > 3 ? ' and more' : '');
@@ -23,6 +23,7 @@ function since({initial, clock, heard, position, side}, latest, run) {
 }
 
 class OpenSet {
+  held = kept(html('span', {}));
   heading = kept(html('div', {}));
   outcome = kept(html('p', {class: 'note'}));
   list = kept(html('ul', {class: 'members'}));
@@ -39,6 +40,7 @@ class OpenSet {
 
   constructor(label) {
     this.label = label;
+    this.list.onpointermove = () => this.pointedUntil = performance.now() + POINTED_MS;
     this.pager.onturn = () => this.show();
   }
 
@@ -52,15 +54,26 @@ class OpenSet {
         ] :
         !isSet(latest.round) ?
         'has had no round yet' :
-        `${counted(latest.alerts, 'alert')} in this run. Each is an event, and none stays open.`;
+        `${counted(latest.alerts, 'alert')} since the run ${
+            run.start.position > 0 ? 'was resumed' : 'started'}. Each is an event, and none stays open.`;
     refill(
         this.heading, html('h3', {}, swatch(colour), `${label}: `, title),
         set &&
-            note(`At position ${grouped(set.last)}${
-                behind > 0 ? `, ${counted(behind, 'change')} behind ingest` : ''}.`),
+            note(
+                `At position ${grouped(set.last)}${
+                    behind > 0 ? `, ${counted(behind, 'change')} behind ingest` : ''}.`,
+                this.held),
+        latest.kind === 'reach' && set?.targets === 0 &&
+            note(`The graph has no such ${nounOfEnds(latest)} now.`),
         latest.error && alarm(`It has failed, and gives no more alerts: ${latest.error}`));
-    this.show();
+    this.isBeingRead() ? refill(this.held, ' The list holds still while you are in it.') : this.show();
     return this.node;
+  }
+
+  // A pointer that rests on it does not count, or a screen on a wall would fall behind.
+  isBeingRead() {
+    return Boolean(this.list.querySelector(':focus-visible')) || hasSelection(this.list) ||
+        performance.now() < this.pointedUntil;
   }
 
   get text() {
@@ -70,6 +83,7 @@ class OpenSet {
   show(offset = this.pager.offset) {
     const {count, members} = this.set ?? {count: 0, members: []}, text = this.text;
     const isWhole = members.length === count;
+    refill(this.held);
     if (!isWhole && this.run.isReachable && (text || offset + MEMBERS_ON_PAGE > members.length))
       return this.askServer(text, offset);
     this.asked = null;
@@ -102,8 +116,9 @@ class OpenSet {
     refill(
         this.outcome,
         text && this.set &&
-            `${grouped(matches)} of them ${matches === 1 ? 'has' : 'have'} “${text}” in the name. `,
-        held && `Without the run, this page has only the newest ${grouped(held)}.`);
+            `${grouped(matches)} of ${held ? `the newest ${grouped(held)}` : 'them'} ${
+                matches === 1 ? 'has' : 'have'} “${text}” in the name. `,
+        held && `Without the run, this page has only ${text ? 'those' : `the newest ${grouped(held)}`}.`);
   }
 }
 

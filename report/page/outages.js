@@ -24,12 +24,12 @@ class Outages {
     outage.lines = [
       [
         html('b', {}, `From ${wallTime(from)} to ${wallTime(outage.to ??= Date.now())}: `),
-        isSameRun ?
-            `the run could not be reached, and went on from position ${grouped(before.status.position)} to ${
-                grouped(status.position)}.` :
-            `the run ${end} at position ${grouped(before.status.position)}${
-                before.ended ? '' : ' or later'}, and ${
-                start.position > 0 ? `was resumed at ${grouped(start.position)}` : 'was started afresh'}.`,
+        isSameRun ? `the run could not be reached, and went on from position ${
+                        grouped(before.status.position)} to ${grouped(status.position)}.` :
+                    `the run ${end} at position ${grouped(before.status.position)}${
+                        before.ended ? '' : ' or later'}, and ${
+                        start.position > 0 ? `was resumed at ${grouped(start.position)}` :
+                                             'was started again at position 0'}.`,
         ` ${counted(came, 'alert')} came meanwhile.`
       ],
       ...Object.entries(news.open)

@@ -25,6 +25,7 @@ function optionsOf(start) {
 
 // Each is a title, a value, and what it covers.
 function figuresOf(run) {
+  if (run.status?.state === 'loading') return [];
   const {start, summary, status} = run, graph = summary ?? status,
                          clock = graph?.clock ?? run.clock.at(-1)?.[1];
   const isResumed = start.position > 0 || run.resumes.length > 0, changes = summary?.changes - start.position;
@@ -33,7 +34,11 @@ function figuresOf(run) {
   return [
     [
       'Changes', grouped(Math.max(run.position, status?.position ?? 0)),
-      isResumed && `${grouped(start.position)} before the last resume`
+      [
+        graph?.ticks > 0 && `with ${counted(graph.ticks, 'tick')} of the clock`,
+        isResumed && `${grouped(start.position)} before the last resume`
+      ].filter(Boolean)
+          .join('; ')
     ],
     isSet(clock) && ['Data\'s time', date(clock), isDate(clock) && 'UTC'],
     [

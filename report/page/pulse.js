@@ -18,11 +18,14 @@ function stateOf({news, heard, isLost}) {
   if (isLost) return ['The run cannot be reached. The page keeps trying.', 'bad'];
   if (!news) return ['Asking the run.', 'doubt'];
   if (Date.now() - heard > 1000 * LATE_ANSWER) return ['The run does not answer.', 'bad'];
-  const {state, waits, silence} = news.status;
+  const {state, waits, silence, destinations, analyses} = news.status;
   if (state === 'loading') return ['Live: loading the graph.', 'doubt'];
   if (state === 'ended')
     return ['Live: the stream has ended, and the final results are being computed.', 'doubt'];
   if (waits) return ['Live, but ingest waits for an analysis or a destination.', 'doubt'];
+  if (destinations.some(({state}) => state !== 'ok'))
+    return ['Live, but a destination of alerts is slow or down.', 'doubt'];
+  if (Object.values(analyses).some(({error}) => error)) return ['Live, but an analysis has failed.', 'doubt'];
   return silence > LONG_SILENCE ? ['Live, but the feed is silent.', 'doubt'] : ['Live.', 'good'];
 }
 

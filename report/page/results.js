@@ -19,6 +19,7 @@ const TITLES = {
   above: 'Limit',
   side: 'Side counted',
   length: 'Limit on a cycle\'s length',
+  cycles: 'Cycles since the last start',
   hops: 'Limit on hops',
   exact: 'Exact alerts',
   ordered: 'In time order',
@@ -42,14 +43,15 @@ function describeFact([key, value]) {
 }
 
 const NAME_COLUMNS = ['vertex', 'parent', 'source', 'target', 'peer', 'component', 'community'];
-// Only fractions are rounded. A report has its cells as text.
-const cellText = (value) =>
-    /^-?\d+(\.\d+|(\.\d+)?e[-+]\d+)$/.test(value) ? amount(Number(value)) : String(value);
+// A report has its cells as text. An id, or a number too long for a double, stays as it is.
+const cellText = (value, column) => column !== 'id' && /^-?(\d{1,15}|\d+\.\d+|[\d.]+e[-+]\d+)$/.test(value) ?
+    amount(Number(value)) :
+    String(value);
 
 function leadersTable({header, rows}) {
   const cell = (value, i) => NAME_COLUMNS.includes(header[i])    ? vertex(value) :
       header[i] === 'time' && Number.isFinite(parseFloat(value)) ? date(Number(value)) :
-                                                                   cellText(value);
+                                                                   cellText(value, header[i]);
   return table(header, rows.map((row) => row.map(cell)));
 }
 

@@ -40,15 +40,13 @@ class Question {
   }
 }
 
-// Of the targets or sources of a `reach`. The page is told of only a few, and a subnet stands for many.
-const areAllNamed = (ends) =>
-    ends.length > 0 && ends.length <= MOST_ENDS_TRIED && !ends.some((end) => end.includes('/'));
-
 // A shortest path of now between a vertex and the targets or sources of a `reach`. Null if a plain search
 // would not see the graph as that analysis does.
-async function askForPath(name, {to, from, ordered, ignore}) {
-  const ends = to ?? from ?? [];
-  if (ordered || ignore || !areAllNamed(ends)) return null;
+async function askForPath(name, latest) {
+  const {to, ordered, ignore} = latest, ends = endsOf(latest);
+  if (ordered || ignore || !ends.length || ends.length > MOST_ENDS_TRIED ||
+      ends.some((end) => end.includes('/')))
+    return null;
   const answers =
       await inTurn(ends, (end) => ask('reach', {from: to ? name : end, to: to ? end : name, values: true}));
   if (answers.some(({error}) => error)) return null;

@@ -10,7 +10,7 @@ const lowest = (items, valueOf) => -highest(items, (item) => -valueOf(item));
 
 // A weight, a degree or a score: six digits, but a large one keeps its cents.
 const amount = (value) =>
-    Math.abs(value) >= 1e4 && Math.abs(value) < 1e15 ? withCents(value) : digits(value, 6);
+    Math.abs(value) >= 1e3 && Math.abs(value) < 1e15 ? withCents(value) : digits(value, 6);
 
 function inUnits(value, units, count) {
   const [size, unit] = units.find(([size]) => Math.abs(value) >= size * 0.9995) ?? units.at(-1);
@@ -91,6 +91,7 @@ const legend = (lines) =>
 const button = (text, onclick) => kept(Object.assign(html('button', {type: 'button'}, text), {onclick}));
 const link = (content, onclick) =>
     Object.assign(html('button', {type: 'button', class: 'link'}, content), {onclick});
+const hasSelection = (node) => !getSelection().isCollapsed && getSelection().containsNode(node, true);
 // Not `disabled`, which would take the focus away.
 const enable = (node, isEnabled) => node.setAttribute('aria-disabled', !isEnabled);
 

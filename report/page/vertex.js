@@ -4,7 +4,7 @@
 const rowText = (answer) =>
     Object.entries(answer)
         .filter(([key]) => !['analysis', 'round', 'first', 'last', 'vertex'].includes(key))
-        .map(([key, value]) => `${key} ${NAME_COLUMNS.includes(key) ? value : cellText(value)}`)
+        .map(([key, value]) => `${key} ${NAME_COLUMNS.includes(key) ? value : cellText(value, key)}`)
         .join(', ');
 
 function edgesText({exists, degree, in : entering, out, last}) {
@@ -26,7 +26,7 @@ class VertexPanel {
   box = searchBox('Look up a vertex', () => this.box.value || address.set({look: ''}));
   form = kept(html('form', {class: 'controls'}, this.box, html('button', {}, 'Look up')));
   answers = kept(html('div', {class: 'answers', tabindex: -1}));
-  rows = new Pool((alert) => alertRow(alert, () => this.run, false));
+  rows = alertRows((alert) => alertRow(alert, () => this.run, false));
   history = kept(html('ul', {class: 'history'}));
   questions = {};
 
@@ -60,15 +60,20 @@ class VertexPanel {
           ({latest}) => !['reach', 'bursts', 'features', 'subgraph', 'diameter'].includes(latest.kind),
           ({label}) => ask(`vertex/${label}`, {name})),
       paths: ofEach(
-          ({label, latest}) => latest.kind === 'reach' && this.memberOf(label),
+          ({label, latest}) => latest.kind === 'reach' && this.setOf(label)?.members?.length,
           ({latest}) => askForPath(name, latest))
     };
     if (name) this.questions.sets.onanswer = () => (this.questions.paths.poll(), this.draw());
     this.poll();
   }
 
-  memberOf(label) {
-    return this.questions.sets.answer?.get(label)?.members?.[0];
+  // Without the run, the members that the page has may tell.
+  setOf(label) {
+    const {count, members = []} = this.run.open[label] ?? {},
+                            own = members.filter((member) => member.vertex === this.name);
+    if (!this.run.isReachable && (own.length || members.length === count))
+      return {...this.questions.sets.answer?.get(label), members: own};
+    return this.questions.sets.answer?.get(label);
   }
 
   poll() {
@@ -83,24 +88,25 @@ class VertexPanel {
     refill(
         this.answers, html('h3', {}, vertex(name)),
         !this.run.isReachable &&
-            alarm(edges ? 'The run does not answer, so this is from before.' : 'The run does not answer.'),
+            alarm(`The run ${
+                this.run.ended ? 'has ended' : 'does not answer'}, so this is only what the page had.`),
         edges && html('p', {}, edges.error ?? edgesText(edges)),
         this.run.analyses.map((analysis) => this.describe(analysis, name, edges?.exists)),
         html('h3', {}, shown.length ? 'Its alerts' : 'This page has no alert about it'),
-        refill(this.history, this.rows.for(shown)), more);
+        refill(this.history, this.rows(shown)), more);
   }
 
   describe({label, latest}, name, exists) {
-    const [set, row, path] = ['sets', 'rows', 'paths'].map((key) => this.questions[key].answer?.get(label));
-    const member = this.memberOf(label), ends = latest.to ?? latest.from,
-          noun = latest.to ? 'target' : 'source';
+    const set = this.setOf(label),
+          [row, path] = ['rows', 'paths'].map((key) => this.questions[key].answer?.get(label));
+    const [member] = set?.members ?? [];
     if (latest.error) return html('p', {}, html('b', {}, `${label}:`), ' it has failed');
     if (exists === false && !member || !set && !row) return [];
     const among = `among those ${titleOfSet(latest)}`;
     const place = member ? `it is ${among}, ${since(member, latest, this.run)}` :
-        ends?.includes(name) ? `it is a ${noun}` :
-                               set?.members &&
-            `it is ${ends && !areAllNamed(ends) ? `a ${noun} itself, or ` : ''}not ${among}`;
+        set?.targets || endsOf(latest).includes(name) ? `it is a ${nounOfEnds(latest)}` :
+        latest.ignore?.includes(name) ? 'it is ignored' :
+                                        set?.members && `it is not ${among}`;
     const values = row &&
         (isSet(row.last) ?
              `${row.error ? 'no row' : rowText(row) || 'has a row'} at position ${grouped(row.last)}` :

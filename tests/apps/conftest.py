@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+pytest.register_assert_rewrite("browser")
+
 PROGRAM = os.environ.get("FRESHET", str(Path(__file__).resolve().parents[2] / "build" / "freshet"))
 MPIEXEC = os.environ.get("MPIEXEC", "mpirun")
 PATIENCE = 60  # seconds, after which something hangs

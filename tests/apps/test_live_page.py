@@ -16,7 +16,7 @@ CSV = ("--stream", "-", "--directed", "--format", "csv", "--columns", "op,src,ds
 REACH = ("-a", "reach:to=db,paths=true")
 SAVED = ("--checkpoint", "saved", "--journal", "--resume")
 OPEN, MEANWHILE = '[aria-label="Open now"]', '[aria-label="Meanwhile"]'
-LISTED = ".alerts summary p .vertex"
+LISTED = ".alerts summary p > .vertex:first-of-type"
 MEMBERS = ".members .vertex"
 
 
@@ -38,11 +38,13 @@ def watch(freshet, browser, *options, width=DESK, **others):
 
 @pytest.mark.parametrize("ranks, width", [(1, PHONE), (3, DESK)])
 def test_a_run_to_its_end(freshet, browser, ranks, width):
-    run = watch(freshet, browser, *REACH, "-a", "pagerank:as=constructor", "--brief", ranks=ranks, width=width)
+    run = watch(freshet, browser, *REACH, "-a", "pagerank:as=constructor", "--brief", ranks=ranks,
+                width=width)
     run.feed(as_csv([("+", "web", "db", 1, START), ("+", HOSTILE, "web", 1, START + 1),
                      ("+", "..", LONG, 1, START + 1)]), 3)
     browser.wait_for(".cards table", HOSTILE)
-    browser.wait_until(lambda: browser.texts(LISTED) == browser.texts(MEMBERS) == [HOSTILE, "web"])
+    browser.wait_for(".count", "2")
+    assert browser.texts(LISTED) == browser.texts(MEMBERS) == [HOSTILE, "web"]  # and not the target
     assert {"Changes": "3", "Data's time": "2024-03-01 00:00:01"}.items() <= browser.figures().items()
     assert "Todb" in browser.text(".facts") and "with a path to db" in browser.text(OPEN)
 
@@ -59,6 +61,8 @@ def test_a_run_to_its_end(freshet, browser, ranks, width):
     assert browser.text(".count") == "26"
     browser.type(f"{OPEN} input", "ST2")
     assert browser.texts(MEMBERS) == hosts(24, 23, 22, 21, 20)
+    browser.press(".members", "host24")
+    assert "reach: it is among those with a path to db" in browser.text(".answers")
     browser.type(f"{ALERTS} input")
     assert not browser.all("img") and browser.overflowing() == []
 
@@ -100,22 +104,52 @@ def test_a_failure_and_a_fresh_start(freshet, browser):
     browser.wait_for("#state", "The run has failed")
     assert run.job.finish(1).strip().removeprefix("freshet: ") in browser.text("#state")
     Served(freshet, *CSV, *REACH, port=port).feed(fan(5, 6), 1)
-    browser.wait_for(MEANWHILE, "was started afresh")
+    browser.wait_for(MEANWHILE, "was started again at position 0")
     browser.wait_until(lambda: browser.texts(LISTED) == hosts(5, 1, 0))
     browser.wait_until(lambda: browser.texts(MEMBERS) == hosts(5))
     browser.driver.refresh()
     browser.wait_for("#pulse button", "1 unseen")
 
 
+def test_alerts_that_no_longer_hold_are_marked(freshet, browser):
+    options = ("-a", "reach:to=db,as=r", "--checkpoint", "saved", "--no-journal", "--resume", "--out", "out",
+               "--http-token-file", freshet.write("token", "secret"))
+    port = free_port()
+    run = watch(freshet, browser, *options, port=port)
+    run.feed(fan(0, 3), 3)
+    browser.wait_for(".count", "3")
+    run.job.kill()  # before any of them is saved
+    run = Served(freshet, *CSV, *options, port=port)
+    run.feed(fan(0, 1) + fan(7, 8), 2)
+    for _ in range(2):
+        browser.wait_for(f"{ALERTS} h2", "2 in all, and 2 undone by a resume")
+        browser.wait_until(lambda: browser.texts(LISTED)[:1] == ["host7"])
+        assert {line.split()[2] for line in browser.texts(".alert p") if "undone" in line} == {*hosts(1, 2)}
+        browser.driver.refresh()
+
+    assert run.fetch("/analyses/r", "DELETE", token="secret")[0] == 200
+    assert run.fetch("/analyses", "POST", b"reach:from=db,as=r", "secret")[0] == 201
+    run.feed(f"+,db,out,1,{START + 9}\n", 3)
+    freshet("report", "out")
+    for page in (f"http://{run.address}/", (freshet.folder / "out/report.html").as_uri()):
+        browser.open(page)
+        browser.wait_for(".alerts", "out has a path")
+        browser.overflowing()  # which opens them all
+        assert browser.texts(".why > .drawing .vertex") == ["db", "out"]
+        assert sum("that has ended" in line for line in browser.texts(".alert summary")) == 4
+
+
 def test_the_bar_tells_of_silence_bad_lines_and_destinations(freshet, browser):
     hook = f"http://127.0.0.1:{free_port()}"
     run = watch(freshet, browser, *REACH, "--window", "1h", "--tick", "100ms", "--alerts", hook, width=PHONE)
     assert "No line yet" in browser.text("#pulse")
+    browser.wait_for(OPEN, "The graph has no such target now.")
     run.job.send(fan(0, 1) + f"+,a,b,heavy,{START}\n+,a,b,1,{START - 7200}\n")
     browser.wait_for("#pulse", "No line for ")
     assert run.get("/status")["ticks"] > 0 and "0 changes/s" in browser.texts("#pulse li")
     bad, late, destination = browser.texts("#pulse .alarm")
     assert (bad, late) == ("1 bad line", "1 late") and destination.startswith(f"{hook}: down, 1 waiting (")
+    assert "destination of alerts is slow or down" in browser.text("#pulse.doubt #state")
     assert browser.is_in_view("#pulse") and browser.overflowing() == []
     run.job.send(fan(1, 2))
     browser.wait_for("#pulse", "Last line just now")
@@ -150,6 +184,13 @@ def test_the_list_holds_still_and_marks_what_is_new(freshet, browser):
     browser.one(".alert summary").send_keys(Keys.ENTER)  # to open one is to see it
     come(5)
     assert browser.texts(".unseen summary p .vertex") == hosts(3, 2)
+    browser.driver.refresh()
+    browser.wait_until(lambda: browser.texts(".unseen summary p .vertex") == hosts(5, 3, 2))
+
+    browser.one(".members button").send_keys(Keys.TAB)
+    run.feed(fan(6, 60), 60)
+    browser.wait_for(".count", "60")
+    assert browser.driver.switch_to.active_element.text == "host4" and "holds still" in browser.text(OPEN)
 
 
 def test_a_link_has_the_filters_and_the_open_alert_with_its_cycle(freshet, browser):
@@ -171,10 +212,13 @@ def test_a_link_has_the_filters_and_the_open_alert_with_its_cycle(freshet, brows
     assert browser.text(".outcome").startswith("1 alert from 2024-03-01 00:00:10 to 2024-03-01 00:03:59")
     drawn = list(zip(*(browser.texts(f".cycle {part}") for part in (".vertex", "time", "b"))))
     assert sorted(drawn, key=lambda hop: hop[1]) == [
-        ("ann", "2024-03-01 00:01:00", "1250.5"), ("bob", "2024-03-01 00:02:00", "1200"),
-        (HOSTILE, "2024-03-01 00:03:00", "1100")]
+        ("ann", "2024-03-01 00:01:00", "1,250.5"), ("bob", "2024-03-01 00:02:00", "1,200"),
+        (HOSTILE, "2024-03-01 00:03:00", "1,100")]
     assert "has a path" in browser.text(".why .history") and "closes a cycle" in browser.text(".why .history")
-    assert not browser.all("img") and browser.overflowing() == []
+    assert browser.is_in_view(".cycle") and not browser.all("img") and browser.overflowing() == []
+    browser.run("location.hash = 'alert=1+reach+gone&look=bob'")
+    browser.wait_for(ALERTS, "does not have the alert of its link")
+    browser.wait_for(".answers", "closes a cycle")
 
 
 def test_a_vertex_is_followed_and_a_wrong_name_is_said_to_be(freshet, browser):

@@ -69,8 +69,8 @@ def test_a_large_set_is_searched_and_paged_as_members_come_and_go(freshet):
     found = served.get("/open/reach?search=hOST7&k=1000")
     assert (found["count"], found["matches"], names(found)) == (1287, len(holders), holders)
     assert names(served.get("/open/reach?search=Host7&k=2")) == ["Host7", holders[0]]
-    assert [names(served.get(f"/open/reach?vertex={name}")) for name in ("Host7", "Host8", "db")] == [
-        ["Host7"], [], []]
+    answers = [served.get(f"/open/reach?vertex={name}") for name in ("Host7", "Host8", "db")]
+    assert [(names(each), each["targets"]) for each in answers] == [(["Host7"], 0), ([], 0), ([], 1)]
 
 
 def test_a_part_of_a_name_is_searched_as_typed_and_a_resume_lists_no_target(freshet):

@@ -154,14 +154,13 @@ def test_each_week_has_its_leader_and_a_missing_row_is_a_gap(browser, weeks):
     assert len(browser.all(f'{LEADERS} polyline[stroke-width="3"]')) == 2
     assert len(browser.all(f"{LEADERS} circle.leader")) == 28
     browser.one(f"{LEADERS} .chart").send_keys(Keys.HOME)
-    tips = set()
-    for _ in range(51):
-        tips.add(browser.text("#tip").partition("\n")[2])
+    tips = []
+    for _ in range(28):
+        tips.append(browser.text("#tip"))
         browser.driver.switch_to.active_element.send_keys(Keys.RIGHT)
-    in_order = sorted(tips)
-    assert len(tips) == 28 and all(tip.startswith("The step that ends at 2024-") for tip in tips)
-    assert all(f"name.{week}: 0.3\n" in tip.partition("Leader: ")[2] for week, tip in enumerate(in_order))
-    assert [week for week, tip in enumerate(in_order) if "steady: no row" in tip] == [3]
+    assert all(tip.startswith("The step that ends at 2024-") for tip in tips)
+    assert all(f"name.{week}: 0.3\n" in tip.partition("Leader: ")[2] for week, tip in enumerate(tips))
+    assert [week for week, tip in enumerate(tips) if "steady: no row" in tip] == [3]
 
 
 def test_any_vertex_is_drawn_and_rounds_are_searched(browser, weeks):
@@ -182,6 +181,16 @@ def test_ends_and_limits_are_called_so_and_sums_are_rounded(browser, weeks):
     assert "Limit on a cycle's length4" in browser.text(".facts")
     assert "0.30000" in (weeks.folder / "first/degree.csv").read_text()
     assert "0.3" in browser.texts(".cards td")
+
+
+def test_a_month_has_its_date_in_the_zone_of_the_run(browser, freshet):
+    freshet("run", "--stream", "-", "--columns", "src,dst,time", "--step", "month", "--out", "first",
+            "--time-zone", "Asia/Tokyo", "-a", "degree:history=true", "-a", "communities:history=true",
+            input=f"a b {START}\nb c {START + 5 * WEEK}\n")
+    open_report(browser, freshet, "first")
+    browser.type(f"{LEADERS} input[placeholder*=vertex]", "c")
+    assert browser.texts(f"{LEADERS} td:first-child") == ["2024-03-01 00:00:00", "2024-04-01 00:00:00"] * 2
+    assert "at its start, in Asia/Tokyo" in browser.text(LEADERS) and not browser.all(f"{LEADERS} .alarm")
 
 
 def test_runs_side_by_side_have_the_same_scales(browser, weeks):
