@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <ctime>
-#include <ranges>
 
+#include <boost/range/adaptor/reversed.hpp>
 #include <nlohmann/json.hpp>
 
 namespace freshet {
@@ -13,7 +13,8 @@ namespace {
 // In either case of ASCII's letters.
 bool holds(std::string_view name, std::string_view text) {
   auto const lower = [](char c) { return c >= 'A' && c <= 'Z' ? c | ' ' : c; };
-  return text.empty() || !std::ranges::search(name, text, {}, lower, lower).empty();
+  auto const same = [&](char a, char b) { return lower(a) == lower(b); };
+  return text.empty() || std::search(name.begin(), name.end(), text.begin(), text.end(), same) != name.end();
 }
 
 }  // namespace
@@ -120,7 +121,7 @@ std::vector<OpenSet::Member const*> OpenSet::search(Choice const& choice) {
     if (place != 0 && members_[place - 1].is_in) found.push_back(&members_[place - 1]);
   }
   if (choice.is_whole_name) return found;
-  for (Member const& member : members_ | std::views::reverse) {
+  for (Member const& member : boost::adaptors::reverse(members_)) {
     if (choice.text.empty() && found.size() >= std::min(choice.skip, count_) + choice.count) break;
     if (member.is_in && holds(member.vertex, choice.text) && member.vertex != choice.text)
       found.push_back(&member);

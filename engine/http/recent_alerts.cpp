@@ -1,8 +1,8 @@
 #include "engine/http/recent_alerts.hpp"
 
 #include <ctime>
-#include <ranges>
 
+#include <boost/range/adaptor/reversed.hpp>
 #include <fmt/ranges.h>
 
 #include "engine/output/alert_json.hpp"
@@ -66,7 +66,7 @@ HttpReply RecentAlerts::list(std::optional<std::uint64_t> after, std::optional<s
     }
   };
   std::unique_lock lock(mutex_);
-  after ? choose(alerts_) : choose(alerts_ | std::views::reverse);
+  after ? choose(alerts_) : choose(boost::adaptors::reverse(alerts_));
   if (!after) std::ranges::reverse(chosen);
   return {HttpReply::kOk, "application/json", as_json(chosen, "", std::move(lock)) + '\n'};
 }
