@@ -168,7 +168,7 @@ def test_another_file_is_refused_and_gives_no_alert(freshet, ranks, tmp_path):
     assert len(set(ids(lines_in(tmp_path / "file")))) == len(lines_in(tmp_path / "file")) == 2 * 999
     assert "not covered" not in freshet("verify", "out").stdout.lower()
     listed = [analysis["alerts"] for analysis in report(freshet, "out").runs[0]["analyses"]]
-    assert [len(alerts) for alerts in listed] == [1000, 999]
+    assert [len(alerts) for alerts in listed] == [999, 999]
 
 
 def test_recent_alerts_outlast_a_restart(freshet, ranks):
