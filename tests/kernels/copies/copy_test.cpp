@@ -11,6 +11,7 @@ std::vector<std::string> all_on_copy(std::string const& keys) {
   return {"subgraph:" + keys,
           "sssp:source=1," + keys,
           "kcore:" + keys,
+          "scc:" + keys,
           "betweenness:" + keys,
           "diameter:" + keys,
           "pagerank:mode=copy," + keys,
@@ -47,7 +48,7 @@ TEST(Copy, CoversTheVerticesThatAKeyPicks) {
 TEST(Copy, ServesGraphsWithFewerVerticesThanRanks) {
   for (char const* graph : {"# empty", "1 1", "1 2"}) {
     auto const played = play_checked({.graph = graph, .options = {.analyses = all_on_copy("witness=true")}});
-    if (played) EXPECT_EQ(played->report.right, 10U) << graph;
+    if (played) EXPECT_EQ(played->report.right, 11U) << graph;
   }
 }
 
