@@ -184,19 +184,25 @@ function scaledDrawing(scale, format, valuesAt, shapes) {
 const lineDrawing = (lines, scale) =>
     scaledDrawing(scale, lines[0].format, nearestOf(lines), (x, y) => lineShapes(lines, x, y));
 
+// A live page draws thousands of points again and again. As paths of whole tenths they take a browser little
+// memory.
+const tenths = (pixels) => Math.round(10 * pixels) / 10;
+
 function lineShapes(lines, x, y) {
   return lines.flatMap(({buckets, colour, dashed, thick}) => {
-    const points = (key) => buckets.flatMap((b) => [b.from, b.to].map((place) => `${x(place)},${y(b[key])}`));
+    const points = (key) =>
+        buckets.flatMap((b) => (b.from < b.to ? [b.from, b.to] : [
+                                 b.to
+                               ]).map((place) => `${tenths(x(place))},${tenths(y(b[key]))}`));
     const dots = buckets.length > 60 ? [] : buckets.filter((b) => b.from === b.to);
     const band = [...points('most'), ...points('least').reverse()];
+    const width = thick ? 3 : buckets.length > 200 ? 0.7 : 1.4;
     return [
-      svg('polygon', {points: band.join(' '), fill: colour, stroke: colour, opacity: 0.25}), svg('polyline', {
-        points: points('mean').join(' '),
+      svg('path', {d: `M${band.join(' ')}z`, fill: colour, stroke: colour, opacity: 0.25}), svg('path', {
+        d: `M${points('mean').join(' ')}`,
         fill: 'none',
         stroke: colour,
-        'stroke-width': thick    ? 3 :
-            buckets.length > 200 ? 0.7 :
-                                   1.4,
+        'stroke-width': width,
         'stroke-dasharray': dashed ? '2 3' : 'none'
       }),
       ...dots.map((b) => svg('circle', {cx: x(b.to), cy: y(b.mean), r: thick ? 3.5 : 2, fill: colour}))
@@ -205,14 +211,14 @@ function lineShapes(lines, x, y) {
 }
 
 // The outline of a bar for each bucket, which stands on `base`.
-const bars = (buckets, x, base, heightOf) =>
-    buckets
-        .map((bucket) => {
-          const length = x(bucket.to) - x(bucket.from), height = Math.max(1.5, heightOf(bucket));
-          return `M${x(bucket.from)},${base}v${- height}h${Math.max(1, length > 4 ? length - 1 : length)}v${
-              height}z`;
-        })
-        .join('');
+function bars(buckets, x, base, heightOf) {
+  const bar = (bucket) => {
+    const length = tenths(x(bucket.to) - x(bucket.from)), height = tenths(Math.max(1.5, heightOf(bucket)));
+    return `M${tenths(x(bucket.from))},${base}v-${height}h${Math.max(1, length > 4 ? length - 1 : length)}v${
+        height}z`;
+  };
+  return buckets.map(bar).join('');
+}
 
 // A bar for each bucket: solid up to its mean, and pale up to its most. The line's `top` is the value at full
 // height, and its marks are {time, symbol}.

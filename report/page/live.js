@@ -1,6 +1,6 @@
 // Feeds the page from the server of a run, and goes on when that run is started again.
 
-const POLL_MS = 1000, CHARTS_MS = 5000;
+const POLL_MS = 1000, CHARTS_MS = 5000, CHARTS_OUT_OF_VIEW_MS = 60000;
 // Their first rows say nothing.
 const UNRANKED = ['reach', 'components', 'scc', 'communities', 'subgraph', 'features'];
 
@@ -53,7 +53,7 @@ class LiveRun {
     if (before && (isNewRun || this.isLost)) this.outages.begin(before, this.heard, this.inbox.serial);
     if (isNewRun) {
       this.ending?.abort();
-      Object.assign(this, {view: new View(), timelineDue: 0});
+      Object.assign(this, {view: new View(), timelineAt: -Infinity});
       this.leaders = new Question(() => this.askForLeaders(), () => this.draw());
     }
     const [then, now] = [before?.status, news.status], lines = ({position, ticks}) => position - ticks;
@@ -76,19 +76,21 @@ class LiveRun {
     this.draw();
   }
 
-  // Sooner, if an analysis has come or gone.
+  // Sooner, if an analysis has come or gone, or the run is young. The results and all below them need it.
   async askForTimeline() {
     const labels = this.timeline?.analyses.map(({label}) => label).sort();
     const isCurrent = String(labels) === String(Object.keys(this.news.status.analyses).sort());
-    if (isCurrent && performance.now() < this.timelineDue) return;
+    const isInView =
+        document.querySelector('[aria-label="Results"]')?.getBoundingClientRect().top < innerHeight;
+    const rest = Math.min(isInView ? CHARTS_MS : CHARTS_OUT_OF_VIEW_MS, 100 * this.timeline?.end);
+    if (isCurrent && performance.now() < this.timelineAt + rest) return;
     const timeline = await ask('timeline').catch(() => null);
     if (timeline?.analyses && !this.news.ended) this.takeTimeline(timeline);
   }
 
-  // Those of a young run are short, and change quickly.
   takeTimeline(timeline) {
     this.timeline = charted(timeline, this.view);
-    this.timelineDue = performance.now() + Math.min(CHARTS_MS, 100 * timeline.end);
+    this.timelineAt = performance.now();
     this.areChartsDrawn = false;
   }
 

@@ -151,7 +151,7 @@ def weeks(tmp_path_factory):
 def test_each_week_has_its_leader_and_a_missing_row_is_a_gap(browser, weeks):
     open_report(browser, weeks, "first")
     browser.type(f"{LEADERS} input", "steady")
-    assert len(browser.all(f'{LEADERS} polyline[stroke-width="3"]')) == 2
+    assert len(browser.all(f'{LEADERS} path[stroke-width="3"]')) == 2
     assert len(browser.all(f"{LEADERS} circle.leader")) == 28
     browser.one(f"{LEADERS} .chart").send_keys(Keys.HOME)
     tips = []
