@@ -295,13 +295,15 @@ void Checkpoints::abandon() {
   journal_.reset();
 }
 
-// All that it has past the checkpoint can be read again from a file.
+// All that it has past the checkpoint can be read again from a file. The last segment goes first, so that a
+// crash leaves no gap.
 void Checkpoints::remove_journal() {
   journal_.reset();
   if (!folder_) return;
-  std::vector<std::string> const segments = journal::segments_in(options_.checkpoint);
-  for (std::string const& segment : segments) std::filesystem::remove(segment);
-  if (!segments.empty()) sync_folder(options_.checkpoint);
+  for (auto segments = journal::segments_in(options_.checkpoint); !segments.empty(); segments.pop_back()) {
+    std::filesystem::remove(segments.back());
+    sync_folder(options_.checkpoint);
+  }
 }
 
 }  // namespace freshet

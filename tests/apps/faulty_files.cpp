@@ -1,6 +1,6 @@
-// Preloaded, this fails system calls as a network file system can. FAIL_CLOSE, FAIL_SYNC and FAIL_LOCK each
-// give a part of the names of the files that they are about. So does SLOW_SYNC, which delays by 3 seconds.
-// FAIL_FOLDER_SYNC gives a folder's name, from its last slash.
+// Preloaded, this fails system calls as a network file system can. FAIL_CLOSE, FAIL_SYNC, FAIL_LOCK and
+// FAIL_REMOVE each give a part of the names of the files that they are about. So does SLOW_SYNC, which delays
+// by 3 seconds. FAIL_FOLDER_SYNC gives a folder's name, from its last slash.
 #include <array>
 #include <cerrno>
 #include <cstdarg>
@@ -56,6 +56,13 @@ extern "C" int fsync(int descriptor) {
   return is_to_fail("FAIL_SYNC", descriptor) || is_failing_folder(descriptor)
              ? fail_with(EDQUOT)
              : static_cast<int>(syscall(SYS_fsync, descriptor));
+}
+
+extern "C" int remove(char const* path) noexcept {
+  char const* const part = std::getenv("FAIL_REMOVE");
+  if (part != nullptr && std::strstr(path, part) != nullptr) return fail_with(EIO);
+  if (syscall(SYS_unlinkat, AT_FDCWD, path, 0) == 0) return 0;
+  return errno == EISDIR ? static_cast<int>(syscall(SYS_unlinkat, AT_FDCWD, path, AT_REMOVEDIR)) : -1;
 }
 
 extern "C" int fcntl(int descriptor, int command, ...) {

@@ -240,3 +240,18 @@ def test_the_sender_of_the_manual_loses_and_repeats_nothing(freshet):
     sending.join(60)
     job.process.terminate()
     job.wait_for("summary", inserted=len(lines), repeated=0)
+
+
+def test_a_resume_that_dies_while_it_removes_a_files_journal_leaves_no_gap(freshet, tmp_path):
+    run = ("--stream", freshet.write("stream", path(0, 100_000)), "-a", "reach:to=nobody", "--resume",
+           "--checkpoint", "saved")
+    job = freshet.start(*run, "--rate", 1000, "--checkpoint-every", 0.2,
+                        env=faulty(SLOW_SYNC="checkpoint.2."))
+    deadline = time.monotonic() + 60
+    while not (tmp_path / "saved/freshet-journal.2").exists():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    time.sleep(0.2)
+    job.kill()
+    assert "freshet-journal.2" in freshet.error("run", *run, env=faulty(FAIL_REMOVE="freshet-journal.2"))
+    assert freshet.events(*run)[-1]["edges"] == 100_000
