@@ -58,11 +58,11 @@ extern "C" int fsync(int descriptor) {
              : static_cast<int>(syscall(SYS_fsync, descriptor));
 }
 
-extern "C" int remove(char const* path) noexcept {
+extern "C" int remove(char const* filename) noexcept {
   char const* const part = std::getenv("FAIL_REMOVE");
-  if (part != nullptr && std::strstr(path, part) != nullptr) return fail_with(EIO);
-  if (syscall(SYS_unlinkat, AT_FDCWD, path, 0) == 0) return 0;
-  return errno == EISDIR ? static_cast<int>(syscall(SYS_unlinkat, AT_FDCWD, path, AT_REMOVEDIR)) : -1;
+  if (part != nullptr && std::strstr(filename, part) != nullptr) return fail_with(EIO);
+  if (syscall(SYS_unlinkat, AT_FDCWD, filename, 0) == 0) return 0;
+  return errno == EISDIR ? static_cast<int>(syscall(SYS_unlinkat, AT_FDCWD, filename, AT_REMOVEDIR)) : -1;
 }
 
 extern "C" int fcntl(int descriptor, int command, ...) {
