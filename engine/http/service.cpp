@@ -84,7 +84,7 @@ void HttpService::handle(HttpRequest const& request, Respond respond) {
   if (!hosts_.has(request.host))
     return respond(HttpReply::error(HttpReply::kForbidden,
                                     "this server does not know that Host; --http-host NAME adds one"));
-  if (request.method == HttpRequest::Method::get && request.path == "/news" &&
+  if (request.method == HttpRequest::Method::get && request.path == "/timeline" &&
       parameter(request, "until") == "end")
     return page_.await_end(std::move(respond));
   // A browser logs any other status as an error.

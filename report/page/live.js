@@ -69,7 +69,7 @@ class LiveRun {
   async awaitEnd() {
     if (this.ending) return;
     this.ending = new AbortController();
-    const news = await ask('news', {until: 'end'}, this.ending.signal).catch(() => null);
+    const news = await ask('timeline', {until: 'end'}, this.ending.signal).catch(() => null);
     this.ending = null;
     if (!news?.ended) return;
     this.take(news);

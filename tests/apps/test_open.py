@@ -114,7 +114,7 @@ def test_a_label_that_is_used_again_and_wrong_requests(freshet):
 def test_a_signal_leaves_the_last_sets_with_those_who_wait(freshet):
     served = Served(freshet, "--stream", "-", "-a", "reach:to=0")
     served.feed("".join(f"{n} 0\n" for n in range(1, 3001)), 3000)
-    waiting = served.ask("/news?until=end")
+    waiting = served.ask("/timeline?until=end")
     served.get("/status")
     served.job.process.send_signal(signal.SIGINT)
     assert waiting.getresponse().read().count(b'"heard"') == 6000  # the members, and their alerts
