@@ -7,6 +7,8 @@
 #include <boost/range/adaptor/reversed.hpp>
 #include <nlohmann/json.hpp>
 
+#include "base/prefetch.hpp"
+
 namespace freshet {
 namespace {
 
@@ -17,14 +19,18 @@ bool holds(std::string_view name, std::string_view text) {
   return text.empty() || std::search(name.begin(), name.end(), text.begin(), text.end(), same) != name.end();
 }
 
+std::uint32_t hash_of(std::string_view vertex) {
+  return static_cast<std::uint32_t>(std::hash<std::string_view>()(vertex));
+}
+
 }  // namespace
 
 // Before round 0 has ended, any but an `initial` alert is one that the run before a resume had owed.
 void OpenSet::note(AlertEvent const& alert) {
-  Member change{alert.vertex,       alert.position,       alert.clock.value_or(kNoClock),
-                std::time(nullptr), Traffic::none,        alert.initial,
-                alert.reaches,      alert.is_about_target};
-  if (alert.details.fields.front().first == "bursting") {
+  Member change{alert.vertex,       alert.position,        alert.clock.value_or(kNoClock),
+                std::time(nullptr), hash_of(alert.vertex), Traffic::none,
+                alert.initial,      alert.reaches,         alert.is_about_target};
+  if (alert.details.fields.front().first == std::string_view("bursting")) {
     for (auto const& [key, fact] : alert.details.fields) {
       if (auto const* const side = std::get_if<std::string>(&fact); side != nullptr && key == "side")
         change.traffic = *side == "in" ? Traffic::in : Traffic::out;
@@ -78,7 +84,11 @@ std::optional<OpenSet::Span> OpenSet::take_in() {
   auto const rest = settled.begin() + static_cast<std::ptrdiff_t>(std::exchange(settled_, 0));
   changes_.assign(std::make_move_iterator(rest), std::make_move_iterator(settled.end()));
   lock.unlock();
-  for (Member& change : std::span(settled.begin(), rest)) apply(std::move(change));
+  std::span const changes(settled.begin(), rest);
+  for (std::size_t at = 0; at < changes.size(); ++at) {
+    prefetch_place(changes, at);
+    apply(std::move(changes[at]));
+  }
   if (members_.size() > 2 * count_ + 1024) pack();
   return span;
 }
@@ -87,38 +97,47 @@ void OpenSet::apply(Member change) {
   if (change.is_target)
     return change.is_in ? void(targets_.insert(std::move(change.vertex)))
                         : void(targets_.erase(change.vertex));
-  if (2 * members_.size() + 2 > places_.size()) pack();
-  std::uint32_t& place = place_of(change.vertex, change.traffic);
-  if (place != 0 && std::exchange(members_[place - 1].is_in, false)) --count_;
+  if (4 * members_.size() + 4 > 3 * places_.size()) pack();
+  Place& place = place_of(change.hash, change.vertex, change.traffic);
+  if (place.entry != 0 && std::exchange(members_[place.entry - 1].is_in, false)) --count_;
   if (!change.is_in) return;
   members_.push_back(std::move(change));
-  place = static_cast<std::uint32_t>(members_.size());
+  place = {members_.back().hash, static_cast<std::uint32_t>(members_.size())};
   ++count_;
 }
 
 // That of its latest entry, or a free one.
-std::uint32_t& OpenSet::place_of(std::string_view vertex, Traffic traffic) {
-  for (std::size_t at = std::hash<std::string_view>()(vertex);; ++at) {
-    std::uint32_t& place = places_[at & (places_.size() - 1)];
-    if (place == 0 || (members_[place - 1].vertex == vertex && members_[place - 1].traffic == traffic))
-      return place;
+OpenSet::Place& OpenSet::place_of(std::uint32_t hash, std::string_view vertex, Traffic traffic) {
+  for (std::size_t at = hash;; ++at) {
+    Place& place = places_[at & (places_.size() - 1)];
+    if (place.entry == 0) return place;
+    Member const& member = members_[place.entry - 1];
+    if (place.hash == hash && member.vertex == vertex && member.traffic == traffic) return place;
   }
+}
+
+// That of a member a little further on than `at`.
+void OpenSet::prefetch_place(std::span<Member const> members, std::size_t at) const {
+  constexpr std::size_t kAhead = 16;
+  if (at + kAhead < members.size()) prefetch_line(&places_[members[at + kAhead].hash & (places_.size() - 1)]);
 }
 
 void OpenSet::pack() {
   std::erase_if(members_, [](Member const& member) { return !member.is_in; });
   if (members_.capacity() > 4 * count_) members_.shrink_to_fit();
-  places_ = std::vector<std::uint32_t>(std::bit_ceil(3 * count_ + 1024));
-  for (std::uint32_t place = 0; Member const& member : members_)
-    place_of(member.vertex, member.traffic) = ++place;
+  places_ = std::vector<Place>(std::bit_ceil(2 * count_ + 1024));
+  for (std::uint32_t entry = 0; Member const& member : members_) {
+    prefetch_place(members_, entry);
+    place_of(member.hash, member.vertex, member.traffic) = {member.hash, ++entry};
+  }
 }
 
 // Without a text, only as many as are wanted.
 std::vector<OpenSet::Member const*> OpenSet::search(Choice const& choice) {
   std::vector<Member const*> found;
   for (Traffic const traffic : {Traffic::none, Traffic::in, Traffic::out}) {
-    std::uint32_t const place = place_of(choice.text, traffic);
-    if (place != 0 && members_[place - 1].is_in) found.push_back(&members_[place - 1]);
+    std::uint32_t const entry = place_of(hash_of(choice.text), choice.text, traffic).entry;
+    if (entry != 0 && members_[entry - 1].is_in) found.push_back(&members_[entry - 1]);
   }
   if (choice.is_whole_name) return found;
   for (Member const& member : boost::adaptors::reverse(members_)) {

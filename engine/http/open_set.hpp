@@ -3,6 +3,7 @@
 #pragma once
 
 #include <mutex>
+#include <span>
 #include <unordered_set>
 
 #include <nlohmann/json_fwd.hpp>
@@ -38,10 +39,16 @@ class OpenSet {
     Position position;
     double clock;
     std::int64_t heard;  // in seconds of the wall clock
+    std::uint32_t hash;  // of the vertex
     Traffic traffic;
     bool is_initial;
     bool is_in;
     bool is_target;
+  };
+  // In the hash table. With the hash beside it, a probe seldom has to read an entry.
+  struct Place {
+    std::uint32_t hash;
+    std::uint32_t entry;  // an index of `members_` from 1, or 0 if the place is free
   };
   struct Span {
     Position first;
@@ -51,7 +58,8 @@ class OpenSet {
   void take_in_if_due(std::unique_lock<std::mutex> handing_over);
   std::optional<Span> take_in();
   void apply(Member change);
-  std::uint32_t& place_of(std::string_view vertex, Traffic traffic);
+  Place& place_of(std::uint32_t hash, std::string_view vertex, Traffic traffic);
+  void prefetch_place(std::span<Member const> members, std::size_t at) const;
   void pack();
   std::vector<Member const*> search(Choice const& choice);
 
@@ -67,8 +75,8 @@ class OpenSet {
   std::mutex mutex_;
   std::vector<Member> members_;
   std::uint64_t count_ = 0;
-  std::vector<std::uint32_t> places_ = std::vector<std::uint32_t>(1);  // a hash table of indices from 1
-  std::unordered_set<std::string> targets_;                            // which are no members
+  std::vector<Place> places_ = std::vector<Place>(1);
+  std::unordered_set<std::string> targets_;  // which are no members
 };
 
 }  // namespace freshet
