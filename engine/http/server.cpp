@@ -10,10 +10,13 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
+#include <boost/beast/websocket/rfc6455.hpp>
 #include <fmt/format.h>
 
 #include <freshet/error.hpp>
 #include <freshet/keys.hpp>
+
+#include "engine/http/question_socket.hpp"
 
 namespace freshet {
 namespace {
@@ -25,6 +28,7 @@ using boost::system::error_code;
 using namespace std::chrono_literals;
 
 constexpr std::size_t kMostClients = 256;
+constexpr std::ptrdiff_t kMostSockets = 64;  // among them
 // Room for two names of the greatest length, percent-encoded.
 constexpr std::uint32_t kLongestHead = 32 << 10;
 constexpr auto kTimeToAsk = 5s;
@@ -37,11 +41,13 @@ HttpRequest::Method method_of(http::verb verb) {
   return verb == http::verb::post ? post : verb == http::verb::delete_ ? remove : other;
 }
 
-// One request and its reply. All but the Respond that it hands out runs on the server's thread.
+// One request and its reply or WebSocket. All but the Respond that it hands out runs on the server's thread.
 class Client : public std::enable_shared_from_this<Client> {
  public:
-  Client(tcp::socket socket, HttpServer::Handler const& handler)
-      : socket_(std::move(socket)), deadline_(socket_.get_executor()), handler_(handler) {
+  using List = std::list<std::weak_ptr<Client>>;
+
+  Client(tcp::socket socket, HttpServer::Handler const& handler, List const& all)
+      : socket_(std::move(socket)), deadline_(socket_.get_executor()), handler_(handler), all_(all) {
     parser_.header_limit(kLongestHead);
     parser_.body_limit(~std::uint64_t{0});  // until the head is read
   }
@@ -84,6 +90,28 @@ class Client : public std::enable_shared_from_this<Client> {
     });
   }
 
+  // What the handler would refuse gets no WebSocket either.
+  void take_reply(HttpReply const& reply) {
+    if (reply.status != HttpReply::kOk) return write(reply);
+    boost::beast::websocket::is_upgrade(parser_.get()) ? upgrade() : write(reply);
+  }
+
+  // It stays `asking_`, and keeps its place until its last question has been answered.
+  void upgrade() {
+    auto const is_socket = [](std::weak_ptr<Client> const& entry) {
+      auto const client = entry.lock();
+      return client && client->is_socket_;
+    };
+    if (!QuestionSocket::is_from_own_page(parser_.get()))
+      return write(HttpReply::error(HttpReply::kForbidden, "only this server's page may open a WebSocket"));
+    if (std::ranges::count_if(all_, is_socket) >= kMostSockets)
+      return write(HttpReply::error(HttpReply::kUnavailable,
+                                    fmt::format("{} WebSockets are open already", kMostSockets)));
+    is_socket_ = true;
+    std::make_shared<QuestionSocket>(std::shared_ptr<tcp::socket>(shared_from_this(), &socket_), handler_)
+        ->accept(parser_.get(), kTimeToListen, kLongestHead);
+  }
+
   void answer(bool has_body) {
     auto const& message = parser_.get();
     HttpRequest request = HttpRequest::of({message.target().data(), message.target().size()});
@@ -95,7 +123,8 @@ class Client : public std::enable_shared_from_this<Client> {
     asking_ = true;
     handler_(request, [self = shared_from_this()](HttpReply reply) mutable {
       auto const executor = self->socket_.get_executor();
-      asio::post(executor, [client = std::move(self), ready = std::move(reply)] { client->write(ready); });
+      asio::post(executor,
+                 [client = std::move(self), ready = std::move(reply)] { client->take_reply(ready); });
     });
   }
 
@@ -129,11 +158,13 @@ class Client : public std::enable_shared_from_this<Client> {
   tcp::socket socket_;
   asio::steady_timer deadline_;
   HttpServer::Handler const& handler_;
+  List const& all_;
   boost::beast::flat_buffer buffer_{2 * kLongestHead};
   http::request_parser<http::string_body> parser_;
   http::response<http::string_body> response_;
   bool asking_ = false;
   bool writing_ = false;
+  bool is_socket_ = false;
 };
 
 }  // namespace
@@ -194,7 +225,7 @@ class HttpServer::Listener {
       }
       accept();
       if (!make_room()) return;
-      auto const client = std::make_shared<Client>(std::move(socket), handler_);
+      auto const client = std::make_shared<Client>(std::move(socket), handler_, clients_);
       clients_.push_back(client);
       client->read();
     });
@@ -215,7 +246,7 @@ class HttpServer::Listener {
   tcp::acceptor acceptor_;
   asio::steady_timer pause_{context_};
   asio::steady_timer ending_{context_};
-  std::list<std::weak_ptr<Client>> clients_;  // the oldest first
+  Client::List clients_;  // the oldest first
   int port_ = 0;
   std::thread thread_;
 };

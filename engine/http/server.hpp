@@ -16,7 +16,7 @@ class HttpServer {
 
   // Listens on [HOST:]PORT. Port 0 is any free one. Throws UsageError or Error.
   HttpServer(std::string const& address, Handler handler);
-  // Sends the replies that are ready, and waits a second at most for clients to take them.
+  // Sends the replies to requests that are ready, and waits a second at most for clients to take them.
   ~HttpServer();
 
   // HOST:PORT, with the port that it got.

@@ -1,14 +1,16 @@
 // Feeds the page from the server of a run, and goes on when that run is started again.
 
 const POLL_MS = 1000, CHARTS_MS = 5000, CHARTS_OUT_OF_VIEW_MS = 60000;
+// Each look for a run is a request, which Firefox keeps.
+const LONG_GONE_MS = 600000, LONG_GONE_POLL_MS = 10000;
 // Their first rows say nothing.
 const UNRANKED = ['reach', 'components', 'scc', 'communities', 'subgraph', 'features'];
 
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
 class LiveRun {
-  news = null;  // the latest. Its `began` tells one process from the next
-  heard = 0;    // when that came
+  news = null;         // the latest. Its `began` tells one process from the next
+  heard = Date.now();  // when that came
   isLost = false;
   ending = null;  // aborts the request that waits for the end
   inbox = new Inbox();
@@ -28,7 +30,10 @@ class LiveRun {
   // A hidden page takes the news too, for its title, and draws nothing else.
   async watch() {
     setInterval(() => document.hidden || this.pulse.show(this), POLL_MS);
-    for (;;) await Promise.all([this.poll().catch(reportError), sleep(POLL_MS)]);
+    for (;;) {
+      await Promise.all([this.poll().catch(reportError), sleep(POLL_MS)]);
+      if (Date.now() - this.heard > LONG_GONE_MS) await sleep(LONG_GONE_POLL_MS - POLL_MS);
+    }
   }
 
   async poll() {
@@ -69,7 +74,7 @@ class LiveRun {
   async awaitEnd() {
     if (this.ending) return;
     this.ending = new AbortController();
-    const news = await ask('timeline', {until: 'end'}, this.ending.signal).catch(() => null);
+    const news = await request('timeline?until=end', this.ending.signal).catch(() => null);
     this.ending = null;
     if (!news?.ended) return;
     this.take(news);

@@ -1,6 +1,7 @@
 // Is it alive? The bar that stays at the top of a live page.
 
 const LONG_SILENCE = 60, LONG_LAG = 5, LATE_ANSWER = 4;  // seconds
+const MOST_IN_TITLE = 99;
 
 const wallTime = (ms) => new Date(ms).toISOString().slice(11, 19) + ' UTC';
 
@@ -55,8 +56,11 @@ class Pulse {
             this.factsOf(live).filter(Boolean).map(
                 ([fact, isBad]) => html('li', {class: isBad ? 'alarm' : ''}, fact)));
     refill(this.unseen, `${scaled(unseen)} unseen`).style.visibility = unseen ? '' : 'hidden';
-    document.title =
-        `${unseen ? `(${scaled(unseen)}) ` : ''}${health === 'bad' ? 'DOWN: ' : ''}Freshet: ${location.host}`;
+    // Firefox keeps something of each title, so it must not change every second.
+    const count = unseen > MOST_IN_TITLE ? `${MOST_IN_TITLE}+` : unseen;
+    const title =
+        `${unseen ? `(${count}) ` : ''}${health === 'bad' ? 'DOWN: ' : ''}Freshet: ${location.host}`;
+    if (title !== document.title) document.title = title;
   }
 
   // Each is a text, and whether it is bad news.

@@ -112,8 +112,9 @@ function table(header, rows, kind = '') {
 const COLOURS = ['#1f7fc4', '#e08a00', '#0a9e74', '#c565a0', '#7b61d1', '#d55e00', '#3fb0d4', '#8a9420'];
 const INGEST_COLOUR = '#6b7a90';
 
-const labelColours = new Map();
+const labelColours = new Map(), MOST_LABELS = 1024;  // more than a run has at once
 function colourOf(label) {
+  if (labelColours.size > MOST_LABELS) labelColours.clear();
   if (!labelColours.has(label)) labelColours.set(label, COLOURS[labelColours.size % COLOURS.length]);
   return labelColours.get(label);
 }

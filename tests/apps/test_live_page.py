@@ -1,6 +1,8 @@
 """What someone on call does on the live page, against real runs, in real browsers."""
 
+import http.server
 import signal
+import threading
 
 import pytest
 from selenium.webdriver import Keys
@@ -93,6 +95,58 @@ def test_a_run_is_taken_up_again_with_its_alerts(freshet, browser, ranks, stop, 
     browser.wait_for(f"{ALERTS} h2", "3,404 in all")
     browser.driver.refresh()
     browser.wait_for(f"{ALERTS} h2", "3,404 in all")
+
+
+def test_a_page_that_is_left_alone_makes_no_requests_and_keeps_its_title(freshet, browser):
+    """Firefox's memory grows with each of either."""
+    def traces(count):
+        run.feed(fan(count - 100, count), count)
+        browser.wait_for(".count", str(count))
+        browser.wait_for(".answers", f"at position {count}")
+        return browser.run("return [performance.getEntriesByType('resource').length, document.title]")
+
+    port = free_port()
+    run = watch(freshet, browser, *REACH, port=port)
+    browser.run("location.hash = 'look=db'")
+    for _ in range(2):
+        assert traces(100)[1].startswith("(99+) ")
+        assert traces(200) == traces(300)
+        run.job.kill()
+        run = Served(freshet, *CSV, *REACH, port=port)
+
+
+def test_it_works_behind_a_proxy_that_passes_no_websocket(freshet, browser):
+    class Proxy(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            upgrades.extend(self.headers.get_all("Upgrade", []))
+            with run.ask(self.path.removeprefix("/freshet")).getresponse() as answer:
+                self.send_response_only(answer.status)
+                self.send_header("Content-Type", answer.headers["Content-Type"])
+                self.end_headers()
+                self.wfile.write(answer.read())
+
+    run, upgrades = Served(freshet, *CSV, *REACH), []
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        browser.open(f"http://127.0.0.1:{proxy.server_port}/freshet/")
+        for count in (1, 2, 3):
+            run.feed(fan(count - 1, count), count)
+            browser.wait_for(".count", str(count))
+        assert upgrades == ["websocket"] and browser.text("#state") == "Live."
+        browser.open("about:blank")  # which forgets the error that Chromium has logged for that
+        proxy.shutdown()
+
+
+def test_a_websocket_that_falls_silent_is_no_outage(freshet, browser):
+    run = watch(freshet, browser, *REACH)
+    run.feed(fan(0, 1), 1)
+    browser.wait_for(".count", "1")
+    browser.run("const script = document.createElement('script'); script.textContent = arguments[0];"
+                "document.head.append(script)", "server.socket.socket.send = () => document.body.id = 'lost'")
+    browser.wait_until(lambda: browser.all("#lost"))
+    run.feed(fan(1, 2), 2)
+    browser.wait_for(".count", "2")
+    assert browser.text("#state") == "Live." and not browser.all(MEANWHILE)
 
 
 def test_a_failure_and_a_fresh_start(freshet, browser):
