@@ -2,7 +2,10 @@
 
 import http.client
 import json
+import socket
 import time
+
+import websocket
 
 
 class Served:
@@ -24,6 +27,11 @@ class Served:
         got, body = self.fetch(target)
         assert got == status, body
         return json.loads(body)
+
+    def open_socket(self, **headers):
+        """With the Origin of the server's own page, unless one is given."""
+        plain = socket.create_connection(self.address.split(":"), timeout=60)
+        return websocket.create_connection(f"ws://{self.address}/", socket=plain, **headers)
 
     def status_when(self, condition):
         deadline = time.monotonic() + 60

@@ -162,18 +162,12 @@ def test_dawdling_clients_keep_nobody_out_and_are_dropped(freshet, ranks):
             time.sleep(0.5)
 
 
-def open_socket(served, **headers):
-    """With the Origin of the server's own page, unless one is given."""
-    plain = socket.create_connection(served.address.split(":"), timeout=60)
-    return websocket.create_connection(f"ws://{served.address}/", socket=plain, **headers)
-
-
 def test_a_websocket_answers_as_requests_do(freshet, ranks):
     served = Served(freshet, "--stream", "-", "-a", "reach:to=0", ranks=ranks)
     served.feed(path(0, 50), 50)
     targets = ["/nothing", *(target for n in range(50) for target in (
         f"/reach?from={n}&to=0", f"/open/reach?vertex={n}", f"/vertex?name={n}"))]
-    client = open_socket(served)
+    client = served.open_socket()
     client.send("waits /timeline?until=end")  # and holds up none of the others
     for number, target in enumerate(targets):
         client.send(f"{number} {target}")
@@ -182,7 +176,7 @@ def test_a_websocket_answers_as_requests_do(freshet, ranks):
     client.send("0 /" + "a" * 40_000)
     assert client.recv_frame().opcode == websocket.ABNF.OPCODE_CLOSE
 
-    deaf = open_socket(served)
+    deaf = served.open_socket()
     for _ in range(500):
         deaf.send("0 /")
     served.feed(path(50, 60), 60)
@@ -195,14 +189,14 @@ def test_no_other_site_reads_by_a_websocket(freshet):
     for headers in ({"origin": "http://other.example"}, {"origin": f"http://{served.address}0"},
                     {"origin": "null"}, {"origin": "http://other.example", "host": "other.example"}):
         with pytest.raises(websocket.WebSocketBadStatusException, match="403"):
-            open_socket(served, **headers)
+            served.open_socket(**headers)
 
 
 def test_websockets_are_few_and_keep_their_places(freshet):
     served = Served(freshet, "--stream", "-")
-    sockets = [open_socket(served) for _ in range(64)]
+    sockets = [served.open_socket() for _ in range(64)]
     with pytest.raises(websocket.WebSocketBadStatusException, match="503"):
-        open_socket(served)
+        served.open_socket()
     dawdlers = [socket.create_connection(served.address.split(":"), timeout=60) for _ in range(300)]
     assert served.get("/status")["position"] == 0 and dawdlers[0].recv(1) == b""
     sockets[0].send("7 /status")

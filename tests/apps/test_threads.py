@@ -5,6 +5,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import websocket
 from feeds import FLOWS, flows, free_port, path, send, timed_stream
 from receivers import Webhook
 from served import Served
@@ -25,6 +26,17 @@ def ask_until_the_end(served, targets):
         return answers
 
 
+def ask_at_once_until_the_end(client, targets):
+    answers = 0
+    try:
+        while True:
+            for target in targets:
+                client.send(f"0 {target}")
+            answers += sum(b'"last":' in client.recv() for _ in targets)
+    except (OSError, websocket.WebSocketConnectionClosedException):
+        return answers
+
+
 @pytest.mark.parametrize("analyses, options", [
     (TRACKERS, ("--directed", "--writers", 3)),
     (TRACKERS, ("--log-limit", 500)),
@@ -39,9 +51,10 @@ def test_analyses_questions_and_checkpoints_at_once(freshet, analyses, options):
                  ["/reach?from=0&to=3&values=true", "/vertex?name=0"]]
     with ThreadPoolExecutor() as clients:
         answers = clients.map(lambda targets: ask_until_the_end(served, targets), questions)
+        by_socket = clients.submit(ask_at_once_until_the_end, served.open_socket(), questions[1] * 5)
         served.job.wait_for("summary", changes=12_000)
         served.job.finish()
-        assert all(answers)
+        assert all(answers) and by_socket.result()
     assert sum(event["event"] == "checkpoint" for event in served.job.seen) > 1
     freshet("verify", "out")
 
